@@ -1,0 +1,9 @@
+shake_component(shake_cli_io message.c output_file.c)
+target_link_libraries(shake_cli_io PUBLIC PkgConfig::GLIB)
+
+add_executable(stackshake-cli main.c)
+shake_product(stackshake-cli)
+set_target_properties(stackshake-cli PROPERTIES
+  OUTPUT_NAME stackshake RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_link_libraries(stackshake-cli PRIVATE shake_cli_io)
+install(TARGETS stackshake-cli RUNTIME DESTINATION bin)

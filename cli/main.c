@@ -1,0 +1,43 @@
+/* The stackshake command: picks a subcommand. */
+#include "commands.h"
+#include "message.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct command {
+    const char *name;
+    const char *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {NULL, NULL, NULL},
+};
+
+static void print_usage(FILE *stream)
+{
+    fputs("usage: stackshake SUBCOMMAND [options] ...\n\n", stream);
+    for (const struct command *command = commands; command->name; command++)
+        fprintf(stream, "  %-10s %s\n", command->name, command->summary);
+    fputs("\n'stackshake SUBCOMMAND --help' lists its options; --version prints the version.\n",
+          stream);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_TROUBLE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_usage(stdout);
+        return EXIT_CLEAN;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("stackshake " STACKSHAKE_VERSION);
+        return EXIT_CLEAN;
+    }
+    for (const struct command *command = commands; command->name; command++)
+        if (strcmp(argv[1], command->name) == 0)
+            return command->run(argc - 1, argv + 1);
+    return trouble("unknown subcommand '%s'; see 'stackshake --help'", argv[1]);
+}

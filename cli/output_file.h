@@ -1,0 +1,9 @@
+/* Saves a file so that a crash or a full disk never damages the one it replaces. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Writes a temporary file beside `path`, then renames it. A null path or "-" is standard output.
+ * A device or pipe is written in place, and a symbolic link is followed. On failure, says why. */
+bool output_file_save(const char *path, const void *bytes, size_t size);

@@ -1,0 +1,42 @@
+# The kinds of target that the product is made of. The build tree is laid out as an installed
+# prefix is (bin/, lib/, lib/stackshake/), so that each part finds the others in the same way.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_definitions(_GNU_SOURCE)
+
+# Gives TARGET the product's warnings and visibility.
+function(shake_product target)
+  set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion
+    $<$<BOOL:${STACKSHAKE_WERROR}>:-Werror> $<$<CONFIG:>:-O2>)
+  target_compile_definitions(${target} PRIVATE STACKSHAKE_VERSION="${PROJECT_VERSION}")
+endfunction()
+
+# shake_component(NAME SOURCE...): a static library. Only targets that link it see its headers,
+# so an include that points the wrong way fails to build.
+function(shake_component name)
+  add_library(${name} STATIC ${ARGN})
+  shake_product(${name})
+  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()
+
+# shake_companion(NAME SOURCE...): lib/stackshake/libNAME.so, which is loaded and never linked.
+function(shake_companion name)
+  add_library(${name} MODULE ${ARGN})
+  shake_product(${name})
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/stackshake)
+  target_link_options(${name} PRIVATE LINKER:-z,now,-z,nodelete,-z,defs)
+  install(TARGETS ${name} LIBRARY DESTINATION lib/stackshake)
+endfunction()
+
+# Publishes this folder's include/stackshake/, to users and to components that link NAME.
+function(shake_public_headers name)
+  add_library(${name} INTERFACE)
+  target_include_directories(${name} INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/include)
+  target_include_directories(stackshake PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  install(DIRECTORY include/stackshake DESTINATION include)
+endfunction()

@@ -1,0 +1,1 @@
+shake_public_headers(shake_runtime_headers)

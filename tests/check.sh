@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# The harness of the script tests. A script defines functions named test_* and ends with
+# `run_tests "$@"`. Each runs in an empty folder of its own, and stops at its first failed command.
+set -uo pipefail
+
+: "${BUILD:?is the build folder}" "${SOURCE:?is the project folder}"
+export PATH=$BUILD/bin:$PATH
+export AGENT=$BUILD/lib/stackshake/libstackshake-agent.so
+export CORPUS=${STACKSHAKE_CORPUS:-$SOURCE/../shared/corpus}
+readonly SKIPPED=77
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+skip() {
+    echo "$*" >&2
+    exit $SKIPPED
+}
+
+# expect_exit STATUS COMMAND...: leaves the command's output in the files `out` and `err`.
+expect_exit() {
+    local status=0
+    timeout -k 5 "${TIME_LIMIT:-120}" "${@:2}" >out 2>err || status=$?
+    ((status == $1)) || fail "exit $status instead of $1: ${*:2}"$'\n'"$(tail -n 40 out err)"
+}
+
+# expect_match FILE REGEX
+expect_match() {
+    grep -Eq -- "$2" "$1" || fail "$1 lacks /$2/:"$'\n'"$(tail -n 60 "$1")"
+}
+
+# expect_no_match FILE REGEX
+expect_no_match() {
+    [[ -f $1 ]] || fail "$1 is missing"
+    ! grep -E -- "$2" "$1" >&2 || fail "$1 has /$2/"
+}
+
+# expect_equal ACTUAL EXPECTED
+expect_equal() {
+    [[ $1 == "$2" ]] || fail "got:      $1"$'\n'"expected: $2"
+}
+
+# expect_json FILE FILTER: the jq filter gives true.
+expect_json() {
+    jq -e "$2" "$1" >/dev/null || fail "$1 does not satisfy $2"
+}
+
+# Runs the named test functions, or all of them.
+run_tests() {
+    local name folder names=("$@") passed=0 failed=0
+    (($#)) || mapfile -t names < <(compgen -A function test_)
+    for name in "${names[@]}"; do
+        folder=$(mktemp -d)
+        (
+            set -e
+            cd "$folder"
+            "$name"
+        )
+        case $? in
+        0) echo "ok      $name" && passed=$((passed + 1)) ;;
+        "$SKIPPED") echo "skipped $name" ;;
+        *) echo "FAILED  $name" && failed=$((failed + 1)) ;;
+        esac
+        rm -rf "$folder"
+    done
+    ((failed == 0)) || exit 1
+    ((passed > 0)) || exit $SKIPPED
+}

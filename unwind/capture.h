@@ -1,0 +1,57 @@
+/* The ways into the unwinder, for the public functions and for the agent. All of them keep the
+ * promises at the top of <stackshake/unwind.h>. */
+#pragma once
+
+#include "registers.h"
+
+#include <stackshake/unwind.h>
+#include <stdbool.h>
+
+/* Loads the private library and notes which modules are permanent. Call it once, from a
+ * constructor; the loader calls malloc meanwhile. Until it has succeeded, every walk ends with
+ * SHAKE_END_NOT_READY after one frame. Returns null, or the reason for its failure. */
+const char *capture_start(void);
+
+/* Tells the unwinder that a seccomp filter is about to be installed. It opens no file afterwards.
+ */
+void capture_enter_sandbox(void);
+
+/* No walk goes deeper. An 8 MiB stack holds half as many of the smallest frames. */
+enum {
+    CAPTURE_MAX_DEPTH = 1 << 20
+};
+
+/* The last stack is remembered up to this depth. */
+enum {
+    CAPTURE_REMEMBERED_DEPTH = 1024
+};
+
+/* Fits in two registers. */
+struct stack_summary {
+    uint64_t id; /* as shake_stack_id */
+    uint32_t depth;
+    uint8_t end;     /* enum shake_end */
+    bool has_dex_pc; /* some frame has one; `id` leaves it out, since it is an address */
+};
+
+/* Hashes the calling thread's stack from `site` outwards, up to `max_depth` frames, which is at
+ * least CAPTURE_REMEMBERED_DEPTH. This is the path that every allocation takes. */
+struct stack_summary capture_summary(const struct call_site *site, uint32_t max_depth);
+
+struct walk_result {
+    uint32_t depth;
+    enum shake_end end;
+};
+
+/* Lists the same frames as capture_summary hashes, innermost first. */
+struct walk_result capture_frames(const struct call_site *site, struct shake_frame *frames,
+                                  uint32_t max);
+
+/* Lists the frames of any thread of this process, from an exact pc. Only pc and sp must be known;
+ * the walk ends with SHAKE_END_NEEDS_REGISTER if it misses another one. The thread may run or exit
+ * meanwhile, which spoils the result but does no harm. Needs 6 KiB of stack. */
+struct walk_result capture_thread(const struct registers *registers, struct shake_frame *frames,
+                                  uint32_t max);
+
+/* What a frame adds to a stack's id: the same in every run, and one constant for generated code. */
+uint64_t capture_frame_key(const struct shake_frame *frame);

@@ -1,0 +1,21 @@
+/* Gets and reads memory without libc, and without trusting an address. Async-signal-safe. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    PAGE_BYTES = 4096
+};
+
+/* Zeroed pages from the kernel, or null. */
+void *memory_map(size_t size);
+void memory_unmap(void *pages, size_t size);
+
+/* Whether the page at `address` can be read now. Costs one system call, which sandboxes allow. */
+bool memory_is_readable(uintptr_t address);
+
+/* Copies memory that another thread may unmap meanwhile. Returns false unless all of it was read.
+ */
+bool memory_copy(void *to, uintptr_t from, size_t size);

@@ -1,0 +1,43 @@
+/* The processor's registers, as the walkers see them. */
+#pragma once
+
+#include <stdint.h>
+#include <ucontext.h>
+
+/* DWARF's numbers, which are libunwind's too. */
+enum {
+    REGISTER_FP = 6,
+    REGISTER_SP = 7,
+    REGISTER_PC = 16,
+    REGISTER_COUNT = 17,
+};
+
+struct registers {
+    uintptr_t value[REGISTER_COUNT];
+    uint32_t known; /* bit n is set when value[n] is valid */
+};
+
+void registers_from_context(struct registers *registers, const ucontext_t *context);
+
+/* Stores the caller's pc, sp and callee-saved registers. */
+void registers_of_caller(struct registers *registers);
+
+/* A function's frame record: its caller's frame pointer and the return address. It lies just
+ * below the caller's stack pointer, so it is all that a walk needs to start from that caller. */
+struct call_site {
+    uintptr_t fp;
+    uintptr_t pc;
+};
+
+/* Where the current function was called from. It is valid until that function returns, so the
+ * function must be neither inlined nor left through a tail call while the value is in use. */
+#define CALL_SITE() ((const struct call_site *)__builtin_frame_address(0))
+
+static inline uintptr_t call_site_sp(const struct call_site *site)
+{
+    return (uintptr_t)(site + 1);
+}
+
+/* Calls function(argument) on the stack that ends at `top`, a multiple of 16. Its CFI leads back
+ * to the caller's stack. */
+void call_on_stack(void (*function)(void *), void *argument, void *top);
