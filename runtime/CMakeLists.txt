@@ -1,1 +1,2 @@
 shake_public_headers(shake_runtime_headers)
+add_subdirectory(adapters)

@@ -1,0 +1,2 @@
+shake_component(shake_adapters boehm.c)
+target_link_libraries(shake_adapters PUBLIC shake_unwind shake_runtime_headers PRIVATE shake_xxhash)

@@ -1,0 +1,219 @@
+/* What the agent knows of a managed runtime, and what an adapter may ask of the agent.
+ *
+ * An adapter is one `const struct adapter` and one line in adapter_table.h. It sees the runtime's
+ * allocations (interpose.h), reports each with adapter_allocation, and collects when told to. The
+ * agent does the rest: stacks, ids, scope, repeats and replay. boehm.c is the smallest example.
+ *
+ * Only `name`, `marker` and `attach` are required. The other callbacks run after `attach` only. */
+#pragma once
+
+#include "module.h"
+#include "registers.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum agent_mode {
+    AGENT_IDLE,  /* only the dump is armed */
+    AGENT_SITES, /* the runtime's allocations and malloc's are counted */
+    AGENT_GC,    /* the runtime's allocations are sites; also in the run without injections */
+    AGENT_OOM,   /* only malloc's allocations are sites */
+};
+
+/* One injection may run several, in this order. */
+enum collection {
+    COLLECT_MINOR = 1 << 0,
+    COLLECT_MAJOR = 1 << 1,
+    COLLECT_COMPACT = 1 << 2,
+};
+
+/* An allocation at which the agent may ask for a collection. */
+struct chance {
+    /* A site collects at its hits 1, 2, 4, 8, ...; these are rounds 0, 1, 2, 3, ... */
+    unsigned round;
+    bool after_extension; /* no extension is on the stack, but one has just returned */
+};
+
+/* Fits in a register. */
+struct injection {
+    uint32_t collections; /* enum collection; 0 means that the allocation just goes on */
+    uint32_t ticket;      /* for adapter_retract */
+};
+
+/* A managed frame as it is seen on every allocation. */
+struct managed_frame {
+    /* Frames with equal keys must have equal names for as long as the process lives, so mix in more
+     * than an address that the collector can reuse. Keys may differ between runs. */
+    uint64_t key;
+    /* An address in the native frame that runs this one, which is then shown just inside that
+     * frame. With 0 it follows the managed frame before it, or else the last native frame. */
+    uintptr_t sp;
+    const void *code;  /* for `name_frame` */
+    intptr_t position; /* for `name_frame` */
+};
+
+enum {
+    MANAGED_MAX_DEPTH = 256, /* the innermost frames that count */
+    MANAGED_FUNCTION_BYTES = 200,
+    MANAGED_FILE_BYTES = 300,
+};
+
+/* Zeroed before an adapter fills it. What is unknown stays empty or 0. A site's id takes the
+ * function, the file's base name and the line, so none of them may hold an address. */
+struct managed_name {
+    char function[MANAGED_FUNCTION_BYTES];
+    char file[MANAGED_FILE_BYTES];
+    uint32_t line;
+};
+
+/* Native frames, innermost first. */
+struct native_stack {
+    const struct shake_frame *frames;
+    size_t depth;
+};
+
+struct dumped_thread {
+    pid_t tid;
+    uintptr_t thread_pointer; /* its pthread_t, or 0 if that is unknown */
+    struct native_stack stack;
+};
+
+struct dumped_frame {
+    struct managed_name name;
+    uintptr_t sp; /* as in managed_frame */
+};
+
+struct adapter {
+    const char *name;   /* as messages show it: "Ruby" */
+    const char *marker; /* a dynamic symbol that only this runtime's library or program defines */
+
+    /* Runs in the agent's constructor in every process, whether or not the runtime is there. It
+     * may change the environment. It must cost next to nothing. */
+    void (*prepare)(void);
+
+    /* Runs once, in every mode, when a module that defines `marker` has been relocated: in the
+     * agent's constructor, or for one loaded later inside the next malloc or interposer. The
+     * runtime may not be initialised yet. Returns null, or a static text that declines it, such as
+     * "Ruby 2.7 is not supported (3.1 to 4.0 are)". */
+    const char *(*attach)(const struct module *runtime);
+
+    /* Which collections this chance would run, or 0 if the runtime could not collect here. Then the
+     * hit is not used up. Called from adapter_allocation, while the site has rounds left. */
+    unsigned (*plan)(struct chance chance);
+    unsigned rounds; /* per site unless --hits is given; 0 means the agent's default */
+
+    /* Stacks through an extension are stressed by default; without this callback, all are. It is
+     * asked once per module. */
+    bool (*is_extension)(const struct module *module);
+    /* How many allocations of a thread stay in scope after an extension's last one. */
+    unsigned allocations_after_extension;
+
+    /* How many of the innermost native frames belong to a site. Asked once per native stack. */
+    size_t (*cut)(struct native_stack stack);
+
+    /* Lists the calling thread's managed frames, innermost first, and returns their number. It runs
+     * for each allocation in scope, so it must be quick. `own` tells this adapter's allocations
+     * from the others, such as any malloc on any thread with 1 KiB of stack left: return 0 unless
+     * the frames are sure to be readable. What it or the next two allocate is not counted. */
+    size_t (*walk)(const struct call_site *site, bool own, struct managed_frame *frames,
+                   size_t max);
+    /* Runs right after `walk`, the first time that a key is seen. */
+    void (*name_frame)(const struct managed_frame *frame, struct managed_name *name);
+    /* Runs right after `walk` at a new site, to set each `sp` that `walk` could not. */
+    void (*place)(struct native_stack stack, struct managed_frame *frames, size_t count);
+
+    /* Lists a thread's managed frames for a dump or a crash, innermost first. It must take no lock
+     * and allocate nothing. It runs on the dump's own thread while `thread` may be running, so read
+     * through memory_copy; or, with `dumps_on_thread`, in a signal handler on `thread` itself. */
+    size_t (*dump_thread)(const struct dumped_thread *thread, struct dumped_frame *frames,
+                          size_t max);
+    bool dumps_on_thread;
+
+    /* Runs after each malloc and realloc, in every mode, while adapter_watch_heap is on. */
+    void (*saw_heap_block)(const struct call_site *site, void *old, void *block, size_t bytes);
+};
+
+/* The agent's side. Adapters use the functions below. */
+struct adapter_host {
+    enum agent_mode mode;
+    bool observing; /* AGENT_SITES or AGENT_GC */
+    const char *agent_path;
+    struct injection (*allocation)(const struct adapter *adapter, const struct call_site *site,
+                                   size_t bytes, bool may_collect);
+    void (*retract)(struct injection injection);
+    void (*extension_returned)(const struct adapter *adapter);
+    void (*report)(const struct adapter *adapter, const char *refusal);
+    void (*watch_heap)(bool on);
+};
+
+extern __attribute__((visibility("hidden"))) struct adapter_host adapter_host;
+
+/* Reports an allocation that is about to happen; `site` is the interposer's CALL_SITE(). If the
+ * result names collections, run them now or at the runtime's next legal point. They are on record
+ * already, in case they crash. Nothing is held meanwhile, so they may throw or longjmp. */
+static inline struct injection adapter_allocation(const struct adapter *adapter,
+                                                  const struct call_site *site, size_t bytes)
+{
+    if (!adapter_host.observing)
+        return (struct injection){0};
+    struct injection injection = adapter_host.allocation(adapter, site, bytes, true);
+    __asm__ volatile("" ::: "memory"); /* `site` must outlive the call */
+    return injection;
+}
+
+/* Counts an allocation at which the runtime can never collect. Only `sites` cares. */
+static inline void adapter_count(const struct adapter *adapter, const struct call_site *site,
+                                 size_t bytes)
+{
+    if (adapter_host.mode == AGENT_SITES)
+        adapter_host.allocation(adapter, site, bytes, false);
+    __asm__ volatile("" ::: "memory");
+}
+
+/* Takes an injection off the record, at any later time, because no collection ran. */
+static inline void adapter_retract(struct injection injection)
+{
+    adapter_host.retract(injection);
+}
+
+/* Brings the thread's next allocations into scope. An allocation inside an extension does that by
+ * itself; this is for a runtime that can also see the return of one that allocated nothing. */
+static inline void adapter_extension_returned(const struct adapter *adapter)
+{
+    adapter_host.extension_returned(adapter);
+}
+
+/* Calls function(argument). Allocations beneath it, such as those of finalizers in a forced
+ * collection, are not sites. They are told by their stack, so a longjmp leaves nothing stuck. */
+void adapter_unobserved(void (*function)(void *), void *argument);
+
+/* Turns `saw_heap_block` on or off. While it is on, an idle agent costs more. */
+void adapter_watch_heap(const struct adapter *adapter, bool on);
+
+/* Gives up on a runtime after `attach` has accepted it. `reason` is static. */
+void adapter_decline(const struct adapter *adapter, const char *reason);
+
+/* The address of a function or variable in `module`'s dynamic symbol table, or null. It takes no
+ * lock, and works for a module that arrived through RTLD_LOCAL. */
+void *adapter_symbol(const struct module *module, const char *name);
+
+/* The same, as the runtime's own code sees it: the program's copy of a variable comes first. */
+void *adapter_variable(const struct module *runtime, const char *name);
+
+/* Whether `module` defines (or else: imports) a dynamic symbol that starts with `prefix`. These
+ * read the whole symbol table. */
+bool adapter_module_defines(const struct module *module, const char *prefix);
+bool adapter_module_imports(const struct module *module, const char *prefix);
+
+/* Copies `length` bytes of `text`, or up to its first zero, cut to fit `size` with a zero. */
+void adapter_copy_text(char *to, size_t size, const char *text, size_t length);
+
+/* Mixes `value` into a key. */
+static inline uint64_t adapter_mix(uint64_t key, uint64_t value)
+{
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    key = (key ^ value) * golden_ratio;
+    return key ^ key >> 32;
+}

@@ -1,0 +1,23 @@
+/* The adapters as the agent sees them: which runtimes are in this process. */
+#pragma once
+
+#include "adapter.h"
+
+/* Fills adapter_host, then attaches to the runtimes that are loaded. For the constructor. */
+void adapters_start(const struct adapter_host *host);
+
+/* Looks for runtimes among newly mapped modules, before they are relocated. The caller holds the
+ * loader's lock. Returns whether one now waits for adapters_attach_pending. */
+bool adapters_notice_modules(void);
+
+/* Attaches to the noticed runtimes that have been relocated. Returns whether any still waits. */
+bool adapters_attach_pending(void);
+
+/* The adapters that have accepted a runtime, followed by null. Async-signal-safe. */
+const struct adapter *const *adapters_attached(void);
+
+/* Calls `saw_heap_block` of the adapters that watch the heap. */
+void adapters_show_heap_block(const struct call_site *site, void *old, void *block, size_t bytes);
+
+/* Whether a frame with this return address is adapter_unobserved's. */
+bool adapters_is_unobserved(uintptr_t pc);

@@ -1,0 +1,39 @@
+/* Puts a function of the agent in front of a runtime's function of the same name.
+ *
+ *     INTERPOSE(boehm_adapter, void *, GC_malloc, (size_t bytes))
+ *     {
+ *         if (adapter_is_attached(&boehm_adapter)) ...adapter_allocation(..., CALL_SITE(), bytes)
+ *         return REAL(GC_malloc)(bytes);
+ *     }
+ *
+ * The program sees the symbol only while the runtime is loaded, so one that probes for it is not
+ * misled. An interposer runs in every mode, and also for a runtime that was declined. */
+#pragma once
+
+#include "adapter.h"
+
+struct interposer {
+    const struct adapter *adapter;
+    const char *name;
+    void *_Atomic real;
+};
+
+#define INTERPOSE(adapter, result, name, parameters)                                               \
+    static struct interposer interposer_##name = {&(adapter), #name, NULL};                        \
+    static struct interposer *const interposer_entry_##name                                        \
+        __attribute__((used, section("shake_interposers"))) = &interposer_##name;                  \
+    __attribute__((visibility("default"), noinline)) result name parameters
+
+/* The runtime's own function, also if it arrived through RTLD_LOCAL. */
+#define REAL(name) ((__typeof__(&(name)))interposer_real(&interposer_##name))
+
+void *interposer_resolve(struct interposer *interposer);
+
+static inline void *interposer_real(struct interposer *interposer)
+{
+    void *real = interposer->real;
+    return __builtin_expect(real != NULL, 1) ? real : interposer_resolve(interposer);
+}
+
+/* Whether `attach` has accepted the runtime. It runs `attach` first if that is due. */
+bool adapter_is_attached(const struct adapter *adapter);
