@@ -7,3 +7,7 @@ set_target_properties(stackshake-cli PROPERTIES
   OUTPUT_NAME stackshake RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(stackshake-cli PRIVATE shake_cli_io)
 install(TARGETS stackshake-cli RUNTIME DESTINATION bin)
+
+shake_component(shake_cli_preload preload.c agent_flags.c)
+target_link_libraries(shake_cli_preload PUBLIC shake_cli_io shake_agent_tables)
+target_link_libraries(stackshake-cli PRIVATE shake_cli_preload)

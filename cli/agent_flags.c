@@ -1,0 +1,99 @@
+/* Makes flags of the agent's option table. */
+#include "agent_flags.h"
+
+#include "message.h"
+
+#include <string.h>
+
+static bool given[OPTION_COUNT];
+
+static enum option_id find_flag(const char *dashed)
+{
+    enum option_id id = 0;
+    while (!agent_options[id].flag || strcmp(agent_options[id].flag, dashed + 2) != 0)
+        id++;
+    return id;
+}
+
+static char *variable_value(enum option_id id, const char *value)
+{
+    switch (agent_options[id].type) {
+    case OPTION_IS_SWITCH:
+        return g_strdup("1");
+    case OPTION_IS_PATH:
+        return g_canonicalize_filename(value, NULL);
+    case OPTION_IS_LIST:
+        return given[id] ? g_strconcat(option_text(id), "\n", value, NULL) : g_strdup(value);
+    default:
+        return g_strdup(value);
+    }
+}
+
+static bool check_value(enum option_id id, const char *name, const char *value, GError **error)
+{
+    uint32_t number;
+    if (value && !*value)
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "%s needs a value", name);
+    else if (value && agent_options[id].type == OPTION_IS_NUMBER &&
+             !option_parse_number(value, &number))
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "%s needs a whole number from 1, not '%s'", name, value);
+    return !*error;
+}
+
+static gboolean set_flag(const char *dashed, const char *value, void *unused, GError **error)
+{
+    (void)unused;
+    enum option_id id = find_flag(dashed);
+    if (!check_value(id, dashed, value, error))
+        return FALSE;
+    g_autofree char *text = variable_value(id, value);
+    given[id] = true;
+    return g_setenv(agent_options[id].variable, text, TRUE);
+}
+
+void agent_flags_add(GOptionContext *context, unsigned command)
+{
+    for (const struct agent_option *row = agent_options; row < agent_options + OPTION_COUNT;
+         row++) {
+        if (!(row->commands & command))
+            continue;
+        /* FILENAME passes the bytes on as they are. */
+        int flags = row->type == OPTION_IS_SWITCH ? G_OPTION_FLAG_NO_ARG : G_OPTION_FLAG_FILENAME;
+        GOptionEntry entries[] = {
+            {row->flag, 0, flags, G_OPTION_ARG_CALLBACK, set_flag, row->help, row->argument},
+            G_OPTION_ENTRY_NULL,
+        };
+        g_option_context_add_main_entries(context, entries, NULL);
+    }
+}
+
+static bool check_variables(GError **error)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++)
+        if (!check_value(id, agent_options[id].variable, option_text(id), error))
+            return false;
+    return true;
+}
+
+char **agent_flags_parse(GOptionContext *context, int argc, char **argv)
+{
+    const char *subcommand = argv[0];
+    g_autofree char *name = g_strconcat("stackshake ", subcommand, NULL);
+    g_autoptr(GError) error = NULL;
+    g_set_prgname(name);
+    g_option_context_set_strict_posix(context, TRUE);
+    if (!g_option_context_parse(context, &argc, &argv, &error) || !check_variables(&error)) {
+        message("%s; see '%s --help'", error->message, name);
+        return NULL;
+    }
+    argv[argc] = NULL;
+    char **command = argv + 1;
+    if (*command && strcmp(*command, "--") == 0)
+        command++;
+    if (!*command) {
+        message("no command given; usage: %s [options] -- COMMAND...", name);
+        return NULL;
+    }
+    return command;
+}

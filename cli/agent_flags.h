@@ -1,0 +1,14 @@
+/* Makes flags of the agent's option table, and hands their values on as variables. */
+#pragma once
+
+#include "options.h"
+
+#include <glib.h>
+
+/* Adds the rows that `command`, one of enum option_commands, takes. Parsing a flag sets its
+ * variable in this process's environment, where option_text and its kin find it. */
+void agent_flags_add(GOptionContext *context, unsigned command);
+
+/* Parses `argv` up to "--" or the first word that is no flag. Returns the command that follows,
+ * which points into `argv`, or says why not and returns null. */
+char **agent_flags_parse(GOptionContext *context, int argc, char **argv);

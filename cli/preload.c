@@ -1,0 +1,115 @@
+/* Gets the agent into a command. */
+#include "preload.h"
+
+#include "message.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <link.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define AGENT_FILE "libstackshake-agent.so"
+
+extern const Elf64_Ehdr __ehdr_start;
+
+static bool has_segment(int file, const Elf64_Ehdr *header, uint32_t type)
+{
+    Elf64_Phdr segment;
+    for (size_t i = 0; i < header->e_phnum; i++) {
+        off_t offset = (off_t)(header->e_phoff + i * sizeof segment);
+        if (pread(file, &segment, sizeof segment, offset) == sizeof segment &&
+            segment.p_type == type)
+            return true;
+    }
+    return false;
+}
+
+/* Null also for a script or an unreadable file: then only running it tells. */
+static const char *elf_obstacle(const char *path)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    const char *obstacle = NULL;
+    Elf64_Ehdr header;
+    if (read(file, &header, sizeof header) == sizeof header &&
+        memcmp(header.e_ident, ELFMAG, SELFMAG) == 0) {
+        if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != __ehdr_start.e_machine)
+            obstacle = "is built for another kind of processor";
+        else if (!has_segment(file, &header, PT_INTERP))
+            obstacle = "is statically linked";
+    }
+    close(file);
+    return obstacle;
+}
+
+static const char *obstacle_of(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return NULL;
+    if (status.st_mode & S_ISUID && status.st_uid != getuid())
+        return "is setuid";
+    if (status.st_mode & S_ISGID && status.st_mode & S_IXGRP && status.st_gid != getgid())
+        return "is setgid";
+    return elf_obstacle(path);
+}
+
+char *preload_find_command(const char *name)
+{
+    g_autofree char *path = g_find_program_in_path(name);
+    if (!path) {
+        if (!strchr(name, '/'))
+            message("%s: command not found", name);
+        else
+            message("cannot run %s: %s", name, strerror(access(name, X_OK) ? errno : EISDIR));
+        return NULL;
+    }
+    const char *obstacle = obstacle_of(path);
+    if (obstacle) {
+        message("%s %s, so the agent cannot be preloaded into it", name, obstacle);
+        return NULL;
+    }
+    return g_steal_pointer(&path);
+}
+
+static void prepend_to_variable(const char *variable, const char *item)
+{
+    const char *old = g_getenv(variable);
+    g_autofree char *list = old && *old ? g_strconcat(item, ":", old, NULL) : g_strdup(item);
+    g_setenv(variable, list, TRUE);
+}
+
+bool preload_export(void)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    if (!self) {
+        message("cannot find the agent, because /proc is not mounted");
+        return false;
+    }
+    g_autofree char *bin = g_path_get_dirname(self);
+    g_autofree char *folder = g_canonicalize_filename("../lib/stackshake", bin);
+    g_autofree char *agent = g_build_filename(folder, AGENT_FILE, NULL);
+    if (access(agent, R_OK) != 0) {
+        message("cannot read the agent, %s: %s", agent, strerror(errno));
+        return false;
+    }
+    if (strpbrk(folder, ":;")) {
+        message("the loader cannot preload %s, because its path has a colon or semicolon", agent);
+        return false;
+    }
+
+    /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not. */
+    bool has_space = strchr(folder, ' ') != NULL;
+    if (has_space)
+        prepend_to_variable("LD_LIBRARY_PATH", folder);
+    prepend_to_variable("LD_PRELOAD", has_space ? AGENT_FILE : agent);
+
+    /* AddressSanitizer refuses to start behind another library, even one that forwards to it. */
+    prepend_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+    return true;
+}
