@@ -1,0 +1,26 @@
+/* Prints stacks, top sites and findings for people. Users' text cannot send terminal escapes. */
+#pragma once
+
+#include "results.h"
+
+#include <stdio.h>
+
+struct text_report {
+    FILE *stream;
+    const struct results *results;
+    bool colour;
+};
+
+/* Uses colour if `stream` is a terminal and NO_COLOR is unset or empty. */
+struct text_report text_report_on(FILE *stream, const struct results *results);
+
+/* One frame a line. The first frame whose source file is at hand also shows its source line. */
+void text_report_stack(const struct text_report *report, struct result_stack stack);
+
+/* The `count` sites with the most allocations. */
+void text_report_top_sites(const struct text_report *report, size_t count);
+
+/* The stack of each injection, then the crash's stack, the dump or the command's last lines, then
+ * the replay command. */
+void text_report_finding(const struct text_report *report, size_t index);
+void text_report_findings(const struct text_report *report);

@@ -1,0 +1,148 @@
+/* What a run learned: frames, sites and findings. docs/formats.md describes the stored form.
+ *
+ * Everything is interned or copied into the `struct results` and lives until results_free.
+ * Strings hold users' bytes as they came; whoever prints one makes it safe. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    RESULTS_FORMAT = 1,
+    /* Changes whenever the same stack would get another site id. */
+    RESULTS_ID_SCHEME = 1,
+};
+
+enum result_frame_kind {
+    RESULT_FRAME_NATIVE,
+    RESULT_FRAME_JIT,
+    RESULT_FRAME_MANAGED,
+};
+
+/* An unknown field is null or 0. A call that was inlined is a frame of its own: it comes just
+ * before the frame it was inlined into, and has the same module and offset. */
+struct result_frame {
+    const char *function;
+    const char *file;
+    const char *module;
+    uint64_t offset;
+    uint32_t line;
+    enum result_frame_kind kind;
+    bool inlined;
+    bool guessed;
+};
+
+/* Indexes of frames, innermost first. */
+struct result_stack {
+    const uint32_t *frames;
+    uint32_t depth;
+};
+
+/* What came of stressing a site, from best to worst. */
+enum site_outcome {
+    SITE_UNTESTED,
+    SITE_PASSED,     /* the command ended as it does without stress */
+    SITE_ERROR_EXIT, /* oom: it exited with an error, which is correct handling */
+    SITE_ABORTED,    /* oom: it called abort */
+    SITE_UNSTEADY,   /* it failed, but not again on replay */
+    SITE_SUPPRESSED, /* it failed, and a suppression matches the crash */
+    SITE_FAILED,     /* it is part of a finding */
+};
+
+struct result_site {
+    uint64_t id;
+    uint64_t hits;
+    uint64_t bytes;
+    const char *end; /* why the walk stopped: shake_end_name() */
+    struct result_stack stack;
+    uint32_t injections; /* how often it was stressed; 0 if it never was */
+    enum site_outcome outcome;
+};
+
+/* The action of an injection that fails an allocation. Any other names a kind of collection:
+ * "major", "minor", "compacting". */
+#define INJECTION_FAIL "fail"
+
+struct result_injection {
+    uint64_t site;
+    uint64_t hit; /* counted from 1 */
+    const char *action;
+    const char *replay; /* oom: the command that replays this injection alone */
+};
+
+enum finding_kind {
+    FINDING_CRASH,
+    FINDING_HANG,
+    FINDING_EXIT, /* another exit status, or other output */
+};
+
+/* Under gc the failure needs all the injections together. Under oom each suffices by itself, and
+ * they share a finding because the program crashed in the same place. */
+struct result_finding {
+    enum finding_kind kind;
+    int signal;          /* of a crash */
+    int status;          /* of FINDING_EXIT */
+    bool output_changed; /* of FINDING_EXIT: the status was the usual one */
+    const struct result_injection *injections;
+    uint32_t injection_count;
+    struct result_stack stack; /* where it crashed; may be empty */
+    const char *output;        /* the command's last lines, or null */
+    const char *dump;          /* a hang's thread dump as text, or null */
+    const char *replay;
+};
+
+struct results {
+    const char *mode;    /* "gc", "oom" or "sites"; "mixed" after merging different ones */
+    GPtrArray *commands; /* of null-terminated char **; several only after merging */
+    uint32_t id_scheme;
+    uint64_t allocations;
+    uint64_t injections;
+    GArray *frames;   /* of struct result_frame */
+    GArray *sites;    /* of struct result_site */
+    GArray *findings; /* of struct result_finding */
+    struct results_store *store;
+};
+
+/* `command` may be null. */
+struct results *results_new(const char *mode, char *const *command);
+void results_free(struct results *results);
+
+/* Returns the one copy of `text`, or null for null. */
+const char *results_intern(struct results *results, const char *text);
+
+/* Returns the index of the frame, adding it if it is new. It hashes the frame's strings, so a
+ * caller with millions of frames remembers the index for each pc. */
+uint32_t results_add_frame(struct results *results, const struct result_frame *frame);
+
+/* Copies the site and its stack. If the id is known already, returns that site unchanged.
+ * The pointer, like that of results_find_site, is good until the next site is added. */
+struct result_site *results_add_site(struct results *results, const struct result_site *site);
+struct result_site *results_find_site(const struct results *results, uint64_t id);
+
+/* Copies the finding and all it points to, and marks its sites SITE_FAILED, so add those first.
+ * A finding that is known already is dropped, and one of oom joins another that crashed in the
+ * same place. */
+void results_add_finding(struct results *results, const struct result_finding *finding);
+
+static inline const struct result_frame *results_frame(const struct results *results,
+                                                       uint32_t index)
+{
+    return &g_array_index(results->frames, struct result_frame, index);
+}
+
+static inline struct result_site *results_site(const struct results *results, size_t index)
+{
+    return &g_array_index(results->sites, struct result_site, index);
+}
+
+static inline struct result_finding *results_finding(const struct results *results, size_t index)
+{
+    return &g_array_index(results->findings, struct result_finding, index);
+}
+
+/* As output_file_save: never damages an existing file, and says why it failed. */
+bool results_save(const struct results *results, const char *path);
+
+/* Returns null after saying what is wrong with the file. */
+struct results *results_load(const char *path);
