@@ -1,2 +1,3 @@
 shake_public_headers(shake_runtime_headers)
 add_subdirectory(adapters)
+add_subdirectory(debuginfo)

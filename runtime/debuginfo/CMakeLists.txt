@@ -1,0 +1,1 @@
+shake_component(shake_debug_list debug_list.c)
