@@ -6,3 +6,4 @@ target_link_libraries(shake_unwind PUBLIC shake_unwind_headers PRIVATE shake_xxh
 
 target_sources(stackshake PRIVATE companion.c)
 target_link_libraries(stackshake PRIVATE shake_unwind)
+add_subdirectory(symbols)

@@ -1,0 +1,2 @@
+add_executable(name_addresses name_addresses.c)
+target_link_libraries(name_addresses PRIVATE shake_symbols)

@@ -1,0 +1,6 @@
+shake_component(shake_symbols
+  debug_search.c dwarf_sections.c function_symbols.c object_file.c range_index.c readable_name.c
+  source_index.c source_unit.c symbolizer.c ../debugdata.c)
+target_include_directories(shake_symbols PUBLIC .. PRIVATE x86_64)
+target_link_libraries(shake_symbols PUBLIC shake_unwind_headers
+  PRIVATE PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA shake_libiberty)

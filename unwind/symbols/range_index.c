@@ -1,0 +1,76 @@
+/* A sorted array of ranges, with links outwards in place of a tree. */
+#include "range_index.h"
+
+#include <stdlib.h>
+
+void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size)
+{
+    if (count < *capacity)
+        return items;
+    size_t larger = count * 2 + 8;
+    if (larger >= UINT32_MAX) /* items refer to each other by 32-bit positions */
+        return NULL;
+    items = reallocarray(items, larger, item_size);
+    if (items)
+        *capacity = larger;
+    return items;
+}
+
+bool range_index_add(struct range_index *index, uint64_t start, uint64_t end, uint32_t value)
+{
+    struct indexed_range *ranges =
+        array_make_room(index->ranges, index->count, &index->capacity, sizeof *ranges);
+    if (!ranges)
+        return false;
+    index->ranges = ranges;
+    ranges[index->count++] = (struct indexed_range){.start = start, .end = end, .value = value};
+    return true;
+}
+
+static int compare_ranges(const void *left, const void *right)
+{
+    const struct indexed_range *a = left, *b = right;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    if (a->end != b->end)
+        return a->end > b->end ? -1 : 1;
+    return (a->value > b->value) - (a->value < b->value);
+}
+
+/* Goes outwards from range `number`, counted from 1, to the first one that ends after `address`. */
+static uint32_t first_ending_after(const struct range_index *index, uint32_t number,
+                                   uint64_t address)
+{
+    while (number && index->ranges[number - 1].end <= address)
+        number = index->ranges[number - 1].outer;
+    return number;
+}
+
+void range_index_sort(struct range_index *index)
+{
+    if (index->count == 0)
+        return;
+    qsort(index->ranges, index->count, sizeof *index->ranges, compare_ranges);
+    for (uint32_t i = 0; i < index->count; i++)
+        index->ranges[i].outer = first_ending_after(index, i, index->ranges[i].end);
+}
+
+const struct indexed_range *range_index_find(const struct range_index *index, uint64_t address)
+{
+    size_t low = 0, high = index->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (index->ranges[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    uint32_t number = first_ending_after(index, (uint32_t)low, address);
+    return number ? &index->ranges[number - 1] : NULL;
+}
+
+void range_index_free(struct range_index *index)
+{
+    free(index->ranges);
+    *index = (struct range_index){0};
+}

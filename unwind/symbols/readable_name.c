@@ -1,0 +1,67 @@
+/* Strips versions and compilers' suffixes, and demangles with libiberty. */
+#include "readable_name.h"
+
+#define HAVE_DECL_BASENAME 1 /* or libiberty.h declares its own */
+#include <libiberty/demangle.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+size_t name_length_without_version(const char *name)
+{
+    /* A JIT's names may hold any character, but a version has only these. */
+    static const char version_characters[] = "@._0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                             "abcdefghijklmnopqrstuvwxyz";
+    const char *mark = strchr(name, '@');
+    bool has_version = mark && mark != name && !mark[strspn(mark, version_characters)];
+    return has_version ? (size_t)(mark - name) : strlen(name);
+}
+
+static size_t without_suffix(const char *name, size_t length, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    return length > size && memcmp(name + length - size, suffix, size) == 0 ? length - size
+                                                                            : length;
+}
+
+static size_t without_one_clone(const char *name, size_t length)
+{
+    /* gcc's and clang's. Other words after a dot belong to the name, as in Go and Java. */
+    static const char *const numbered[] = {
+        ".constprop.",  ".isra.", ".part.",   ".cold.",        ".lto_priv.",
+        ".localalias.", ".llvm.", ".__uniq.", ".specialized.",
+    };
+    size_t number = length;
+    while (number > 0 && name[number - 1] >= '0' && name[number - 1] <= '9')
+        number--;
+    if (number == length)
+        return without_suffix(name, without_suffix(name, length, ".cold"), ".localalias");
+    for (size_t i = 0; i < sizeof numbered / sizeof *numbered; i++) {
+        size_t rest = without_suffix(name, number, numbered[i]);
+        if (rest < number)
+            return rest;
+    }
+    return length;
+}
+
+size_t name_length_without_clones(const char *name, size_t length)
+{
+    for (size_t shorter; (shorter = without_one_clone(name, length)) < length;)
+        length = shorter;
+    return length;
+}
+
+char *name_demangle(const char *name, size_t length)
+{
+    char *copy = strndup(name, length);
+    if (!copy || copy[0] != '_')
+        return copy;
+    /* Rust goes first, because its older names are valid C++ names too. */
+    char *demangled = rust_demangle(copy, DMGL_NO_OPTS);
+    if (!demangled)
+        demangled = cplus_demangle_v3(copy, DMGL_PARAMS | DMGL_ANSI);
+    if (!demangled)
+        return copy;
+    free(copy);
+    return demangled;
+}
