@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# Makes two tests of each folder in RUNTIME/cases/: `stackshake gc` with no options must report the
+# bug, and must pass the twin that is built with -DFIXED. If the folder has a file named `blamed`,
+# the C function named in it must be in a blamed stack. CASE_RUNS repeats each run.
+#
+# A script defines these two functions, then calls `case_tests RUNTIME` and `run_tests "$@"`:
+#   build_case FOLDER OUT [CFLAG...]   builds the case into the existing folder OUT
+#   case_command FOLDER OUT            sets the array `command`, which prints "ok" and exits 0
+
+# shellcheck source=../../check.sh
+source "$SOURCE/tests/check.sh"
+
+readonly CASE_SECONDS=60
+command=()
+
+# prepare_case FOLDER [CFLAG...]
+prepare_case() {
+    mkdir built
+    build_case "$1" "$PWD/built" "${@:2}"
+    case_command "$1" "$PWD/built"
+}
+
+# expect_blamed RESULTS FUNCTION
+expect_blamed() {
+    expect_json "$1" ".frames as \$frames | .findings[0].sites as \$blamed
+        | any(.sites[] | select(.id | IN(\$blamed[])) | .stack[]; \$frames[.].function == \"$2\")"
+}
+
+# The bug must be one that an ordinary run hides, or `gc` would exit 2.
+check_bug_is_found() {
+    local run
+    prepare_case "$1"
+    for ((run = 0; run < ${CASE_RUNS:-1}; run++)); do
+        TIME_LIMIT=$CASE_SECONDS expect_exit 1 stackshake gc -o results.json -- "${command[@]}"
+        expect_json results.json '.findings[0].sites | length > 0'
+        [[ ! -f $1/blamed ]] || expect_blamed results.json "$(<"$1/blamed")"
+    done
+}
+
+check_twin_passes() {
+    local run
+    prepare_case "$1" -DFIXED
+    for ((run = 0; run < ${CASE_RUNS:-1}; run++)); do
+        TIME_LIMIT=$CASE_SECONDS expect_exit 0 stackshake gc -o results.json -- "${command[@]}"
+        expect_match out '^ok$'
+        expect_json results.json '.injections > 0 and .findings == []'
+    done
+}
+
+# case_tests RUNTIME: defines test_finds_CASE and test_passes_fixed_CASE.
+case_tests() {
+    local folder name
+    for folder in "$SOURCE/tests/runtime/adapters/$1"/cases/*; do
+        name=${folder##*/}
+        eval "test_finds_${name//-/_}() { check_bug_is_found ${folder@Q}; }"
+        eval "test_passes_fixed_${name//-/_}() { check_twin_passes ${folder@Q}; }"
+    done
+}
