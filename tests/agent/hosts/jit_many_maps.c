@@ -1,0 +1,43 @@
+/* Creates about 20000 mappings and allocates through 2000 freshly generated stubs, each on a
+ * page of its own. A preloaded tool must not reread the whole memory map for every unknown
+ * address or every new thread. */
+#include "host.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    PAGES = 20000,
+    STUBS = 2000,
+    THREADS = 200
+};
+
+static void *worker(void *arg)
+{
+    victim_alloc();
+    return NULL;
+}
+
+int main(void)
+{
+    /* push %rbp; mov %rsp,%rbp; call *%rdi; pop %rbp; ret */
+    static const unsigned char code[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
+    char *area = mmap(NULL, PAGES * 4096ul, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (area == MAP_FAILED)
+        return SETUP_FAILED;
+    for (size_t i = 0; i < PAGES; i += 2)
+        mprotect(area + i * 4096, 4096, PROT_READ | PROT_WRITE);
+    for (size_t i = 0; i < STUBS; i++) {
+        char *page = area + 2 * i * 4096;
+        memcpy(page, code, sizeof code);
+        mprotect(page, 4096, PROT_READ | PROT_EXEC);
+        ((void (*)(void (*)(void)))page)(victim_alloc);
+    }
+    for (int i = 0; i < THREADS; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, worker, NULL);
+        pthread_join(thread, NULL);
+    }
+    return report_ok();
+}

@@ -1,0 +1,5 @@
+/* Stands for a private copy of zlib. */
+const char *zlibVersion(void)
+{
+    return "bundled";
+}
