@@ -65,3 +65,9 @@ char *name_demangle(const char *name, size_t length)
     free(copy);
     return demangled;
 }
+
+char *name_of_function(const char *symbol)
+{
+    return name_demangle(symbol,
+                         name_length_without_clones(symbol, name_length_without_version(symbol)));
+}

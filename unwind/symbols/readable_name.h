@@ -13,3 +13,6 @@ size_t name_length_without_clones(const char *name, size_t length);
 /* A copy of the first `length` bytes, demangled if they are a C++ or Rust name. The caller frees
  * it. Null if memory has run out. */
 char *name_demangle(const char *name, size_t length);
+
+/* All three steps at once. */
+char *name_of_function(const char *symbol);

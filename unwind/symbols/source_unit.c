@@ -31,6 +31,16 @@ bool source_ranges_add(struct range_index *index, Dwarf_Die *entry, uint32_t val
     return index->count > count_before;
 }
 
+/* A linker moves a dropped function to address 0. If it is long enough to reach real code, libdw
+ * mixes the two functions' lines. */
+static void note_if_dropped(struct source_unit *unit, Dwarf_Die *entry)
+{
+    Dwarf_Addr start, end;
+    if (dwarf_lowpc(entry, &start) == 0 && start == 0 && dwarf_highpc(entry, &end) == 0 &&
+        end >= unit->first_sure_address)
+        unit->first_sure_address = end + 1;
+}
+
 /* Returns the new scope, counted from 1, or 0 if `entry` has no code. */
 static uint32_t add_scope(struct source_unit *unit, const struct range_index *code,
                           Dwarf_Die *entry, uint32_t caller)
@@ -40,8 +50,10 @@ static uint32_t add_scope(struct source_unit *unit, const struct range_index *co
     if (!scopes)
         return 0;
     unit->scopes = scopes;
-    if (!source_ranges_add(&unit->scopes_by_address, entry, (uint32_t)unit->scope_count, code))
+    if (!source_ranges_add(&unit->scopes_by_address, entry, (uint32_t)unit->scope_count, code)) {
+        note_if_dropped(unit, entry);
         return 0;
+    }
     scopes[unit->scope_count++] = (struct source_scope){.entry = *entry, .caller = caller};
     return (uint32_t)unit->scope_count;
 }
@@ -139,7 +151,7 @@ static const char *name_of(struct source_scope *scope)
     if (!name || name[0] != '_' || (name[1] != 'Z' && name[1] != 'R'))
         name = string_of(&scope->entry, DW_AT_name);
     if (name)
-        scope->name = name_demangle(name, name_length_without_clones(name, strlen(name)));
+        scope->name = name_of_function(name);
     return scope->name;
 }
 
@@ -149,7 +161,8 @@ static struct source_frame place_of_address(struct source_unit *unit, uint64_t a
     Dwarf_Files *files;
     size_t file;
     int line;
-    if (!row || dwarf_line_file(row, &files, &file) != 0 || dwarf_lineno(row, &line) != 0)
+    if (!row || address < unit->first_sure_address || dwarf_line_file(row, &files, &file) != 0 ||
+        dwarf_lineno(row, &line) != 0)
         return (struct source_frame){0};
     return (struct source_frame){.file = path_of(unit, file), .line = (uint32_t)line};
 }

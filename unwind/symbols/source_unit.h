@@ -13,6 +13,7 @@ struct source_unit {
     struct source_scope *scopes;
     size_t scope_count, scope_capacity;
     struct range_index scopes_by_address;
+    uint64_t first_sure_address; /* the line table is not believed below it */
     Dwarf_Files *files;
     char **paths; /* by file number, made on first use */
     size_t file_count;
