@@ -1,6 +1,9 @@
 shake_component(shake_cli_io message.c output_file.c)
 target_link_libraries(shake_cli_io PUBLIC PkgConfig::GLIB)
 
+add_subdirectory(results)
+add_subdirectory(report)
+
 add_executable(stackshake-cli main.c)
 shake_product(stackshake-cli)
 set_target_properties(stackshake-cli PROPERTIES

@@ -4,42 +4,94 @@
 #include "message.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-static bool write_stream(FILE *stream, const char *name, const void *bytes, size_t size)
+struct content {
+    void (*write)(FILE *stream, const void *context);
+    const void *context;
+};
+
+/* These return 0 or an errno value. */
+
+static int write_stream(FILE *stream, struct content content)
 {
-    if (stream && fwrite(bytes, 1, size, stream) == size && fflush(stream) == 0)
-        return true;
-    message("cannot write %s: %s", name, strerror(errno));
-    return false;
+    content.write(stream, content.context);
+    if (fflush(stream) == 0 && !ferror(stream))
+        return 0;
+    return errno ? errno : EIO;
 }
 
-static bool replace(const char *path, const void *bytes, size_t size)
+static int write_and_close(FILE *stream, struct content content, bool durable)
 {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *target = realpath(path, NULL);
-    if (g_file_set_contents(target ? target : path, bytes, (gssize)size, &error))
-        return true;
-    message("cannot write %s: %s", path, error->message);
-    return false;
+    if (!stream)
+        return errno;
+    int error = write_stream(stream, content);
+    if (!error && durable && fdatasync(fileno(stream)) != 0)
+        error = errno;
+    if (fclose(stream) != 0 && !error)
+        error = errno;
+    return error;
+}
+
+/* `old` describes the file that is there now, if any. */
+static int replace(const char *path, const struct stat *old, struct content content)
+{
+    g_autofree char *resolved = realpath(path, NULL);
+    const char *target = resolved ? resolved : path;
+    g_autofree char *temporary = g_strconcat(target, ".XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    if (descriptor < 0)
+        return errno;
+    if (old)
+        fchmod(descriptor, old->st_mode & ACCESSPERMS);
+
+    /* Waiting for the disk is worth its time only when there is something to lose. */
+    int error = write_and_close(fdopen(descriptor, "w"), content, old && old->st_size > 0);
+    if (!error && rename(temporary, target) != 0)
+        error = errno;
+    if (error)
+        unlink(temporary);
+    return error;
+}
+
+bool output_file_write(const char *path, void (*write)(FILE *stream, const void *context),
+                       const void *context)
+{
+    struct content content = {write, context};
+    struct stat old;
+    int error;
+    if (!path || strcmp(path, "-") == 0) {
+        path = "standard output";
+        error = write_stream(stdout, content);
+    } else if (stat(path, &old) != 0) {
+        error = replace(path, NULL, content);
+    } else if (S_ISREG(old.st_mode)) {
+        error = replace(path, &old, content);
+    } else {
+        error = write_and_close(fopen(path, "we"), content, false);
+    }
+    if (error)
+        message("cannot write %s: %s", path, strerror(error));
+    return !error;
+}
+
+struct bytes {
+    const void *start;
+    size_t size;
+};
+
+static void write_bytes(FILE *stream, const void *context)
+{
+    const struct bytes *bytes = context;
+    fwrite(bytes->start, 1, bytes->size, stream);
 }
 
 bool output_file_save(const char *path, const void *bytes, size_t size)
 {
-    if (!path || strcmp(path, "-") == 0)
-        return write_stream(stdout, "standard output", bytes, size);
-
-    struct stat status;
-    if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
-        return replace(path, bytes, size);
-
-    FILE *stream = fopen(path, "we");
-    bool written = write_stream(stream, path, bytes, size);
-    if (stream)
-        fclose(stream);
-    return written;
+    return output_file_write(path, write_bytes, &(struct bytes){bytes, size});
 }

@@ -3,7 +3,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 /* Writes a temporary file beside `path`, then renames it. A null path or "-" is standard output.
  * A device or pipe is written in place, and a symbolic link is followed. On failure, says why. */
 bool output_file_save(const char *path, const void *bytes, size_t size);
+
+/* The same, for content too large to hold in memory. `write` need not check for errors. */
+bool output_file_write(const char *path, void (*write)(FILE *stream, const void *context),
+                       const void *context);

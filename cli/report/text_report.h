@@ -14,7 +14,7 @@ struct text_report {
 /* Uses colour if `stream` is a terminal and NO_COLOR is unset or empty. */
 struct text_report text_report_on(FILE *stream, const struct results *results);
 
-/* One frame a line. The first frame whose source file is at hand also shows its source line. */
+/* One frame a line. The innermost frames whose source file is at hand show their source line. */
 void text_report_stack(const struct text_report *report, struct result_stack stack);
 
 /* The `count` sites with the most allocations. */
@@ -24,3 +24,6 @@ void text_report_top_sites(const struct text_report *report, size_t count);
  * the replay command. */
 void text_report_finding(const struct text_report *report, size_t index);
 void text_report_findings(const struct text_report *report);
+
+/* What was run and how much of it was stressed, the top sites, and all findings. */
+void text_report_all(const struct text_report *report, size_t top_count);

@@ -7,6 +7,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum {
     RESULTS_FORMAT = 1,
@@ -125,6 +126,25 @@ struct result_site *results_find_site(const struct results *results, uint64_t id
  * same place. */
 void results_add_finding(struct results *results, const struct result_finding *finding);
 
+/* As results_add_finding, but the finding always stays one of its own. */
+void results_append_finding(struct results *results, const struct result_finding *finding);
+
+/* Memory that lives as long as the results, aligned for any of the structures here. */
+void *results_allocate(struct results *results, size_t size);
+struct result_stack results_copy_stack(struct results *results, struct result_stack stack);
+
+/* The names that results files use. Each list ends with a null. */
+extern const char *const result_frame_kind_names[];
+extern const char *const site_outcome_names[];
+extern const char *const finding_kind_names[];
+
+/* Whether the finding comes from failed allocations, and not from collections. */
+bool finding_is_oom(const struct result_finding *finding);
+
+/* The frame to blame in a stack: the innermost one outside the C and C++ libraries, else the
+ * innermost of all. Returns its position. */
+uint32_t results_own_frame(const struct results *results, struct result_stack stack);
+
 static inline const struct result_frame *results_frame(const struct results *results,
                                                        uint32_t index)
 {
@@ -141,8 +161,15 @@ static inline struct result_finding *results_finding(const struct results *resul
     return &g_array_index(results->findings, struct result_finding, index);
 }
 
+/* Adds what `other` learned. Stress runs of one command (its shards, or a resumed run) have
+ * counted the same allocations, so the higher count is kept; all other counts add up. */
+void results_merge(struct results *results, const struct results *other);
+
 /* As output_file_save: never damages an existing file, and says why it failed. */
 bool results_save(const struct results *results, const char *path);
+void results_write_json(const struct results *results, FILE *stream);
 
 /* Returns null after saying what is wrong with the file. */
 struct results *results_load(const char *path);
+/* The same for text in memory; the caller frees `*problem` with g_free. */
+struct results *results_parse(const char *text, size_t size, char **problem);

@@ -1,0 +1,154 @@
+/* The names and sentences that all reports share. */
+#include "wording.h"
+
+#include "safe_text.h"
+#include "shell_line.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static char *safe_line(GString *text)
+{
+    g_autofree char *bytes = g_string_free(text, false);
+    return safe_text(bytes, TEXT_LINE);
+}
+
+static void append_number(GString *text, uint64_t number)
+{
+    if (number < 1000) {
+        g_string_append_printf(text, "%" PRIu64, number);
+        return;
+    }
+    append_number(text, number / 1000);
+    g_string_append_printf(text, ",%03" PRIu64, number % 1000);
+}
+
+static void append_count(GString *text, const char *before, uint64_t count, const char *noun)
+{
+    append_number(g_string_append(text, before), count);
+    g_string_append_printf(text, " %s%s", noun, count == 1 ? "" : "s");
+}
+
+char *wording_count(uint64_t count, const char *noun)
+{
+    GString *text = g_string_new(NULL);
+    append_count(text, "", count, noun);
+    return safe_line(text);
+}
+
+char *wording_frame(const struct result_frame *frame)
+{
+    GString *text = g_string_new(frame->function);
+    if (text->len == 0 && frame->module)
+        g_string_printf(text, "%s+0x%" PRIx64, basename(frame->module), frame->offset);
+    else if (text->len == 0)
+        g_string_append(text, frame->kind == RESULT_FRAME_JIT ? "(generated code)" : "(unknown)");
+    return safe_line(text);
+}
+
+static void append_place(GString *text, const char *preposition, const struct results *results,
+                         struct result_stack stack)
+{
+    if (stack.depth == 0)
+        return;
+    g_autofree char *name =
+        wording_frame(results_frame(results, stack.frames[results_own_frame(results, stack)]));
+    g_string_append_printf(text, " %s %s", preposition, name);
+}
+
+char *wording_finding(const struct results *results, const struct result_finding *finding)
+{
+    GString *text = g_string_new(finding_kind_names[finding->kind]);
+    if (finding->output_changed)
+        g_string_assign(text, "changed output");
+    else if (finding->kind == FINDING_EXIT)
+        g_string_append_printf(text, " with status %d", finding->status);
+    else if (finding->signal && sigabbrev_np(finding->signal))
+        g_string_append_printf(text, " (SIG%s)", sigabbrev_np(finding->signal));
+    else if (finding->signal)
+        g_string_append_printf(text, " (signal %d)", finding->signal);
+    append_place(text, "in", results, finding->stack);
+
+    const struct result_site *site =
+        finding->injection_count ? results_find_site(results, finding->injections[0].site) : NULL;
+    if (site)
+        append_place(text,
+                     finding_is_oom(finding) ? "after a failed allocation in"
+                                             : "after a collection in",
+                     results, site->stack);
+    return safe_line(text);
+}
+
+char *wording_injection(const struct result_injection *injection)
+{
+    GString *text = g_string_new(NULL);
+    if (!injection->action)
+        g_string_append(text, "A collection ran at this allocation");
+    else if (strcmp(injection->action, INJECTION_FAIL) == 0)
+        g_string_append(text, "This allocation failed");
+    else
+        g_string_append_printf(text, "A %s collection ran at this allocation", injection->action);
+    g_string_append_printf(text, " (site %016" PRIx64, injection->site);
+    if (injection->hit)
+        g_string_append_printf(text, ", hit %" PRIu64, injection->hit);
+    return safe_line(g_string_append_c(text, ')'));
+}
+
+const char *wording_advice(const struct result_finding *finding)
+{
+    if (finding_is_oom(finding))
+        return finding->injection_count > 1 ? "Each of these failures is enough by itself." : NULL;
+    return "The lost object may have been made earlier: look for one that was still in use here, "
+           "but that the collector could not see.";
+}
+
+char *wording_run(const struct results *results)
+{
+    GString *text = g_string_new("stackshake ");
+    g_string_append(text, results->mode);
+    if (results->commands->len > 0) {
+        g_autofree char *command = shell_line(g_ptr_array_index(results->commands, 0));
+        g_string_append_printf(text, " -- %s", command);
+    }
+    if (results->commands->len > 1)
+        append_count(text, ", and ", results->commands->len - 1, "other command");
+    return safe_line(text);
+}
+
+char *wording_totals(const struct results *results)
+{
+    GString *text = g_string_new(NULL);
+    append_count(text, "", results->allocations, "allocation");
+    append_count(text, " at ", results->sites->len, "site");
+    if (strcmp(results->mode, "sites") == 0)
+        return safe_line(text);
+
+    guint stressed = 0;
+    for (guint i = 0; i < results->sites->len; i++)
+        stressed += results_site(results, i)->injections > 0;
+    append_number(g_string_append(text, "; "), stressed);
+    append_number(g_string_append(text, " stressed, "), results->sites->len - stressed);
+    append_count(text, " left out; ", results->findings->len, "finding");
+    return safe_line(text);
+}
+
+char *wording_outcomes(const struct results *results)
+{
+    static const char *const phrases[] = {
+        [SITE_PASSED] = "passed",         [SITE_ERROR_EXIT] = "exited with an error",
+        [SITE_ABORTED] = "aborted",       [SITE_UNSTEADY] = "failed but not on replay",
+        [SITE_SUPPRESSED] = "suppressed", [SITE_FAILED] = "failed",
+    };
+    guint counts[G_N_ELEMENTS(phrases)] = {0};
+    for (guint i = 0; i < results->sites->len; i++)
+        counts[results_site(results, i)->outcome]++;
+
+    GString *text = g_string_new(NULL);
+    for (size_t outcome = SITE_PASSED; outcome < G_N_ELEMENTS(phrases); outcome++) {
+        if (counts[outcome] == 0)
+            continue;
+        append_number(g_string_append(text, text->len ? ", " : ""), counts[outcome]);
+        g_string_append_printf(text, " %s", phrases[outcome]);
+    }
+    return g_string_free(text, text->len == 0);
+}

@@ -1,0 +1,29 @@
+/* The names and sentences that all reports share. Each is one line that is safe to print, and is
+ * freed with g_free. */
+#pragma once
+
+#include "results.h"
+
+/* The function, else "module+0xoffset". */
+char *wording_frame(const struct result_frame *frame);
+
+/* "crash (SIGSEGV) in parse_header" */
+char *wording_finding(const struct results *results, const struct result_finding *finding);
+
+/* "This allocation failed (site 9f2c41d07b6e13aa, hit 1)" */
+char *wording_injection(const struct result_injection *injection);
+
+/* How to read the finding's injections, or null if that needs no telling. The text is static. */
+const char *wording_advice(const struct result_finding *finding);
+
+/* "stackshake oom -- perl -e 'print 1'" */
+char *wording_run(const struct results *results);
+
+/* "1,204 allocations at 310 sites; 290 stressed, 20 left out; 2 findings" */
+char *wording_totals(const struct results *results);
+
+/* "12 passed, 270 exited with an error, 8 failed", or null if no site has an outcome. */
+char *wording_outcomes(const struct results *results);
+
+/* "1,204 allocations" */
+char *wording_count(uint64_t count, const char *noun);

@@ -1,0 +1,275 @@
+/* Reads a results file. Unknown keys are ignored; a known one of the wrong type is an error. */
+#include "results.h"
+
+#include "json_outline.h"
+#include "message.h"
+#include "safe_text.h"
+#include "site_id.h"
+#include "text_file.h"
+
+#include <string.h>
+
+/* The getters below note a problem and return a harmless value, so callers check once. */
+struct loader {
+    struct json_reader reader;
+    struct results *results;
+    GArray *frame_indexes; /* in the results, for each frame of the file */
+    GArray *stack;         /* the last one read */
+    const char *list;      /* the list that is being read, and the place in it, for messages */
+    size_t index;
+};
+
+static void refuse(struct loader *loader, const char *key, const char *expected)
+{
+    if (loader->list)
+        json_reader_fail(&loader->reader, "\"%s\" in %s[%zu] must be %s", key, loader->list,
+                         loader->index, expected);
+    else
+        json_reader_fail(&loader->reader, "\"%s\" must be %s", key, expected);
+}
+
+static json_t *get(struct loader *loader, json_t *object, const char *key, json_type type,
+                   const char *expected)
+{
+    json_t *value = json_object_get(object, key);
+    if (!value || json_is_null(value) || (type == JSON_TRUE && json_is_false(value)))
+        return NULL;
+    if (json_typeof(value) == type)
+        return value;
+    refuse(loader, key, expected);
+    return NULL;
+}
+
+static const char *get_text(struct loader *loader, json_t *object, const char *key)
+{
+    return json_string_value(get(loader, object, key, JSON_STRING, "a string"));
+}
+
+static bool get_flag(struct loader *loader, json_t *object, const char *key)
+{
+    return get(loader, object, key, JSON_TRUE, "true or false");
+}
+
+static json_t *get_list(struct loader *loader, json_t *object, const char *key)
+{
+    return get(loader, object, key, JSON_ARRAY, "a list");
+}
+
+static uint64_t get_number(struct loader *loader, json_t *object, const char *key, json_int_t max)
+{
+    json_int_t number = json_integer_value(get(loader, object, key, JSON_INTEGER, "an integer"));
+    if (number >= 0 && number <= max)
+        return (uint64_t)number;
+    refuse(loader, key, number < 0 ? "0 or more" : "smaller");
+    return 0;
+}
+
+/* An absent key stands for the first name. */
+static unsigned get_choice(struct loader *loader, json_t *object, const char *key,
+                           const char *const *names)
+{
+    const char *name = get_text(loader, object, key);
+    if (!name)
+        return 0;
+    for (unsigned i = 0; names[i]; i++)
+        if (strcmp(name, names[i]) == 0)
+            return i;
+    g_autofree char *list = g_strjoinv(", ", (char **)names);
+    g_autofree char *expected = g_strconcat("one of ", list, NULL);
+    refuse(loader, key, expected);
+    return 0;
+}
+
+static uint64_t read_id(struct loader *loader, const json_t *value, const char *key)
+{
+    uint64_t id = 0;
+    if (!json_is_string(value) || !site_id_parse(json_string_value(value), &id))
+        refuse(loader, key, "a site id of 16 hexadecimal digits");
+    return id;
+}
+
+static struct result_stack get_stack(struct loader *loader, json_t *object)
+{
+    const json_t *list = get_list(loader, object, "stack");
+    g_array_set_size(loader->stack, (guint)json_array_size(list));
+    uint32_t *frames = (uint32_t *)loader->stack->data;
+    for (guint i = 0; i < loader->stack->len; i++) {
+        const json_t *value = json_array_get(list, i);
+        json_int_t index = json_integer_value(value);
+        if (!json_is_integer(value) || index < 0 || index >= loader->frame_indexes->len) {
+            refuse(loader, "stack", "a list of indexes into \"frames\"");
+            return (struct result_stack){0};
+        }
+        frames[i] = g_array_index(loader->frame_indexes, uint32_t, index);
+    }
+    return (struct result_stack){frames, loader->stack->len};
+}
+
+static bool finish_item(struct loader *loader, const json_t *item)
+{
+    if (!json_is_object(item))
+        json_reader_fail(&loader->reader, "%s[%zu] must be an object", loader->list, loader->index);
+    loader->index++;
+    return !loader->reader.problem;
+}
+
+static bool read_frame(json_t *item, void *context)
+{
+    struct loader *loader = context;
+    struct result_frame frame = {
+        .kind = get_choice(loader, item, "kind", result_frame_kind_names),
+        .function = get_text(loader, item, "function"),
+        .file = get_text(loader, item, "file"),
+        .line = (uint32_t)get_number(loader, item, "line", UINT32_MAX),
+        .module = get_text(loader, item, "module"),
+        .offset = get_number(loader, item, "offset", INT64_MAX),
+        .inlined = get_flag(loader, item, "inlined"),
+        .guessed = get_flag(loader, item, "guessed"),
+    };
+    uint32_t index = results_add_frame(loader->results, &frame);
+    g_array_append_val(loader->frame_indexes, index);
+    return finish_item(loader, item);
+}
+
+static bool read_site(json_t *item, void *context)
+{
+    struct loader *loader = context;
+    struct result_site site = {
+        .id = read_id(loader, json_object_get(item, "id"), "id"),
+        .hits = get_number(loader, item, "hits", INT64_MAX),
+        .bytes = get_number(loader, item, "bytes", INT64_MAX),
+        .end = get_text(loader, item, "end"),
+        .injections = (uint32_t)get_number(loader, item, "injections", UINT32_MAX),
+        .outcome = get_choice(loader, item, "outcome", site_outcome_names),
+        .stack = get_stack(loader, item),
+    };
+    results_add_site(loader->results, &site);
+    if (loader->results->sites->len == loader->index)
+        refuse(loader, "id", "unique");
+    return finish_item(loader, item);
+}
+
+/* "injections" gives the details of "sites", and may be absent. */
+static GArray *get_injections(struct loader *loader, json_t *finding)
+{
+    GArray *injections = g_array_new(false, false, sizeof(struct result_injection));
+    json_t *details = get_list(loader, finding, "injections");
+    json_t *list = details ? details : get_list(loader, finding, "sites");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *item = json_array_get(list, i);
+        struct result_injection injection = {
+            .site = details ? read_id(loader, json_object_get(item, "site"), "site")
+                            : read_id(loader, item, "sites"),
+            .hit = get_number(loader, item, "hit", INT64_MAX),
+            .action = get_text(loader, item, "action"),
+            .replay = get_text(loader, item, "replay"),
+        };
+        if (!injection.action && strcmp(loader->results->mode, "oom") == 0)
+            injection.action = INJECTION_FAIL;
+        g_array_append_val(injections, injection);
+    }
+    return injections;
+}
+
+static bool read_finding(json_t *item, void *context)
+{
+    struct loader *loader = context;
+    g_autoptr(GArray) injections = get_injections(loader, item);
+    struct result_finding finding = {
+        .kind = get_choice(loader, item, "kind", finding_kind_names),
+        .signal = (int)get_number(loader, item, "signal", INT_MAX),
+        .status = (int)get_number(loader, item, "status", INT_MAX),
+        .output_changed = get_flag(loader, item, "output_changed"),
+        .injections = (struct result_injection *)injections->data,
+        .injection_count = injections->len,
+        .stack = get_stack(loader, item),
+        .output = get_text(loader, item, "output"),
+        .dump = get_text(loader, item, "dump"),
+        .replay = get_text(loader, item, "replay"),
+    };
+    results_append_finding(loader->results, &finding);
+    return finish_item(loader, item);
+}
+
+static void read_command(struct loader *loader, const json_t *words, const char *key)
+{
+    char **command = g_new0(char *, json_array_size(words) + 1);
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        command[i] = g_strdup(json_string_value(json_array_get(words, i)));
+        if (!command[i]) {
+            refuse(loader, key, "a list of strings");
+            break;
+        }
+    }
+    g_ptr_array_add(loader->results->commands, command);
+}
+
+static bool read_heading(struct loader *loader, json_t *root)
+{
+    json_int_t format = json_integer_value(json_object_get(root, "format"));
+    if (format > RESULTS_FORMAT)
+        return json_reader_fail(&loader->reader,
+                                "it has format %lld, from a newer stackshake; this one reads "
+                                "format %d",
+                                format, RESULTS_FORMAT);
+    const char *mode = json_string_value(json_object_get(root, "mode"));
+    if (format < 1 || !mode)
+        return json_reader_fail(&loader->reader, "it is not a stackshake results file: it lacks %s",
+                                format < 1 ? "a \"format\" number" : "a \"mode\"");
+
+    struct results *results = loader->results = results_new(mode, NULL);
+    results->id_scheme = MAX((uint32_t)get_number(loader, root, "id_scheme", UINT32_MAX), 1);
+    results->allocations = get_number(loader, root, "allocations", INT64_MAX);
+    results->injections = get_number(loader, root, "injections", INT64_MAX);
+    read_command(loader, get_list(loader, root, "command"), "command");
+    const json_t *others = get_list(loader, root, "other_commands");
+    for (size_t i = 0; i < json_array_size(others); i++)
+        read_command(loader, json_array_get(others, i), "other_commands");
+    return !loader->reader.problem;
+}
+
+static bool read_list(struct loader *loader, json_t *root, const char *key,
+                      bool (*read_item)(json_t *item, void *loader))
+{
+    const json_t *position = json_object_get(root, key);
+    if (!position)
+        return json_reader_fail(&loader->reader, "it lacks the list \"%s\"", key);
+    loader->list = key;
+    loader->index = 0;
+    return json_outline_each(&loader->reader, position, read_item, loader);
+}
+
+struct results *results_parse(const char *text, size_t size, char **problem)
+{
+    static const char *const lists[] = {"frames", "sites", "findings", NULL};
+    g_autoptr(GArray) frame_indexes = g_array_new(false, false, sizeof(uint32_t));
+    g_autoptr(GArray) stack = g_array_new(false, false, sizeof(uint32_t));
+    struct loader loader = {
+        .reader = {.start = text, .at = text, .end = text + size},
+        .frame_indexes = frame_indexes,
+        .stack = stack,
+    };
+    json_auto_t *root = json_outline_read(&loader.reader, lists);
+    if (root && read_heading(&loader, root) && read_list(&loader, root, "frames", read_frame) &&
+        read_list(&loader, root, "sites", read_site) &&
+        read_list(&loader, root, "findings", read_finding))
+        return loader.results;
+    results_free(loader.results);
+    *problem = loader.reader.problem;
+    return NULL;
+}
+
+struct results *results_load(const char *path)
+{
+    size_t size;
+    g_autofree char *text = text_file_read(path, &size);
+    if (!text)
+        return NULL;
+    g_autofree char *problem = NULL;
+    struct results *results = results_parse(text, size, &problem);
+    if (!results) {
+        g_autofree char *shown = safe_text(problem, TEXT_LINE);
+        message("cannot read %s: %s", path, shown);
+    }
+    return results;
+}

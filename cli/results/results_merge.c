@@ -1,0 +1,88 @@
+/* Joins the results of shards, of resumed runs and of different commands. */
+#include "results.h"
+
+#include <string.h>
+
+struct merge {
+    struct results *into;
+    uint32_t *frame_indexes; /* in `into`, for each frame of the other results */
+    GArray *stack;           /* the last one translated */
+    bool same_allocations;
+};
+
+static uint64_t sum(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+static uint64_t merge_count(const struct merge *merge, uint64_t a, uint64_t b)
+{
+    return merge->same_allocations ? MAX(a, b) : sum(a, b);
+}
+
+static struct result_stack translate(struct merge *merge, struct result_stack stack)
+{
+    g_array_set_size(merge->stack, stack.depth);
+    uint32_t *frames = (uint32_t *)merge->stack->data;
+    for (uint32_t i = 0; i < stack.depth; i++)
+        frames[i] = merge->frame_indexes[stack.frames[i]];
+    return (struct result_stack){frames, stack.depth};
+}
+
+static void merge_site(struct merge *merge, struct result_site site)
+{
+    struct result_site *known = results_find_site(merge->into, site.id);
+    if (!known) {
+        site.stack = translate(merge, site.stack);
+        results_add_site(merge->into, &site);
+        return;
+    }
+    known->hits = merge_count(merge, known->hits, site.hits);
+    known->bytes = merge_count(merge, known->bytes, site.bytes);
+    known->injections = (uint32_t)MIN(sum(known->injections, site.injections), UINT32_MAX);
+    known->outcome = MAX(known->outcome, site.outcome);
+}
+
+static gboolean commands_equal(gconstpointer a, gconstpointer b)
+{
+    return g_strv_equal(a, b);
+}
+
+/* Returns whether any command was new. */
+static bool merge_commands(struct results *results, const struct results *other)
+{
+    guint count = results->commands->len;
+    for (guint i = 0; i < other->commands->len; i++) {
+        char **command = g_ptr_array_index(other->commands, i);
+        if (!g_ptr_array_find_with_equal_func(results->commands, command, commands_equal, NULL))
+            g_ptr_array_add(results->commands, g_strdupv(command));
+    }
+    return results->commands->len > count;
+}
+
+void results_merge(struct results *results, const struct results *other)
+{
+    bool new_command = merge_commands(results, other);
+    struct merge merge = {
+        .into = results,
+        .frame_indexes = g_new(uint32_t, other->frames->len),
+        .stack = g_array_new(false, false, sizeof(uint32_t)),
+        .same_allocations = !new_command && strcmp(other->mode, "sites") != 0,
+    };
+    if (strcmp(results->mode, other->mode) != 0)
+        results->mode = "mixed";
+    results->allocations = merge_count(&merge, results->allocations, other->allocations);
+    results->injections = sum(results->injections, other->injections);
+
+    for (guint i = 0; i < other->frames->len; i++)
+        merge.frame_indexes[i] = results_add_frame(results, results_frame(other, i));
+    for (guint i = 0; i < other->sites->len; i++)
+        merge_site(&merge, *results_site(other, i));
+    for (guint i = 0; i < other->findings->len; i++) {
+        struct result_finding finding = *results_finding(other, i);
+        finding.stack = translate(&merge, finding.stack);
+        results_add_finding(results, &finding);
+    }
+    g_array_unref(merge.stack);
+    g_free(merge.frame_indexes);
+}
