@@ -9,3 +9,9 @@ OPTION(DEPTH, "depth", OPTION_IS_NUMBER, FOR_STRESS | FOR_SITES, "N",
        "Tell sites apart by their innermost N native and N managed frames only")
 OPTION(HITS, "hits", OPTION_IS_NUMBER, FOR_STRESS, "N",
        "Inject at N hits of each site: its 1st, 2nd, 4th, 8th, ...")
+OPTION(DUMP_FILE, "dump-file", OPTION_IS_PATH, FOR_ALL, "FILE",
+       "Append dumps to FILE instead of standard error; %p stands for the process id")
+OPTION(DUMP_SIGNAL, "dump-signal", OPTION_IS_TEXT, FOR_ALL, "SIGNAL",
+       "Dump on this signal instead of QUIT: a name such as USR1 or RTMIN+2, a number, or none")
+OPTION(DUMP_ON_CRASH, "dump-on-crash", OPTION_IS_SWITCH, FOR_RUN, NULL,
+       "Also dump when a fatal signal is about to end the process")

@@ -125,11 +125,15 @@ struct adapter {
     void (*place)(struct native_stack stack, struct managed_frame *frames, size_t count);
 
     /* Lists a thread's managed frames for a dump or a crash, innermost first. It must take no lock
-     * and allocate nothing. It runs on the dump's own thread while `thread` may be running, so read
-     * through memory_copy; or, with `dumps_on_thread`, in a signal handler on `thread` itself. */
+     * and allocate nothing, and leave the entries that it does not return zero. For a blocked
+     * thread it runs on the dump's own thread, which libc does not know, so read through
+     * memory_copy. For a running one it runs in a signal handler on `thread` itself, and so it does
+     * with `dumps_on_thread` for each thread that has a frame in the runtime's module. */
     size_t (*dump_thread)(const struct dumped_thread *thread, struct dumped_frame *frames,
                           size_t max);
     bool dumps_on_thread;
+    /* Runs on the dump's own thread before it reads any other. It may wait, but not for long. */
+    void (*dump_begin)(void);
 
     /* Runs after each malloc and realloc, in every mode, while adapter_watch_heap is on. */
     void (*saw_heap_block)(const struct call_site *site, void *old, void *block, size_t bytes);
