@@ -11,3 +11,12 @@ add_executable(name_addresses name_addresses.c)
 target_link_libraries(name_addresses PRIVATE shake_symbols)
 shake_script_test(symbols_files files.sh)
 shake_script_test(symbols_lines lines.sh)
+
+add_library(symbolizer_seed MODULE ${symbols}/range_index.c)
+target_compile_options(symbolizer_seed PRIVATE -g -O2)
+get_target_property(symbols_sources shake_symbols SOURCES)
+list(TRANSFORM symbols_sources PREPEND ${symbols}/)
+shake_fuzzer(symbolizer SOURCES symbolizer_fuzz.c ${symbols_sources}
+  LIBRARIES shake_symbols shake_libiberty SEEDS $<TARGET_FILE:symbolizer_seed>)
+target_include_directories(fuzz_symbolizer PRIVATE ${symbols}/x86_64)
+add_dependencies(fuzz_symbolizer symbolizer_seed)
