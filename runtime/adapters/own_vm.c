@@ -1,0 +1,130 @@
+/* A VM that describes itself through <stackshake/stress.h>. All its stacks are stressed. */
+#include "interpose.h"
+#include "stress_link.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+extern const struct adapter own_vm_adapter;
+
+static const struct stress_vm *_Atomic vm;
+
+/* One run of the VM's walker. `out` is what its `add` fills. */
+struct vm_walk {
+    struct shake_stress_stack stack;
+    void *out;
+    size_t count;
+    size_t max;
+};
+
+static size_t run_walker(struct vm_walk walk)
+{
+    const struct stress_vm *attached = vm;
+    if (!attached || walk.max == 0)
+        return 0;
+    __auto_type walker = __atomic_load_n(&attached->walk, __ATOMIC_ACQUIRE);
+    if (walker)
+        walker(attached->walk_context, &walk.stack);
+    return walk.count;
+}
+
+static void copy_name(struct managed_name *name, const char *function, const char *file,
+                      uint32_t line)
+{
+    adapter_copy_text(name->function, sizeof name->function, function, SIZE_MAX);
+    adapter_copy_text(name->file, sizeof name->file, file, SIZE_MAX);
+    name->line = line;
+}
+
+/* The key is made of the text, because a collector may move or reuse the strings. */
+static bool add_key(struct shake_stress_stack *stack, const char *function, const char *file,
+                    uint32_t line, const void *sp)
+{
+    struct vm_walk *walk = (struct vm_walk *)stack;
+    if (walk->count == walk->max)
+        return false;
+    uint64_t key = adapter_mix(XXH3_64bits(function, strlen(function)), line);
+    struct managed_frame *frames = walk->out;
+    frames[walk->count] = (struct managed_frame){
+        .key = adapter_mix(key, XXH3_64bits(file, strlen(file))),
+        .sp = (uintptr_t)sp,
+        .position = (intptr_t)walk->count,
+    };
+    return ++walk->count < walk->max;
+}
+
+static size_t walk(const struct call_site *site, bool own, struct managed_frame *frames, size_t max)
+{
+    (void)site;
+    return own ? run_walker((struct vm_walk){{add_key}, .out = frames, .max = max}) : 0;
+}
+
+static bool name_last(struct shake_stress_stack *stack, const char *function, const char *file,
+                      uint32_t line, const void *sp)
+{
+    (void)sp;
+    struct vm_walk *walk = (struct vm_walk *)stack;
+    if (++walk->count == walk->max)
+        copy_name(walk->out, function, file, line);
+    return walk->count < walk->max;
+}
+
+/* The strings are gone by now, so this walks again, as far as the frame. */
+static void name_frame(const struct managed_frame *frame, struct managed_name *name)
+{
+    run_walker((struct vm_walk){{name_last}, .out = name, .max = (size_t)frame->position + 1});
+}
+
+static bool add_dumped(struct shake_stress_stack *stack, const char *function, const char *file,
+                       uint32_t line, const void *sp)
+{
+    struct vm_walk *walk = (struct vm_walk *)stack;
+    if (walk->count == walk->max)
+        return false;
+    struct dumped_frame *frame = (struct dumped_frame *)walk->out + walk->count;
+    copy_name(&frame->name, function, file, line);
+    frame->sp = (uintptr_t)sp;
+    return ++walk->count < walk->max;
+}
+
+static size_t dump_thread(const struct dumped_thread *thread, struct dumped_frame *frames,
+                          size_t max)
+{
+    (void)thread;
+    return run_walker((struct vm_walk){{add_dumped}, .out = frames, .max = max});
+}
+
+static unsigned plan(struct chance chance)
+{
+    (void)chance;
+    return vm->collect ? COLLECT_MAJOR : 0;
+}
+
+static void stress_point(const struct call_site *site, size_t bytes)
+{
+    if (adapter_allocation(&own_vm_adapter, site, bytes).collections)
+        adapter_unobserved(vm->collect, vm->collect_context);
+}
+
+stress_point_handler *shake_agent_stress_link_1(const struct stress_vm *attached)
+{
+    vm = attached;
+    return adapter_is_attached(&own_vm_adapter) && adapter_host.observing ? stress_point : NULL;
+}
+
+static const char *attach(const struct module *runtime)
+{
+    (void)runtime;
+    return NULL;
+}
+
+const struct adapter own_vm_adapter = {
+    .name = "<stackshake/stress.h>",
+    .marker = "shake_stress_point",
+    .attach = attach,
+    .plan = plan,
+    .walk = walk,
+    .name_frame = name_frame,
+    .dump_thread = dump_thread,
+    .dumps_on_thread = true,
+};

@@ -1,0 +1,44 @@
+/* <stackshake/stress.h>, as libstackshake.so has it. own_vm.c is the agent's side. */
+#include "stress_link.h"
+
+#pragma weak shake_agent_stress_link_1
+
+static struct stress_vm vm;
+static stress_point_handler *handler;
+
+static void link_to_agent(void)
+{
+    if (shake_agent_stress_link_1)
+        handler = shake_agent_stress_link_1(&vm);
+}
+
+void shake_stress_attach(void (*collect)(void *context), void *context)
+{
+    vm.collect_context = context;
+    vm.collect = collect;
+    link_to_agent();
+}
+
+void shake_stress_attach_walker(void (*walk)(void *context, struct shake_stress_stack *stack),
+                                void *context)
+{
+    /* A dump may come at any moment, and must not pair one walker with another's context. */
+    __atomic_store_n(&vm.walk, NULL, __ATOMIC_RELEASE);
+    __atomic_store_n(&vm.walk_context, context, __ATOMIC_RELEASE);
+    __atomic_store_n(&vm.walk, walk, __ATOMIC_RELEASE);
+    link_to_agent();
+}
+
+void shake_stress_point(size_t bytes)
+{
+    if (__builtin_expect(handler == NULL, 1))
+        return;
+    handler(CALL_SITE(), bytes);
+    __asm__ volatile("" ::: "memory"); /* the call site must outlive the call */
+}
+
+bool shake_stress_frame(struct shake_stress_stack *stack, const char *function, const char *file,
+                        uint32_t line, const void *sp)
+{
+    return stack->add(stack, function ? function : "", file ? file : "", line, sp);
+}
