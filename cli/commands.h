@@ -1,3 +1,5 @@
 /* The subcommands. Each gets its own name as argv[0], answers --help, and returns the exit status.
  */
 #pragma once
+
+int report_command(int argc, char **argv);

@@ -10,6 +10,7 @@ static const struct command {
     const char *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"report", "merge results files; write text, HTML, JUnit, pprof and more", report_command},
     {NULL, NULL, NULL},
 };
 

@@ -202,12 +202,11 @@ static void put_quotation(const struct text_report *report, const char *heading,
 static void put_failure(const struct text_report *report, const struct result_finding *finding)
 {
     if (finding->stack.depth > 0) {
-        put_heading(report, finding->kind == FINDING_HANG ? "Then the program hung here"
-                                                          : "Then the program crashed here");
+        put_heading(report, wording_failure(finding));
         text_report_stack(report, finding->stack);
     }
-    put_quotation(report, "Then the program hung. Its threads", finding->dump);
-    put_quotation(report, "The command's last lines", finding->output);
+    put_quotation(report, WORDING_DUMP, finding->dump);
+    put_quotation(report, WORDING_OUTPUT, finding->output);
 }
 
 void text_report_finding(const struct text_report *report, size_t index)

@@ -94,6 +94,12 @@ char *wording_injection(const struct result_injection *injection)
     return safe_line(g_string_append_c(text, ')'));
 }
 
+const char *wording_failure(const struct result_finding *finding)
+{
+    return finding->kind == FINDING_HANG ? "Then the program hung here"
+                                         : "Then the program crashed here";
+}
+
 const char *wording_advice(const struct result_finding *finding)
 {
     if (finding_is_oom(finding))

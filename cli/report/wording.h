@@ -13,6 +13,11 @@ char *wording_finding(const struct results *results, const struct result_finding
 /* "This allocation failed (site 9f2c41d07b6e13aa, hit 1)" */
 char *wording_injection(const struct result_injection *injection);
 
+/* The headings of a finding's stack, dump and output. The text is static. */
+const char *wording_failure(const struct result_finding *finding);
+#define WORDING_DUMP "Then the program hung, with these threads"
+#define WORDING_OUTPUT "The command's last lines"
+
 /* How to read the finding's injections, or null if that needs no telling. The text is static. */
 const char *wording_advice(const struct result_finding *finding);
 

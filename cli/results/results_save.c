@@ -1,8 +1,8 @@
 /* Writes results as JSON, one frame, site or finding a line, without holding the text in memory. */
 #include "results.h"
 
+#include "frame_json.h"
 #include "output_file.h"
-#include "safe_text.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -18,22 +18,9 @@ static json_int_t clamp(uint64_t number)
     return (json_int_t)MIN(number, (uint64_t)INT64_MAX);
 }
 
-static json_t *text_value(const char *bytes)
-{
-    if (!bytes)
-        return NULL;
-    g_autofree char *text = safe_text(bytes, TEXT_UTF8);
-    return json_string_nocheck(text);
-}
-
 static json_t *number_unless_zero(uint64_t number)
 {
     return number ? json_integer(clamp(number)) : NULL;
-}
-
-static json_t *true_or_nothing(bool flag)
-{
-    return flag ? json_true() : NULL;
 }
 
 static json_t *id_value(uint64_t id)
@@ -51,23 +38,13 @@ static json_t *command_value(char *const *words)
 {
     json_t *command = json_array();
     for (; words && *words; words++)
-        json_array_append_new(command, text_value(*words));
+        json_array_append_new(command, text_json(*words));
     return command;
 }
 
 static void write_frame(FILE *stream, const struct results *results, guint index)
 {
-    const struct result_frame *frame = results_frame(results, index);
-    /* json_object_set_new leaves out a key whose value is null. */
-    json_t *object = json_pack("{ss}", "kind", result_frame_kind_names[frame->kind]);
-    json_object_set_new(object, "function", text_value(frame->function));
-    json_object_set_new(object, "file", text_value(frame->file));
-    json_object_set_new(object, "line", number_unless_zero(frame->line));
-    json_object_set_new(object, "module", text_value(frame->module));
-    json_object_set_new(object, "offset", number_unless_zero(frame->offset));
-    json_object_set_new(object, "inlined", true_or_nothing(frame->inlined));
-    json_object_set_new(object, "guessed", true_or_nothing(frame->guessed));
-    write_value(stream, object);
+    write_value(stream, results_frame_json(results_frame(results, index)));
 }
 
 /* Sites are nearly all of a large file, and these digits nearly all of a site: printf and Jansson
@@ -93,7 +70,7 @@ static void write_name(FILE *stream, const char *prefix, const char *name)
 {
     fputs_unlocked(prefix, stream);
     if (name[strspn(name, G_CSET_a_2_z "-_")]) {
-        write_value(stream, text_value(name));
+        write_value(stream, text_json(name));
         return;
     }
     putc_unlocked('"', stream);
@@ -126,8 +103,8 @@ static json_t *injection_value(const struct result_injection *injection)
 {
     json_t *object = json_pack("{so}", "site", id_value(injection->site));
     json_object_set_new(object, "hit", number_unless_zero(injection->hit));
-    json_object_set_new(object, "action", text_value(injection->action));
-    json_object_set_new(object, "replay", text_value(injection->replay));
+    json_object_set_new(object, "action", text_json(injection->action));
+    json_object_set_new(object, "replay", text_json(injection->replay));
     return object;
 }
 
@@ -156,10 +133,11 @@ static void write_finding(FILE *stream, const struct results *results, guint ind
     json_object_set_new(object, "signal", number_unless_zero((uint64_t)finding->signal));
     if (finding->kind == FINDING_EXIT)
         json_object_set_new(object, "status", json_integer(finding->status));
-    json_object_set_new(object, "output_changed", true_or_nothing(finding->output_changed));
-    json_object_set_new(object, "output", text_value(finding->output));
-    json_object_set_new(object, "dump", text_value(finding->dump));
-    json_object_set_new(object, "replay", text_value(finding->replay));
+    if (finding->output_changed)
+        json_object_set_new(object, "output_changed", json_true());
+    json_object_set_new(object, "output", text_json(finding->output));
+    json_object_set_new(object, "dump", text_json(finding->dump));
+    json_object_set_new(object, "replay", text_json(finding->replay));
     write_value(stream, object);
 }
 

@@ -1,0 +1,9 @@
+/* The formats of `stackshake report` that programs and browsers read. */
+#pragma once
+
+#include "results.h"
+
+void folded_write(const struct results *results, FILE *stream);
+void pprof_write(const struct results *results, FILE *stream);
+void junit_write(const struct results *results, FILE *stream);
+void html_write(const struct results *results, FILE *stream);

@@ -1,0 +1,126 @@
+/* stackshake report: merges results files, and writes them in one of several formats. */
+#include "commands.h"
+
+#include "formats.h"
+#include "message.h"
+#include "output_file.h"
+#include "text_report.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FORMAT_NAMES "text, json, folded, pprof, html or junit"
+enum {
+    DEFAULT_TOP_SITES = 10
+};
+
+static const struct format {
+    const char *name;
+    const char *suffix;
+    void (*write)(const struct results *results, FILE *stream); /* null for text */
+} formats[] = {
+    {"text", ".txt", NULL},
+    {"json", ".json", results_write_json},
+    {"folded", ".folded", folded_write},
+    {"pprof", ".pb.gz", pprof_write},
+    {"html", ".html", html_write},
+    {"junit", ".xml", junit_write},
+};
+
+struct report {
+    const struct format *format;
+    struct results *results;
+    int top_sites;
+};
+
+static const struct format *choose_format(const char *name, const char *output)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (name ? strcmp(name, formats[i].name) == 0
+                 : output && g_str_has_suffix(output, formats[i].suffix))
+            return &formats[i];
+    return name ? NULL : &formats[0];
+}
+
+static bool is_among(const char *path, char *const *paths)
+{
+    struct stat a, b;
+    if (!path || stat(path, &a) != 0 || !S_ISREG(a.st_mode))
+        return false;
+    for (; *paths; paths++)
+        if (stat(*paths, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
+            return true;
+    return false;
+}
+
+static struct results *load_and_merge(char *const *paths)
+{
+    struct results *merged = results_load(paths[0]);
+    for (size_t i = 1; merged && paths[i]; i++) {
+        struct results *other = results_load(paths[i]);
+        if (other && other->id_scheme == merged->id_scheme) {
+            results_merge(merged, other);
+        } else {
+            if (other)
+                message("cannot merge %s with %s: their site ids follow schemes %u and %u",
+                        paths[i], paths[0], other->id_scheme, merged->id_scheme);
+            g_clear_pointer(&merged, results_free);
+        }
+        results_free(other);
+    }
+    return merged;
+}
+
+static void write_report(FILE *stream, const void *context)
+{
+    const struct report *report = context;
+    if (report->format->write) {
+        report->format->write(report->results, stream);
+        return;
+    }
+    struct text_report text = text_report_on(stream, report->results);
+    text_report_all(&text, (size_t)report->top_sites);
+}
+
+int report_command(int argc, char **argv)
+{
+    struct report report = {.top_sites = DEFAULT_TOP_SITES};
+    g_autofree char *format = NULL, *output = NULL;
+    g_auto(GStrv) inputs = NULL;
+    const GOptionEntry entries[] = {
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &format,
+         FORMAT_NAMES " (default: by the suffix of FILE, else text)", "FORMAT"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+         "Write to FILE instead of standard output", "FILE"},
+        {"top", 0, 0, G_OPTION_ARG_INT, &report.top_sites,
+         "List the N busiest sites in text (default: 10)", "N"},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs, NULL, "RESULTS..."},
+        {0},
+    };
+    g_set_prgname("stackshake report");
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, "Merges files saved by 'stackshake gc|oom|sites -o', "
+                                          "and writes a report of them.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &error))
+        return trouble("%s; see 'stackshake report --help'", error->message);
+
+    report.format = choose_format(format, output);
+    if (!report.format)
+        return trouble("unknown format '%s': choose " FORMAT_NAMES, format);
+    if (!inputs)
+        return trouble("name a results file; see 'stackshake report --help'");
+    if (report.top_sites < 0)
+        return trouble("--top takes a number from 0 up");
+    if (report.format->write == pprof_write && !output && isatty(STDOUT_FILENO))
+        return trouble("pprof is a binary format: save it with -o FILE");
+    if (report.format->write != results_write_json && is_among(output, inputs))
+        return trouble("the report would replace %s, which holds the results", output);
+
+    report.results = load_and_merge(inputs);
+    bool written = report.results && output_file_write(output, write_report, &report);
+    results_free(report.results);
+    return written ? EXIT_CLEAN : EXIT_TROUBLE;
+}
