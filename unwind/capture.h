@@ -53,5 +53,20 @@ struct walk_result capture_frames(const struct call_site *site, struct shake_fra
 struct walk_result capture_thread(const struct registers *registers, struct shake_frame *frames,
                                   uint32_t max);
 
+/* An address inside the instruction that a frame is executing. */
+static inline uintptr_t frame_address(const struct shake_frame *frame)
+{
+    return frame->pc - !(frame->flags & SHAKE_FRAME_EXACT_PC);
+}
+
 /* What a frame adds to a stack's id: the same in every run, and one constant for generated code. */
 uint64_t capture_frame_key(const struct shake_frame *frame);
+
+/* How often this process has done the costly things that walks put off. */
+struct capture_counters {
+    uint64_t maps_parses;
+    uint64_t decompressions; /* of mini-debug-info */
+    uint64_t rules_learned;
+};
+
+struct capture_counters capture_counters(void);

@@ -5,6 +5,9 @@
 #include <stackshake/unwind.h>
 #include <stdbool.h>
 
+/* The frame that a walk would store now for a return address, without its stack pointer. */
+struct shake_frame frame_of_return_address(uintptr_t pc);
+
 /* Copies the name of the function that holds the frame, cut to `size`, and stores the distance from
  * its start to `pc`. Looks in .symtab, .dynsym (in memory if the file is gone) and mini-debug-info;
  * for generated code, in its JIT entry and the perf map. Returns false if there is no sure name. */

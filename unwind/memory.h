@@ -19,3 +19,18 @@ bool memory_is_readable(uintptr_t address);
 /* Copies memory that another thread may unmap meanwhile. Returns false unless all of it was read.
  */
 bool memory_copy(void *to, uintptr_t from, size_t size);
+
+/* Copies memory that may be unreadable, but that nobody unmaps meanwhile. It only probes, so it
+ * works in any sandbox. */
+bool memory_copy_probed(void *to, uintptr_t from, size_t size);
+
+/* Makes memory_copy probe too, from now on. */
+void memory_enter_sandbox(void);
+
+/* Either way of copying. */
+typedef bool memory_copier(void *to, uintptr_t from, size_t size);
+
+static inline uintptr_t page_start(uintptr_t address)
+{
+    return address & ~(uintptr_t)(PAGE_BYTES - 1);
+}

@@ -16,6 +16,13 @@ struct file_identity {
     uint64_t inode;         /* 0 if unknown */
 };
 
+/* Bytes in memory whose hash shows that a module has not been replaced by another. */
+struct module_proof {
+    uintptr_t start;
+    size_t size;
+    uint64_t hash;
+};
+
 struct module {
     uint32_t index;    /* counts from 1 in this process; a frame's `origin` */
     uint64_t identity; /* hash of the build id, else of the read-only segments */
@@ -25,6 +32,8 @@ struct module {
     struct file_identity file;
     bool permanent; /* loaded at start-up, so it cannot be unloaded */
     bool is_program;
+    struct module_proof
+        proofs[2]; /* the first lies in the first page, and vouches for the second */
 };
 
 /* The module that a captured frame ran in, or null for generated code. */
@@ -32,6 +41,9 @@ const struct module *module_of_frame(const struct shake_frame *frame);
 
 /* The module that is loaded at `address` now, or null. */
 const struct module *module_at(uintptr_t address);
+
+/* Whether the module is still loaded. It takes no lock, and about 20 ns if there is a build id. */
+bool module_is_loaded(const struct module *module);
 
 /* Opens the very file that is mapped, even a deleted one or a memfd where the kernel allows it.
  * Returns a descriptor that the caller closes, or a negative number. */

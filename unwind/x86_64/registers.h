@@ -1,6 +1,8 @@
 /* The processor's registers, as the walkers see them. */
 #pragma once
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -10,12 +12,33 @@ enum {
     REGISTER_SP = 7,
     REGISTER_PC = 16,
     REGISTER_COUNT = 17,
+    REGISTER_SPARE = 11, /* no call keeps r11, so no caller's rule can need it */
+};
+
+/* Sets of registers. */
+enum {
+    REGISTERS_ALL = (1 << REGISTER_COUNT) - 1,
+    REGISTERS_CALLEE_SAVED = 1 << 3 | 1 << REGISTER_FP | 0xf << 12,
 };
 
 struct registers {
     uintptr_t value[REGISTER_COUNT];
     uint32_t known; /* bit n is set when value[n] is valid */
 };
+
+static inline bool registers_know(const struct registers *registers, unsigned number)
+{
+    return registers->known >> number & 1;
+}
+
+static inline void registers_set(struct registers *registers, unsigned number, uintptr_t value)
+{
+    registers->value[number] = value;
+    registers->known |= 1U << number;
+}
+
+/* Where a ucontext_t keeps a register. */
+size_t register_offset_in_context(unsigned number);
 
 void registers_from_context(struct registers *registers, const ucontext_t *context);
 

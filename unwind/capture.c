@@ -1,0 +1,99 @@
+/* The ways into the unwinder: each picks a walker, and says what to do with the frames. */
+#include "capture.h"
+
+#include "last_stack.h"
+#include "memory.h"
+#include "private_call.h"
+#include "stack_hash.h"
+#include "thread_stack.h"
+#include "walk.h"
+
+#include <errno.h>
+
+const char *capture_start(void)
+{
+    int saved_errno = errno;
+    thread_stack_start();
+    const char *failure = private_call_start();
+    errno = saved_errno;
+    return failure;
+}
+
+static void enter_sandbox(const struct private_library *library, void *unused)
+{
+    (void)unused;
+    library->enter_sandbox();
+}
+
+void capture_enter_sandbox(void)
+{
+    private_call(enter_sandbox, NULL);
+    memory_enter_sandbox();
+}
+
+struct capture_counters capture_counters(void)
+{
+    return private_library ? *private_library->counters : (struct capture_counters){0};
+}
+
+uint64_t capture_frame_key(const struct shake_frame *frame)
+{
+    return module_of_frame(frame) ? stack_hash_key(frame->origin, frame->pc) : GENERATED_CODE_KEY;
+}
+
+struct hasher {
+    struct outward_hash state;
+    uint64_t last_key;
+    bool has_dex_pc;
+};
+
+static void hash_frame(void *context, const struct shake_frame *frame, uint32_t depth)
+{
+    struct hasher *hasher = context;
+    if (depth == 0)
+        *hasher = (struct hasher){.state.weight = 1};
+    uint64_t key = capture_frame_key(frame);
+    if (key != GENERATED_CODE_KEY || hasher->last_key != GENERATED_CODE_KEY)
+        stack_hash_add_outer(&hasher->state, key);
+    hasher->last_key = key;
+    hasher->has_dex_pc |= frame->dex_pc != 0;
+}
+
+__attribute__((noinline)) static struct stack_summary
+summarize_carefully(const struct call_site *site, uint32_t max_depth)
+{
+    struct hasher hasher = {0};
+    struct walk_result result = walk(&(struct walk_request){
+        .site = site, .max_depth = max_depth, .visit = hash_frame, .context = &hasher});
+    return (struct stack_summary){hasher.state.hash, result.depth, (uint8_t)result.end,
+                                  hasher.has_dex_pc};
+}
+
+struct stack_summary capture_summary(const struct call_site *site, uint32_t max_depth)
+{
+    struct stack_summary summary = last_stack_summary(site);
+    return summary.depth ? summary : summarize_carefully(site, max_depth);
+}
+
+static void store_frame(void *frames, const struct shake_frame *frame, uint32_t depth)
+{
+    ((struct shake_frame *)frames)[depth] = *frame;
+}
+
+struct walk_result capture_frames(const struct call_site *site, struct shake_frame *frames,
+                                  uint32_t max)
+{
+    return walk(&(struct walk_request){
+        .site = site, .max_depth = max, .visit = store_frame, .context = frames});
+}
+
+struct walk_result capture_thread(const struct registers *registers, struct shake_frame *frames,
+                                  uint32_t max)
+{
+    uint8_t page[PAGE_BYTES];
+    return walk(&(struct walk_request){.registers = registers,
+                                       .page = page,
+                                       .max_depth = max,
+                                       .visit = store_frame,
+                                       .context = frames});
+}

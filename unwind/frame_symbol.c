@@ -1,0 +1,78 @@
+/* Names frames from inside the process. The private library does the work. */
+#include "frame_symbol.h"
+
+#include "private_call.h"
+#include "rule_cache.h"
+
+static void ask_origin(const struct private_library *library, void *argument)
+{
+    struct shake_frame *frame = argument;
+    frame->origin = library->find_jit_origin(frame_address(frame));
+}
+
+struct shake_frame frame_of_return_address(uintptr_t pc)
+{
+    struct rule rule = rule_cache_find(pc);
+    struct shake_frame frame = {.pc = pc, .origin = rule.module};
+    if (rule.kind == RULE_SIGNAL || rule.kind == RULE_ENTRY)
+        frame.flags = SHAKE_FRAME_EXACT_PC;
+    if (rule.kind == RULE_GENERATED) {
+        frame.flags = SHAKE_FRAME_GENERATED;
+        private_call(ask_origin, &frame);
+    }
+    return frame;
+}
+
+struct question {
+    const struct shake_frame *frame;
+    const char *name;
+    void *buffer;
+    size_t size;
+    uintptr_t offset;
+    size_t answer;
+};
+
+static void ask_symbol(const struct private_library *library, void *argument)
+{
+    struct question *question = argument;
+    question->answer = library->frame_symbol(module_of_frame(question->frame), question->frame,
+                                             question->buffer, question->size, &question->offset);
+}
+
+bool frame_symbol(const struct shake_frame *frame, char *name, size_t size, uintptr_t *offset)
+{
+    struct question question = {.frame = frame, .buffer = name, .size = size};
+    if (size > 0)
+        private_call(ask_symbol, &question);
+    if (offset)
+        *offset = question.offset;
+    return question.answer;
+}
+
+static void ask_image(const struct private_library *library, void *argument)
+{
+    struct question *question = argument;
+    question->answer = library->frame_jit_image(question->frame, question->buffer, question->size);
+}
+
+size_t frame_jit_image(const struct shake_frame *frame, void *buffer, size_t size)
+{
+    struct question question = {.frame = frame, .buffer = buffer, .size = size};
+    if (frame->origin >= MODULE_LIMIT)
+        private_call(ask_image, &question);
+    return question.answer;
+}
+
+static void ask_addresses(const struct private_library *library, void *argument)
+{
+    struct question *question = argument;
+    question->answer =
+        library->find_loaded_symbol(question->name, question->buffer, question->size);
+}
+
+size_t loaded_symbol_find(const char *name, uintptr_t *addresses, size_t max)
+{
+    struct question question = {.name = name, .buffer = addresses, .size = max};
+    private_call(ask_addresses, &question);
+    return question.answer;
+}

@@ -1,0 +1,45 @@
+/* What a walk can know about generated code without entering the private library. */
+#include "generated_code.h"
+
+#include "memory.h"
+#include "private_call.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <xxhash.h>
+
+enum {
+    NOTED_PAGES = 4096
+}; /* 16 MiB of code; a page that is pushed out is checked again */
+
+static _Atomic uintptr_t noted_pages[NOTED_PAGES];
+
+static _Atomic uintptr_t *note_for(uintptr_t address)
+{
+    return &noted_pages[address / PAGE_BYTES % NOTED_PAGES];
+}
+
+void generated_code_note(uintptr_t address)
+{
+    *note_for(address) = page_start(address);
+}
+
+bool generated_code_was_noted(uintptr_t address)
+{
+    struct dl_find_object found;
+    return *note_for(address) == page_start(address) &&
+           _dl_find_object((void *)address, &found) != 0;
+}
+
+bool generated_code_is_undescribed(void)
+{
+    const struct jit_watches *watches = private_library->jit_watches;
+    if (watches->incomplete)
+        return false;
+    for (size_t i = 0, count = watches->count; i < count; i++) {
+        const struct jit_watch *watch = &watches->watch[i];
+        if (XXH3_64bits((const void *)watch->start, watch->size) != watch->idle_hash)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,66 @@
+/* Gets and reads memory without libc, and without trusting an address. */
+#include "memory.h"
+
+#include "system_call.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+
+static atomic_bool only_probe;
+
+void *memory_map(size_t size)
+{
+    long pages = system_call(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return pages < 0 ? NULL : (void *)pages;
+}
+
+void memory_unmap(void *pages, size_t size)
+{
+    system_call(SYS_munmap, pages, size);
+}
+
+bool memory_is_readable(uintptr_t address)
+{
+    /* The kernel copies the new signal mask in before it looks at the (invalid) operation. */
+    enum {
+        NO_OPERATION = -1,
+        MASK_BYTES = 8
+    };
+    return address >= PAGE_BYTES &&
+           system_call(SYS_rt_sigprocmask, NO_OPERATION, address & ~(uintptr_t)(MASK_BYTES - 1), 0,
+                       MASK_BYTES) == -EINVAL;
+}
+
+bool memory_copy_probed(void *to, uintptr_t from, size_t size)
+{
+    if (from + size < from)
+        return false;
+    for (uintptr_t at = from; at < from + size; at = page_start(at) + PAGE_BYTES)
+        if (!memory_is_readable(at))
+            return false;
+    memcpy(to, (const void *)from, size);
+    return true;
+}
+
+bool memory_copy(void *to, uintptr_t from, size_t size)
+{
+    if (!only_probe) {
+        /* The thread's id, since the process's names no memory once the main thread has exited. */
+        struct iovec here = {to, size}, there = {(void *)from, size};
+        long copied =
+            system_call(SYS_process_vm_readv, system_call(SYS_gettid), &here, 1, &there, 1, 0);
+        if (copied != -ENOSYS && copied != -EPERM)
+            return copied == (long)size;
+        only_probe = true;
+    }
+    return memory_copy_probed(to, from, size);
+}
+
+void memory_enter_sandbox(void)
+{
+    only_probe = true;
+}

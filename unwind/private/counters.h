@@ -1,0 +1,6 @@
+/* What capture_counters reports. */
+#pragma once
+
+#include "capture.h"
+
+extern struct capture_counters counters;

@@ -1,0 +1,128 @@
+/* The private library's table of functions. Each takes a question to the parts that can answer it.
+ */
+#include "private_library.h"
+
+#include "counters.h"
+#include "files.h"
+#include "interpreter.h"
+#include "jit_sources.h"
+#include "loaded_objects.h"
+#include "maps.h"
+#include "module_file.h"
+#include "module_rules.h"
+#include "perf_map.h"
+#include "startup_objects.h"
+#include "stray_code.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+static bool start(void)
+{
+    startup_objects_settle();
+    jit_sources_start();
+    process_maps_refresh();
+    return interpreter_start();
+}
+
+static void enter_sandbox(void)
+{
+    process_maps_refresh();
+    files_forbid();
+    memory_enter_sandbox();
+}
+
+static const struct module *find_module(uintptr_t address)
+{
+    return modules_find(address, memory_copy_probed);
+}
+
+static struct rule learn_rule(const struct module *module, uintptr_t address)
+{
+    const ElfW(Phdr) *segment = module ? module_segment_at(module, address) : NULL;
+    if (segment && segment->p_flags & PF_X)
+        return module_learn_rule(module, segment, address);
+    /* A module that could not be recorded must not pass for generated code. */
+    struct dl_find_object found;
+    if (!module && _dl_find_object((void *)address, &found) == 0)
+        return (struct rule){.kind = RULE_UNAVAILABLE};
+    return (struct rule){.kind = stray_address_is_code(address) ? RULE_GENERATED : RULE_NOT_CODE};
+}
+
+static void step(struct step *step)
+{
+    struct fde fde;
+    enum lookup lookup = LOOKUP_ABSENT;
+    if (step->module)
+        lookup = module_find_fde(step->module, step->address, &fde);
+    else if (!(step->nothing_registered = jit_sources_are_idle()))
+        lookup = jit_sources_find_fde(step->address, &fde, &step->jit_origin);
+
+    if (lookup == LOOKUP_FOUND)
+        interpreter_step(&fde, step);
+    else
+        step->outcome = lookup == LOOKUP_DAMAGED ? STEP_DAMAGED : STEP_NO_CFI;
+}
+
+static uint32_t find_jit_origin(uintptr_t address)
+{
+    const struct jit_entry *entry = jit_sources_find_entry(address);
+    return entry ? entry->origin : 0;
+}
+
+/* The entry that a frame was captured in, if it is still registered. */
+static struct jit_entry *entry_of(const struct shake_frame *frame)
+{
+    struct jit_entry *entry = jit_sources_find_entry(frame_address(frame));
+    return entry && entry->origin == frame->origin ? entry : NULL;
+}
+
+static bool find_generated_symbol(const struct shake_frame *frame, struct found_symbol *found)
+{
+    if (frame->origin) {
+        struct jit_entry *entry = entry_of(frame);
+        if (!entry)
+            return false;
+        if (elf_tables_find_symbol(&entry->tables, frame_address(frame), found))
+            return true;
+    }
+    return frame->flags & SHAKE_FRAME_GENERATED && perf_map_find(frame_address(frame), found);
+}
+
+static bool name_frame(const struct module *module, const struct shake_frame *frame, char *name,
+                       size_t size, uintptr_t *offset)
+{
+    struct found_symbol found;
+    if (module ? !module_find_symbol(module, frame_address(frame), &found)
+               : !find_generated_symbol(frame, &found))
+        return false;
+    snprintf(name, size, "%s", found.name);
+    *offset = frame->pc - found.start;
+    return true;
+}
+
+static size_t copy_jit_image(const struct shake_frame *frame, void *buffer, size_t size)
+{
+    const struct jit_entry *entry = entry_of(frame);
+    if (!entry)
+        return 0;
+    if (entry->tables.image_size <= size)
+        memcpy(buffer, entry->tables.image, entry->tables.image_size);
+    return entry->tables.image_size;
+}
+
+__attribute__((visibility("default"))) const struct private_library shake_private_library = {
+    .note_loaded_object = startup_objects_note,
+    .start = start,
+    .enter_sandbox = enter_sandbox,
+    .find_module = find_module,
+    .open_module = module_file_open,
+    .learn_rule = learn_rule,
+    .step = step,
+    .find_jit_origin = find_jit_origin,
+    .frame_symbol = name_frame,
+    .frame_jit_image = copy_jit_image,
+    .find_loaded_symbol = loaded_objects_find_variable,
+    .counters = &counters,
+    .jit_watches = &jit_watches,
+};

@@ -1,0 +1,73 @@
+/* Opens and reads files by system call. */
+#include "files.h"
+
+#include "system_call.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+
+enum {
+    FIRST_READ = 1 << 14,
+    LARGEST_TEXT = 1 << 30
+};
+
+static bool forbidden;
+
+void files_forbid(void)
+{
+    forbidden = true;
+}
+
+int file_open(const char *path, struct stat *status)
+{
+    if (forbidden)
+        return -1;
+    long descriptor =
+        system_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (descriptor < 0)
+        return -1;
+    if (fstat((int)descriptor, status) == 0 && S_ISREG(status->st_mode))
+        return (int)descriptor;
+    file_close((int)descriptor);
+    return -1;
+}
+
+void file_close(int descriptor)
+{
+    system_call(SYS_close, descriptor);
+}
+
+char *file_read_rest(int descriptor, size_t offset, size_t *size)
+{
+    char *text = NULL;
+    *size = 0;
+    for (size_t room = FIRST_READ; room <= LARGEST_TEXT; room *= 2) {
+        char *larger = realloc(text, room + 1);
+        if (!larger)
+            break;
+        text = larger;
+        long count = 1;
+        while (*size < room && (count = system_call(SYS_pread64, descriptor, text + *size,
+                                                    room - *size, offset + *size)) > 0)
+            *size += (size_t)count;
+        if (count < 0)
+            break;
+        if (count == 0) {
+            text[*size] = '\0';
+            return text;
+        }
+    }
+    free(text);
+    return NULL;
+}
+
+char *file_read(const char *path, size_t *size)
+{
+    struct stat status;
+    int descriptor = file_open(path, &status);
+    if (descriptor < 0)
+        return NULL;
+    char *text = file_read_rest(descriptor, 0, size);
+    file_close(descriptor);
+    return text;
+}

@@ -1,0 +1,211 @@
+/* Tier 3: libunwind interprets a frame's CFI, through an address space whose accessors are ours. */
+#include "interpreter.h"
+
+#include "row_program.h"
+
+#include <libunwind.h>
+
+/* Exported, for those who write a find_proc_info, but in no public header. */
+int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t space, unw_word_t ip, unw_dyn_info_t *table,
+                                       unw_proc_info_t *info, int need_unwind_info, void *argument);
+
+/* To learn a rule, a step is taken in a made-up machine, where the result shows its own origin: the
+ * two pointers lie far apart, and each word of memory holds its address with one bit flipped. The
+ * pointers are odd, so a rule that aligns one cannot pass for an addition. */
+#define TAGGED_SP UINT64_C(0x1100000000000777)
+#define TAGGED_FP UINT64_C(0x2200000000000777)
+#define MEMORY_TAG UINT64_C(0x4000000000000000)
+
+/* What the accessors work on. */
+struct machine {
+    uintptr_t address;
+    const struct registers *registers;
+    struct stack_reader *stack; /* null in the made-up machine */
+    enum step_outcome failure;  /* why an accessor last refused */
+    int last_register_read;
+    unw_cursor_t cursor;
+};
+
+static unw_addr_space_t address_space;
+static struct row_program program;
+
+static int find_proc_info(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t *info,
+                          int need_unwind_info, void *machine)
+{
+    unw_dyn_info_t table = {
+        .start_ip = ip,
+        .end_ip = ip + 1,
+        .format = UNW_INFO_FORMAT_IP_OFFSET,
+        .u.rti = {.segbase = (unw_word_t)&program,
+                  .table_data = (unw_word_t)&program.search_table,
+                  .table_len = sizeof program.search_table / sizeof(unw_word_t)},
+    };
+    int result =
+        UNW_OBJ(dwarf_search_unwind_table)(space, ip, &table, info, need_unwind_info, machine);
+    /* On UNW_ENOINFO, libunwind would start guessing. */
+    return result == -UNW_ENOINFO ? -UNW_EINVAL : result;
+}
+
+static void put_unwind_info(unw_addr_space_t space, unw_proc_info_t *info, void *machine)
+{
+    (void)space, (void)info, (void)machine;
+}
+
+static int get_dynamic_list(unw_addr_space_t space, unw_word_t *list, void *machine)
+{
+    (void)space, (void)list, (void)machine;
+    return -UNW_ENOINFO;
+}
+
+static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
+                         void *argument)
+{
+    (void)space, (void)write;
+    struct machine *machine = argument;
+    if (address - (uintptr_t)&program <= sizeof program - sizeof *value) {
+        memcpy(value, (const void *)address, sizeof *value);
+    } else if (!machine->stack) {
+        *value = address ^ MEMORY_TAG;
+    } else if (!stack_reader_read(machine->stack, address, value)) {
+        machine->failure = STEP_UNREADABLE;
+        return -UNW_EINVAL;
+    }
+    return 0;
+}
+
+static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value,
+                           int write, void *argument)
+{
+    (void)space, (void)write;
+    struct machine *machine = argument;
+    machine->last_register_read = number;
+    if (number < 0 || number >= REGISTER_COUNT ||
+        !registers_know(machine->registers, (unsigned)number)) {
+        machine->failure = STEP_NEEDS_REGISTER;
+        return -UNW_EBADREG;
+    }
+    *value = number == REGISTER_PC ? machine->address : machine->registers->value[number];
+    return 0;
+}
+
+bool interpreter_start(void)
+{
+    unw_accessors_t accessors = {.find_proc_info = find_proc_info,
+                                 .put_unwind_info = put_unwind_info,
+                                 .get_dyn_info_list_addr = get_dynamic_list,
+                                 .access_mem = access_memory,
+                                 .access_reg = access_register};
+    address_space = unw_create_addr_space(&accessors, 0);
+    /* Its cache goes by address, so it would outlive the code. */
+    return address_space && unw_set_caching_policy(address_space, UNW_CACHE_NONE) == 0;
+}
+
+enum column_state {
+    COLUMN_UNCHANGED,
+    COLUMN_CHANGED,
+    COLUMN_FAILED
+};
+
+/* A register's value in the caller. libunwind reads the callee's when no rule changes it. */
+static enum column_state read_column(struct machine *machine, int column, uintptr_t *value)
+{
+    machine->last_register_read = NO_COLUMN;
+    int result = unw_get_reg(&machine->cursor, column, value);
+    if (machine->last_register_read == column)
+        return COLUMN_UNCHANGED;
+    return result == 0 ? COLUMN_CHANGED : COLUMN_FAILED;
+}
+
+/* Runs the frame's rules, and gives the caller's pc and stack pointer. */
+static enum step_outcome run(struct machine *machine, const struct fde *fde, uintptr_t *pc,
+                             uintptr_t *sp)
+{
+    machine->failure = STEP_DAMAGED;
+    if (!row_program_build(&program, fde, machine->address) ||
+        unw_init_remote(&machine->cursor, address_space, machine) != 0)
+        return STEP_DAMAGED;
+    int result = unw_step(&machine->cursor);
+    if (result <= 0)
+        return result == 0 ? STEP_OUTERMOST : machine->failure;
+
+    unw_get_reg(&machine->cursor, UNW_REG_IP, pc);
+    enum column_state sp_rule =
+        program.has_sp_rule ? read_column(machine, REGISTER_SPARE, sp) : COLUMN_UNCHANGED;
+    if (sp_rule == COLUMN_UNCHANGED)
+        unw_get_reg(&machine->cursor, UNW_REG_SP, sp);
+    return sp_rule == COLUMN_FAILED ? machine->failure : STEP_TAKEN;
+}
+
+static void read_dex_pc(struct machine *machine, struct step *step)
+{
+    uintptr_t value;
+    if (program.dex_pc_column != NO_COLUMN &&
+        read_column(machine, program.dex_pc_column, &value) == COLUMN_CHANGED)
+        step->dex_pc = value;
+}
+
+void interpreter_step(const struct fde *fde, struct step *step)
+{
+    struct machine machine = {
+        .address = step->address, .registers = step->registers, .stack = step->stack};
+    uintptr_t pc, sp;
+    step->outcome = run(&machine, fde, &pc, &sp);
+    if (step->outcome != STEP_TAKEN)
+        return;
+    read_dex_pc(&machine, step);
+    step->was_signal_frame = program.is_signal_frame;
+
+    struct registers caller = {0};
+    uint32_t kept = program.is_signal_frame ? REGISTERS_ALL : REGISTERS_CALLEE_SAVED;
+    for (unsigned number = 0; number < REGISTER_COUNT; number++) {
+        uintptr_t value;
+        if (kept >> number & 1 && number != REGISTER_SPARE &&
+            unw_get_reg(&machine.cursor, (int)number, &value) == 0)
+            registers_set(&caller, number, value);
+    }
+    registers_set(&caller, REGISTER_PC, pc);
+    registers_set(&caller, REGISTER_SP, sp);
+    *step->registers = caller;
+}
+
+/* Whether `address` is a whole number of words, and less than 2 GiB, above `base`. */
+static bool is_words_above(uintptr_t address, uintptr_t base)
+{
+    return address > base && address - base <= INT32_MAX && (address - base) % sizeof base == 0;
+}
+
+struct rule interpreter_learn(const struct fde *fde, uintptr_t address)
+{
+    struct registers tags = {0};
+    registers_set(&tags, REGISTER_PC, address);
+    registers_set(&tags, REGISTER_SP, TAGGED_SP);
+    registers_set(&tags, REGISTER_FP, TAGGED_FP);
+    struct machine machine = {.address = address, .registers = &tags};
+    const struct rule general = {.kind = RULE_GENERAL};
+
+    uintptr_t pc, cfa, value;
+    enum step_outcome outcome = run(&machine, fde, &pc, &cfa);
+    if (outcome == STEP_OUTERMOST || outcome == STEP_DAMAGED)
+        return (struct rule){.kind = outcome == STEP_OUTERMOST ? RULE_OUTERMOST : RULE_DAMAGED};
+    if (outcome != STEP_TAKEN || program.is_signal_frame || (pc ^ MEMORY_TAG) != cfa - sizeof pc ||
+        (program.dex_pc_column != NO_COLUMN &&
+         read_column(&machine, program.dex_pc_column, &value) != COLUMN_UNCHANGED))
+        return general;
+
+    struct rule rule;
+    if (is_words_above(cfa, TAGGED_SP))
+        rule = (struct rule){.kind = RULE_FROM_SP, .cfa_offset = (int32_t)(cfa - TAGGED_SP)};
+    else if (is_words_above(cfa, TAGGED_FP))
+        rule = (struct rule){.kind = RULE_FROM_FP, .cfa_offset = (int32_t)(cfa - TAGGED_FP)};
+    else
+        return general;
+
+    enum column_state fp = read_column(&machine, REGISTER_FP, &value);
+    if (fp == COLUMN_UNCHANGED)
+        return rule;
+    uintptr_t slot = value ^ MEMORY_TAG, words = (cfa - slot) / sizeof slot;
+    if (fp == COLUMN_FAILED || !is_words_above(cfa, slot) || words > RULE_DEEPEST_FP_WORD)
+        return general;
+    rule.fp_word = words & 0x7f;
+    return rule;
+}

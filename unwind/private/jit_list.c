@@ -1,0 +1,297 @@
+/* Reads one list of the GDB JIT interface. */
+#include "jit_list.h"
+
+#include "array.h"
+#include "elf_sections.h"
+#include "memory.h"
+#include "private_library.h"
+
+#include <xxhash.h>
+
+enum {
+    MOST_ENTRIES = 1 << 24,
+    MOST_RETRIES = 16,      /* of a scan that a change of the list has cut short */
+    HASHED_END = 16 * 1024, /* of an image: its two ends hold the headers, with the addresses */
+};
+
+/* The JIT's structures. Plain GDB has only the first four fields of each. */
+struct raw_descriptor {
+    uint32_t version, action;
+    uintptr_t relevant_entry, first_entry;
+    char magic[8];
+};
+
+struct raw_entry {
+    uintptr_t next, previous, image;
+    uint64_t image_size;
+    uint64_t time;
+    uint32_t seqlock; /* odd while the entry is not registered */
+};
+
+_Static_assert(offsetof(struct raw_descriptor, first_entry) == JIT_FIRST_ENTRY_OFFSET,
+               "its layout");
+
+struct code_range {
+    struct range range;
+    struct code_range *next;
+};
+
+static bool read_descriptor(struct jit_list *list, struct raw_descriptor *raw)
+{
+    *raw = (struct raw_descriptor){0};
+    if (!memory_copy(raw, list->descriptor, sizeof *raw) &&
+        !memory_copy(raw, list->descriptor, offsetof(struct raw_descriptor, magic)))
+        return false;
+    list->has_seqlocks = memcmp(raw->magic, "Android2", sizeof raw->magic) == 0;
+    return raw->version == 1;
+}
+
+static bool read_entry(const struct jit_list *list, uintptr_t address, struct raw_entry *raw)
+{
+    *raw = (struct raw_entry){0};
+    if (!list->has_seqlocks)
+        return memory_copy(raw, address, offsetof(struct raw_entry, time));
+    uint32_t before;
+    return memory_copy(&before, address + offsetof(struct raw_entry, seqlock), sizeof before) &&
+           memory_copy(raw, address, offsetof(struct raw_entry, seqlock) + sizeof before) &&
+           before == raw->seqlock && before % 2 == 0;
+}
+
+/* Without a seqlock, only the contents tell an entry from a later one in the same memory. */
+static uint64_t hash_image(const struct jit_list *list, const struct raw_entry *raw)
+{
+    static uint8_t ends[2 * HASHED_END];
+    if (list->has_seqlocks)
+        return 0;
+    size_t size = raw->image_size < sizeof ends ? raw->image_size : sizeof ends;
+    size_t tail = size > HASHED_END ? size - HASHED_END : 0;
+    if (!memory_copy(ends, raw->image, size - tail) ||
+        (tail && !memory_copy(ends + HASHED_END, raw->image + raw->image_size - tail, tail)))
+        return 0;
+    return XXH3_64bits(ends, size);
+}
+
+static bool is_same(const struct jit_list *list, const struct jit_entry *entry,
+                    const struct raw_entry *raw)
+{
+    return raw->seqlock == entry->seqlock && raw->image == entry->image_address &&
+           raw->image_size == entry->tables.image_size &&
+           hash_image(list, raw) == entry->image_hash;
+}
+
+/* May be false for a registered entry, if its JIT keeps no back links. A whole scan settles that.
+ */
+static bool is_registered(const struct jit_list *list, const struct jit_entry *entry)
+{
+    struct raw_entry raw;
+    if (!read_entry(list, entry->identity.start, &raw) || !is_same(list, entry, &raw))
+        return false;
+    uintptr_t link = raw.previous ? raw.previous : list->descriptor + JIT_FIRST_ENTRY_OFFSET,
+              target;
+    return list->has_seqlocks ||
+           (memory_copy(&target, link, sizeof target) && target == entry->identity.start);
+}
+
+static void drop(struct jit_list *list, struct jit_entry *entry)
+{
+    for (struct code_range *code; (code = entry->code); free(code)) {
+        entry->code = code->next;
+        if (range_map_find(&list->code, code->range.start, code->range.end) == &code->range)
+            range_map_remove(&list->code, &code->range);
+    }
+    range_map_remove(&list->entries, &entry->identity);
+    list->has_hidden_code |= entry->hides_another;
+    list->count--;
+    elf_tables_free(&entry->tables);
+    free(entry);
+}
+
+struct loading {
+    struct jit_list *list;
+    struct jit_entry *entry;
+};
+
+/* Where two entries describe the same code, the newer one counts. */
+static void add_code(void *context, uintptr_t start, uintptr_t end)
+{
+    struct jit_list *list = ((struct loading *)context)->list;
+    struct jit_entry *entry = ((struct loading *)context)->entry;
+    for (struct range *old; (old = range_map_find(&list->code, start, end));) {
+        if (old->value == entry && old->start <= start && end <= old->end)
+            return;
+        if (old->value == entry) {
+            start = old->start < start ? old->start : start;
+            end = old->end > end ? old->end : end;
+        } else if (!is_registered(list, old->value) && list->has_seqlocks) {
+            drop(list, old->value);
+            continue;
+        } else {
+            entry->hides_another = true;
+        }
+        range_map_remove(&list->code, old);
+    }
+    struct code_range *code = malloc(sizeof *code);
+    if (!code)
+        return;
+    *code = (struct code_range){{start, end, entry}, entry->code};
+    entry->code = code;
+    range_map_add(&list->code, &code->range);
+}
+
+/* Copies the entry at `address`. One with a useless image is kept too, so as not to be read again.
+ * Returns false if it has changed meanwhile. */
+static bool load(struct jit_list *list, uintptr_t address)
+{
+    static uint32_t last_origin;
+    struct raw_entry raw, again;
+    struct jit_entry *entry = calloc(1, sizeof *entry);
+    if (!entry || !read_entry(list, address, &raw)) {
+        free(entry);
+        return false;
+    }
+    last_origin = last_origin + 1 > MODULE_LIMIT ? last_origin + 1 : MODULE_LIMIT + 1;
+    *entry = (struct jit_entry){.origin = last_origin,
+                                .tables.image_size = raw.image_size,
+                                .identity = {address, address + 1, entry},
+                                .image_address = raw.image,
+                                .seqlock = raw.seqlock,
+                                .image_hash = hash_image(list, &raw),
+                                .last_scan = list->scans};
+    void *image = raw.image_size - 1 < LARGEST_SECTION ? malloc(raw.image_size) : NULL;
+    bool is_readable = image && memory_copy(image, raw.image, raw.image_size);
+    if (!read_entry(list, address, &again) || !is_same(list, entry, &again) ||
+        !range_map_add(&list->entries, &entry->identity)) {
+        free(image);
+        free(entry);
+        return false;
+    }
+    list->count++;
+    if (is_readable) {
+        entry->tables.image = image;
+        elf_tables_list_code(&entry->tables, add_code, &(struct loading){list, entry});
+    } else {
+        free(image);
+    }
+    return true;
+}
+
+static struct jit_entry *known_entry(const struct jit_list *list, uintptr_t address)
+{
+    const struct range *found = range_map_find(&list->entries, address, address + 1);
+    return found ? found->value : NULL;
+}
+
+/* Walks from the head, and loads the new entries, oldest first. Unless it is to be whole, it stops
+ * at the first known one. Returns false if the list changed under it. */
+static bool scan(struct jit_list *list, uintptr_t first, bool whole)
+{
+    uintptr_t *fresh = NULL, lap_start = 0;
+    size_t count = 0, steps = 0;
+    bool is_sound = true;
+    struct raw_entry raw;
+    list->scans++;
+    for (uintptr_t address = first; address && address != lap_start; address = raw.next) {
+        if (!(is_sound = address < UINTPTR_MAX && read_entry(list, address, &raw)) ||
+            ++steps > MOST_ENTRIES)
+            break;
+        /* Brent's method: in a circular list, the walk comes back to this. */
+        if ((steps & (steps - 1)) == 0)
+            lap_start = address;
+        struct jit_entry *known = known_entry(list, address);
+        if (known && is_same(list, known, &raw)) {
+            known->last_scan = list->scans;
+            if (!whole)
+                break;
+            continue;
+        }
+        if (known)
+            drop(list, known);
+        if (!(is_sound = ARRAY_APPEND(fresh, count, address)))
+            break;
+    }
+    while (count-- > 0)
+        if (!known_entry(list, fresh[count]))
+            is_sound &= load(list, fresh[count]);
+    free(fresh);
+    return is_sound;
+}
+
+/* Drops the entries from `start` to `end` that the last scan did not meet. */
+static void drop_unseen(struct jit_list *list, uintptr_t start, uintptr_t end)
+{
+    for (struct range *found;
+         start < end && (found = range_map_find(&list->entries, start, end));) {
+        struct jit_entry *entry = found->value;
+        uintptr_t middle = found->start;
+        drop_unseen(list, start, middle);
+        start = middle + 1;
+        if (entry->last_scan != list->scans)
+            drop(list, entry);
+    }
+}
+
+void jit_list_clear(struct jit_list *list)
+{
+    list->scans++;
+    drop_unseen(list, 0, UINTPTR_MAX);
+    *list = (struct jit_list){.descriptor = list->descriptor};
+}
+
+static uint64_t state_of(const struct raw_descriptor *raw)
+{
+    return XXH3_64bits(raw, offsetof(struct raw_descriptor, magic));
+}
+
+static void catch_up(struct jit_list *list, bool whole)
+{
+    if (list->has_hidden_code)
+        jit_list_clear(list);
+    /* Entries that are gone but never looked up are swept out as the list doubles. */
+    whole |= !list->is_in_step || list->count > 2 * list->count_after_sweep;
+    struct raw_descriptor raw;
+    for (int tries = 0; tries < MOST_RETRIES && read_descriptor(list, &raw); tries++) {
+        list->is_in_step = scan(list, raw.first_entry, whole);
+        if (list->is_in_step && whole) {
+            drop_unseen(list, 0, UINTPTR_MAX);
+            list->count_after_sweep = list->count;
+            list->swept_state = state_of(&raw);
+        }
+        if (list->is_in_step)
+            return;
+        whole = true;
+    }
+}
+
+static struct jit_entry *entry_at(const struct jit_list *list, uintptr_t address)
+{
+    const struct range *found = range_map_find(&list->code, address, address + 1);
+    return found ? found->value : NULL;
+}
+
+struct jit_entry *jit_list_find(struct jit_list *list, uintptr_t address)
+{
+    struct raw_descriptor raw;
+    if (!read_descriptor(list, &raw) || !raw.first_entry) {
+        jit_list_clear(list);
+        return NULL;
+    }
+    /* Even a hit has to wait for this: a JIT may describe new code without retracting the old. */
+    catch_up(list, false);
+    struct jit_entry *entry = entry_at(list, address);
+    if (entry && is_registered(list, entry))
+        return entry;
+
+    if (entry && list->has_seqlocks) {
+        drop(list, entry);
+        if (!list->has_hidden_code)
+            return NULL;
+    } else if (!entry && (list->has_seqlocks || state_of(&raw) == list->swept_state)) {
+        return NULL;
+    }
+    /* A plain list can change anywhere. */
+    catch_up(list, true);
+    if (list->has_hidden_code)
+        catch_up(list, true);
+    entry = entry_at(list, address);
+    return entry && (entry->last_scan == list->scans || is_registered(list, entry)) ? entry : NULL;
+}

@@ -1,0 +1,42 @@
+/* Reads one list of the GDB JIT interface, with or without Android's seqlocks. The JIT changes it
+ * at any time, so all of it is read through memory_copy, and an entry is checked again at every
+ * use. */
+#pragma once
+
+#include "elf_tables.h"
+#include "range_map.h"
+
+struct jit_entry {
+    uint32_t origin; /* numbers it in this process */
+    struct elf_tables tables;
+
+    struct range identity; /* its address in the JIT's list */
+    uintptr_t image_address;
+    uint32_t seqlock;
+    uint64_t image_hash;
+    uint64_t last_scan;
+    bool hides_another;
+    struct code_range *code;
+};
+
+/* Set `descriptor`, and zero the rest. */
+struct jit_list {
+    uintptr_t descriptor;
+    bool has_seqlocks;
+    struct range_map entries, code;
+    size_t count, count_after_sweep;
+    uint64_t scans;
+    uint64_t swept_state; /* a hash of the descriptor at the last whole scan */
+    bool is_in_step;      /* every entry behind a known one is known */
+    bool has_hidden_code; /* an entry is gone whose code overlapped another's */
+};
+
+/* The bytes of a descriptor that are zero while its list is empty. */
+enum {
+    JIT_FIRST_ENTRY_OFFSET = 16
+};
+
+/* The registered entry that describes `address` now, or null. It is valid until the next call. */
+struct jit_entry *jit_list_find(struct jit_list *list, uintptr_t address);
+
+void jit_list_clear(struct jit_list *list);

@@ -1,0 +1,149 @@
+/* Everything in the process that can describe generated code. */
+#include "jit_sources.h"
+
+#include "libgcc_frames.h"
+#include "loaded_objects.h"
+#include "modules.h"
+#include "startup_objects.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+struct source {
+    struct source *next;
+    const struct module *module;
+    bool is_libgcc;
+    uintptr_t start; /* of the memory that shows whether it is idle */
+    size_t size;
+    struct jit_watch *watch;
+    struct jit_list list;
+};
+
+struct jit_watches jit_watches;
+static struct source *sources;
+static size_t loader_watch_count; /* the first watches show when dlopen has run */
+
+static struct jit_watch *add_watch(uintptr_t start, size_t size)
+{
+    if (jit_watches.count == JIT_WATCH_LIMIT) {
+        jit_watches.incomplete = true;
+        return NULL;
+    }
+    struct jit_watch *watch = &jit_watches.watch[jit_watches.count];
+    watch->start = start;
+    watch->size = size;
+    jit_watches.count++;
+    return watch;
+}
+
+void jit_sources_start(void)
+{
+    uintptr_t words[JIT_WATCH_LIMIT / 2];
+    loader_watch_count = startup_objects_find_load_count(words, JIT_WATCH_LIMIT / 2);
+    for (size_t i = 0; i < loader_watch_count; i++)
+        add_watch(words[i], sizeof(uint64_t));
+    jit_watches.incomplete = loader_watch_count == 0;
+}
+
+static void add_source(const struct module *module, uintptr_t start, size_t size,
+                       uintptr_t descriptor)
+{
+    struct source *source = sources;
+    while (source && (source->module != module || source->start != start))
+        source = source->next;
+    if (source || !(source = malloc(sizeof *source)))
+        return;
+    *source =
+        (struct source){sources, module, !descriptor, start, size, .list.descriptor = descriptor};
+    sources = source;
+
+    if (module->permanent)
+        source->watch = add_watch(start, size);
+    else
+        jit_watches.incomplete = true;
+}
+
+static void add_libgcc(const struct module *module)
+{
+    const struct module_data *data = module_data_of(module);
+    for (size_t i = 0; i < data->segment_count; i++) {
+        const ElfW(Phdr) *segment = &data->segments[i];
+        uintptr_t base = module->bias + segment->p_vaddr, align = sizeof base - 1;
+        uintptr_t start = (base + segment->p_filesz + align) & ~align;
+        uintptr_t end = (base + segment->p_memsz) & ~align;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_W && start < end)
+            add_source(module, start, end - start, 0);
+    }
+}
+
+static void search_module(void *unused, const struct module *module)
+{
+    (void)unused;
+    uintptr_t descriptor = module_find_variable(module, "__jit_debug_descriptor");
+    if (descriptor)
+        add_source(module, descriptor + JIT_FIRST_ENTRY_OFFSET, sizeof descriptor, descriptor);
+    if (strncmp(basename(module->path), "libgcc_s", strlen("libgcc_s")) == 0)
+        add_libgcc(module);
+}
+
+/* Looks for sources, if a module has been loaded since the last time. */
+static void discover(void)
+{
+    uint64_t hashes[JIT_WATCH_LIMIT];
+    size_t count = loader_watch_count;
+    bool has_changed = count == 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct jit_watch *watch = &jit_watches.watch[i];
+        hashes[i] = XXH3_64bits((const void *)watch->start, watch->size);
+        has_changed |= hashes[i] != watch->idle_hash;
+    }
+    if (has_changed && loaded_objects_visit(search_module, NULL))
+        for (size_t i = 0; i < count; i++)
+            jit_watches.watch[i].idle_hash = hashes[i];
+}
+
+/* Reading what has taken an unloaded module's place is safe, and fails the readers' checks. So the
+ * module itself need not be checked. */
+struct jit_entry *jit_sources_find_entry(uintptr_t address)
+{
+    discover();
+    struct jit_entry *entry = NULL;
+    for (struct source *source = sources; source && !entry; source = source->next)
+        if (!source->is_libgcc)
+            entry = jit_list_find(&source->list, address);
+    return entry;
+}
+
+enum lookup jit_sources_find_fde(uintptr_t address, struct fde *fde, uint32_t *origin)
+{
+    struct jit_entry *entry = jit_sources_find_entry(address);
+    *origin = entry ? entry->origin : 0;
+    enum lookup lookup = entry ? elf_tables_find_fde(&entry->tables, address, fde) : LOOKUP_ABSENT;
+    for (struct source *source = sources; source && lookup != LOOKUP_FOUND; source = source->next)
+        if (source->is_libgcc && libgcc_frames_find(source->start, source->size, address, fde))
+            lookup = LOOKUP_FOUND;
+    return lookup;
+}
+
+static bool source_is_idle(const struct source *source, uint64_t *hash)
+{
+    if (source->is_libgcc)
+        return libgcc_frames_are_none(source->start, source->size, hash);
+    uintptr_t first_entry = 0;
+    memory_copy(&first_entry, source->start, sizeof first_entry);
+    *hash = XXH3_64bits(&first_entry, sizeof first_entry);
+    return !first_entry;
+}
+
+bool jit_sources_are_idle(void)
+{
+    discover();
+    for (const struct source *source = sources; source; source = source->next) {
+        uint64_t hash;
+        if (!source_is_idle(source, &hash))
+            return false;
+        if (source->watch)
+            source->watch->idle_hash = hash;
+    }
+    return true;
+}

@@ -1,0 +1,20 @@
+/* Everything in the process that can describe generated code: each module's GDB JIT descriptor, and
+ * each libgcc's registered frames. */
+#pragma once
+
+#include "jit_list.h"
+#include "private_library.h"
+
+extern struct jit_watches jit_watches;
+
+/* Call it once, before any other library is loaded. */
+void jit_sources_start(void);
+
+/* The entry that describes `address` now, or null. It is valid until the next call. */
+struct jit_entry *jit_sources_find_entry(uintptr_t address);
+
+/* Also gives the origin of the entry that holds the address, or 0. */
+enum lookup jit_sources_find_fde(uintptr_t address, struct fde *fde, uint32_t *origin);
+
+/* Whether no source describes anything. Brings the watches up to date. */
+bool jit_sources_are_idle(void);

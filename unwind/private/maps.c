@@ -1,0 +1,86 @@
+/* The process's memory map, as the kernel last listed it. */
+#include "maps.h"
+
+#include "counters.h"
+#include "files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct maps process_maps;
+
+static char *after_field(char *text)
+{
+    text += strcspn(text, " ");
+    return text + strspn(text, " ");
+}
+
+/* START-END PERMISSIONS OFFSET DEVICE INODE NAME */
+static bool parse_line(char *line, struct mapping *mapping)
+{
+    mapping->start = strtoull(line, &line, 16);
+    if (*line != '-')
+        return false;
+    mapping->end = strtoull(line + 1, &line, 16);
+    char *permissions = after_field(line);
+    char *inode = after_field(after_field(after_field(permissions)));
+    if (!*inode || strcspn(permissions, " ") != strlen("r-xp"))
+        return false;
+    mapping->is_executable = permissions[2] == 'x';
+    mapping->inode = strtoull(inode, NULL, 10);
+    mapping->name = after_field(inode);
+    return mapping->start < mapping->end;
+}
+
+bool maps_parse(struct maps *maps, char *text)
+{
+    size_t lines = 1;
+    for (const char *at = text; (at = strchr(at, '\n')); at++)
+        lines++;
+    *maps = (struct maps){.text = text, .mappings = calloc(lines, sizeof *maps->mappings)};
+    if (!maps->mappings) {
+        maps_free(maps);
+        return false;
+    }
+    for (char *line; (line = strsep(&text, "\n"));) {
+        struct mapping *mapping = &maps->mappings[maps->count];
+        if (parse_line(line, mapping) && (maps->count == 0 || mapping[-1].end <= mapping->start))
+            maps->count++;
+    }
+    return true;
+}
+
+void maps_free(struct maps *maps)
+{
+    free(maps->text);
+    free(maps->mappings);
+    *maps = (struct maps){0};
+}
+
+static int compare_with_mapping(const void *key, const void *element)
+{
+    uintptr_t address = *(const uintptr_t *)key;
+    const struct mapping *mapping = element;
+    return address < mapping->start ? -1 : address >= mapping->end;
+}
+
+const struct mapping *maps_find(const struct maps *maps, uintptr_t address)
+{
+    return maps->count ? bsearch(&address, maps->mappings, maps->count, sizeof *maps->mappings,
+                                 compare_with_mapping)
+                       : NULL;
+}
+
+bool process_maps_refresh(void)
+{
+    /* /proc/self/maps is empty once the main thread has exited. */
+    size_t size;
+    struct maps fresh;
+    char *text = file_read("/proc/thread-self/maps", &size);
+    if (!text || !maps_parse(&fresh, text))
+        return false;
+    maps_free(&process_maps);
+    process_maps = fresh;
+    counters.maps_parses++;
+    return true;
+}

@@ -1,0 +1,32 @@
+/* The process's memory map, as the kernel last listed it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct mapping {
+    uintptr_t start, end;
+    uint64_t inode;
+    const char *name; /* empty for plain anonymous memory */
+    bool is_executable;
+};
+
+struct maps {
+    char *text;
+    struct mapping *mappings; /* in ascending order */
+    size_t count;
+};
+
+/* Takes over `text`, which comes from malloc and ends with a NUL. Lines that are malformed, or out
+ * of order because the map changed while it was read, are left out. */
+bool maps_parse(struct maps *maps, char *text);
+void maps_free(struct maps *maps);
+
+const struct mapping *maps_find(const struct maps *maps, uintptr_t address);
+
+/* The cached map. What it holds is valid until the next refresh. */
+extern struct maps process_maps;
+
+/* Parses the map again, which can take 10 ms. Keeps the old one if /proc is out of reach. */
+bool process_maps_refresh(void);

@@ -1,0 +1,43 @@
+/* Learns the rule for an address in a module's code. */
+#include "module_rules.h"
+
+#include "counters.h"
+#include "instructions.h"
+#include "interpreter.h"
+
+/* makecontext makes a function's start the first return address, with only padding before it. */
+static bool is_coroutine_entry(const struct module *module, uintptr_t address)
+{
+    struct fde fde;
+    return module_find_loaded_fde(module, address, &fde) == LOOKUP_ABSENT &&
+           module_find_loaded_fde(module, address + 1, &fde) == LOOKUP_FOUND;
+}
+
+static struct rule learn_from_cfi(const struct module *module, uintptr_t address)
+{
+    struct fde fde;
+    enum lookup lookup = module_find_fde(module, address, &fde);
+    if (lookup == LOOKUP_FOUND)
+        return interpreter_learn(&fde, address);
+    return (struct rule){.kind = lookup == LOOKUP_DAMAGED ? RULE_DAMAGED : RULE_NO_CFI};
+}
+
+struct rule module_learn_rule(const struct module *module, const ElfW(Phdr) * code_segment,
+                              uintptr_t address)
+{
+    counters.rules_learned++;
+    uintptr_t start = module->bias + code_segment->p_vaddr;
+    struct code_window code =
+        code_segment->p_flags & PF_R
+            ? code_window_within(address + 1, start, start + code_segment->p_filesz)
+            : code_window_probed(address + 1);
+    if (code_is_sigreturn(&code))
+        return (struct rule){.kind = RULE_SIGNAL};
+
+    bool follows_call = code_follows_call(&code);
+    if (!follows_call && code_follows_padding(&code) && is_coroutine_entry(module, address))
+        return (struct rule){.kind = RULE_ENTRY};
+    struct rule rule = learn_from_cfi(module, address);
+    rule.follows_call = follows_call;
+    return rule;
+}

@@ -1,0 +1,8 @@
+/* Learns the rule for an address in a module's code. */
+#pragma once
+
+#include "modules.h"
+#include "rule.h"
+
+struct rule module_learn_rule(const struct module *module, const ElfW(Phdr) * code_segment,
+                              uintptr_t address);

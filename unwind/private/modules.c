@@ -1,0 +1,192 @@
+/* Discovers modules through _dl_find_object, which takes no lock, and looks things up in them. */
+#include "modules.h"
+
+#include "dynamic_section.h"
+#include "maps.h"
+#include "module_identity.h"
+#include "private_library.h"
+#include "startup_objects.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+
+static struct module_data *newest;
+
+const ElfW(Phdr) * module_segment_at(const struct module *module, uintptr_t address)
+{
+    const struct module_data *data = module_data_of(module);
+    for (const ElfW(Phdr) *segment = data->segments; segment < data->segments + data->segment_count;
+         segment++)
+        if (segment->p_type == PT_LOAD &&
+            address - module->bias - segment->p_vaddr < segment->p_memsz)
+            return segment;
+    return NULL;
+}
+
+static char *copy_string(uintptr_t from, memory_copier *copy)
+{
+    char text[PATH_MAX];
+    for (size_t size = 0; size < sizeof text;) {
+        size_t part = page_start(from + size) + PAGE_BYTES - (from + size);
+        part = part < sizeof text - size ? part : sizeof text - size;
+        if (!copy(text + size, from + size, part))
+            break;
+        if (memchr(text + size, '\0', part))
+            return strdup(text);
+        size += part;
+    }
+    return NULL;
+}
+
+static bool copy_segments(struct module_data *data, const struct dl_phdr_info *startup,
+                          memory_copier *copy)
+{
+    ElfW(Ehdr) header = {0};
+    if (!startup && (!copy(&header, data->module.start, sizeof header) ||
+                     memcmp(header.e_ident, ELFMAG, SELFMAG) != 0))
+        return false;
+    uintptr_t from = startup ? (uintptr_t)startup->dlpi_phdr : data->module.start + header.e_phoff;
+    data->segment_count = startup ? startup->dlpi_phnum : header.e_phnum;
+    size_t size = data->segment_count * sizeof *data->segments;
+    return size && (data->segments = malloc(size)) && copy(data->segments, from, size);
+}
+
+/* The loader reports a program with gaps one segment at a time. */
+static void span_all_segments(struct module_data *data)
+{
+    struct module *module = &data->module;
+    for (size_t i = 0; i < data->segment_count; i++) {
+        const ElfW(Phdr) *segment = &data->segments[i];
+        uintptr_t start = module->bias + segment->p_vaddr, end = start + segment->p_memsz;
+        if (segment->p_type == PT_LOAD && page_start(start) < module->start)
+            module->start = page_start(start);
+        if (segment->p_type == PT_LOAD && end > module->end)
+            module->end = end;
+    }
+}
+
+/* The loader's name serves if it is a lasting one and a build id can check it. Otherwise the kernel
+ * knows the path and the inode: for a start-up module, the maps of that time will do. */
+static bool find_path(struct module_data *data)
+{
+    struct module *module = &data->module;
+    const char *path = data->loader_name;
+    if (module->start == getauxval(AT_SYSINFO_EHDR)) {
+        path = "[vdso]";
+    } else if (path[0] != '/' || !module->file.build_id_size ||
+               strncmp(path, "/proc/", strlen("/proc/")) == 0 ||
+               strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0) {
+        const struct mapping *mapping = module->permanent || process_maps_refresh()
+                                            ? maps_find(&process_maps, module->start)
+                                            : NULL;
+        if (mapping && mapping->name[0] == '/') {
+            path = mapping->name;
+            module->file.inode = mapping->inode;
+        } else if (module->is_program && getauxval(AT_EXECFN)) {
+            path = (const char *)getauxval(AT_EXECFN);
+        }
+    }
+    return (module->path = strdup(path)) != NULL;
+}
+
+static void locate_eh_frame(struct module_data *data, uintptr_t header)
+{
+    const ElfW(Phdr) *segment = module_segment_at(&data->module, header);
+    if (!segment || !(segment->p_flags & PF_R))
+        return;
+    uintptr_t start = data->module.bias + segment->p_vaddr;
+    data->eh_frame = (struct frame_table){
+        .bytes = (const uint8_t *)start, .size = segment->p_filesz, .address = start};
+    data->eh_frame_header.offset = header - start;
+}
+
+static bool describe(struct module_data *data, const struct dl_find_object *found,
+                     memory_copier *copy)
+{
+    struct link_map link;
+    if (!copy(&link, (uintptr_t)found->dlfo_link_map, sizeof link))
+        return false;
+    struct module *module = &data->module;
+    const struct dl_phdr_info *startup = startup_objects_find(link.l_ld, &module->is_program);
+    module->permanent = startup != NULL;
+    module->bias = link.l_addr;
+    module->start = (uintptr_t)found->dlfo_map_start;
+    module->end = (uintptr_t)found->dlfo_map_end;
+    data->dynamic_section = (uintptr_t)link.l_ld;
+    data->file = (struct elf_tables){.module = module, .bias = module->bias};
+    if (!(data->loader_name = copy_string((uintptr_t)link.l_name, copy)) ||
+        !copy_segments(data, startup, copy))
+        return false;
+    if (startup)
+        span_all_segments(data);
+    locate_eh_frame(data, (uintptr_t)found->dlfo_eh_frame);
+    return module_identify(data, copy) && find_path(data);
+}
+
+const struct module *modules_find(uintptr_t address, memory_copier *copy)
+{
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) != 0)
+        return NULL;
+    for (const struct module_data *data = newest; data; data = data->older) {
+        const struct module *module = &data->module;
+        if (module->permanent ? module->start <= address && address < module->end
+                              : module->start == (uintptr_t)found.dlfo_map_start &&
+                                    module->end == (uintptr_t)found.dlfo_map_end &&
+                                    module_proofs_hold(module, copy))
+            return module;
+    }
+
+    uint32_t index = newest ? newest->module.index + 1 : 1;
+    struct module_data *data = index < MODULE_LIMIT ? calloc(1, sizeof *data) : NULL;
+    if (!data)
+        return NULL;
+    if (!describe(data, &found, copy)) {
+        free(data->loader_name);
+        free(data->segments);
+        free(data);
+        return NULL;
+    }
+    data->module.index = index;
+    data->older = newest;
+    newest = data;
+    return &data->module;
+}
+
+enum lookup module_find_loaded_fde(const struct module *module, uintptr_t address, struct fde *fde)
+{
+    struct module_data *data = module_data_of(module);
+    struct frame_table *table = &data->eh_frame;
+    struct frame_header *header = &data->eh_frame_header;
+    if (!table->bytes)
+        return LOOKUP_ABSENT;
+    if (!data->has_read_header) {
+        data->has_read_header = true;
+        /* If .eh_frame lies in another segment, the file serves. */
+        if (!frame_header_read(header, table, header->offset))
+            *header = (struct frame_header){0};
+        else if (!header->search_table)
+            frame_table_index(table, header->frames_offset);
+    }
+    return header->search_table ? frame_header_find(header, table, address, fde)
+                                : frame_table_find(table, address, fde);
+}
+
+enum lookup module_find_fde(const struct module *module, uintptr_t address, struct fde *fde)
+{
+    enum lookup loaded = module_find_loaded_fde(module, address, fde);
+    if (loaded != LOOKUP_ABSENT)
+        return loaded;
+    return elf_tables_find_fde(&module_data_of(module)->file, address, fde);
+}
+
+bool module_find_symbol(const struct module *module, uintptr_t address, struct found_symbol *found)
+{
+    struct module_data *data = module_data_of(module);
+    if (elf_tables_find_symbol(&data->file, address, found))
+        return true;
+    return !data->file.symbols.names && module_is_loaded(module) &&
+           dynamic_section_function_at(data->dynamic_section, module->bias, address, found);
+}

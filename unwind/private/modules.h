@@ -1,0 +1,39 @@
+/* Discovers modules through _dl_find_object, which takes no lock, and looks things up in them. */
+#pragma once
+
+#include "elf_tables.h"
+#include "memory.h"
+
+#include <link.h>
+
+struct module_data {
+    struct module module;
+    struct module_data *older;
+    char *loader_name;
+    uintptr_t dynamic_section;
+    ElfW(Phdr) * segments;
+    size_t segment_count;
+
+    struct frame_table eh_frame; /* the loaded segment that holds it, if there is a header */
+    struct frame_header eh_frame_header;
+    bool has_read_header;
+    struct elf_tables file;
+    struct known_variable *variables;
+};
+
+static inline struct module_data *module_data_of(const struct module *module)
+{
+    return (struct module_data *)module;
+}
+
+/* The module at `address`, or null. A new one is read with `copy`. */
+const struct module *modules_find(uintptr_t address, memory_copier *copy);
+
+/* The loaded segment that holds `address`, or null. */
+const ElfW(Phdr) * module_segment_at(const struct module *module, uintptr_t address);
+
+/* The first looks only in memory. The second goes on to the module's files. */
+enum lookup module_find_loaded_fde(const struct module *module, uintptr_t address, struct fde *fde);
+enum lookup module_find_fde(const struct module *module, uintptr_t address, struct fde *fde);
+
+bool module_find_symbol(const struct module *module, uintptr_t address, struct found_symbol *found);

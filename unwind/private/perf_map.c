@@ -1,0 +1,121 @@
+/* Names of generated code from /tmp/perf-PID.map. */
+#include "perf_map.h"
+
+#include "files.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+struct line {
+    struct range range;
+    char name[];
+};
+
+static void remove_overlaps(struct range_map *map, uintptr_t start, uintptr_t end)
+{
+    for (struct range *old; (old = range_map_find(map, start, end));) {
+        range_map_remove(map, old);
+        free(old);
+    }
+}
+
+static void add_line(struct range_map *map, char *text)
+{
+    uintptr_t start = strtoull(text, &text, 16), end = start + strtoull(text, &text, 16);
+    if (*text != ' ' || start >= end)
+        return;
+    text += strspn(text, " ");
+    size_t length = strcspn(text, "\r");
+    remove_overlaps(map, start, end);
+    struct line *line = length ? calloc(1, sizeof *line + length + 1) : NULL;
+    if (!line)
+        return;
+    line->range = (struct range){start, end, memcpy(line->name, text, length)};
+    if (!range_map_add(map, &line->range))
+        free(line);
+}
+
+size_t perf_map_parse(struct range_map *map, char *text, size_t size)
+{
+    size_t used = 0;
+    for (char *end; (end = memchr(text + used, '\n', size - used));
+         used = (size_t)(end - text) + 1) {
+        *end = '\0';
+        add_line(map, text + used);
+    }
+    return used;
+}
+
+void perf_map_clear(struct range_map *map)
+{
+    remove_overlaps(map, 0, UINTPTR_MAX);
+}
+
+/* The second in which this process began, or 0 if /proc does not tell. */
+static time_t process_start_time(void)
+{
+    enum {
+        FIELDS_AFTER_NAME = 20
+    }; /* up to `starttime`, in ticks since boot */
+    size_t size;
+    char *text = file_read("/proc/self/stat", &size);
+    const char *field = text ? strrchr(text, ')') : NULL;
+    for (int i = 0; field && i < FIELDS_AFTER_NAME; i++)
+        field = strchr(field + 1, ' ');
+    struct timespec now, uptime;
+    clock_gettime(CLOCK_REALTIME, &now);
+    clock_gettime(CLOCK_BOOTTIME, &uptime);
+    time_t start =
+        field ? now.tv_sec - uptime.tv_sec + strtol(field, NULL, 10) / sysconf(_SC_CLK_TCK) : 0;
+    free(text);
+    return start;
+}
+
+/* Nobody removes these files, so one may be left from an earlier process with our number. */
+static bool is_ours(const struct stat *status)
+{
+    enum {
+        ROUNDING_SECONDS = 2
+    };
+    return status->st_uid == geteuid() &&
+           status->st_mtime >= process_start_time() - ROUNDING_SECONDS;
+}
+
+static struct range_map names;
+
+/* A forked child keeps its parent's names, and goes on with a file of its own. */
+static void catch_up(void)
+{
+    static ino_t inode;
+    static size_t bytes_read;
+    char path[64];
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    struct stat status;
+    int descriptor = file_open(path, &status);
+    if (descriptor < 0)
+        return;
+    if (status.st_ino != inode || (size_t)status.st_size < bytes_read)
+        bytes_read = 0;
+    inode = status.st_ino;
+
+    size_t size;
+    char *text = (size_t)status.st_size > bytes_read && (bytes_read || is_ours(&status))
+                     ? file_read_rest(descriptor, bytes_read, &size)
+                     : NULL;
+    if (text)
+        bytes_read += perf_map_parse(&names, text, size);
+    free(text);
+    file_close(descriptor);
+}
+
+bool perf_map_find(uintptr_t address, struct found_symbol *found)
+{
+    catch_up();
+    const struct range *range = range_map_find(&names, address, address + 1);
+    if (range)
+        *found = (struct found_symbol){range->value, range->start};
+    return range != NULL;
+}

@@ -1,0 +1,30 @@
+/* Rewrites the part of a frame entry that leads up to one address as a tiny .eh_frame of its own.
+ * libunwind then sees one format whatever the source was, and nothing that it would mishandle:
+ * it trusts register numbers, divides without a check, and refuses rules for vector registers. */
+#pragma once
+
+#include "frame_table.h"
+
+enum {
+    ROW_PROGRAM_BYTES = 1 << 16
+}; /* some 10,000 changes of rule in one function */
+
+enum {
+    NO_COLUMN = -1
+};
+
+struct row_program {
+    /* .eh_frame_hdr's search table, with one row. Its offsets count from this structure. */
+    _Alignas(8) struct {
+        int32_t start, fde;
+    } search_table;
+    uint8_t bytes[ROW_PROGRAM_BYTES];
+    size_t size;
+
+    bool is_signal_frame;
+    bool has_sp_rule;  /* libunwind ignores it, so it is given to REGISTER_SPARE instead */
+    int dex_pc_column; /* the register that a DEX1 marker describes */
+};
+
+/* Returns false if the instructions are damaged or use something unknown. */
+bool row_program_build(struct row_program *program, const struct fde *fde, uintptr_t address);

@@ -1,0 +1,92 @@
+/* Tells the start-up objects from those that dlopen has added, which may have happened before our
+ * constructor ran. The loader keeps that to itself. But they come first in its list: the program,
+ * the preloaded libraries, and then whatever any of those needs. */
+#include "startup_objects.h"
+
+#include "array.h"
+#include "dynamic_section.h"
+
+#include <string.h>
+#include <sys/auxv.h>
+
+static struct dl_phdr_info *objects;
+static size_t count;
+
+static const ElfW(Dyn) * dynamic_section_of(const struct dl_phdr_info *object)
+{
+    for (size_t i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            return (const ElfW(Dyn) *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
+    return NULL;
+}
+
+void startup_objects_note(const struct dl_phdr_info *object)
+{
+    (void)ARRAY_APPEND(objects, count, *object);
+}
+
+/* The first object that a DT_NEEDED entry can stand for, or 0. */
+static size_t index_of_needed(const char *needed)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(basename(objects[i].dlpi_name), basename(needed)) == 0)
+            return i;
+    return 0;
+}
+
+static size_t last_needed_by(const struct dl_phdr_info *object)
+{
+    const ElfW(Dyn) *dynamic = dynamic_section_of(object);
+    const char *names = NULL;
+    for (const ElfW(Dyn) *entry = dynamic; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_STRTAB)
+            names = (const char *)dynamic_address(entry->d_un.d_ptr, object->dlpi_addr);
+
+    size_t last = 0;
+    for (const ElfW(Dyn) *entry = dynamic; names && entry->d_tag != DT_NULL; entry++) {
+        size_t index = entry->d_tag == DT_NEEDED ? index_of_needed(names + entry->d_un.d_val) : 0;
+        last = index > last ? index : last;
+    }
+    return last;
+}
+
+void startup_objects_settle(void)
+{
+    size_t end = count ? 1 : 0;
+    for (size_t i = 0; i < end; i++) {
+        size_t last = last_needed_by(&objects[i]);
+        end = last >= end ? last + 1 : end;
+    }
+    count = end;
+}
+
+const struct dl_phdr_info *startup_objects_find(const void *dynamic_section, bool *is_program)
+{
+    for (size_t i = 0; i < count; i++) {
+        *is_program = i == 0;
+        if (dynamic_section_of(&objects[i]) == dynamic_section)
+            return &objects[i];
+    }
+    *is_program = false;
+    return NULL;
+}
+
+/* dl_iterate_phdr reports the count, but under the loader's lock. It lies somewhere in the loader's
+ * data, and still has the value that was reported. */
+size_t startup_objects_find_load_count(uintptr_t *candidates, size_t max)
+{
+    size_t found = 0;
+    for (const struct dl_phdr_info *object = objects; object < objects + count; object++) {
+        for (size_t i = 0; object->dlpi_addr == getauxval(AT_BASE) && i < object->dlpi_phnum; i++) {
+            const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+            if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))
+                continue;
+            uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+            const uint64_t *words = (const uint64_t *)(start & ~(sizeof *words - 1));
+            for (size_t k = 0; k < segment->p_memsz / sizeof *words; k++)
+                if (words[k] == object->dlpi_adds && found++ < max)
+                    candidates[found - 1] = (uintptr_t)&words[k];
+        }
+    }
+    return found <= max ? found : 0;
+}

@@ -1,0 +1,44 @@
+/* Decides whether an address outside the modules' code is generated code, or no code at all. */
+#include "stray_code.h"
+
+#include "instructions.h"
+#include "jit_sources.h"
+#include "maps.h"
+#include "memory.h"
+
+/* Pages that fresh maps have shown to hold data, so that a bad stack costs one parse, not one a
+ * walk. */
+enum {
+    REFUSED_PAGES = 1024
+};
+static uintptr_t refused_pages[REFUSED_PAGES];
+
+static bool is_executable(const struct mapping *mapping)
+{
+    return mapping && mapping->is_executable;
+}
+
+bool stray_address_is_code(uintptr_t address)
+{
+    if (!memory_is_readable(address))
+        return false;
+    const struct mapping *mapping = maps_find(&process_maps, address);
+    uintptr_t *refusal = &refused_pages[address / PAGE_BYTES % REFUSED_PAGES];
+    bool was_refused = *refusal == page_start(address);
+
+    /* JITs make page after page of a reserved range executable. A call is evidence enough of that.
+     */
+    struct code_window code = code_window_probed(address + 1);
+    bool follows_call = code_follows_call(&code);
+    if (is_executable(mapping) || (mapping && !mapping->name[0] && follows_call) ||
+        jit_sources_find_entry(address))
+        return true;
+    if (was_refused && !follows_call)
+        return false;
+    if (!process_maps_refresh())
+        return follows_call;
+    if (is_executable(maps_find(&process_maps, address)))
+        return true;
+    *refusal = page_start(address);
+    return false;
+}

@@ -1,0 +1,83 @@
+/* What the private library does for the walkers: everything that needs libunwind, libelf, liblzma,
+ * a heap or a file. It lives in a namespace of its own, and is entered only through private_call.
+ */
+#pragma once
+
+#include "capture.h"
+#include "module.h"
+#include "rule.h"
+#include "stack_reader.h"
+
+#include <link.h>
+
+#define PRIVATE_LIBRARY_FILE "libstackshake-private.so"
+#define PRIVATE_LIBRARY_SYMBOL "shake_private_library"
+
+/* A rule has 16 bits for a module's index. An `origin` from here on numbers a JIT entry. */
+enum {
+    MODULE_LIMIT = 1 << 16
+};
+
+enum step_outcome {
+    STEP_TAKEN,
+    STEP_OUTERMOST,
+    STEP_NO_CFI,
+    STEP_DAMAGED,
+    STEP_UNREADABLE,
+    STEP_NEEDS_REGISTER,
+    STEP_UNAVAILABLE,
+};
+
+/* One general step. */
+struct step {
+    const struct module *module; /* null for generated code */
+    uintptr_t address;           /* inside the frame's current instruction */
+    struct registers *registers; /* become the caller's, if the step is taken */
+    struct stack_reader *stack;
+
+    enum step_outcome outcome;
+    bool was_signal_frame;
+    bool nothing_registered; /* no JIT describes any code at the moment */
+    uintptr_t dex_pc;
+    uint32_t jit_origin;
+};
+
+/* Memory through which a JIT would announce code, and its hash while it announces none. */
+struct jit_watch {
+    uintptr_t start;
+    size_t size;
+    _Atomic uint64_t idle_hash;
+};
+
+enum {
+    JIT_WATCH_LIMIT = 16
+};
+
+/* Walkers read this without the lock. Watches are only ever added. */
+struct jit_watches {
+    _Atomic bool incomplete; /* some JIT's memory cannot be watched, since it may be unloaded */
+    _Atomic size_t count;
+    struct jit_watch watch[JIT_WATCH_LIMIT];
+};
+
+struct private_library {
+    /* These two are called from the constructor, in this order. */
+    void (*note_loaded_object)(const struct dl_phdr_info *object);
+    bool (*start)(void);
+
+    void (*enter_sandbox)(void);
+    const struct module *(*find_module)(uintptr_t address);
+    int (*open_module)(const struct module *module);
+    struct rule (*learn_rule)(const struct module *module, uintptr_t address);
+    void (*step)(struct step *step);
+    uint32_t (*find_jit_origin)(uintptr_t address);
+
+    /* As in frame_symbol.h. */
+    bool (*frame_symbol)(const struct module *module, const struct shake_frame *frame, char *name,
+                         size_t size, uintptr_t *offset);
+    size_t (*frame_jit_image)(const struct shake_frame *frame, void *buffer, size_t size);
+    size_t (*find_loaded_symbol)(const char *name, uintptr_t *addresses, size_t max);
+
+    const struct capture_counters *counters;
+    const struct jit_watches *jit_watches;
+};

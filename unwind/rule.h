@@ -1,0 +1,53 @@
+/* How to step out of the frame at one address, in eight bytes. */
+#pragma once
+
+#include <stdint.h>
+
+enum rule_kind {
+    RULE_UNAVAILABLE, /* not known, or the private library could not be asked; never cached */
+
+    /* The caller's stack pointer (the CFA) is a register plus `cfa_offset`, and the return address
+     * is the word below it. */
+    RULE_FROM_SP,
+    RULE_FROM_FP,
+
+    RULE_OUTERMOST, /* its CFI says that nothing called it */
+    RULE_ENTRY,     /* outermost too: a function's start posing as a return address (makecontext) */
+    RULE_SIGNAL,    /* a ucontext_t at the stack pointer holds the next frame */
+    RULE_GENERAL,   /* libunwind has to take the step */
+    RULE_NO_CFI,
+    RULE_DAMAGED,
+
+    /* These two are never cached. */
+    RULE_GENERATED, /* code outside every module */
+    RULE_NOT_CODE,
+
+    /* Added to a cached kind when the module can be unloaded, so that a single comparison keeps a
+     * walk on its fast path. */
+    RULE_TRANSIENT = 0x80,
+};
+
+/* A frame pointer that is saved further from the CFA than this takes the general step. */
+enum {
+    RULE_DEEPEST_FP_WORD = 16
+};
+
+struct rule {
+    uint8_t kind;        /* enum rule_kind */
+    uint8_t fp_word : 7; /* the caller's frame pointer is so many words below the CFA; 0: as is */
+    uint8_t follows_call : 1; /* a call instruction ends here, so a guess may too */
+    uint16_t module;          /* its index, or 0 */
+    int32_t cfa_offset;
+};
+
+_Static_assert(sizeof(struct rule) == sizeof(uint64_t), "a rule is read with one load");
+
+static inline uintptr_t rule_cfa(struct rule rule, uintptr_t base)
+{
+    return base + (uintptr_t)(intptr_t)rule.cfa_offset;
+}
+
+static inline uintptr_t rule_fp_slot(struct rule rule, uintptr_t cfa)
+{
+    return cfa - rule.fp_word * sizeof(uintptr_t);
+}

@@ -1,0 +1,111 @@
+/* Tier 2: the process's table from return address to rule. */
+#include "rule_cache.h"
+
+#include "generated_code.h"
+#include "memory.h"
+#include "module_table.h"
+#include "private_call.h"
+
+enum {
+    FIRST_CAPACITY = 1 << 12,
+    LAST_CAPACITY = 1 << 24,
+    /* A collision costs a mispredicted branch, while a free entry costs only address space. */
+    ENTRIES_PER_RULE = 4,
+};
+
+static struct rule_entry first_entries[FIRST_CAPACITY];
+static const struct rule_table first_table = {FIRST_CAPACITY - 1, first_entries};
+const struct rule_table *_Atomic rule_cache = &first_table;
+static size_t rule_count;
+
+/* The address's entry, or the free one where it belongs. */
+static struct rule_entry *table_probe(const struct rule_table *table, uintptr_t return_address)
+{
+    for (uintptr_t index = return_address;; index++) {
+        struct rule_entry *entry = &table->entries[index & table->mask];
+        uintptr_t held = atomic_load_explicit(&entry->return_address, memory_order_acquire);
+        if (held == return_address || held == 0)
+            return entry;
+    }
+}
+
+static void entry_fill(struct rule_entry *entry, uintptr_t return_address, struct rule rule)
+{
+    atomic_store_explicit(&entry->rule, rule, memory_order_relaxed);
+    atomic_store_explicit(&entry->return_address, return_address, memory_order_release);
+}
+
+/* The old table stays mapped for whoever is reading it. All of them are smaller than the new one.
+ */
+static bool table_grow(void)
+{
+    const struct rule_table *old = rule_cache;
+    size_t capacity = 2 * (old->mask + 1);
+    if (capacity > LAST_CAPACITY)
+        return false;
+    struct rule_table *table = memory_map(sizeof *table + capacity * sizeof(struct rule_entry));
+    if (!table)
+        return false;
+    *table = (struct rule_table){capacity - 1, (struct rule_entry *)(table + 1)};
+    for (size_t i = 0; i <= old->mask; i++) {
+        uintptr_t return_address = old->entries[i].return_address;
+        if (return_address)
+            entry_fill(table_probe(table, return_address), return_address, old->entries[i].rule);
+    }
+    rule_cache = table;
+    return true;
+}
+
+static void table_store(uintptr_t return_address, struct rule rule)
+{
+    if (table_probe(rule_cache, return_address)->return_address == 0) {
+        if (rule_count * ENTRIES_PER_RULE > rule_cache->mask && !table_grow())
+            return;
+        rule_count++;
+    }
+    entry_fill(table_probe(rule_cache, return_address), return_address, rule);
+}
+
+struct lesson {
+    uintptr_t return_address;
+    struct rule rule;
+};
+
+static void learn(const struct private_library *library, void *argument)
+{
+    struct lesson *lesson = argument;
+    uintptr_t address = lesson->return_address - 1;
+    const struct module *module = module_table_find(library, address);
+    lesson->rule = library->learn_rule(module, address);
+    if (lesson->rule.kind == RULE_GENERATED)
+        generated_code_note(address);
+    if (!module || lesson->rule.kind == RULE_UNAVAILABLE || lesson->rule.kind >= RULE_GENERATED)
+        return;
+
+    lesson->rule.module = (uint16_t)module->index;
+    struct rule cached = lesson->rule;
+    if (!module->permanent)
+        cached.kind |= RULE_TRANSIENT;
+    table_store(lesson->return_address, cached);
+}
+
+struct rule rule_cache_find(uintptr_t return_address)
+{
+    if (return_address <= PAGE_BYTES)
+        return (struct rule){.kind = RULE_NOT_CODE};
+
+    const struct rule_entry *entry = table_probe(rule_cache, return_address);
+    if (entry->return_address == return_address) {
+        struct rule rule = entry->rule;
+        if (!(rule.kind & RULE_TRANSIENT) || module_is_loaded(module_table[rule.module])) {
+            rule.kind &= (uint8_t)~RULE_TRANSIENT;
+            return rule;
+        }
+    }
+    if (generated_code_was_noted(return_address - 1))
+        return (struct rule){.kind = RULE_GENERATED};
+
+    struct lesson lesson = {return_address, {.kind = RULE_UNAVAILABLE}};
+    private_call(learn, &lesson);
+    return lesson.rule;
+}

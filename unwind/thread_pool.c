@@ -1,0 +1,86 @@
+/* Blocks of memory that belong to one thread each.
+ *
+ * A block and its owner's TLS hold the same ticket. When the thread is gone, libc unmaps that TLS
+ * or clears it for the next thread, and the tickets no longer agree. */
+#include "thread_pool.h"
+
+#include "memory.h"
+#include "system_call.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+
+/* A claim looks at this many owners before it maps a new block. That bounds its cost, and keeps
+ * the abandoned blocks to a small share of the pool. */
+enum {
+    CHECKS_PER_CLAIM = 16
+};
+
+/* The ticket of a block that is changing hands. */
+enum {
+    NO_TICKET = 0
+};
+
+struct thread_block {
+    struct thread_block *next;
+    _Atomic uint32_t ticket;
+    uint32_t *_Atomic owners_ticket;
+    alignas(64) char contents[];
+};
+
+static uint32_t new_ticket(void)
+{
+    /* Odd, and spread out so that no stray small number passes for one. */
+    static _Atomic uint32_t last = 0x9e3779b9;
+    return atomic_fetch_add(&last, 2 * 0x3c6ef373U);
+}
+
+/* The kernel compares for us, and wakes nobody. Unlike a load, that cannot fault. */
+static bool word_is_gone_or_changed(uint32_t *word, uint32_t value)
+{
+    long result = system_call(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, word, value);
+    return result == -EFAULT || result == -EAGAIN;
+}
+
+static struct thread_block *take_abandoned(struct thread_pool *pool)
+{
+    struct thread_block *start = pool->next_to_check ? pool->next_to_check : pool->first;
+    struct thread_block *block = start;
+    for (int checks = 0; block && checks < CHECKS_PER_CLAIM; checks++) {
+        pool->next_to_check = block->next;
+        uint32_t ticket = block->ticket;
+        if (ticket != NO_TICKET && word_is_gone_or_changed(block->owners_ticket, ticket) &&
+            atomic_compare_exchange_strong(&block->ticket, &ticket, NO_TICKET))
+            return block;
+        block = block->next ? block->next : pool->first;
+        if (block == start)
+            break;
+    }
+    return NULL;
+}
+
+static struct thread_block *add_block(struct thread_pool *pool)
+{
+    struct thread_block *block = memory_map(sizeof *block + pool->block_size);
+    if (!block)
+        return NULL;
+    block->next = pool->first;
+    while (!atomic_compare_exchange_weak(&pool->first, &block->next, block))
+        continue;
+    return block;
+}
+
+void *thread_pool_claim(struct thread_pool *pool, struct thread_claim *claim)
+{
+    struct thread_block *block = take_abandoned(pool);
+    if (!block && !(block = add_block(pool)))
+        return NULL;
+    uint32_t ticket = new_ticket();
+    claim->ticket = ticket;
+    claim->block = block->contents;
+    block->owners_ticket = &claim->ticket;
+    block->ticket = ticket;
+    return block->contents;
+}

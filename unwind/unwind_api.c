@@ -1,0 +1,78 @@
+/* The functions of <stackshake/unwind.h>, and the library's constructor. */
+#include <stackshake/unwind.h>
+
+#include "last_stack.h"
+#include "walk.h"
+
+#include <string.h>
+
+/* A walk from CALL_SITE() needs this function's frame, so its last call must not be a jump. */
+#define KEEP_FRAME() __asm__ volatile("" ::: "memory")
+
+__attribute__((constructor)) static void start(void)
+{
+    capture_start();
+}
+
+static uint32_t depth_limit(int max)
+{
+    return max < 0 ? 0 : max > CAPTURE_MAX_DEPTH ? CAPTURE_MAX_DEPTH : (uint32_t)max;
+}
+
+static void store_pc(void *pcs, const struct shake_frame *frame, uint32_t depth)
+{
+    ((void **)pcs)[depth] = (void *)frame->pc;
+}
+
+int shake_backtrace(void **pcs, int max)
+{
+    if (max <= 0)
+        return 0;
+    uint32_t depth = last_stack_backtrace(CALL_SITE(), pcs, (uint32_t)max);
+    if (!depth) {
+        struct walk_request request = {
+            .site = CALL_SITE(), .max_depth = depth_limit(max), .visit = store_pc, .context = pcs};
+        depth = walk(&request).depth;
+    }
+    KEEP_FRAME();
+    return (int)depth;
+}
+
+uint64_t shake_stack_id(void)
+{
+    uint64_t id = capture_summary(CALL_SITE(), CAPTURE_MAX_DEPTH).id;
+    KEEP_FRAME();
+    return id;
+}
+
+/* The caller's array, whose elements may be of an older or a newer size than ours. */
+struct frame_array {
+    char *bytes;
+    size_t frame_size;
+};
+
+static void store_frame(void *context, const struct shake_frame *frame, uint32_t depth)
+{
+    const struct frame_array *array = context;
+    char *slot = array->bytes + depth * array->frame_size;
+    size_t common = array->frame_size < sizeof *frame ? array->frame_size : sizeof *frame;
+    memcpy(slot, frame, common);
+    memset(slot + common, 0, array->frame_size - common);
+}
+
+int shake_capture(const void *context, struct shake_frame *frames, size_t frame_size, int max,
+                  enum shake_end *end)
+{
+    struct frame_array array = {(char *)frames, frame_size};
+    struct registers registers;
+    if (context)
+        registers_from_context(&registers, context);
+    struct walk_result result = walk(&(struct walk_request){.site = context ? NULL : CALL_SITE(),
+                                                            .registers = &registers,
+                                                            .max_depth = depth_limit(max),
+                                                            .visit = store_frame,
+                                                            .context = &array});
+    if (end)
+        *end = result.end;
+    return (int)result.depth;
+}

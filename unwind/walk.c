@@ -1,0 +1,213 @@
+/* The careful walk. It follows cached rules where it can, which tracks only the stack and frame
+ * pointers. If a frame then needs another register, it starts over with general steps (tier 3). */
+#include "walk.h"
+
+#include "generated_code.h"
+#include "guess.h"
+#include "memory.h"
+#include "module_table.h"
+#include "private_call.h"
+#include "rule_cache.h"
+#include "thread_stack.h"
+
+/* The stack pointer falls only where a walk changes stacks. More often than this, it is a loop. */
+enum {
+    MOST_STACK_SWITCHES = 64
+};
+
+struct walker {
+    struct registers registers;
+    struct stack_reader stack;
+    struct shake_frame frame; /* the one that the registers describe */
+    uint32_t next_flags;      /* of its caller, once a step has been taken */
+    bool tracks_all_registers;
+    bool missed_register;
+    bool nothing_registered;
+};
+
+static enum step_outcome step_by_rule(struct walker *walker, struct rule rule)
+{
+    struct registers *registers = &walker->registers;
+    unsigned base = rule.kind == RULE_FROM_FP ? REGISTER_FP : REGISTER_SP;
+    if (!registers_know(registers, base))
+        return STEP_NEEDS_REGISTER;
+
+    uintptr_t cfa = rule_cfa(rule, registers->value[base]), fp, pc;
+    registers->known &= 1U << REGISTER_FP;
+    if (rule.fp_word) {
+        if (!stack_reader_read(&walker->stack, rule_fp_slot(rule, cfa), &fp))
+            return STEP_UNREADABLE;
+        registers_set(registers, REGISTER_FP, fp);
+    }
+    if (!stack_reader_read(&walker->stack, cfa - sizeof pc, &pc))
+        return STEP_UNREADABLE;
+    registers_set(registers, REGISTER_SP, cfa);
+    registers_set(registers, REGISTER_PC, pc);
+    return STEP_TAKEN;
+}
+
+static enum step_outcome step_out_of_signal(struct walker *walker)
+{
+    for (unsigned number = 0; number < REGISTER_COUNT; number++)
+        if (!stack_reader_read(&walker->stack,
+                               walker->frame.sp + register_offset_in_context(number),
+                               &walker->registers.value[number]))
+            return STEP_UNREADABLE;
+    walker->registers.known = REGISTERS_ALL;
+    walker->next_flags = SHAKE_FRAME_EXACT_PC;
+    return STEP_TAKEN;
+}
+
+static void take_step(const struct private_library *library, void *step)
+{
+    library->step(step);
+}
+
+static enum step_outcome step_in_general(struct walker *walker)
+{
+    struct shake_frame *frame = &walker->frame;
+    struct step step = {.module = module_of_frame(frame),
+                        .address = frame_address(frame),
+                        .registers = &walker->registers,
+                        .stack = &walker->stack,
+                        .outcome = STEP_UNAVAILABLE};
+    private_call(take_step, &step);
+    frame->dex_pc = step.dex_pc;
+    if (!step.module) {
+        frame->origin = step.jit_origin;
+        walker->nothing_registered = step.nothing_registered;
+    }
+    walker->missed_register = step.outcome == STEP_NEEDS_REGISTER;
+    if (step.was_signal_frame)
+        walker->next_flags = SHAKE_FRAME_EXACT_PC;
+    return step.outcome;
+}
+
+static enum step_outcome step_with_cfi(struct walker *walker, struct rule rule)
+{
+    switch ((enum rule_kind)rule.kind) {
+    case RULE_FROM_SP:
+    case RULE_FROM_FP:
+        return walker->tracks_all_registers ? step_in_general(walker) : step_by_rule(walker, rule);
+    case RULE_SIGNAL:
+        walker->frame.flags |= SHAKE_FRAME_EXACT_PC;
+        return step_out_of_signal(walker);
+    case RULE_ENTRY:
+        walker->frame.flags |= SHAKE_FRAME_EXACT_PC;
+        return STEP_OUTERMOST;
+    case RULE_OUTERMOST:
+        return STEP_OUTERMOST;
+    case RULE_GENERAL:
+        return step_in_general(walker);
+    case RULE_GENERATED:
+        walker->frame.flags |= SHAKE_FRAME_GENERATED;
+        if (!walker->nothing_registered)
+            walker->nothing_registered = generated_code_is_undescribed();
+        return walker->nothing_registered ? STEP_NO_CFI : step_in_general(walker);
+    case RULE_NO_CFI:
+    case RULE_NOT_CODE:
+        return STEP_NO_CFI;
+    case RULE_DAMAGED:
+        return STEP_DAMAGED;
+    default:
+        return STEP_UNAVAILABLE;
+    }
+}
+
+/* Completes the walker's frame, and moves the registers on to its caller. */
+static enum step_outcome step(struct walker *walker, struct rule rule)
+{
+    walker->next_flags = 0;
+    enum step_outcome outcome = step_with_cfi(walker, rule);
+    if (outcome == STEP_NO_CFI) {
+        walker->next_flags = SHAKE_FRAME_GUESSED;
+        outcome = guess_caller(&walker->registers, &walker->stack, &walker->frame, rule);
+    }
+    /* Some threads' first frames have a null return address instead of CFI that says so. */
+    if (outcome == STEP_TAKEN && !walker->next_flags && !walker->registers.value[REGISTER_PC])
+        return STEP_OUTERMOST;
+    return outcome;
+}
+
+static enum shake_end end_for(enum step_outcome outcome)
+{
+    static const enum shake_end ends[] = {
+        [STEP_OUTERMOST] = SHAKE_END_COMPLETE,
+        [STEP_NO_CFI] = SHAKE_END_NO_UNWIND_INFO,
+        [STEP_DAMAGED] = SHAKE_END_BAD_UNWIND_INFO,
+        [STEP_UNREADABLE] = SHAKE_END_BAD_STACK,
+        [STEP_NEEDS_REGISTER] = SHAKE_END_NEEDS_REGISTER,
+        [STEP_UNAVAILABLE] = SHAKE_END_NO_RESOURCES,
+    };
+    return private_library ? ends[outcome] : SHAKE_END_NOT_READY;
+}
+
+/* Walks from the walker's registers. Frames inside the request's call site are passed over. It
+ * stops early if it would do better by tracking all registers. */
+static struct walk_result walk_once(struct walker *walker, const struct walk_request *request)
+{
+    const uintptr_t *value = walker->registers.value;
+    struct shake_frame *frame = &walker->frame;
+    uint32_t depth = 0;
+    for (unsigned switches = 0; switches <= MOST_STACK_SWITCHES;) {
+        *frame = (struct shake_frame){
+            .pc = value[REGISTER_PC], .sp = value[REGISTER_SP], .flags = walker->next_flags};
+        struct rule rule = rule_cache_find(frame_address(frame) + 1);
+        frame->origin = rule.module;
+        /* An exact pc outside all code is a fact: a call through a bad pointer. */
+        if (rule.kind == RULE_NOT_CODE && !(frame->flags & SHAKE_FRAME_EXACT_PC))
+            return (struct walk_result){depth, SHAKE_END_BAD_RETURN};
+        if (depth == request->max_depth)
+            return (struct walk_result){depth, SHAKE_END_TRUNCATED};
+
+        enum step_outcome outcome = step(walker, rule);
+        if (walker->missed_register && !walker->tracks_all_registers)
+            return (struct walk_result){depth, SHAKE_END_NEEDS_REGISTER};
+        if (depth > 0 || !request->site || frame->sp == call_site_sp(request->site))
+            request->visit(request->context, frame, depth++);
+        if (outcome != STEP_TAKEN)
+            return (struct walk_result){depth, end_for(outcome)};
+
+        if (value[REGISTER_SP] == frame->sp && value[REGISTER_PC] == frame->pc)
+            break;
+        switches += value[REGISTER_SP] <= frame->sp;
+    }
+    return (struct walk_result){depth, SHAKE_END_BAD_STACK};
+}
+
+/* What is readable for sure: the thread's own stack above this frame, or else this frame's page. */
+static struct stack_reader reader_for(const struct walk_request *request, uintptr_t live_sp)
+{
+    if (request->page)
+        return (struct stack_reader){.page = request->page};
+    struct stack_reader reader = {.low = page_start(live_sp),
+                                  .high = page_start(live_sp) + PAGE_BYTES};
+    if (private_library && stack_range_has(thread_stack(), live_sp))
+        reader.high = thread_stack().top;
+    return reader;
+}
+
+struct walk_result walk(const struct walk_request *request)
+{
+    struct walker walker;
+    walker.stack = reader_for(request, (uintptr_t)&walker);
+    walker.nothing_registered = false;
+
+    for (walker.tracks_all_registers = false;; walker.tracks_all_registers = true) {
+        walker.missed_register = false;
+        walker.next_flags = request->site ? 0 : SHAKE_FRAME_EXACT_PC;
+        if (!request->site) {
+            walker.registers = *request->registers;
+        } else if (walker.tracks_all_registers) {
+            registers_of_caller(&walker.registers);
+        } else {
+            walker.registers.known = 0;
+            registers_set(&walker.registers, REGISTER_PC, request->site->pc);
+            registers_set(&walker.registers, REGISTER_SP, call_site_sp(request->site));
+            registers_set(&walker.registers, REGISTER_FP, request->site->fp);
+        }
+        struct walk_result result = walk_once(&walker, request);
+        if (walker.tracks_all_registers || !walker.missed_register)
+            return result;
+    }
+}
