@@ -5,8 +5,15 @@
 
 namespace shop
 {
-struct Basket {
+class Basket
+{
     std::vector<int> prices;
+
+  public:
+    void add(int price)
+    {
+        prices.push_back(price);
+    }
     __attribute__((noinline)) int dearest(int discount);
 };
 
@@ -21,6 +28,6 @@ int main(int argc, char **)
 {
     shop::Basket basket;
     for (int i = 0; i < argc * 100; i++)
-        basket.prices.push_back(i * 7 % 31);
+        basket.add(i * 7 % 31);
     std::printf("%d\n", basket.dearest(argc));
 }

@@ -60,7 +60,7 @@ check_cxx() {
     expect_same_frames
     name_addresses program <addresses >frames
     expect_match frames $'\tshop::Basket::dearest\\(int\\)\t'"$here/inlined.cc:[0-9]+"
-    expect_match frames $'\tstd::vector<int, std::allocator<int> >::push_back\\(int&&\\)\t/.*\t\\?\\+0'
+    expect_match frames $'\tstd::vector<int, std::allocator<int> >::push_back\\(int const&\\)\t/.*\t\\?\\+0'
 }
 
 test_cxx_from_gcc() { check_cxx g++ -g; }
