@@ -1,0 +1,2 @@
+add_executable(print_stack print_stack.c)
+target_link_libraries(print_stack PRIVATE stackshake)

@@ -4,3 +4,9 @@ shake_component(shake_symbols
 target_include_directories(shake_symbols PUBLIC .. PRIVATE x86_64)
 target_link_libraries(shake_symbols PUBLIC shake_unwind_headers
   PRIVATE PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA shake_libiberty)
+
+shake_companion(stackshake-names names_companion.c)
+target_link_libraries(stackshake-names PRIVATE shake_symbols)
+target_link_options(stackshake-names PRIVATE LINKER:--exclude-libs,ALL) # libiberty's symbols
+target_sources(stackshake PRIVATE names.c)
+add_dependencies(stackshake stackshake-names)

@@ -1,6 +1,7 @@
 /* Indexes symbol tables. Names are not read until an address needs them. */
 #include "function_symbols.h"
 
+#include "array.h"
 #include "readable_name.h"
 
 #include <stdlib.h>
@@ -70,16 +71,12 @@ static void add_symbol(struct function_symbols *table, const struct table_reader
         !find_extent(reader, symbol, &extent))
         return;
 
-    struct function_symbol *symbols =
-        array_make_room(table->symbols, table->count, &table->capacity, sizeof *symbols);
-    if (!symbols)
-        return;
-    table->symbols = symbols;
-    if (!range_index_add(&table->by_address, extent.start, extent.end, (uint32_t)table->count))
+    if (!array_grow(&table->symbols, table->count, sizeof *table->symbols) ||
+        !range_index_add(&table->by_address, extent.start, extent.end, (uint32_t)table->count))
         return;
     GElf_Versym version = 0;
     gelf_getversym(reader->versions, number, &version);
-    symbols[table->count++] = (struct function_symbol){
+    table->symbols[table->count++] = (struct function_symbol){
         .raw_name = name,
         .is_local = GELF_ST_BIND(symbol->st_info) == STB_LOCAL,
         .is_old_version = version & VERSION_HIDDEN,

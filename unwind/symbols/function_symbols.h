@@ -8,7 +8,7 @@
 /* Starts as all zeros. */
 struct function_symbols {
     struct function_symbol *symbols;
-    size_t count, capacity;
+    size_t count;
     struct range_index by_address;
 };
 

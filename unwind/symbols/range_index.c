@@ -1,30 +1,12 @@
 /* A sorted array of ranges, with links outwards in place of a tree. */
 #include "range_index.h"
 
-#include <stdlib.h>
-
-void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size)
-{
-    if (count < *capacity)
-        return items;
-    size_t larger = count * 2 + 8;
-    if (larger >= UINT32_MAX) /* items refer to each other by 32-bit positions */
-        return NULL;
-    items = reallocarray(items, larger, item_size);
-    if (items)
-        *capacity = larger;
-    return items;
-}
+#include "array.h"
 
 bool range_index_add(struct range_index *index, uint64_t start, uint64_t end, uint32_t value)
 {
-    struct indexed_range *ranges =
-        array_make_room(index->ranges, index->count, &index->capacity, sizeof *ranges);
-    if (!ranges)
-        return false;
-    index->ranges = ranges;
-    ranges[index->count++] = (struct indexed_range){.start = start, .end = end, .value = value};
-    return true;
+    struct indexed_range range = {.start = start, .end = end, .value = value};
+    return index->count < UINT32_MAX && ARRAY_APPEND(index->ranges, index->count, range);
 }
 
 static int compare_ranges(const void *left, const void *right)

@@ -14,7 +14,7 @@ struct indexed_range {
 /* Starts as all zeros. Sorted by start, then longest first, then by value. */
 struct range_index {
     struct indexed_range *ranges;
-    size_t count, capacity;
+    size_t count;
 };
 
 /* Returns false if memory has run out. */
@@ -27,7 +27,3 @@ void range_index_sort(struct range_index *index);
 const struct indexed_range *range_index_find(const struct range_index *index, uint64_t address);
 
 void range_index_free(struct range_index *index);
-
-/* Makes room for one more item in an array that holds `count`. Returns the array, which may have
- * moved, or null if memory has run out; the old one is then still valid. */
-void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size);

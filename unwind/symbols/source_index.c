@@ -2,6 +2,7 @@
  * clang writes no .debug_aranges, and a program built by two compilers has only a part of it. */
 #include "source_index.h"
 
+#include "array.h"
 #include "debug_search.h"
 #include "dwarf_sections.h"
 #include "source_unit.h"
@@ -15,7 +16,7 @@ struct source_index {
     Dwarf *shared_dwarf;
     struct range_index code; /* the executable sections */
     struct source_unit *units;
-    size_t unit_count, unit_capacity;
+    size_t unit_count;
     struct range_index units_by_address;
 };
 
@@ -52,14 +53,11 @@ static void index_units(struct source_index *index)
     Dwarf_Die entry;
     for (Dwarf_CU *unit = NULL;
          dwarf_get_units(index->dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0;) {
-        struct source_unit *units =
-            array_make_room(index->units, index->unit_count, &index->unit_capacity, sizeof *units);
-        if (!units)
+        if (!array_grow(&index->units, index->unit_count, sizeof *index->units))
             break;
-        index->units = units;
         if (entry.addr && source_ranges_add(&index->units_by_address, &entry,
                                             (uint32_t)index->unit_count, &index->code))
-            units[index->unit_count++] = (struct source_unit){.entry = entry};
+            index->units[index->unit_count++] = (struct source_unit){.entry = entry};
     }
     range_index_sort(&index->units_by_address);
 }

@@ -1,6 +1,7 @@
 /* Reads a unit's tree of entries once, into a flat list of the scopes that have code. */
 #include "source_unit.h"
 
+#include "array.h"
 #include "readable_name.h"
 
 #include <dwarf.h>
@@ -45,16 +46,13 @@ static void note_if_dropped(struct source_unit *unit, Dwarf_Die *entry)
 static uint32_t add_scope(struct source_unit *unit, const struct range_index *code,
                           Dwarf_Die *entry, uint32_t caller)
 {
-    struct source_scope *scopes =
-        array_make_room(unit->scopes, unit->scope_count, &unit->scope_capacity, sizeof *scopes);
-    if (!scopes)
+    if (!array_grow(&unit->scopes, unit->scope_count, sizeof *unit->scopes))
         return 0;
-    unit->scopes = scopes;
     if (!source_ranges_add(&unit->scopes_by_address, entry, (uint32_t)unit->scope_count, code)) {
         note_if_dropped(unit, entry);
         return 0;
     }
-    scopes[unit->scope_count++] = (struct source_scope){.entry = *entry, .caller = caller};
+    unit->scopes[unit->scope_count++] = (struct source_scope){.entry = *entry, .caller = caller};
     return (uint32_t)unit->scope_count;
 }
 

@@ -11,7 +11,7 @@ struct source_unit {
     Dwarf_Die entry;
     bool is_indexed;
     struct source_scope *scopes;
-    size_t scope_count, scope_capacity;
+    size_t scope_count;
     struct range_index scopes_by_address;
     uint64_t first_sure_address; /* the line table is not believed below it */
     Dwarf_Files *files;

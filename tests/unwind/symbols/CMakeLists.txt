@@ -13,6 +13,7 @@ shake_script_test(symbols_files files.sh)
 shake_script_test(symbols_lines lines.sh)
 
 add_library(symbolizer_seed MODULE ${symbols}/range_index.c)
+target_include_directories(symbolizer_seed PRIVATE ${symbols}/..)
 target_compile_options(symbolizer_seed PRIVATE -g -O2)
 get_target_property(symbols_sources shake_symbols SOURCES)
 list(TRANSFORM symbols_sources PREPEND ${symbols}/)
@@ -20,3 +21,14 @@ shake_fuzzer(symbolizer SOURCES symbolizer_fuzz.c ${symbols_sources}
   LIBRARIES shake_symbols shake_libiberty SEEDS $<TARGET_FILE:symbolizer_seed>)
 target_include_directories(fuzz_symbolizer PRIVATE ${symbols}/x86_64)
 add_dependencies(fuzz_symbolizer symbolizer_seed)
+
+shake_unit_test(symbols_names SOURCES names_test.c LIBRARIES stackshake)
+target_compile_options(symbols_names PRIVATE -g)
+target_compile_definitions(symbols_names PRIVATE RELAY_PLUGIN="$<TARGET_FILE:plugin_lld_layout>")
+add_dependencies(symbols_names plugin_lld_layout)
+
+# It lies in lib/, from where the unwinder finds its private library.
+add_executable(count_decompressions count_decompressions.c)
+set_target_properties(count_decompressions PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_link_libraries(count_decompressions PRIVATE shake_unwind)
