@@ -134,6 +134,8 @@ struct adapter {
     bool dumps_on_thread;
     /* Runs on the dump's own thread before it reads any other. It may wait, but not for long. */
     void (*dump_begin)(void);
+    /* Runs after the last thread is read. A crash is recorded without either call. */
+    void (*dump_end)(void);
 
     /* Runs after each malloc and realloc, in every mode, while adapter_watch_heap is on. */
     void (*saw_heap_block)(const struct call_site *site, void *old, void *block, size_t bytes);
