@@ -4,6 +4,10 @@
 #include <glib.h>
 #include <string.h>
 
+enum {
+    MAX_CHARACTER_SIZE = 4
+};
+
 bool json_reader_fail(struct json_reader *reader, const char *format, ...)
 {
     va_list arguments;
@@ -46,17 +50,22 @@ static json_t *read_value(struct json_reader *reader)
     json_error_t error;
     json_t *value = json_loadb(reader->at, size, flags, &error);
     reader->at += error.position;
-    if (!value)
-        fail_here(reader, error.text);
-    return value;
+    if (value)
+        return value;
+    bool cut_in_character = json_error_code(&error) == json_error_invalid_utf8 &&
+                            reader->end - reader->at < MAX_CHARACTER_SIZE;
+    if (cut_in_character)
+        reader->at = reader->end;
+    fail_here(reader, error.text);
+    return NULL;
 }
 
 /* Only finds the closing bracket; json_outline_each checks what lies between. */
 static json_t *skip_array(struct json_reader *reader)
 {
     if (!take(reader, '[')) {
-        fail_here(reader, "expected a list");
-        return NULL;
+        json_auto_t *other = read_value(reader);
+        return other ? json_null() : NULL;
     }
     json_int_t position = reader->at - reader->start;
     bool quoted = false;

@@ -17,7 +17,7 @@ __attribute__((format(printf, 2, 3))) bool json_reader_fail(struct json_reader *
                                                             const char *format, ...);
 
 /* Reads the whole text as one object, or returns null. The arrays under `lazy_keys` are skipped,
- * and each stands in the result as its position in the text. */
+ * and each stands in the result as its position in the text; any other value there, as null. */
 json_t *json_outline_read(struct json_reader *reader, const char *const *lazy_keys);
 
 /* Calls `visit` with each item of a skipped array, until it returns false. */

@@ -232,7 +232,7 @@ static bool read_list(struct loader *loader, json_t *root, const char *key,
                       bool (*read_item)(json_t *item, void *loader))
 {
     const json_t *position = json_object_get(root, key);
-    if (!position)
+    if (!json_is_integer(position))
         return json_reader_fail(&loader->reader, "it lacks the list \"%s\"", key);
     loader->list = key;
     loader->index = 0;

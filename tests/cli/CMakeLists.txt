@@ -1,0 +1,3 @@
+add_subdirectory(results)
+shake_script_test(report_formats report/report.sh)
+shake_script_test(report_page report/page.sh)
