@@ -30,6 +30,7 @@ add_subdirectory(cli)
 
 if(STACKSHAKE_TESTS)
   enable_testing()
+  include(cmake/Smali.cmake)
   add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

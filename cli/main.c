@@ -11,6 +11,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"report", "merge results files; write text, HTML, JUnit, pprof and more", report_command},
+    {"dex", "list positions, sizes and register maps of DEX files; retrace", dex_command},
     {NULL, NULL, NULL},
 };
 

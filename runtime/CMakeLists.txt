@@ -1,3 +1,4 @@
 shake_public_headers(shake_runtime_headers)
 add_subdirectory(adapters)
 add_subdirectory(debuginfo)
+add_subdirectory(dex)
