@@ -3,6 +3,7 @@ target_link_libraries(shake_cli_io PUBLIC PkgConfig::GLIB)
 
 add_subdirectory(results)
 add_subdirectory(report)
+add_subdirectory(stress)
 
 add_executable(stackshake-cli main.c)
 shake_product(stackshake-cli)
@@ -16,3 +17,4 @@ target_link_libraries(shake_cli_preload PUBLIC shake_cli_io shake_agent_tables)
 target_link_libraries(stackshake-cli PRIVATE shake_cli_preload)
 target_link_libraries(stackshake-cli PRIVATE shake_report)
 add_subdirectory(dex)
+target_link_libraries(stackshake-cli PRIVATE shake_stress)

@@ -10,6 +10,8 @@ static const struct command {
     const char *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"gc", "force garbage collections, and blame the ones that break a command", gc_command},
+    {"sites", "count a command's allocations per stack", sites_command},
     {"report", "merge results files; write text, HTML, JUnit, pprof and more", report_command},
     {"dex", "list positions, sizes and register maps of DEX files; retrace", dex_command},
     {NULL, NULL, NULL},

@@ -34,6 +34,7 @@ struct chance {
     /* A site collects at its hits 1, 2, 4, 8, ...; these are rounds 0, 1, 2, 3, ... */
     unsigned round;
     bool after_extension; /* no extension is on the stack, but one has just returned */
+    uint32_t place;       /* a hash of that extension's, or the innermost one's, frame; or 0 */
 };
 
 /* Fits in a register. */
@@ -100,7 +101,8 @@ struct adapter {
     const char *(*attach)(const struct module *runtime);
 
     /* Which collections this chance would run, or 0 if the runtime could not collect here. Then the
-     * hit is not used up. Called from adapter_allocation, while the site has rounds left. */
+     * hit is not used up. Called from adapter_allocation, while the site has rounds left. A
+     * replay runs the collections that it has on record, wherever this gives any. */
     unsigned (*plan)(struct chance chance);
     unsigned rounds; /* per site unless --hits is given; 0 means the agent's default */
 
@@ -147,7 +149,7 @@ struct adapter_host {
     bool observing; /* AGENT_SITES or AGENT_GC */
     const char *agent_path;
     struct injection (*allocation)(const struct adapter *adapter, const struct call_site *site,
-                                   size_t bytes, bool may_collect);
+                                   size_t bytes);
     void (*retract)(struct injection injection);
     void (*extension_returned)(const struct adapter *adapter);
     void (*report)(const struct adapter *adapter, const char *refusal);
@@ -164,7 +166,7 @@ static inline struct injection adapter_allocation(const struct adapter *adapter,
 {
     if (!adapter_host.observing)
         return (struct injection){0};
-    struct injection injection = adapter_host.allocation(adapter, site, bytes, true);
+    struct injection injection = adapter_host.allocation(adapter, site, bytes);
     __asm__ volatile("" ::: "memory"); /* `site` must outlive the call */
     return injection;
 }
@@ -174,7 +176,7 @@ static inline void adapter_count(const struct adapter *adapter, const struct cal
                                  size_t bytes)
 {
     if (adapter_host.mode == AGENT_SITES)
-        adapter_host.allocation(adapter, site, bytes, false);
+        adapter_host.allocation(adapter, site, bytes);
     __asm__ volatile("" ::: "memory");
 }
 

@@ -14,7 +14,11 @@ bool adapters_notice_modules(void);
 bool adapters_attach_pending(void);
 
 /* The adapters that have accepted a runtime, followed by null. Async-signal-safe. */
-const struct adapter *const *adapters_attached(void);
+static inline const struct adapter *const *adapters_attached(void)
+{
+    extern __attribute__((visibility("hidden"))) const struct adapter *adapters_attached_list[];
+    return adapters_attached_list;
+}
 
 /* Calls `saw_heap_block` of the adapters that watch the heap. */
 void adapters_show_heap_block(const struct call_site *site, void *old, void *block, size_t bytes);

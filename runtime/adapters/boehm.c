@@ -2,9 +2,17 @@
  * stack is stressed. */
 #include "interpose.h"
 
+#include <string.h>
+
 extern const struct adapter boehm_adapter;
 
+/* GC_NORMAL: memory that is cleared and scanned. */
+enum {
+    KIND_NORMAL = 1
+};
+
 static struct {
+    const struct module *library;
     int (*is_init_called)(void);
     int (*is_disabled)(void);
     int (*thread_is_registered)(void); /* null in a build without threads */
@@ -14,6 +22,7 @@ static struct {
 
 static const char *attach(const struct module *runtime)
 {
+    gc.library = runtime;
     gc.is_init_called = adapter_symbol(runtime, "GC_is_init_called");
     gc.is_disabled = adapter_symbol(runtime, "GC_is_disabled");
     gc.thread_is_registered = adapter_symbol(runtime, "GC_thread_is_registered");
@@ -21,8 +30,9 @@ static const char *attach(const struct module *runtime)
     gc.gcollect = adapter_symbol(runtime, "GC_gcollect");
     if (runtime->is_program)
         return "it is linked into the program, so its allocations cannot be seen; link libgc.so";
-    if (!gc.is_init_called || !gc.is_disabled || !gc.get_gc_no)
-        return "this version is not supported (7.6 and later are)";
+    if (!gc.is_init_called || !gc.is_disabled || !gc.get_gc_no ||
+        !adapter_symbol(runtime, "GC_malloc_kind"))
+        return "this version is not supported (8.0 and later are)";
     return NULL;
 }
 
@@ -40,9 +50,26 @@ static void collect(void *unused)
     gc.gcollect();
 }
 
+static bool is_observed(void)
+{
+    return adapter_host.observing && adapter_is_attached(&boehm_adapter);
+}
+
+/* The linker marks both ends of the section that holds the hooks. */
+extern const char __start_shake_boehm[] __attribute__((visibility("hidden")));
+extern const char __stop_shake_boehm[] __attribute__((visibility("hidden")));
+
+/* libgc's functions call one another through their interposers, in tail calls too, and some hold
+ * the collector's lock. Only the outermost call is an allocation. */
+static bool is_nested(const struct call_site *site)
+{
+    return (site->pc >= gc.library->start && site->pc < gc.library->end) ||
+           (site->pc >= (uintptr_t)__start_shake_boehm && site->pc < (uintptr_t)__stop_shake_boehm);
+}
+
 static void before_allocation(const struct call_site *site, size_t bytes)
 {
-    if (!adapter_host.observing || !adapter_is_attached(&boehm_adapter))
+    if (!is_observed() || is_nested(site))
         return;
     struct injection injection = adapter_allocation(&boehm_adapter, site, bytes);
     if (!injection.collections)
@@ -53,10 +80,69 @@ static void before_allocation(const struct call_site *site, size_t bytes)
         adapter_retract(injection);
 }
 
-INTERPOSE(boehm_adapter, void *, GC_malloc, (size_t bytes))
+#define HOOK(result, name, parameters)                                                             \
+    INTERPOSE(boehm_adapter, __attribute__((section("shake_boehm"))) result, name, parameters)
+
+/* The real call is no tail call, so that is_nested sees this frame. */
+#define ALLOCATOR(name, parameters, arguments, bytes)                                              \
+    HOOK(void *, name, parameters)                                                                 \
+    {                                                                                              \
+        before_allocation(CALL_SITE(), bytes);                                                     \
+        void *object = REAL(name) arguments;                                                       \
+        __asm__ volatile("" : "+r"(object));                                                       \
+        return object;                                                                             \
+    }
+
+/* With GC_DEBUG, a program calls the second. Its last arguments are a file and a line. */
+#define BOTH_ALLOCATORS(name, parameters, arguments, bytes)                                        \
+    ALLOCATOR(GC_##name, parameters, arguments, bytes)                                             \
+    ALLOCATOR(GC_debug_##name, (LIST parameters, const char *file, int line),                      \
+              (LIST arguments, file, line), bytes)
+#define LIST(...) __VA_ARGS__
+
+BOTH_ALLOCATORS(malloc, (size_t size), (size), size)
+BOTH_ALLOCATORS(malloc_atomic, (size_t size), (size), size)
+BOTH_ALLOCATORS(malloc_uncollectable, (size_t size), (size), size)
+BOTH_ALLOCATORS(malloc_atomic_uncollectable, (size_t size), (size), size)
+BOTH_ALLOCATORS(malloc_ignore_off_page, (size_t size), (size), size)
+BOTH_ALLOCATORS(malloc_atomic_ignore_off_page, (size_t size), (size), size)
+BOTH_ALLOCATORS(realloc, (void *old, size_t size), (old, size), size)
+BOTH_ALLOCATORS(strdup, (const char *text), (text), text ? strlen(text) + 1 : 0)
+BOTH_ALLOCATORS(strndup, (const char *text, size_t max), (text, max), strnlen(text, max) + 1)
+BOTH_ALLOCATORS(gcj_malloc, (size_t size, void *type), (size, type), size)
+ALLOCATOR(GC_malloc_kind, (size_t size, int kind), (size, kind), size)
+ALLOCATOR(GC_generic_malloc, (size_t size, int kind), (size, kind), size)
+ALLOCATOR(GC_memalign, (size_t alignment, size_t size), (alignment, size), size)
+ALLOCATOR(GC_finalized_malloc, (size_t size, const void *closure), (size, closure), size)
+ALLOCATOR(GC_malloc_explicitly_typed, (size_t size, uintptr_t type), (size, type), size)
+ALLOCATOR(GC_calloc_explicitly_typed, (size_t count, size_t size, uintptr_t type),
+          (count, size, type), (count * size))
+
+/* A client that keeps free lists of its own would hide most of its allocations, so under the agent
+ * it gets lists of one object. */
+static void *list_of_one(void **object)
 {
-    before_allocation(CALL_SITE(), bytes);
-    return REAL(GC_malloc)(bytes);
+    if (object)
+        *object = NULL;
+    return object;
+}
+
+HOOK(void, GC_generic_malloc_many, (size_t size, int kind, void **list))
+{
+    if (!is_observed() || is_nested(CALL_SITE())) {
+        REAL(GC_generic_malloc_many)(size, kind, list);
+        return;
+    }
+    before_allocation(CALL_SITE(), size);
+    *list = list_of_one(REAL(GC_malloc_kind)(size, kind));
+}
+
+HOOK(void *, GC_malloc_many, (size_t size))
+{
+    if (!is_observed())
+        return REAL(GC_malloc_many)(size);
+    before_allocation(CALL_SITE(), size);
+    return list_of_one(REAL(GC_malloc_kind)(size, KIND_NORMAL));
 }
 
 const struct adapter boehm_adapter = {

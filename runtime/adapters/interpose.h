@@ -15,14 +15,19 @@
 struct interposer {
     const struct adapter *adapter;
     const char *name;
+    const void *own;
     void *_Atomic real;
 };
 
+/* The alias is the agent's function even where the program defines the name too. */
 #define INTERPOSE(adapter, result, name, parameters)                                               \
-    static struct interposer interposer_##name = {&(adapter), #name, NULL};                        \
+    __attribute__((visibility("default"), noinline)) result name parameters;                       \
+    extern const char interposer_own_##name[] __attribute__((visibility("hidden")));               \
+    __asm__(".set interposer_own_" #name ", " #name);                                              \
+    static struct interposer interposer_##name = {&(adapter), #name, interposer_own_##name, NULL}; \
     static struct interposer *const interposer_entry_##name                                        \
         __attribute__((used, section("shake_interposers"))) = &interposer_##name;                  \
-    __attribute__((visibility("default"), noinline)) result name parameters
+    result name parameters
 
 /* The runtime's own function, also if it arrived through RTLD_LOCAL. */
 #define REAL(name) ((__typeof__(&(name)))interposer_real(&interposer_##name))

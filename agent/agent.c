@@ -1,0 +1,114 @@
+/* Starts the agent in a process. */
+#include "agent.h"
+
+#include "adapters.h"
+#include "capture.h"
+#include "heap_hooks.h"
+#include "injection.h"
+#include "new_hooks.h"
+#include "observe.h"
+#include "options.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+struct agent agent;
+
+static bool is_text(table_ref ref, const char *text)
+{
+    return ref ? text && strcmp(site_table_at(agent.table, ref), text) == 0 : !text;
+}
+
+static void report_runtime(const struct adapter *adapter, const char *refusal)
+{
+    struct site_table *table = agent.table;
+    if (!table)
+        return;
+    struct table_runtime *runtime;
+    for (table_ref ref = table->last_runtime; ref; ref = runtime->previous) {
+        runtime = site_table_at(table, ref);
+        if (is_text(runtime->name, adapter->name) && is_text(runtime->refusal, refusal))
+            return;
+    }
+    runtime = site_table_allocate(table, sizeof *runtime);
+    if (!runtime)
+        return;
+    runtime->name = site_table_add_text(table, adapter->name);
+    runtime->refusal = refusal ? site_table_add_text(table, refusal) : 0;
+    site_table_push(table, &table->last_runtime, &runtime->previous);
+}
+
+static void register_process(void)
+{
+    agent.table->pids[agent.table->process_count++ % TABLE_PIDS] = getpid();
+}
+
+static void in_forked_child(void)
+{
+    register_process();
+    observe_in_forked_child();
+}
+
+/* The program may overwrite its environment, as setproctitle does. */
+static const char *lasting_copy(const char *text)
+{
+    table_ref copy = text ? site_table_add_text(agent.table, text) : 0;
+    return copy ? site_table_at(agent.table, copy) : NULL;
+}
+
+static void join_run(struct site_table *table)
+{
+    static const enum agent_mode modes[] = {
+        [RUN_SITES] = AGENT_SITES, [RUN_GC] = AGENT_GC, [RUN_OOM] = AGENT_OOM};
+    agent.table = table;
+    agent.orders = table->orders;
+    agent.module_globs = lasting_copy(option_text(OPTION_MODULE));
+    agent.stresses_all = option_is_on(OPTION_ALL);
+    agent.depth = option_number(OPTION_DEPTH, SITE_MAX_DEPTH);
+    agent.rounds = option_number(OPTION_HITS, 0);
+    agent.mode = modes[table->orders.mode];
+    register_process();
+    pthread_atfork(NULL, NULL, in_forked_child);
+}
+
+/* Returns the agent's path. */
+static const char *locate_self(void)
+{
+    struct dl_find_object self;
+    if (_dl_find_object(&agent, &self) != 0)
+        return NULL;
+    agent.start = (uintptr_t)self.dlfo_map_start;
+    agent.end = (uintptr_t)self.dlfo_map_end;
+    return self.dlfo_link_map->l_name;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    int saved_errno = errno;
+    const char *path = locate_self();
+    const char *failure = capture_start();
+    const char *table_path = option_text(OPTION_TABLE);
+    struct site_table *table = table_path ? site_table_open(table_path) : NULL;
+    if (table && failure)
+        table->failure = site_table_add_text(table, failure);
+    else if (table)
+        join_run(table);
+
+    new_hooks_start();
+    adapters_start(&(struct adapter_host){
+        .mode = agent.mode,
+        .observing = agent.mode == AGENT_SITES || agent.mode == AGENT_GC,
+        .agent_path = path,
+        .allocation = observe_managed,
+        .retract = injection_retract,
+        .extension_returned = observe_extension_returned,
+        .report = report_runtime,
+        .watch_heap = heap_hooks_watch,
+    });
+    heap_hooks_start();
+    errno = saved_errno;
+}

@@ -1,0 +1,153 @@
+/* Puts frames and modules into the site table. */
+#include "frame_records.h"
+
+#include "frame_symbol.h"
+#include "scope.h"
+#include "system_call.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+enum {
+    /* Copying takes about a millisecond per megabyte. */
+    COPY_MAX_BYTES = 16 << 20,
+    COPIES_MAX_BYTES = 96 << 20,
+    RECORDED_FLAGS = SHAKE_FRAME_EXACT_PC | SHAKE_FRAME_GUESSED,
+};
+
+static uint64_t hash_text(const char *text, uint64_t seed)
+{
+    return XXH64(text, strlen(text), seed);
+}
+
+/* A file elsewhere may be gone when the command ends: suites build extensions in temporary
+ * folders, and programs load plugins from memory. */
+static bool is_installed(const struct module *module)
+{
+    static const char *const folders[] = {"/usr/", "/lib/", "/lib64/", "/bin/", "/sbin/", "["};
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
+        if (strncmp(module->path, folders[i], strlen(folders[i])) == 0)
+            return true;
+    return false;
+}
+
+static void *allocate_copy(size_t size)
+{
+    struct site_table *table = agent.table;
+    uint32_t room = table->size / 4 < COPIES_MAX_BYTES ? table->size / 4 : COPIES_MAX_BYTES;
+    if (size == 0 || size > COPY_MAX_BYTES || table->copied_bytes + size > room)
+        return NULL;
+    table->copied_bytes += (uint32_t)size;
+    return site_table_allocate(table, size);
+}
+
+static void copy_file(struct table_module *record, const struct module *module)
+{
+    int file = module_open(module);
+    if (file < 0)
+        return;
+    struct stat status = {0};
+    system_call(SYS_fstat, file, &status);
+    void *copy = allocate_copy((size_t)status.st_size);
+    if (copy && system_call(SYS_pread64, file, copy, status.st_size, 0) == status.st_size) {
+        record->copy_size = (uint32_t)status.st_size;
+        record->copy = site_table_ref(agent.table, copy);
+    }
+    system_call(SYS_close, file);
+}
+
+static struct table_module *record_module(const struct module *module)
+{
+    struct site_table *table = agent.table;
+    struct table_module *record = site_table_find(table, &table->modules, module->identity);
+    if (record || !(record = site_table_allocate(table, sizeof *record)))
+        return record;
+    record->node.key = module->identity;
+    record->file = module->file;
+    record->path = site_table_add_text(table, module->path);
+    record->is_extension = agent_is_stressing() && scope_is_extension(module);
+    if (agent.orders.records_all && !is_installed(module))
+        copy_file(record, module);
+    return site_table_insert(table, &table->modules, &record->node);
+}
+
+/* Addresses in the image are absolute, so it belongs to one process. */
+static struct table_module *record_jit_image(const struct shake_frame *frame)
+{
+    struct site_table *table = agent.table;
+    uint64_t key = adapter_mix(adapter_mix(0, (uint64_t)system_call(SYS_getpid)), frame->origin);
+    struct table_module *record = site_table_find(table, &table->modules, key);
+    if (record)
+        return record;
+    size_t size = frame_jit_image(frame, NULL, 0);
+    void *copy = allocate_copy(size);
+    if (!copy || frame_jit_image(frame, copy, size) != size ||
+        !(record = site_table_allocate(table, sizeof *record)))
+        return NULL;
+    record->node.key = key;
+    record->copy_size = (uint32_t)size;
+    record->copy = site_table_ref(table, copy);
+    return site_table_insert(table, &table->modules, &record->node);
+}
+
+static const char *symbol_of(const struct shake_frame *frame, struct managed_name *scratch)
+{
+    uintptr_t offset;
+    return frame_symbol(frame, scratch->file, sizeof scratch->file, &offset) ? scratch->file : "";
+}
+
+uint64_t frame_record_key(const struct shake_frame *frame, uint64_t frame_key,
+                          struct managed_name *scratch)
+{
+    if (!(frame->flags & SHAKE_FRAME_GENERATED))
+        return frame_key + (frame->flags & RECORDED_FLAGS);
+    /* Generated code comes and goes at one address, so the name is part of the key. */
+    uint64_t place = adapter_mix(adapter_mix(frame->flags, frame->pc), frame->origin);
+    return hash_text(symbol_of(frame, scratch), place);
+}
+
+table_ref frame_record_native(const struct shake_frame *frame, uint64_t record_key,
+                              struct managed_name *scratch)
+{
+    struct site_table *table = agent.table;
+    struct table_frame *record = site_table_find(table, &table->frames, record_key);
+    if (record)
+        return site_table_ref(table, record);
+    if (!(record = site_table_allocate(table, sizeof *record)))
+        return 0;
+
+    const struct module *module = module_of_frame(frame);
+    struct table_module *file = module          ? record_module(module)
+                                : frame->origin ? record_jit_image(frame)
+                                                : NULL;
+    record->node.key = record_key;
+    record->kind = module ? TABLE_FRAME_NATIVE : TABLE_FRAME_GENERATED;
+    record->flags = frame->flags & RECORDED_FLAGS;
+    record->offset = frame->pc - (module ? module->bias : 0);
+    record->module = file ? site_table_ref(table, file) : 0;
+    if (!module || (!module->permanent && !is_installed(module) && file && !file->copy))
+        record->function = site_table_add_text(table, symbol_of(frame, scratch));
+    return site_table_ref(table, site_table_insert(table, &table->frames, &record->node));
+}
+
+table_ref frame_record_managed(const struct managed_name *name)
+{
+    struct site_table *table = agent.table;
+    uint64_t function_and_line = hash_text(name->function, name->line);
+    uint64_t key = hash_text(name->file, ~function_and_line);
+    struct table_frame *record = site_table_find(table, &table->frames, key);
+    if (record)
+        return site_table_ref(table, record);
+    if (!(record = site_table_allocate(table, sizeof *record)))
+        return 0;
+
+    const char *slash = strrchr(name->file, '/');
+    record->node.key = key;
+    record->kind = TABLE_FRAME_MANAGED;
+    record->offset = hash_text(slash ? slash + 1 : name->file, function_and_line);
+    record->function = site_table_add_text(table, name->function);
+    record->file = site_table_add_text(table, name->file);
+    record->line = name->line;
+    return site_table_ref(table, site_table_insert(table, &table->frames, &record->node));
+}

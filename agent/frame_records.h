@@ -1,0 +1,14 @@
+/* Puts frames and modules into the site table, once each, with all that the command will need to
+ * name them when the process is gone. A result is 0 if the table is full. */
+#pragma once
+
+#include "agent.h"
+
+/* The key of the record that frame_record_native gives. `frame_key` is its capture_frame_key. */
+uint64_t frame_record_key(const struct shake_frame *frame, uint64_t frame_key,
+                          struct managed_name *scratch);
+
+table_ref frame_record_native(const struct shake_frame *frame, uint64_t record_key,
+                              struct managed_name *scratch);
+
+table_ref frame_record_managed(const struct managed_name *name);

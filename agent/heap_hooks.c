@@ -1,0 +1,254 @@
+/* The malloc family. Each function passes its call on to the allocator that the program would have
+ * used; free and the rest are left alone.
+ *
+ * An exported function is one jump through `route`, which leads straight to the allocator while
+ * the agent has nothing to do. The jump keeps the program's return address for CALL_SITE(), so
+ * this file is always compiled with tail calls. */
+#include "heap_hooks.h"
+
+#include "adapters.h"
+#include "agent.h"
+#include "observe.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <malloc.h>
+#include <stdlib.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+struct allocator {
+    void *(*malloc)(size_t);
+    void *(*calloc)(size_t, size_t);
+    void *(*realloc)(void *, size_t);
+    void *(*memalign)(size_t, size_t);
+    void *(*aligned_alloc)(size_t, size_t);
+    int (*posix_memalign)(void **, size_t, size_t);
+    void *(*valloc)(size_t);
+    void *(*pvalloc)(size_t);
+};
+
+enum duty {
+    FIND_ALLOCATOR = 1 << 0,
+    ATTACH_RUNTIME = 1 << 1,
+    OBSERVE = 1 << 2,
+    SHOW_BLOCKS = 1 << 3,
+};
+
+static _Atomic unsigned duties = FIND_ALLOCATOR;
+static struct allocator real;
+static const struct allocator hooked;
+static struct allocator route;
+static uintptr_t loader_start, loader_size;
+
+static void *idle_calloc(size_t count, size_t size);
+
+static void set_duty(enum duty duty, bool on)
+{
+    unsigned now = on ? (duties |= duty) : (duties &= ~(unsigned)duty), routed;
+    do {
+        routed = now;
+        struct allocator chosen = routed ? hooked : real;
+        if (!routed)
+            chosen.calloc = idle_calloc;
+        route = chosen;
+        atomic_thread_fence(memory_order_seq_cst);
+    } while ((now = duties) != routed);
+}
+
+/* The first allocation comes before any thread. dlsym allocates only when it fails. */
+static void find_allocator(void)
+{
+#define FIND(name) real.name = dlsym(RTLD_NEXT, #name)
+    FIND(malloc);
+    FIND(calloc);
+    FIND(realloc);
+    FIND(memalign);
+    FIND(aligned_alloc);
+    FIND(posix_memalign);
+    FIND(valloc);
+    FIND(pvalloc);
+#undef FIND
+    set_duty(FIND_ALLOCATOR, false);
+}
+
+static bool is_in_loader(uintptr_t pc)
+{
+    return pc - loader_start < loader_size;
+}
+
+__attribute__((noinline)) static void do_rare_duties(const struct call_site *site)
+{
+    int saved_errno = errno;
+    if (duties & FIND_ALLOCATOR)
+        find_allocator();
+    if (duties & ATTACH_RUNTIME && !is_in_loader(site->pc) && !adapters_attach_pending())
+        set_duty(ATTACH_RUNTIME, false);
+    errno = saved_errno;
+}
+
+/* Returns whether the allocation must fail. */
+static inline bool before_allocation(const struct call_site *site, size_t bytes)
+{
+    if (__builtin_expect(duties & (FIND_ALLOCATOR | ATTACH_RUNTIME), 0))
+        do_rare_duties(site);
+    return duties & OBSERVE && observe_heap(site, bytes);
+}
+
+static void *no_memory(void)
+{
+    errno = ENOMEM;
+    return NULL;
+}
+
+static inline void *shown(const struct call_site *site, void *old, void *block, size_t size)
+{
+    adapters_show_heap_block(site, old, block, size);
+    __asm__ volatile("" ::: "memory"); /* `site` must outlive the call */
+    return block;
+}
+
+static void *hooked_malloc(size_t size)
+{
+    if (before_allocation(CALL_SITE(), size))
+        return no_memory();
+    if (duties & SHOW_BLOCKS)
+        return shown(CALL_SITE(), NULL, real.malloc(size), size);
+    return real.malloc(size);
+}
+
+static void *hooked_realloc(void *old, size_t size)
+{
+    bool only_frees = old && size == 0;
+    if (!only_frees && before_allocation(CALL_SITE(), size))
+        return no_memory();
+    if (duties & SHOW_BLOCKS)
+        return shown(CALL_SITE(), old, real.realloc(old, size), size);
+    return real.realloc(old, size);
+}
+
+/* dlopen calls calloc after it has mapped the new modules and before it binds their symbols. */
+static void notice_modules(void)
+{
+    if (_r_debug.r_state == RT_ADD && adapters_notice_modules())
+        set_duty(ATTACH_RUNTIME, true);
+}
+
+static void *hooked_calloc(size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        bytes = 0;
+    if (before_allocation(CALL_SITE(), bytes))
+        return no_memory();
+    if (is_in_loader(CALL_SITE()->pc))
+        notice_modules();
+    return real.calloc(count, size);
+}
+
+static void *idle_calloc(size_t count, size_t size)
+{
+    if (__builtin_expect(is_in_loader((uintptr_t)__builtin_return_address(0)), 0))
+        return hooked.calloc(count, size);
+    return real.calloc(count, size);
+}
+
+static void *hooked_memalign(size_t alignment, size_t size)
+{
+    return before_allocation(CALL_SITE(), size) ? no_memory() : real.memalign(alignment, size);
+}
+
+static void *hooked_aligned_alloc(size_t alignment, size_t size)
+{
+    return before_allocation(CALL_SITE(), size) ? no_memory() : real.aligned_alloc(alignment, size);
+}
+
+static int hooked_posix_memalign(void **block, size_t alignment, size_t size)
+{
+    return before_allocation(CALL_SITE(), size) ? ENOMEM
+                                                : real.posix_memalign(block, alignment, size);
+}
+
+static void *hooked_valloc(size_t size)
+{
+    return before_allocation(CALL_SITE(), size) ? no_memory() : real.valloc(size);
+}
+
+static void *hooked_pvalloc(size_t size)
+{
+    return before_allocation(CALL_SITE(), size) ? no_memory() : real.pvalloc(size);
+}
+
+#define HOOKS                                                                                      \
+    {                                                                                              \
+        hooked_malloc, hooked_calloc, hooked_realloc, hooked_memalign, hooked_aligned_alloc,       \
+            hooked_posix_memalign, hooked_valloc, hooked_pvalloc                                   \
+    }
+static const struct allocator hooked = HOOKS;
+static struct allocator route = HOOKS;
+
+EXPORT void *malloc(size_t size)
+{
+    return route.malloc(size);
+}
+
+EXPORT void *calloc(size_t count, size_t size)
+{
+    return route.calloc(count, size);
+}
+
+EXPORT void *realloc(void *old, size_t size)
+{
+    return route.realloc(old, size);
+}
+
+EXPORT void *memalign(size_t alignment, size_t size)
+{
+    return route.memalign(alignment, size);
+}
+
+EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+    return route.aligned_alloc(alignment, size);
+}
+
+EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
+{
+    return route.posix_memalign(block, alignment, size);
+}
+
+EXPORT void *valloc(size_t size)
+{
+    return route.valloc(size);
+}
+
+EXPORT void *pvalloc(size_t size)
+{
+    return route.pvalloc(size);
+}
+
+/* As glibc's, it calls whichever realloc the program binds, which may be its own. */
+EXPORT void *reallocarray(void *old, size_t count, size_t size)
+{
+    static void *(*volatile const bound_realloc)(void *, size_t) = realloc;
+    size_t bytes;
+    return __builtin_mul_overflow(count, size, &bytes) ? no_memory() : bound_realloc(old, bytes);
+}
+
+void heap_hooks_watch(bool on)
+{
+    set_duty(SHOW_BLOCKS, on);
+}
+
+void heap_hooks_start(void)
+{
+    if (duties & FIND_ALLOCATOR)
+        find_allocator();
+    struct dl_find_object loader;
+    if (_dl_find_object((void *)_r_debug.r_brk, &loader) == 0) {
+        loader_start = (uintptr_t)loader.dlfo_map_start;
+        loader_size = (uintptr_t)loader.dlfo_map_end - loader_start;
+    }
+    set_duty(OBSERVE, agent_observes_heap());
+}

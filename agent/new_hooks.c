@@ -1,0 +1,76 @@
+/* C++'s operator new. The C++ library's own calls malloc, where the agent sees it anyway. These
+ * hooks are for an allocator such as jemalloc, whose operator new does not. In a program that
+ * starts without C++ they hide, so that a plugin still binds the operator new that it brings along.
+ */
+#include "new_hooks.h"
+
+#include "agent.h"
+#include "exports.h"
+#include "observe.h"
+
+#include <dlfcn.h>
+
+/* Stands in for an adapter in the list of interposers. */
+static const struct adapter operator_new;
+
+static bool is_allocators;
+static void *(*get_new_handler)(void);
+
+static bool must_fail(const struct call_site *site, size_t size)
+{
+    return is_allocators && observe_heap(site, size);
+}
+
+/* Does what operator new does after one failed attempt, and returns the size for the next. Without
+ * a new-handler that is one which no allocator has, so that the real function throws. */
+static size_t size_after_failure(size_t size)
+{
+    void (*handler)(void) = get_new_handler ? get_new_handler() : NULL;
+    if (!handler)
+        return PTRDIFF_MAX;
+    handler();
+    return size;
+}
+
+#define THROWING_NEW(name, parameters, arguments)                                                  \
+    INTERPOSE(operator_new, void *, name, parameters)                                              \
+    {                                                                                              \
+        if (must_fail(CALL_SITE(), size))                                                          \
+            size = size_after_failure(size);                                                       \
+        return REAL(name) arguments;                                                               \
+    }
+
+#define NOTHROW_NEW(name, parameters, arguments)                                                   \
+    INTERPOSE(operator_new, void *, name, parameters)                                              \
+    {                                                                                              \
+        return must_fail(CALL_SITE(), size) ? NULL : REAL(name) arguments;                         \
+    }
+
+/* `prefix` is the mangled start of new or of new[]. */
+#define EVERY_NEW(prefix)                                                                          \
+    THROWING_NEW(prefix, (size_t size), (size))                                                    \
+    THROWING_NEW(prefix##St11align_val_t, (size_t size, size_t alignment), (size, alignment))      \
+    NOTHROW_NEW(prefix##RKSt9nothrow_t, (size_t size, const void *tag), (size, tag))               \
+    NOTHROW_NEW(prefix##St11align_val_tRKSt9nothrow_t,                                             \
+                (size_t size, size_t alignment, const void *tag), (size, alignment, tag))
+
+EVERY_NEW(_Znwm)
+EVERY_NEW(_Znam)
+
+static bool in_same_module(void *one, void *other)
+{
+    struct dl_find_object first, second;
+    return _dl_find_object(one, &first) == 0 && _dl_find_object(other, &second) == 0 &&
+           first.dlfo_link_map == second.dlfo_link_map;
+}
+
+void new_hooks_start(void)
+{
+    void *real_new = interposer_resolve(&interposer__Znwm);
+    is_allocators = agent_observes_heap() && in_same_module(real_new, dlsym(RTLD_NEXT, "malloc"));
+    void *function = NULL;
+    if (is_allocators)
+        exports_count_definitions("_ZSt15get_new_handlerv", &function);
+    get_new_handler = function;
+    exports_update(&operator_new, real_new ? 1 : 0);
+}

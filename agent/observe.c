@@ -1,0 +1,255 @@
+/* Takes an allocation from its stack to its site: first through the thread's counters, then the
+ * process's key cache, and only for a new stack through its frames. */
+#include "observe.h"
+
+#include "adapters.h"
+#include "capture.h"
+#include "injection.h"
+#include "key_cache.h"
+#include "memory.h"
+#include "scope.h"
+#include "site_identity.h"
+#include "thread_pool.h"
+
+#include <errno.h>
+
+enum {
+    /* A thread gets counters of its own after this many allocations: most never need them. */
+    BUSY_THREAD_ALLOCATIONS = 2000,
+    /* They take a fifth of the table at most. Later threads count in the sites themselves. */
+    COUNTERS_SHARE = 5,
+    /* In the key cache, in place of a site. No record has this ref. */
+    NO_SITE = 1,
+};
+
+/* What a native stack means for the scope, as the key cache holds it. Any other value is the
+ * `place` of its innermost extension frame. */
+enum {
+    STACK_UNKNOWN,
+    STACK_UNOBSERVED,
+    STACK_PLAIN,
+    PLACE_MARK = 4,
+};
+
+/* A later thread may inherit it. */
+struct observer {
+    struct table_counters *counters;
+    uint32_t generation; /* of the process that `counters` belongs to */
+    uint32_t allocations;
+    struct workspace workspace;
+};
+
+static struct thread_pool observers = {.block_size = sizeof(struct observer)};
+static uint32_t generation;
+
+static THREAD_LOCAL struct {
+    struct thread_claim claim;
+    struct table_counter *counters; /* the observer's slots, once they are known to be ours */
+    uint32_t left_after_extension, last_place;
+    /* The allocation that the thread is working on. What it allocates meanwhile is not a site. */
+    const struct call_site *busy_at;
+    uintptr_t busy_pc;
+} thread;
+
+/* A signal handler may have jumped out of the agent. Then its frame has been reused. */
+__attribute__((noinline)) static bool is_still_busy(const struct call_site *site)
+{
+    uintptr_t busy = (uintptr_t)thread.busy_at, here = (uintptr_t)site;
+    bool is_near = busy > here && busy - here < PAGE_BYTES;
+    return busy != here && (is_near || memory_is_readable(busy)) &&
+           thread.busy_at->pc == thread.busy_pc;
+}
+
+static inline struct observer *enter(const struct call_site *site)
+{
+    if (__builtin_expect(thread.busy_at != NULL, 0) && is_still_busy(site))
+        return NULL;
+    struct observer *observer = thread.claim.block;
+    if (__builtin_expect(!observer, 0) &&
+        !(observer = thread_pool_claim(&observers, &thread.claim)))
+        return NULL;
+    thread.busy_pc = site->pc;
+    thread.busy_at = site;
+    atomic_signal_fence(memory_order_seq_cst);
+    return observer;
+}
+
+static inline void leave(void)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    thread.busy_at = NULL;
+}
+
+static void take_counters(struct observer *observer)
+{
+    struct site_table *table = agent.table;
+    if (observer->generation != generation) {
+        observer->counters = NULL;
+        observer->allocations = 0;
+        observer->generation = generation;
+    }
+    if (!observer->counters && ++observer->allocations == BUSY_THREAD_ALLOCATIONS &&
+        table->counters_count++ < table->size / COUNTERS_SHARE / sizeof *observer->counters &&
+        (observer->counters = site_table_allocate(table, sizeof *observer->counters)))
+        site_table_push(table, &table->last_counters, &observer->counters->previous);
+    thread.counters = observer->counters ? observer->counters->slots : NULL;
+}
+
+static void add_to_site(table_ref ref, uint64_t hits, uint64_t bytes)
+{
+    struct table_site *site = site_table_at(agent.table, ref);
+    if (ref > NO_SITE) {
+        site->hits += hits;
+        site->bytes += bytes;
+    }
+}
+
+static table_ref identify(struct workspace *workspace, const struct call_site *site, bool in_scope)
+{
+    int saved_errno = errno;
+    struct table_site *found =
+        workspace_capture_native(workspace, site) ? site_identify(workspace, in_scope) : NULL;
+    errno = saved_errno;
+    return found ? site_table_ref(agent.table, found) : NO_SITE;
+}
+
+__attribute__((noinline)) static table_ref count_slowly(struct observer *observer,
+                                                        const struct call_site *site, uint64_t key,
+                                                        size_t bytes, bool in_scope)
+{
+    table_ref ref = key_cache_find(key);
+    if (!ref) {
+        ref = identify(&observer->workspace, site, in_scope);
+        key_cache_add(key, ref);
+    }
+    if (!thread.counters) {
+        take_counters(observer);
+        add_to_site(ref, 1, bytes);
+        return ref;
+    }
+    struct table_counter *counter = &thread.counters[key % COUNTERS_PER_THREAD];
+    struct table_counter evicted = *counter;
+    *counter = (struct table_counter){key, bytes, 1, ref};
+    add_to_site(evicted.site, evicted.hits, evicted.bytes);
+    return ref;
+}
+
+/* `key` stands for the frames, of which the managed ones are in the workspace. */
+static inline table_ref count(struct observer *observer, const struct call_site *site, uint64_t key,
+                              size_t bytes, bool in_scope)
+{
+    if (thread.counters) {
+        struct table_counter *counter = &thread.counters[key % COUNTERS_PER_THREAD];
+        if (__builtin_expect(counter->key == key && counter->hits != UINT32_MAX, 1)) {
+            counter->hits++;
+            counter->bytes += bytes;
+            return counter->site;
+        }
+    }
+    return count_slowly(observer, site, key, bytes, in_scope);
+}
+
+static inline table_ref count_in_scope(struct observer *observer, const struct call_site *site,
+                                       uint64_t native_id, const struct adapter *allocator,
+                                       size_t bytes)
+{
+    uint64_t managed = 0;
+    if (adapters_attached()[0])
+        managed = workspace_walk_managed(&observer->workspace, site, allocator);
+    else
+        observer->workspace.managed_count = 0;
+    return count(observer, site, native_id ^ managed, bytes, true);
+}
+
+static uint32_t classify(struct workspace *workspace, const struct call_site *site,
+                         uint64_t native_id)
+{
+    uint64_t key = ~native_id;
+    uint32_t class = key_cache_find(key);
+    if (class != STACK_UNKNOWN)
+        return class;
+    class = STACK_UNOBSERVED;
+    if (workspace_capture_native(workspace, site)) {
+        struct native_stack stack = {workspace->native, workspace->native_count};
+        const struct shake_frame *frame = scope_extension_frame(stack);
+        class = frame ? (uint32_t)capture_frame_key(frame) | PLACE_MARK : STACK_PLAIN;
+    }
+    key_cache_add(key, class);
+    return class;
+}
+
+static struct injection stress(struct observer *observer, const struct call_site *site,
+                               uint64_t native_id, const struct adapter *allocator, size_t bytes)
+{
+    uint32_t class = STACK_PLAIN;
+    if (agent.module_globs || (allocator && allocator->is_extension))
+        class = classify(&observer->workspace, site, native_id);
+    if (class == STACK_UNOBSERVED)
+        return (struct injection){0};
+
+    bool after_extension = class == STACK_PLAIN && thread.left_after_extension;
+    if (after_extension) {
+        thread.left_after_extension--;
+    } else if (class != STACK_PLAIN && allocator) {
+        thread.last_place = class;
+        observe_extension_returned(allocator);
+    }
+
+    if (class == STACK_PLAIN && !after_extension && !scope_is_everything(allocator)) {
+        observer->workspace.managed_count = 0;
+        if (agent.orders.records_all)
+            count(observer, site, adapter_mix(1, native_id), bytes, false);
+        return (struct injection){0};
+    }
+    table_ref ref = count_in_scope(observer, site, native_id, allocator, bytes);
+    if (ref == NO_SITE || agent.orders.injections == INJECT_NOWHERE)
+        return (struct injection){0};
+    struct chance chance = {.after_extension = after_extension};
+    chance.place = after_extension || class != STACK_PLAIN ? thread.last_place : 0;
+    return injection_consider(site_table_at(agent.table, ref), allocator, chance);
+}
+
+static inline struct injection observe(const struct adapter *allocator,
+                                       const struct call_site *site, size_t bytes)
+{
+    struct injection injection = {0};
+    struct observer *observer = enter(site);
+    if (!observer)
+        return injection;
+    uint64_t native_id = capture_summary(site, SITE_MAX_DEPTH).id;
+    if (agent.mode == AGENT_SITES)
+        count_in_scope(observer, site, native_id, allocator, bytes);
+    else
+        injection = stress(observer, site, native_id, allocator, bytes);
+    leave();
+    return injection;
+}
+
+bool observe_heap(const struct call_site *site, size_t bytes)
+{
+    if (!adapters_attached()[0])
+        return observe(NULL, site, bytes).ticket != 0;
+    return observe_managed(NULL, site, bytes).ticket != 0;
+}
+
+struct injection observe_managed(const struct adapter *adapter, const struct call_site *site,
+                                 size_t bytes)
+{
+    int saved_errno = errno; /* a runtime's functions may change it */
+    struct injection injection = observe(adapter, site, bytes);
+    errno = saved_errno;
+    return injection;
+}
+
+void observe_extension_returned(const struct adapter *adapter)
+{
+    thread.left_after_extension = adapter->allocations_after_extension;
+}
+
+/* The parent goes on using its counters. */
+void observe_in_forked_child(void)
+{
+    generation++;
+    thread.counters = NULL;
+    key_cache_in_forked_child();
+}

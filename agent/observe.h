@@ -1,0 +1,15 @@
+/* The path that every observed allocation takes. A warm one costs a stack summary, one probe and a
+ * count in the thread's own cache line. It makes no system call and takes no lock. */
+#pragma once
+
+#include "adapter.h"
+
+/* For malloc and its kin. Returns whether the allocation must fail. Keeps errno. */
+bool observe_heap(const struct call_site *site, size_t bytes);
+
+/* These two are adapter_host's. */
+struct injection observe_managed(const struct adapter *adapter, const struct call_site *site,
+                                 size_t bytes);
+void observe_extension_returned(const struct adapter *adapter);
+
+void observe_in_forked_child(void);

@@ -1,0 +1,56 @@
+/* The calls through which a program changes what the agent may do: it unloads a runtime, or
+ * installs a seccomp filter. */
+#include "adapters.h"
+#include "capture.h"
+#include "interpose.h"
+
+#include <errno.h>
+#include <linux/prctl.h>
+#include <linux/seccomp.h>
+#include <sys/syscall.h>
+
+/* Stands in for an adapter in the list of interposers. These are always visible. */
+static const struct adapter libc;
+
+INTERPOSE(libc, int, dlclose, (void *library))
+{
+    int result = REAL(dlclose)(library);
+    if (adapters_attached()[0]) {
+        int saved_errno = errno;
+        adapters_notice_modules();
+        errno = saved_errno;
+    }
+    return result;
+}
+
+/* libseccomp probes the kernel with null filters. */
+static bool enters_sandbox(long number, long operation, long second, long filter)
+{
+    if (number == SYS_prctl)
+        return (int)operation == PR_SET_SECCOMP && (second == SECCOMP_MODE_STRICT || filter);
+    return number == SYS_seccomp && (int)operation == SECCOMP_SET_MODE_FILTER && filter;
+}
+
+/* Both are variadic, which is the same to the processor. Each must end in a tail call, as the child
+ * of a clone may return on another stack. */
+INTERPOSE(libc, int, prctl, (int option, long a, long b, long c, long d))
+{
+    if (enters_sandbox(SYS_prctl, option, a, b))
+        capture_enter_sandbox();
+    return REAL(prctl)(option, a, b, c, d);
+}
+
+INTERPOSE(libc, long, syscall, (long number, long a, long b, long c, long d, long e, long f))
+{
+    if (enters_sandbox(number, a, b, c))
+        capture_enter_sandbox();
+    return REAL(syscall)(number, a, b, c, d, e, f);
+}
+
+/* A later search could meet the loader's lock in a signal handler or a forked child. */
+__attribute__((constructor)) static void find_real_functions(void)
+{
+    interposer_resolve(&interposer_dlclose);
+    interposer_resolve(&interposer_prctl);
+    interposer_resolve(&interposer_syscall);
+}

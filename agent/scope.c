@@ -1,0 +1,82 @@
+/* Tells extensions from other modules. */
+#include "scope.h"
+
+#include "adapters.h"
+#include "key_cache.h"
+
+#include <string.h>
+
+/* Whether all of `text` matches the glob, which has * and ? and ends at a newline or zero. Not
+ * fnmatch, which allocates and needs more stack than a hook has. */
+static bool matches(const char *glob, const char *text)
+{
+    const char *after_star = NULL, *star_text = NULL;
+    while (*text) {
+        if (*glob == '*') {
+            after_star = ++glob;
+            star_text = text;
+        } else if (*glob != '\n' && (*glob == *text || *glob == '?')) {
+            glob++;
+            text++;
+        } else if (after_star) {
+            glob = after_star;
+            text = ++star_text;
+        } else {
+            return false;
+        }
+    }
+    glob += strspn(glob, "*");
+    return *glob == '\0' || *glob == '\n';
+}
+
+/* A glob may match the whole path, or its end after any slash. */
+static bool matches_path(const char *glob, const char *path)
+{
+    for (const char *rest = path; rest; rest = strchr(rest + 1, '/'))
+        if (matches(glob, rest) || (*rest == '/' && matches(glob, rest + 1)))
+            return true;
+    return false;
+}
+
+static bool decide(const struct module *module)
+{
+    for (const char *glob = agent.module_globs; glob; glob = strchr(glob, '\n')) {
+        glob += *glob == '\n';
+        if (*module->path && matches_path(glob, module->path))
+            return true;
+    }
+    if (agent.module_globs)
+        return false;
+    for (const struct adapter *const *adapter = adapters_attached(); *adapter; adapter++)
+        if ((*adapter)->is_extension && (*adapter)->is_extension(module))
+            return true;
+    return false;
+}
+
+bool scope_is_extension(const struct module *module)
+{
+    enum {
+        UNKNOWN,
+        NO,
+        YES
+    };
+    uint64_t key = adapter_mix(0, (uintptr_t)module);
+    uint32_t answer = key_cache_find(key);
+    if (answer == UNKNOWN) {
+        answer = decide(module) ? YES : NO;
+        key_cache_add(key, answer);
+    }
+    return answer == YES;
+}
+
+const struct shake_frame *scope_extension_frame(struct native_stack stack)
+{
+    const struct module *previous = NULL;
+    for (size_t i = 0; i < stack.depth; i++) {
+        const struct module *module = module_of_frame(&stack.frames[i]);
+        if (module && module != previous && scope_is_extension(module))
+            return &stack.frames[i];
+        previous = module;
+    }
+    return NULL;
+}

@@ -1,0 +1,194 @@
+/* The memory that the command shares with every process of one run: its orders, and the sites,
+ * stacks and injections that the processes record.
+ *
+ * It is a fixed, sparse mapping in which records are only added, without locks, so a process may
+ * die at any instruction. Records name each other by their offset, a `table_ref`; 0 is none. */
+#pragma once
+
+#include "module.h"
+
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef uint32_t table_ref;
+
+enum run_mode {
+    RUN_SITES,
+    RUN_GC,
+    RUN_OOM,
+};
+
+enum run_injections {
+    INJECT_NOWHERE,
+    INJECT_IN_SCOPE, /* at each site in scope that is not excluded */
+    INJECT_CHOSEN,   /* only at sites that have a `choice` */
+};
+
+/* The command's orders. */
+struct run_orders {
+    enum run_mode mode;
+    enum run_injections injections;
+    bool records_all;            /* else only chosen sites are recorded, which is quicker */
+    bool stops_at_injection;     /* for a debugger */
+    uint32_t shard, shard_count; /* with a count, inject only where id % count == shard */
+    int64_t deadline; /* inject nothing after this many microseconds of CLOCK_MONOTONIC */
+};
+
+/* Starts each record that can be looked up. An index is an array of binary tries. */
+struct table_node {
+    uint64_t key;
+    _Atomic table_ref children[2];
+};
+
+struct table_index {
+    table_ref roots;
+    uint32_t root_bits;
+};
+
+enum {
+    MAX_ROUNDS = 30 /* a site's hit 2^n is its round n */
+};
+
+/* The injections that the command has chosen at one site. */
+struct table_choice {
+    uint32_t hits;                   /* their sum, since each is a power of two */
+    bool as_usual;                   /* also the hits that any stressed site gets */
+    uint8_t collections[MAX_ROUNDS]; /* 0 leaves it to the adapter */
+};
+
+struct table_site {
+    struct table_node node;       /* the key is the site's id */
+    _Atomic uint64_t hits, bytes; /* without those still in a table_counters */
+    _Atomic table_ref stack;
+    _Atomic uint32_t chances; /* hits at which an injection was possible */
+    table_ref choice;
+    uint8_t end;      /* enum shake_end */
+    bool left_out;    /* of the scope */
+    bool excluded;    /* by the command */
+    bool over_budget; /* it missed an injection */
+};
+
+/* A stack is a run of words, innermost first. Each is a table_frame's ref, except the last: that is
+ * STACK_LINK plus the place where the outer frames go on, in an earlier stack, or plus 0. */
+enum {
+    STACK_LINK = 1
+};
+
+enum table_frame_kind {
+    TABLE_FRAME_NATIVE,
+    TABLE_FRAME_GENERATED,
+    TABLE_FRAME_MANAGED,
+};
+
+struct table_frame {
+    struct table_node node;
+    uint64_t offset;  /* native: in the module; generated: the pc; managed: its part of an id */
+    table_ref module; /* for generated code, the JIT's ELF image */
+    table_ref function, file; /* strings, where the command could not find them afterwards */
+    uint32_t line;
+    uint32_t names; /* the command's own note */
+    uint8_t kind;   /* enum table_frame_kind */
+    uint8_t flags;  /* enum shake_frame_flags */
+};
+
+struct table_module {
+    struct table_node node;
+    struct file_identity file;
+    table_ref path;
+    _Atomic table_ref copy; /* of the whole file, if that may be gone when the command names it */
+    uint32_t copy_size;
+    bool is_extension;
+};
+
+struct table_injection {
+    table_ref previous;
+    table_ref site;
+    uint32_t hit;
+    uint8_t collections; /* enum collection; 0 for a failed allocation */
+    _Atomic bool retracted;
+};
+
+enum {
+    COUNTERS_PER_THREAD = 1024
+};
+
+/* A busy thread counts its latest sites here, so that threads share no cache line. */
+struct table_counters {
+    table_ref previous;
+    struct table_counter {
+        uint64_t key; /* means something to that thread only */
+        uint64_t bytes;
+        uint32_t hits;
+        table_ref site;
+    } slots[COUNTERS_PER_THREAD];
+};
+
+/* A runtime that some process has attached to or declined. */
+struct table_runtime {
+    table_ref previous;
+    table_ref name;
+    table_ref refusal;
+};
+
+enum {
+    TABLE_PIDS = 256 /* the latest processes are remembered, to be dumped after a hang */
+};
+
+struct site_table {
+    uint64_t magic;
+    uint32_t size;
+    struct run_orders orders;
+    struct table_index sites, frames, modules;
+
+    _Alignas(64) _Atomic uint32_t used;
+    _Atomic bool full;
+    _Atomic uint32_t copied_bytes, counters_count;
+    _Atomic uint32_t process_count, injection_count;
+    _Atomic table_ref last_injection, last_counters, last_runtime;
+    _Atomic table_ref failure; /* a string: why some process could not start the unwinder */
+    _Atomic int crash_signal;
+    _Atomic table_ref crash_stack;
+    _Atomic int32_t pids[TABLE_PIDS];
+};
+
+/* Makes an empty table in `file`. Returns null with errno set. */
+struct site_table *site_table_create(int file, const struct run_orders *orders);
+
+/* Maps the table at `path`, or returns null. No descriptor stays open. */
+struct site_table *site_table_open(const char *path);
+
+void site_table_close(struct site_table *table);
+
+/* The rest is lock-free and async-signal-safe. Where there is no room, a result is 0 or null and
+ * `full` is set. */
+
+static inline void *site_table_at(const struct site_table *table, table_ref ref)
+{
+    return (char *)table + ref;
+}
+
+static inline table_ref site_table_ref(const struct site_table *table, const void *record)
+{
+    return (table_ref)((const char *)record - (const char *)table);
+}
+
+/* Zeroed, and aligned to 8 bytes. */
+void *site_table_allocate(struct site_table *table, size_t size);
+
+/* An empty text gives 0. */
+table_ref site_table_add_text(struct site_table *table, const char *text);
+
+void *site_table_find(const struct site_table *table, const struct table_index *index,
+                      uint64_t key);
+
+/* Publishes a record that has been filled in. Returns it, or the one with its key that came first.
+ */
+void *site_table_insert(struct site_table *table, const struct table_index *index,
+                        struct table_node *node);
+
+/* Finds or adds a site. */
+struct table_site *site_table_site(struct site_table *table, uint64_t id);
+
+/* Puts a record whose first member is `previous` at the head of a list. */
+void site_table_push(struct site_table *table, _Atomic table_ref *last, table_ref *previous);

@@ -1,0 +1,91 @@
+/* Stores a stack in the site table. */
+#include "stack_store.h"
+
+#include "frame_records.h"
+
+/* Builds the workspace's path anew from the outside in, noting how much of the old one stays. */
+struct path_builder {
+    struct workspace *workspace;
+    size_t depth, shared;
+};
+
+/* Returns the new step, or null if the old path has this frame here. */
+static struct stored_step *add_step(struct path_builder *builder, uint64_t key)
+{
+    struct stored_path *path = &builder->workspace->path;
+    size_t depth = builder->depth++;
+    if (builder->shared == depth && depth < path->depth && path->steps[depth].key == key) {
+        builder->shared++;
+        return NULL;
+    }
+    path->steps[depth].key = key;
+    return &path->steps[depth];
+}
+
+static void add_native(struct path_builder *builder, size_t index)
+{
+    struct workspace *workspace = builder->workspace;
+    const struct shake_frame *frame = &workspace->native[index];
+    uint64_t key = frame_record_key(frame, workspace->native_keys[index], &workspace->name);
+    struct stored_step *step = add_step(builder, key);
+    if (step)
+        step->frame = frame_record_native(frame, key, &workspace->name);
+}
+
+static void add_managed(struct path_builder *builder, size_t index)
+{
+    table_ref record = builder->workspace->managed_records[index];
+    struct stored_step *step = add_step(builder, record);
+    if (step)
+        step->frame = record;
+}
+
+/* Turns each managed frame's `sp` into the number of native frames that lie inside it. */
+static void count_inner_frames(struct workspace *workspace)
+{
+    size_t inner = 0, count = workspace->native_count;
+    for (size_t i = 0; i < workspace->managed_count; i++) {
+        uintptr_t sp = workspace->managed[i].sp;
+        size_t holder = inner;
+        while (sp && holder + 1 < count &&
+               (sp < workspace->native[holder].sp || sp >= workspace->native[holder + 1].sp))
+            holder++;
+        if (sp)
+            inner = holder + 1 < count || (count && sp == workspace->native[holder].sp) ? holder
+                                                                                        : count;
+        else if (i == 0)
+            inner = count;
+        workspace->managed[i].sp = inner;
+    }
+}
+
+table_ref stack_store(struct workspace *workspace)
+{
+    count_inner_frames(workspace);
+    struct path_builder builder = {.workspace = workspace};
+    size_t native = workspace->native_count, managed = workspace->managed_count;
+    while (native || managed) {
+        if (managed && workspace->managed[managed - 1].sp >= native)
+            add_managed(&builder, --managed);
+        else
+            add_native(&builder, --native);
+    }
+
+    struct stored_path *path = &workspace->path;
+    table_ref outer = builder.shared ? path->steps[builder.shared - 1].place : 0;
+    path->depth = builder.shared;
+    table_ref *word =
+        site_table_allocate(agent.table, (builder.depth - builder.shared + 1) * sizeof *word);
+    if (!word)
+        return 0;
+    table_ref stack = site_table_ref(agent.table, word);
+    for (size_t i = builder.depth; i-- > builder.shared; word++) {
+        if (!path->steps[i].frame)
+            return 0;
+        path->steps[i].place = site_table_ref(agent.table, word);
+        *word = path->steps[i].frame;
+    }
+    *word = outer + STACK_LINK;
+    path->depth = builder.depth;
+    return stack;
+}

@@ -1,0 +1,93 @@
+/* Gathers an allocation's native and managed frames. */
+#include "workspace.h"
+
+#include "adapters.h"
+#include "capture.h"
+#include "frame_records.h"
+#include "key_cache.h"
+
+#include <string.h>
+
+void workspace_take_native(struct workspace *workspace, struct native_stack stack)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < stack.depth && count < SITE_MAX_DEPTH; i++) {
+        if (agent_holds(stack.frames[i].pc))
+            continue;
+        workspace->native_keys[count] = capture_frame_key(&stack.frames[i]);
+        if (&workspace->native[count] != &stack.frames[i])
+            workspace->native[count] = stack.frames[i];
+        count++;
+    }
+    workspace->native_count = count;
+}
+
+bool workspace_capture_native(struct workspace *workspace, const struct call_site *site)
+{
+    struct walk_result walk = capture_frames(site, workspace->native, SITE_MAX_DEPTH);
+    struct native_stack stack = {workspace->native, walk.depth};
+    workspace->end = walk.end;
+    for (const struct adapter *const *adapter = adapters_attached(); *adapter; adapter++) {
+        size_t depth = (*adapter)->cut ? (*adapter)->cut(stack) : stack.depth;
+        if (depth < stack.depth) {
+            stack.depth = depth;
+            workspace->end = SHAKE_END_COMPLETE;
+        }
+    }
+    for (size_t i = 0; i < walk.depth; i++)
+        if (agent_holds(stack.frames[i].pc) && adapters_is_unobserved(stack.frames[i].pc))
+            return false;
+    workspace_take_native(workspace, stack);
+    return true;
+}
+
+uint64_t workspace_walk_managed(struct workspace *workspace, const struct call_site *site,
+                                const struct adapter *allocator)
+{
+    size_t count = 0, max = agent.depth < MANAGED_MAX_DEPTH ? agent.depth : MANAGED_MAX_DEPTH;
+    uint64_t hash = 0;
+    const struct adapter *adapter;
+    for (size_t i = 0; (adapter = adapters_attached()[i]) && count < max; i++) {
+        if (!adapter->walk)
+            continue;
+        size_t end = count + adapter->walk(site, adapter == allocator, &workspace->managed[count],
+                                           max - count);
+        for (; count < end; count++) {
+            workspace->managed_owners[count] = adapter;
+            hash = adapter_mix(hash + 1, workspace->managed[count].key);
+        }
+    }
+    workspace->managed_count = count;
+    return hash;
+}
+
+bool workspace_name_managed(struct workspace *workspace)
+{
+    for (size_t i = 0; i < workspace->managed_count; i++) {
+        const struct adapter *owner = workspace->managed_owners[i];
+        uint64_t key = adapter_mix(adapter_mix(0, (uintptr_t)owner), workspace->managed[i].key);
+        table_ref record = key_cache_find(key);
+        if (!record) {
+            memset(&workspace->name, 0, sizeof workspace->name);
+            owner->name_frame(&workspace->managed[i], &workspace->name);
+            record = frame_record_managed(&workspace->name);
+            if (!record)
+                return false;
+            key_cache_add(key, record);
+        }
+        workspace->managed_records[i] = record;
+    }
+    return true;
+}
+
+void workspace_place_managed(struct workspace *workspace)
+{
+    struct native_stack stack = {workspace->native, workspace->native_count};
+    for (size_t first = 0, end = 0; first < workspace->managed_count; first = end) {
+        const struct adapter *owner = workspace->managed_owners[first];
+        while (end < workspace->managed_count && workspace->managed_owners[end] == owner)
+            end++;
+        if (owner->place)
+            owner->place(stack, &workspace->managed[first], end - first);
+    }
+}

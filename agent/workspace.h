@@ -1,0 +1,50 @@
+/* Where a thread works out a site that it meets for the first time. A hook may have only 2 KiB of
+ * stack left, so the arrays are here. Only as much of each is touched as the stack is deep. */
+#pragma once
+
+#include "agent.h"
+
+enum {
+    STORED_MAX_DEPTH = SITE_MAX_DEPTH + MANAGED_MAX_DEPTH
+};
+
+/* The stack that the thread stored last, outermost first. The next one shares its outer frames. */
+struct stored_path {
+    size_t depth;
+    struct stored_step {
+        uint64_t key; /* of the table_frame */
+        table_ref place;
+        table_ref frame;
+    } steps[STORED_MAX_DEPTH];
+};
+
+struct workspace {
+    size_t native_count, managed_count;
+    enum shake_end end;
+    struct managed_name name;
+    struct stored_path path;
+    struct shake_frame native[SITE_MAX_DEPTH];
+    uint64_t native_keys[SITE_MAX_DEPTH]; /* capture_frame_key of each */
+    struct managed_frame managed[MANAGED_MAX_DEPTH];
+    const struct adapter *managed_owners[MANAGED_MAX_DEPTH];
+    table_ref managed_records[MANAGED_MAX_DEPTH];
+    uint64_t folded[SITE_MAX_DEPTH];
+};
+
+/* Copies native frames into the workspace, which they may lie in, without the agent's own. */
+void workspace_take_native(struct workspace *workspace, struct native_stack stack);
+
+/* Captures the native frames that belong to a site. Returns false for an allocation that is none,
+ * because it is beneath adapter_unobserved. */
+bool workspace_capture_native(struct workspace *workspace, const struct call_site *site);
+
+/* Lists the managed frames of every attached runtime, and returns their hash, or 0 if there are
+ * none. `allocator` is the adapter whose allocation this is, or null. */
+uint64_t workspace_walk_managed(struct workspace *workspace, const struct call_site *site,
+                                const struct adapter *allocator);
+
+/* Finds or makes the record of each managed frame. Returns false if the table is full. */
+bool workspace_name_managed(struct workspace *workspace);
+
+/* Lets each runtime say where its frames stand among the native ones. */
+void workspace_place_managed(struct workspace *workspace);

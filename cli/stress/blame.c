@@ -1,0 +1,103 @@
+/* Blames injections for a failure, and never a command's own flakiness. */
+#include "blame.h"
+
+#include "injection_list.h"
+#include "minimise.h"
+#include "progress.h"
+#include "table_reader.h"
+
+#include <string.h>
+
+/* The runs that confirm a finding: F has its injections and must fail, P has none and must pass.
+ * With the first two runs, a command that fails at random gets through less than once in 4,000,
+ * whatever its rate. The order has no period, in case it fails on every second or third run. */
+static const char CONFIRMATION[] = "FPPFFPFPPFF";
+/* Each F of a hang takes the whole timeout, and passing runs are what tell. */
+static const char HANG_CONFIRMATION[] = "PPFPPPPPPPPF";
+
+struct inquiry {
+    const struct stress *stress;
+    unsigned patience, runs;
+    bool is_closed, has_hung;
+    struct blame blame;
+};
+
+static void close_inquiry(struct inquiry *inquiry, enum blame_verdict verdict, struct run *evidence)
+{
+    inquiry->is_closed = true;
+    inquiry->blame = (struct blame){verdict, evidence};
+}
+
+/* Returns the run if it failed after an injection. Null `injections` are none. */
+static struct run *try_once(struct inquiry *inquiry, const GArray *injections, bool is_evidence)
+{
+    if (inquiry->is_closed)
+        return NULL;
+    struct run_request request = stress_request(inquiry->stress, injections);
+    request.orders.records_all = request.dumps_hang = is_evidence;
+    g_autoptr(Run) run = launcher_run(&request);
+    inquiry->runs++;
+    if (!run || run->ending == RUN_INTERRUPTED) {
+        close_inquiry(inquiry, BLAME_STOPPED, NULL);
+        return NULL;
+    }
+    if (!stress_has_failed(inquiry->stress, run))
+        return NULL;
+    g_autoptr(GArray) made = table_injections(run->table);
+    if (made->len == 0) {
+        close_inquiry(inquiry, BLAME_FAILS_UNSTRESSED, g_steal_pointer(&run));
+        return NULL;
+    }
+    inquiry->has_hung = run->ending == RUN_HUNG;
+    return g_steal_pointer(&run);
+}
+
+static struct run *try_patiently(struct inquiry *inquiry, const GArray *injections,
+                                 bool is_evidence)
+{
+    struct run *failed = NULL;
+    for (unsigned i = 0; !failed && i < inquiry->patience; i++)
+        failed = try_once(inquiry, injections, is_evidence);
+    return failed;
+}
+
+static bool fails(const GArray *injections, void *context)
+{
+    struct inquiry *inquiry = context;
+    progress_stage("it failed; finding the cause, run %u", inquiry->runs + 1);
+    g_autoptr(Run) run = try_patiently(inquiry, injections, false);
+    return run != NULL;
+}
+
+/* More patience with the failing runs asks for as many more passing ones, squared. */
+static void confirm(struct inquiry *inquiry, const GArray *injections)
+{
+    const char *plan = inquiry->has_hung ? HANG_CONFIRMATION : CONFIRMATION;
+    for (const char *step = plan; *step; step++) {
+        progress_stage("confirming the cause, step %td of %zu", step - plan + 1, strlen(plan));
+        if (*step == 'P') {
+            for (unsigned i = 0; i < inquiry->patience * inquiry->patience; i++)
+                run_free(try_once(inquiry, NULL, false));
+            continue;
+        }
+        bool is_last = step[1] == '\0';
+        struct run *failed = try_patiently(inquiry, injections, is_last);
+        if (!failed)
+            return;
+        if (is_last)
+            close_inquiry(inquiry, BLAME_CONFIRMED, failed);
+        else
+            run_free(failed);
+    }
+}
+
+struct blame blame_injections(const struct stress *stress, const GArray *injections,
+                              unsigned patience)
+{
+    struct inquiry inquiry = {stress, patience, .blame.verdict = BLAME_NOT_REPEATED};
+    /* A command that works only once would fail at every step of the search. */
+    run_free(try_once(&inquiry, NULL, false));
+    g_autoptr(GArray) needed = minimise(injections, fails, &inquiry);
+    confirm(&inquiry, needed);
+    return inquiry.blame;
+}

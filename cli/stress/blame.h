@@ -1,0 +1,23 @@
+/* Finds out whether the injections of a failed run were the cause, and which of them. */
+#pragma once
+
+#include "stress.h"
+
+enum blame_verdict {
+    BLAME_CONFIRMED,
+    BLAME_NOT_REPEATED,     /* the same injections did not make it fail again, or not every time */
+    BLAME_FAILS_UNSTRESSED, /* it also failed without any */
+    BLAME_STOPPED,          /* by Ctrl-C, or because a run could not start */
+};
+
+struct blame {
+    enum blame_verdict verdict;
+    /* The last run that confirmed it, or the one that failed without injections. The caller frees
+     * it. */
+    struct run *evidence;
+};
+
+/* Shrinks `injections` and confirms the rest. A greater `patience`, from 1, repeats each run more
+ * often, for a failure that the injections cause only at times. */
+struct blame blame_injections(const struct stress *stress, const GArray *injections,
+                              unsigned patience);

@@ -1,0 +1,266 @@
+/* stackshake gc: forces collections in one run of a command, and blames those that break it. */
+#include "blame.h"
+#include "commands.h"
+#include "gc_tally.h"
+#include "injection_list.h"
+#include "message.h"
+#include "options.h"
+#include "progress.h"
+#include "table_reader.h"
+#include "text_report.h"
+
+enum {
+    /* How often the stress is run again after a failure that did not repeat. */
+    MAX_ATTEMPTS = 3,
+    /* One lost object can break the program at every later site. */
+    MAX_CAUSES = 10,
+};
+
+enum hunt_result {
+    HUNT_PASSED,
+    HUNT_FOUND,
+    HUNT_SUPPRESSED,
+    HUNT_NOT_REPEATED,
+    HUNT_ABANDONED,
+};
+
+struct gc {
+    struct stress stress;
+    gboolean keeps_going;
+    GArray *excluded; /* ids of the sites that are filtered out, or that findings have named */
+    bool has_shown_output;
+    struct gc_tally tally;
+};
+
+static bool has_site_in_scope(const GPtrArray *sites)
+{
+    for (guint i = 0; i < sites->len; i++)
+        if (!((const struct table_site *)sites->pdata[i])->left_out)
+            return true;
+    return false;
+}
+
+static bool check_something_to_stress(const struct stress *stress)
+{
+    struct site_table *table = stress->usual->table;
+    g_autoptr(GPtrArray) sites = table_sites(table);
+    g_autofree char *runtimes = table_runtimes(table);
+    if (!has_site_in_scope(sites))
+        run_output_show(&stress->usual->output);
+    bool any_declined = table_explain_refusals(table);
+    if (has_site_in_scope(sites))
+        return true;
+
+    if (sites->len && option_text(OPTION_MODULE))
+        message("no allocation passed through a module that matches --module");
+    else if (sites->len)
+        message("no allocation of %s passed through an extension; --all stresses every stack, and "
+                "--module those through a library or program",
+                runtimes);
+    else if (runtimes && !any_declined)
+        message("found %s, but saw no allocation of it", runtimes);
+    else if (!any_declined)
+        message("%s uses no supported garbage collector (Boehm GC, Ruby, R, Lua 5.4, CPython, "
+                "HotSpot, or <stackshake/stress.h>)",
+                stress->command[0]);
+    message("nothing was tested");
+    return false;
+}
+
+static void filter_sites(struct gc *gc)
+{
+    struct stress *stress = &gc->stress;
+    struct site_table *table = stress->usual->table;
+    g_autoptr(GPtrArray) sites = table_sites(table);
+    for (guint i = 0; i < sites->len; i++) {
+        const struct table_site *site = sites->pdata[i];
+        if (site->left_out)
+            continue;
+        const struct result_site *named =
+            table_names_add_site(stress->names, table, site, stress->filter.suppressions != NULL);
+        if (site_filter_judge(&stress->filter, stress->results, named) != VERDICT_STRESS)
+            g_array_append_val(gc->excluded, named->id);
+    }
+}
+
+/* The first stressed run is the one whose output the user sees. */
+static struct run *run_stressed(struct gc *gc)
+{
+    struct stress *stress = &gc->stress;
+    struct run_request request = stress_request(stress, stress->only);
+    request.orders.records_all = true;
+    request.dumps_hang = stress->only != NULL;
+    if (!stress->only) {
+        request.orders.injections = INJECT_IN_SCOPE;
+        request.orders.deadline = stress->deadline;
+        request.orders.shard = (uint32_t)stress->filter.shard;
+        request.orders.shard_count = (uint32_t)stress->filter.shard_count;
+        request.excluded = gc->excluded;
+    }
+    request.streams = gc->has_shown_output ? STREAMS_QUIET : STREAMS_SHOWN;
+    gc->has_shown_output = true;
+    progress_stage("forcing collections");
+    return launcher_run(&request);
+}
+
+static void exclude_sites(struct gc *gc, const struct run *run)
+{
+    g_autoptr(GArray) blamed = table_injections(run->table);
+    for (guint i = 0; i < blamed->len; i++)
+        g_array_append_val(gc->excluded, injection_list_at(blamed, i)->site);
+}
+
+static enum hunt_result report_finding(struct gc *gc, struct run *evidence)
+{
+    struct stress *stress = &gc->stress;
+    exclude_sites(gc, evidence);
+    struct result_stack crash =
+        table_names_stack(stress->names, evidence->table, evidence->table->crash_stack);
+    if (!stress->only && site_filter_suppresses(&stress->filter, stress->results, crash)) {
+        gc_tally_mark(&gc->tally, evidence, SITE_SUPPRESSED);
+        return HUNT_SUPPRESSED;
+    }
+    guint index = stress->results->findings->len;
+    stress_add_finding(stress, evidence);
+    struct text_report text = text_report_on(stderr, stress->results);
+    if (index < stress->results->findings->len) {
+        text_report_finding(&text, index);
+        fputc('\n', stderr);
+    }
+    return HUNT_FOUND;
+}
+
+static enum hunt_result report_flaky(const struct stress *stress, const struct run *run)
+{
+    g_autofree char *ending = stress_describe_ending(stress, run);
+    message("in another run the command %s without any stress; it is flaky or cannot be run "
+            "twice, so no collection can be blamed",
+            ending);
+    return HUNT_ABANDONED;
+}
+
+static enum hunt_result find_cause(struct gc *gc, const struct run *run, const GArray *injections,
+                                   unsigned attempt)
+{
+    g_autofree char *ending = stress_describe_ending(&gc->stress, run);
+    message("the command %s under stress; looking for the cause", ending);
+    struct blame blame = blame_injections(&gc->stress, injections, attempt);
+    g_autoptr(Run) evidence = blame.evidence;
+    switch (blame.verdict) {
+    case BLAME_CONFIRMED:
+        return report_finding(gc, evidence);
+    case BLAME_FAILS_UNSTRESSED:
+        return report_flaky(&gc->stress, evidence);
+    case BLAME_NOT_REPEATED:
+        message("that failure did not repeat with the same collections, so it is no finding");
+        return HUNT_NOT_REPEATED;
+    default:
+        return HUNT_ABANDONED;
+    }
+}
+
+static enum hunt_result attempt_hunt(struct gc *gc, unsigned attempt)
+{
+    struct stress *stress = &gc->stress;
+    g_autoptr(Run) run = run_stressed(gc);
+    if (!run)
+        return HUNT_ABANDONED;
+    gc_tally_add(&gc->tally, run);
+    if (run->ending == RUN_INTERRUPTED)
+        return HUNT_ABANDONED;
+    if (!stress_has_failed(stress, run)) {
+        if (!stress->only)
+            gc_tally_mark(&gc->tally, run, SITE_PASSED);
+        return HUNT_PASSED;
+    }
+    g_autoptr(GArray) injections = table_injections(run->table);
+    if (injections->len == 0)
+        return report_flaky(stress, run);
+    return stress->only ? report_finding(gc, run) : find_cause(gc, run, injections, attempt);
+}
+
+/* Stresses until a run passes or a cause is confirmed. */
+static enum hunt_result hunt(struct gc *gc)
+{
+    for (unsigned attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
+        enum hunt_result result = attempt_hunt(gc, attempt);
+        if (result != HUNT_NOT_REPEATED)
+            return result;
+    }
+    message(
+        "the command failed under stress %d times, but never repeatably; timing may play a part",
+        MAX_ATTEMPTS);
+    return HUNT_ABANDONED;
+}
+
+static int hunt_all(struct gc *gc)
+{
+    enum hunt_result result;
+    unsigned causes = 0;
+    do {
+        result = hunt(gc);
+        bool wants_more = result == HUNT_SUPPRESSED ||
+                          (result == HUNT_FOUND && gc->keeps_going && !gc->stress.only);
+        if (!wants_more)
+            break;
+    } while (++causes < MAX_CAUSES);
+    if (causes == MAX_CAUSES)
+        message("stopping after %d causes of failure; several may share one bug", MAX_CAUSES);
+    if (gc->stress.results->findings->len)
+        return EXIT_FINDING;
+    return result == HUNT_PASSED ? EXIT_CLEAN : EXIT_TROUBLE;
+}
+
+static int test(struct gc *gc)
+{
+    struct stress *stress = &gc->stress;
+    if (!stress_run_usual(stress) && !launcher_interruption())
+        return EXIT_TROUBLE;
+    int status = EXIT_TROUBLE;
+    if (!launcher_interruption()) {
+        if (!check_something_to_stress(stress))
+            return EXIT_TROUBLE;
+        if (!stress->only)
+            filter_sites(gc);
+        status = hunt_all(gc);
+    }
+    launcher_stop();
+    if (launcher_interruption())
+        message("interrupted");
+    gc_tally_finish(&gc->tally);
+    site_filter_explain(&stress->filter);
+    if (status != EXIT_CLEAN || stress->results->injections || launcher_interruption() ||
+        site_filter_left_nothing(&stress->filter))
+        return status;
+    return trouble(stress->only ? "the command did not reach the injections in --only; their ids "
+                                  "change when its code does"
+                                : "no collection took place, so nothing was tested");
+}
+
+int gc_command(int argc, char **argv)
+{
+    struct gc gc = {.stress.mode = RUN_GC};
+    const GOptionEntry entries[] = {
+        {"keep-going", 0, 0, G_OPTION_ARG_NONE, &gc.keeps_going,
+         "After a finding, leave its sites out and look for more", NULL},
+        {"compare-output", 0, 0, G_OPTION_ARG_NONE, &gc.stress.compares_output,
+         "Treat changed standard output as a failure", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("-- COMMAND...");
+    g_option_context_set_summary(
+        context,
+        "Forces garbage collections at each distinct allocation stack, and names the ones\n"
+        "that break the command. Exits 0 if none does, 1 on a finding, and 2 if nothing\n"
+        "was tested.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!stress_start(&gc.stress, context, argc, argv))
+        return stress_finish(&gc.stress, EXIT_TROUBLE);
+    if (stress_is_debugging(&gc.stress))
+        return stress_finish(&gc.stress, stress_debug(&gc.stress));
+
+    g_autoptr(GArray) excluded = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    gc.excluded = excluded;
+    gc.tally.stress = &gc.stress;
+    return stress_finish(&gc.stress, test(&gc));
+}

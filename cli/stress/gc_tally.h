@@ -1,0 +1,21 @@
+/* Adds up which sites `gc` has stressed over all its runs, for the results and the summary. */
+#pragma once
+
+#include "stress.h"
+
+/* Set only `stress` at first. */
+struct gc_tally {
+    struct stress *stress;
+    GHashTable *over_budget; /* ids of sites */
+    guint out_of_scope;
+};
+
+/* Adds a stressed run's sites and injections. */
+void gc_tally_add(struct gc_tally *tally, struct run *run);
+
+/* Gives the sites that `run` stressed this outcome. One that the budget cut short has not passed.
+ */
+void gc_tally_mark(struct gc_tally *tally, const struct run *run, enum site_outcome outcome);
+
+/* Prints the summary, and frees what the tally holds. */
+void gc_tally_finish(struct gc_tally *tally);

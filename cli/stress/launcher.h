@@ -1,0 +1,80 @@
+/* Runs the user's command under the agent, any number of times and several at once. Each run has a
+ * site table of its own. There is one launcher per process, as it handles signals. */
+#pragma once
+
+#include "run_input.h"
+#include "run_output.h"
+#include "site_table.h"
+
+#include <sys/types.h>
+
+enum run_streams {
+    STREAMS_QUIET,
+    STREAMS_SHOWN,
+    /* The run gets this process's own streams and terminal, and decides itself what Ctrl-C does. */
+    STREAMS_INHERITED,
+};
+
+struct run_request {
+    struct run_orders orders;
+    const GArray *chosen;   /* of struct listed_injection, for INJECT_CHOSEN */
+    const GArray *excluded; /* of site ids, for INJECT_IN_SCOPE; may be null */
+    enum run_streams streams;
+    /* A run that goes this long without a new injection is ended as hung. 0 is no limit. */
+    double timeout;
+    bool dumps_hang;
+    void *tag; /* the caller's own */
+};
+
+enum run_ending {
+    RUN_EXITED,
+    RUN_KILLED,
+    RUN_HUNG,
+    RUN_INTERRUPTED,
+};
+
+struct run {
+    enum run_ending ending;
+    int status; /* the exit status, or the signal that killed it */
+    double seconds;
+    struct site_table *table;
+    struct run_output output; /* unless inherited */
+    char *dump;               /* of a hang, or null */
+    void *tag;
+
+    /* The launcher's own. */
+    struct run_request request;
+    struct run_input input;
+    int table_file;
+    pid_t pid;
+    bool has_ended;
+    int64_t started;
+    uint32_t injections_seen;
+    double seconds_still; /* since the last injection, or since it ended */
+};
+
+/* `path` is the program, and `command` its arguments; both must last. The environment is taken as
+ * it is now. */
+void launcher_start(const char *path, char **command);
+
+/* Says why and returns false if the run cannot start. */
+bool launcher_launch(const struct run_request *request);
+
+/* Waits for the next run to end, together with what it left running. Returns null if none is under
+ * way. */
+struct run *launcher_wait(void);
+
+/* Launches and waits, while no other run is under way. */
+struct run *launcher_run(const struct run_request *request);
+
+/* After the last run: signals have their usual effect again. */
+void launcher_stop(void);
+
+/* The signal, such as Ctrl-C's, that has asked this process to stop, or 0. From then on every run
+ * ends at once as RUN_INTERRUPTED. */
+int launcher_interruption(void);
+
+void run_free(struct run *run);
+
+typedef struct run Run; /* for g_autoptr */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)

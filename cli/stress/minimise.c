@@ -1,0 +1,80 @@
+/* Shrinks a list of injections. A bug may need several together, so halving the list would lose
+ * it. Instead the shortest failing prefix shows one injection that is needed: its last. That one is
+ * kept, and the search goes on among those before it. */
+#include "minimise.h"
+
+#include "injection_list.h"
+
+/* The needed injections are most often among the last few, and a run with few is quick. */
+enum {
+    FIRST_WINDOW = 2,
+    WINDOW_GROWTH = 6,
+};
+
+struct search {
+    const GArray *all;
+    GArray *needed;
+    failure_test *fails;
+    void *context;
+};
+
+static bool fails_with_range(const struct search *search, guint first, guint end)
+{
+    g_autoptr(GArray) trial = injection_list_new();
+    g_array_append_vals(trial, injection_list_at(search->all, first), end - first);
+    g_array_append_vals(trial, search->needed->data, search->needed->len);
+    return search->fails(trial, search->context);
+}
+
+/* The range from `first` to `end` fails. Returns a later start with which it still does. */
+static guint narrow_start(const struct search *search, guint first, guint end)
+{
+    for (guint size = FIRST_WINDOW; size <= (end - first) / 2; size *= WINDOW_GROWTH)
+        if (fails_with_range(search, end - size, end))
+            return end - size;
+    return first;
+}
+
+/* The range fails, and its empty prefix does not. */
+static guint shortest_failing_end(const struct search *search, guint first, guint end)
+{
+    guint passing = first;
+    while (end - passing > 1) {
+        guint middle = passing + (end - passing) / 2;
+        if (fails_with_range(search, first, middle))
+            end = middle;
+        else
+            passing = middle;
+    }
+    return end;
+}
+
+/* One collection can hide the effect of another, so the search may have kept too many. */
+static void drop_needless(struct search *search)
+{
+    for (guint i = 0; i < search->needed->len && search->needed->len > 1;) {
+        struct listed_injection dropped = *injection_list_at(search->needed, i);
+        g_array_remove_index(search->needed, i);
+        if (fails_with_range(search, 0, 0)) {
+            i = 0;
+        } else {
+            g_array_insert_val(search->needed, i, dropped);
+            i++;
+        }
+    }
+}
+
+GArray *minimise(const GArray *failing, failure_test *fails, void *context)
+{
+    struct search search = {failing, injection_list_new(), fails, context};
+    guint first = 0, end = failing->len;
+    while (first < end && search.needed->len < MINIMISE_MAX_NEEDED) {
+        first = narrow_start(&search, first, end);
+        end = shortest_failing_end(&search, first, end) - 1;
+        g_array_prepend_val(search.needed, *injection_list_at(failing, end));
+        if (first < end && fails_with_range(&search, 0, 0))
+            break;
+    }
+    drop_needless(&search);
+    return search.needed;
+}

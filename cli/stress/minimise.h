@@ -1,0 +1,18 @@
+/* Shrinks a list of injections that makes a command fail. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Runs the command with only these injections. It may wrongly say no. */
+typedef bool failure_test(const GArray *injections, void *context);
+
+/* A search that needs more is chasing a failure that comes and goes. It gives up, and its result
+ * need not fail. */
+enum {
+    MINIMISE_MAX_NEEDED = 8
+};
+
+/* Returns a new list, in the old order, from which no injection can be taken without the failure
+ * going away. A result of k injections out of n takes about k log n tests. */
+GArray *minimise(const GArray *failing, failure_test *fails, void *context);

@@ -1,0 +1,104 @@
+/* stackshake sites: runs a command once and counts its allocations per site. */
+#include "agent_flags.h"
+#include "commands.h"
+#include "launcher.h"
+#include "message.h"
+#include "preload.h"
+#include "stress.h"
+#include "table_names.h"
+#include "table_reader.h"
+#include "text_report.h"
+#include "wording.h"
+
+enum {
+    USUAL_TOP = 5,
+    SIGNAL_STATUS = 128, /* as a shell reports a command that a signal killed */
+};
+
+static gint by_hits(gconstpointer left, gconstpointer right, G_GNUC_UNUSED void *unused)
+{
+    const struct table_site *a = left, *b = right;
+    if (a->hits != b->hits)
+        return a->hits > b->hits ? -1 : 1;
+    return (a->node.key > b->node.key) - (a->node.key < b->node.key);
+}
+
+static void add_top_sites(struct table_names *names, const struct site_table *table,
+                          const GPtrArray *sites, guint count)
+{
+    g_autoptr(GSequence) top = g_sequence_new(NULL);
+    const struct table_site *beaten = NULL;
+    for (guint i = 0; i < sites->len; i++) {
+        if (beaten && by_hits(sites->pdata[i], beaten, NULL) > 0)
+            continue;
+        g_sequence_insert_sorted(top, sites->pdata[i], by_hits, NULL);
+        if (i >= count) {
+            GSequenceIter *last = g_sequence_iter_prev(g_sequence_get_end_iter(top));
+            beaten = g_sequence_get(last);
+            g_sequence_remove(last);
+        }
+    }
+    for (GSequenceIter *item = g_sequence_get_begin_iter(top); !g_sequence_iter_is_end(item);
+         item = g_sequence_iter_next(item))
+        table_names_add_site(names, table, g_sequence_get(item), true);
+}
+
+static bool report(struct site_table *table, char **command, const char *output, guint top)
+{
+    struct results *results = results_new("sites", command);
+    struct table_names *names = table_names_new(results);
+    g_autoptr(GPtrArray) sites = table_sites(table);
+    for (guint i = 0; i < sites->len; i++) {
+        const struct table_site *site = sites->pdata[i];
+        results->allocations += site->hits;
+        if (output)
+            table_names_add_site(names, table, site, true);
+    }
+    if (!output)
+        add_top_sites(names, table, sites, top);
+
+    g_autofree char *allocations = wording_count(results->allocations, "allocation");
+    g_autofree char *site_count = wording_count(sites->len, "site");
+    message("%s at %s", allocations, site_count);
+    struct text_report text = text_report_on(stderr, results);
+    text_report_top_sites(&text, top);
+    bool is_saved = !output || results_save(results, output);
+    table_names_free(names);
+    results_free(results);
+    return is_saved;
+}
+
+int sites_command(int argc, char **argv)
+{
+    g_autofree char *output = NULL;
+    int top = USUAL_TOP;
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Save every site as JSON", "FILE"},
+        {"top", 0, 0, G_OPTION_ARG_INT, &top, "Print the N busiest sites (default 5)", "N"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("-- COMMAND...");
+    g_option_context_set_summary(context, "Counts a command's allocations per distinct stack. "
+                                          "Exits as the command does.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    agent_flags_add(context, FOR_SITES);
+    char **command = agent_flags_parse(context, argc, argv);
+    if (command && top < 0)
+        return trouble("--top needs a whole number from 0, not %d", top);
+    g_autofree char *path = command ? preload_find_command(command[0]) : NULL;
+    if (!path || !stress_check_output(output) || !preload_export())
+        return EXIT_TROUBLE;
+
+    launcher_start(path, command);
+    g_autoptr(Run) run = launcher_run(&(struct run_request){
+        .orders = {.mode = RUN_SITES, .records_all = true},
+        .streams = STREAMS_INHERITED,
+    });
+    launcher_stop();
+    if (!run || !table_explain_gaps(run->table, command[0]))
+        return EXIT_TROUBLE;
+    table_explain_refusals(run->table);
+    if (!report(run->table, command, output, (guint)top))
+        return EXIT_TROUBLE;
+    return run->ending == RUN_KILLED ? SIGNAL_STATUS + run->status : run->status;
+}

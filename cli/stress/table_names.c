@@ -1,0 +1,160 @@
+/* Names a site table's frames. */
+#include "table_names.h"
+
+#include "symbolizer.h"
+#include "table_reader.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct table_names {
+    struct results *results;
+    GHashTable *symbolizers; /* by a module's key */
+    GHashTable *known;       /* from a frame's key to its place in `lists` */
+    GArray *lists;           /* for each frame a count, then that many indexes of result frames */
+    GArray *stack;
+};
+
+struct table_names *table_names_new(struct results *results)
+{
+    struct table_names *names = g_new(struct table_names, 1);
+    *names = (struct table_names){
+        .results = results,
+        .symbolizers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)symbolizer_close),
+        .known = g_hash_table_new(NULL, NULL),
+        .lists = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
+        .stack = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+    };
+    g_array_set_size(names->lists, 1); /* so that place 0 means none */
+    return names;
+}
+
+void table_names_free(struct table_names *names)
+{
+    g_hash_table_unref(names->symbolizers);
+    g_hash_table_unref(names->known);
+    g_array_unref(names->lists);
+    g_array_unref(names->stack);
+    g_free(names);
+}
+
+static struct symbolizer *open_module(const struct site_table *table,
+                                      const struct table_module *module)
+{
+    const char *path = table_text(table, module->path);
+    const void *copy = table_record(table, module->copy, module->copy_size);
+    if (!path)
+        return copy ? symbolizer_open_image(copy, module->copy_size) : NULL;
+    if (!copy)
+        return symbolizer_open(path, &module->file);
+
+    int file = memfd_create("module", MFD_CLOEXEC);
+    bool is_written = file >= 0 && write(file, copy, module->copy_size) == module->copy_size;
+    /* The copy has another inode, and needs no checking. */
+    const struct file_identity *identity =
+        is_written && !module->file.build_id_size ? NULL : &module->file;
+    struct symbolizer *symbolizer =
+        symbolizer_open_descriptor(is_written ? file : -1, path, identity);
+    if (file >= 0)
+        close(file);
+    return symbolizer;
+}
+
+static struct symbolizer *symbolizer_of(struct table_names *names, const struct site_table *table,
+                                        const struct table_module *module)
+{
+    void *key = GSIZE_TO_POINTER(module->node.key), *symbolizer;
+    if (!g_hash_table_lookup_extended(names->symbolizers, key, NULL, &symbolizer)) {
+        symbolizer = open_module(table, module);
+        g_hash_table_insert(names->symbolizers, key, symbolizer);
+    }
+    return symbolizer;
+}
+
+static void add_to_list(struct table_names *names, uint32_t list, const struct result_frame *frame)
+{
+    uint32_t index = results_add_frame(names->results, frame);
+    g_array_append_val(names->lists, index);
+    g_array_index(names->lists, uint32_t, list)++;
+}
+
+static void name_machine_code(struct table_names *names, const struct site_table *table,
+                              const struct table_frame *frame, uint32_t list)
+{
+    const struct table_module *module = table_record(table, frame->module, sizeof *module);
+    bool is_native = frame->kind == TABLE_FRAME_NATIVE;
+    struct source_frame sources[SYMBOLIZER_MAX_FRAMES];
+    size_t count =
+        symbolizer_lookup(module ? symbolizer_of(names, table, module) : NULL, frame->offset,
+                          frame->flags & SHAKE_FRAME_EXACT_PC, sources, G_N_ELEMENTS(sources));
+    for (const struct source_frame *source = sources; source < sources + count; source++) {
+        struct result_frame named = {
+            .kind = is_native ? RESULT_FRAME_NATIVE : RESULT_FRAME_JIT,
+            .function = source->function ? source->function : table_text(table, frame->function),
+            .file = source->file,
+            .line = source->line,
+            .module = module ? table_text(table, module->path) : NULL,
+            .offset = is_native ? frame->offset : 0,
+            .inlined = source->inlined,
+            .guessed = frame->flags & SHAKE_FRAME_GUESSED,
+        };
+        add_to_list(names, list, &named);
+    }
+}
+
+static uint32_t list_of(struct table_names *names, const struct site_table *table,
+                        const struct table_frame *frame)
+{
+    void *key = GSIZE_TO_POINTER(frame->node.key);
+    uint32_t list = GPOINTER_TO_UINT(g_hash_table_lookup(names->known, key));
+    if (list)
+        return list;
+    list = names->lists->len;
+    g_array_set_size(names->lists, list + 1);
+    g_hash_table_insert(names->known, key, GUINT_TO_POINTER(list));
+    if (frame->kind == TABLE_FRAME_MANAGED)
+        add_to_list(names, list,
+                    &(struct result_frame){.kind = RESULT_FRAME_MANAGED,
+                                           .function = table_text(table, frame->function),
+                                           .file = table_text(table, frame->file),
+                                           .line = frame->line});
+    else
+        name_machine_code(names, table, frame, list);
+    return list;
+}
+
+struct result_stack table_names_stack(struct table_names *names, const struct site_table *table,
+                                      table_ref stack)
+{
+    enum {
+        MAX_DEPTH = 1 << 16 /* far above what the agent stores; a damaged stack may have no end */
+    };
+    g_array_set_size(names->stack, 0);
+    for (struct table_frame *frame;
+         names->stack->len < MAX_DEPTH && (frame = table_next_frame(table, &stack));) {
+        if (!frame->names || frame->names >= names->lists->len)
+            frame->names = list_of(names, table, frame);
+        const uint32_t *list = &g_array_index(names->lists, uint32_t, frame->names);
+        g_array_append_vals(names->stack, list + 1, list[0]);
+    }
+    return (struct result_stack){(const uint32_t *)(void *)names->stack->data, names->stack->len};
+}
+
+struct result_site *table_names_add_site(struct table_names *names, const struct site_table *table,
+                                         const struct table_site *site, bool with_stack)
+{
+    struct result_site *known = results_find_site(names->results, site->node.key);
+    if (known && with_stack && !known->stack.depth)
+        known->stack =
+            results_copy_stack(names->results, table_names_stack(names, table, site->stack));
+    if (known)
+        return known;
+    struct result_site added = {
+        .id = site->node.key,
+        .hits = site->hits,
+        .bytes = site->bytes,
+        .end = shake_end_name(site->end),
+        .stack = table_names_stack(names, table, with_stack ? site->stack : 0),
+    };
+    return results_add_site(names->results, &added);
+}

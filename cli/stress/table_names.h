@@ -1,0 +1,20 @@
+/* Turns a site table's stacks into named frames of a `struct results`. One of these serves all the
+ * runs of a command, so each module is read once and each frame is named once. */
+#pragma once
+
+#include "results.h"
+#include "site_table.h"
+
+struct table_names;
+
+struct table_names *table_names_new(struct results *results);
+void table_names_free(struct table_names *names);
+
+/* The result is good until the next call. */
+struct result_stack table_names_stack(struct table_names *names, const struct site_table *table,
+                                      table_ref stack);
+
+/* Adds the site to the results, unless it is there already, and returns it. Naming takes most of
+ * the time, so a site that nobody will look at can go without its stack. */
+struct result_site *table_names_add_site(struct table_names *names, const struct site_table *table,
+                                         const struct table_site *site, bool with_stack);

@@ -1,0 +1,160 @@
+/* Reads a site table after its run. */
+#include "table_reader.h"
+
+#include "injection_list.h"
+#include "message.h"
+
+#include <string.h>
+
+void *table_record(const struct site_table *table, table_ref ref, size_t size)
+{
+    bool is_valid = ref >= sizeof *table && ref % sizeof ref == 0 &&
+                    ref + size <= MIN(table->used, table->size);
+    return is_valid ? site_table_at(table, ref) : NULL;
+}
+
+const char *table_text(const struct site_table *table, table_ref ref)
+{
+    const char *text = table_record(table, ref, 1);
+    return text && memchr(text, '\0', table->size - ref) ? text : NULL;
+}
+
+/* A link leads to an earlier stack, so the walk ends. */
+struct table_frame *table_next_frame(const struct site_table *table, table_ref *place)
+{
+    const table_ref *word = table_record(table, *place, sizeof *word);
+    if (word && *word & STACK_LINK) {
+        table_ref outer = *word - STACK_LINK;
+        word = outer < *place ? table_record(table, outer, sizeof *word) : NULL;
+        *place = outer;
+    }
+    *place += sizeof *word;
+    return word ? table_record(table, *word, sizeof(struct table_frame)) : NULL;
+}
+
+/* The records of a list, oldest first. Each starts with `previous`. */
+static GPtrArray *list_records(const struct site_table *table, table_ref last, size_t size)
+{
+    GPtrArray *records = g_ptr_array_new();
+    size_t most = table->used / size;
+    for (table_ref *record; records->len < most && (record = table_record(table, last, size));) {
+        g_ptr_array_add(records, record);
+        last = *record;
+    }
+    for (guint i = 0, j = records->len - 1; i < records->len / 2; i++, j--) {
+        void *newer = records->pdata[i];
+        records->pdata[i] = records->pdata[j];
+        records->pdata[j] = newer;
+    }
+    return records;
+}
+
+void table_gather_counts(struct site_table *table)
+{
+    g_autoptr(GPtrArray) threads = list_records(table, atomic_exchange(&table->last_counters, 0),
+                                                sizeof(struct table_counters));
+    for (guint i = 0; i < threads->len; i++) {
+        const struct table_counters *counters = threads->pdata[i];
+        for (size_t slot = 0; slot < COUNTERS_PER_THREAD; slot++) {
+            const struct table_counter *counter = &counters->slots[slot];
+            struct table_site *site = table_record(table, counter->site, sizeof *site);
+            if (site) {
+                site->hits += counter->hits;
+                site->bytes += counter->bytes;
+            }
+        }
+    }
+}
+
+static void add_site(const struct site_table *table, table_ref ref, GPtrArray *sites)
+{
+    struct table_site *site = table_record(table, ref, sizeof *site);
+    if (site && sites->len < table->used / sizeof *site) {
+        g_ptr_array_add(sites, site);
+    }
+}
+
+/* Breadth first, so that the loads overlap. */
+GPtrArray *table_sites(struct site_table *table)
+{
+    table_gather_counts(table);
+    GPtrArray *sites = g_ptr_array_new();
+    size_t root_count = (size_t)1 << table->sites.root_bits % 32;
+    const table_ref *roots = table_record(table, table->sites.roots, root_count * sizeof *roots);
+    for (size_t i = 0; roots && i < root_count; i++)
+        add_site(table, roots[i], sites);
+    guint kept = 0;
+    for (guint i = 0; i < sites->len; i++) {
+        struct table_site *site = sites->pdata[i];
+        add_site(table, site->node.children[0], sites);
+        add_site(table, site->node.children[1], sites);
+        if (site->hits)
+            sites->pdata[kept++] = site;
+    }
+    g_ptr_array_set_size(sites, (gint)kept);
+    return sites;
+}
+
+GArray *table_injections(const struct site_table *table)
+{
+    g_autoptr(GPtrArray) entries =
+        list_records(table, table->last_injection, sizeof(struct table_injection));
+    GArray *list = injection_list_new();
+    for (guint i = 0; i < entries->len; i++) {
+        const struct table_injection *entry = entries->pdata[i];
+        const struct table_site *site = table_record(table, entry->site, sizeof *site);
+        if (!site || entry->retracted || entry->hit >> MAX_ROUNDS)
+            continue;
+        struct listed_injection injection = {site->node.key, entry->hit, entry->collections};
+        g_array_append_val(list, injection);
+    }
+    return list;
+}
+
+bool table_explain_gaps(const struct site_table *table, const char *program)
+{
+    const char *failure = table_text(table, table->failure);
+    if (failure)
+        message("the agent could not start its unwinder: %s", failure);
+    else if (!table->process_count)
+        message("the agent was not loaded into %s; is it setuid, static, or does it have file "
+                "capabilities?",
+                program);
+    if (table->full)
+        message("the site table is full, so later sites are missing; --depth makes fewer");
+    return table->process_count != 0;
+}
+
+static GPtrArray *list_runtimes(const struct site_table *table)
+{
+    return list_records(table, table->last_runtime, sizeof(struct table_runtime));
+}
+
+char *table_runtimes(const struct site_table *table)
+{
+    g_autoptr(GPtrArray) runtimes = list_runtimes(table);
+    GString *names = g_string_new(NULL);
+    for (guint i = 0; i < runtimes->len; i++) {
+        const struct table_runtime *runtime = runtimes->pdata[i];
+        const char *name = table_text(table, runtime->name);
+        if (name && !runtime->refusal && !strstr(names->str, name))
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
+    }
+    return g_string_free(names, names->len == 0);
+}
+
+bool table_explain_refusals(const struct site_table *table)
+{
+    g_autoptr(GPtrArray) runtimes = list_runtimes(table);
+    bool any = false;
+    for (guint i = 0; i < runtimes->len; i++) {
+        const struct table_runtime *runtime = runtimes->pdata[i];
+        const char *name = table_text(table, runtime->name);
+        const char *refusal = table_text(table, runtime->refusal);
+        if (name && refusal) {
+            message("found %s, but left it alone: %s", name, refusal);
+            any = true;
+        }
+    }
+    return any;
+}

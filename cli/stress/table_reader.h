@@ -1,0 +1,34 @@
+/* Reads a site table after its run. The program was perhaps corrupting its memory, and the table
+ * lay in it, so every ref is checked. */
+#pragma once
+
+#include "site_table.h"
+
+#include <glib.h>
+
+/* The record at `ref`, or null if that is 0 or `size` bytes there are not in use. */
+void *table_record(const struct site_table *table, table_ref ref, size_t size);
+
+/* A string, or null. */
+const char *table_text(const struct site_table *table, table_ref ref);
+
+/* The frame at *place in a stack, or null at its end. It moves *place on. */
+struct table_frame *table_next_frame(const struct site_table *table, table_ref *place);
+
+/* Moves the threads' counts into the sites. */
+void table_gather_counts(struct site_table *table);
+
+/* The struct table_site of each site that was hit, with its whole count. */
+GPtrArray *table_sites(struct site_table *table);
+
+/* The struct listed_injection of each injection that took place, in order. */
+GArray *table_injections(const struct site_table *table);
+
+/* Says what kept the agent from recording everything. Returns false if it recorded nothing. */
+bool table_explain_gaps(const struct site_table *table, const char *program);
+
+/* The names of the runtimes that were accepted, joined by commas, or null. Free it with g_free. */
+char *table_runtimes(const struct site_table *table);
+
+/* Says which runtimes were declined, and why. Returns whether any was. */
+bool table_explain_refusals(const struct site_table *table);

@@ -1,0 +1,71 @@
+/* The functions of adapter.h that keep no state. */
+#include "adapters.h"
+#include "dynamic_table.h"
+#include "memory.h"
+
+#include <string.h>
+#include <sys/auxv.h>
+
+static struct dynamic_table table_of(const struct module *module)
+{
+    uintptr_t header = module->start & -(uintptr_t)PAGE_BYTES;
+    return dynamic_table_at(module->bias, (const Elf64_Ehdr *)header);
+}
+
+void *adapter_symbol(const struct module *module, const char *name)
+{
+    struct dynamic_table table = table_of(module);
+    return dynamic_table_address(&table, name);
+}
+
+void *adapter_variable(const struct module *runtime, const char *name)
+{
+    const struct module *program = module_at(getauxval(AT_PHDR));
+    void *copy = program ? adapter_symbol(program, name) : NULL;
+    return copy ? copy : adapter_symbol(runtime, name);
+}
+
+static bool has_symbol(const struct module *module, const char *prefix, bool defined)
+{
+    struct dynamic_table table = table_of(module);
+    size_t length = strlen(prefix), count = dynamic_table_size(&table);
+    for (size_t i = 1; i < count; i++)
+        if ((table.symbols[i].st_shndx != SHN_UNDEF) == defined &&
+            strncmp(table.strings + table.symbols[i].st_name, prefix, length) == 0)
+            return true;
+    return false;
+}
+
+bool adapter_module_defines(const struct module *module, const char *prefix)
+{
+    return has_symbol(module, prefix, true);
+}
+
+bool adapter_module_imports(const struct module *module, const char *prefix)
+{
+    return has_symbol(module, prefix, false);
+}
+
+void adapter_copy_text(char *to, size_t size, const char *text, size_t length)
+{
+    length = text ? strnlen(text, length < size ? length : size - 1) : 0;
+    if (length)
+        memcpy(to, text, length);
+    to[length] = '\0';
+}
+
+/* The linker marks both ends of the section, which holds this one function. */
+extern const char __start_shake_unobserved[] __attribute__((visibility("hidden")));
+extern const char __stop_shake_unobserved[] __attribute__((visibility("hidden")));
+
+__attribute__((noinline, section("shake_unobserved"))) void
+adapter_unobserved(void (*function)(void *), void *argument)
+{
+    function(argument);
+    __asm__ volatile(""); /* not a tail call: the frame is the mark */
+}
+
+bool adapters_is_unobserved(uintptr_t pc)
+{
+    return pc > (uintptr_t)__start_shake_unobserved && pc <= (uintptr_t)__stop_shake_unobserved;
+}

@@ -1,0 +1,167 @@
+/* Tracks which runtimes are in this process, and attaches their adapters. */
+#include "adapters.h"
+
+#include "exports.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+
+#define ADAPTER(name) extern const struct adapter name;
+#include "adapter_table.h"
+#undef ADAPTER
+
+enum presence {
+    ABSENT,
+    MAPPED, /* and perhaps not yet relocated */
+    ATTACHING,
+    ATTACHED,
+    DECLINED,
+};
+
+static struct runtime {
+    const struct adapter *adapter;
+    _Atomic enum presence presence;
+    void *marker;
+    size_t copies;
+    _Atomic bool watches_heap;
+} runtimes[] = {
+#define ADAPTER(name) {.adapter = &(name)},
+#include "adapter_table.h"
+#undef ADAPTER
+};
+
+enum {
+    RUNTIME_COUNT = sizeof runtimes / sizeof *runtimes
+};
+
+#define FOR_EACH_RUNTIME(runtime)                                                                  \
+    for (struct runtime *runtime = runtimes; (runtime) < runtimes + RUNTIME_COUNT; (runtime)++)
+
+struct adapter_host adapter_host;
+
+const struct adapter *adapters_attached_list[RUNTIME_COUNT + 1];
+
+static struct runtime *runtime_of(const struct adapter *adapter)
+{
+    struct runtime *runtime = runtimes;
+    while (runtime->adapter != adapter)
+        runtime++;
+    return runtime;
+}
+
+static void set_presence(struct runtime *changed, enum presence presence)
+{
+    changed->presence = presence;
+    size_t count = 0;
+    FOR_EACH_RUNTIME (runtime)
+        if (runtime->presence == ATTACHED)
+            adapters_attached_list[count++] = runtime->adapter;
+    while (count < RUNTIME_COUNT)
+        adapters_attached_list[count++] = NULL;
+}
+
+/* _dl_find_object knows a module from the moment it is relocated. */
+static void attach_if_ready(struct runtime *runtime)
+{
+    struct dl_find_object found;
+    enum presence expected = MAPPED;
+    if (runtime->presence != MAPPED || _dl_find_object(runtime->marker, &found) != 0 ||
+        !atomic_compare_exchange_strong(&runtime->presence, &expected, ATTACHING))
+        return;
+    const struct module *module = module_at((uintptr_t)runtime->marker);
+    const char *refusal = module ? runtime->adapter->attach(module) : "its module cannot be read";
+    if (runtime->presence == DECLINED)
+        return;
+    set_presence(runtime, refusal ? DECLINED : ATTACHED);
+    adapter_host.report(runtime->adapter, refusal);
+}
+
+bool adapter_is_attached(const struct adapter *adapter)
+{
+    struct runtime *runtime = runtime_of(adapter);
+    if (runtime->presence == MAPPED)
+        attach_if_ready(runtime);
+    return runtime->presence == ATTACHED;
+}
+
+void adapter_decline(const struct adapter *adapter, const char *reason)
+{
+    set_presence(runtime_of(adapter), DECLINED);
+    adapter_watch_heap(adapter, false);
+    adapter_host.report(adapter, reason);
+}
+
+bool adapters_attach_pending(void)
+{
+    bool waiting = false;
+    FOR_EACH_RUNTIME (runtime) {
+        attach_if_ready(runtime);
+        waiting |= runtime->presence == MAPPED;
+    }
+    return waiting;
+}
+
+static void look_for(struct runtime *runtime, bool at_start)
+{
+    void *marker;
+    size_t copies = exports_count_definitions(runtime->adapter->marker, &marker);
+    if (!at_start && marker == runtime->marker && copies == runtime->copies)
+        return;
+    exports_update(runtime->adapter, copies);
+    runtime->copies = copies;
+    if (marker == runtime->marker)
+        return;
+    adapter_watch_heap(runtime->adapter, false);
+    runtime->marker = marker;
+    set_presence(runtime, marker ? MAPPED : ABSENT);
+}
+
+/* Called for the first module only, to run under the loader's lock on its list. */
+static int look_if_changed(struct dl_phdr_info *first, size_t size, void *at_start)
+{
+    (void)size;
+    static unsigned long long changes_seen;
+    if (changes_seen != first->dlpi_adds + first->dlpi_subs) {
+        changes_seen = first->dlpi_adds + first->dlpi_subs;
+        FOR_EACH_RUNTIME (runtime)
+            look_for(runtime, *(bool *)at_start);
+    }
+    return 1;
+}
+
+bool adapters_notice_modules(void)
+{
+    dl_iterate_phdr(look_if_changed, &(bool){false});
+    FOR_EACH_RUNTIME (runtime)
+        if (runtime->presence == MAPPED)
+            return true;
+    return false;
+}
+
+void adapters_start(const struct adapter_host *host)
+{
+    adapter_host = *host;
+    dl_iterate_phdr(look_if_changed, &(bool){true});
+    exports_unbind_hidden();
+    FOR_EACH_RUNTIME (runtime)
+        if (runtime->adapter->prepare)
+            runtime->adapter->prepare();
+    adapters_attach_pending();
+}
+
+void adapter_watch_heap(const struct adapter *adapter, bool on)
+{
+    if (atomic_exchange(&runtime_of(adapter)->watches_heap, on) == on)
+        return;
+    bool any = false;
+    FOR_EACH_RUNTIME (runtime)
+        any |= runtime->watches_heap;
+    adapter_host.watch_heap(any);
+}
+
+void adapters_show_heap_block(const struct call_site *site, void *old, void *block, size_t bytes)
+{
+    FOR_EACH_RUNTIME (runtime)
+        if (runtime->watches_heap)
+            runtime->adapter->saw_heap_block(site, old, block, bytes);
+}

@@ -1,0 +1,34 @@
+/* Reads the dynamic symbols of a module that the loader has mapped, relocated or not. Unlike dlsym
+ * it takes no lock, leaves dlerror alone and ignores scopes. */
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+
+struct dynamic_table {
+    uintptr_t bias;
+    const Elf64_Phdr *segments;
+    size_t segment_count;
+    Elf64_Sym *symbols; /* null if the module has no usable table */
+    const char *strings;
+    const Elf64_Half *versions;
+    const uint32_t *gnu_hash, *hash;
+    const Elf64_Rela *relocations; /* those that name a symbol, outside the PLT */
+    size_t relocation_count;
+};
+
+struct dynamic_table dynamic_table_of(uintptr_t bias, const Elf64_Phdr *segments, size_t count);
+
+/* For the module whose ELF header is mapped at `header`. */
+struct dynamic_table dynamic_table_at(uintptr_t bias, const Elf64_Ehdr *header);
+
+/* The module's own definition of `name`, in its default version, or null. */
+Elf64_Sym *dynamic_table_find(const struct dynamic_table *table, const char *name);
+
+/* The address of that definition, or null. */
+void *dynamic_table_address(const struct dynamic_table *table, const char *name);
+
+size_t dynamic_table_size(const struct dynamic_table *table);
+
+/* Stores a word in a relocated module, also where that is read-only. */
+void dynamic_table_patch(const struct dynamic_table *table, uintptr_t *word, uintptr_t value);

@@ -1,0 +1,118 @@
+/* Shows and hides the agent's interposers. The loader passes over a symbol whose value is 0. */
+#include "exports.h"
+
+extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
+extern struct interposer *const __start_shake_interposers[] __attribute__((visibility("hidden")));
+extern struct interposer *const __stop_shake_interposers[] __attribute__((visibility("hidden")));
+
+/* A shared library is linked at address 0. */
+static uintptr_t agent_bias(void)
+{
+    return (uintptr_t)&__ehdr_start;
+}
+
+static struct dynamic_table table_of(const struct dl_phdr_info *module)
+{
+    return dynamic_table_of(module->dlpi_addr, module->dlpi_phdr, module->dlpi_phnum);
+}
+
+struct search {
+    const char *name;
+    void *first;
+    size_t count;
+};
+
+static int search_module(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    struct search *search = context;
+    struct dynamic_table table = table_of(module);
+    void *address = dynamic_table_address(&table, search->name);
+    if (address && table.bias != agent_bias() && search->count++ == 0)
+        search->first = address;
+    return 0;
+}
+
+size_t exports_count_definitions(const char *name, void **first)
+{
+    struct search search = {.name = name};
+    dl_iterate_phdr(search_module, &search);
+    *first = search.first;
+    return search.count;
+}
+
+struct next_search {
+    const char *name;
+    bool past_agent;
+    void *address;
+};
+
+static int search_past_agent(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    struct next_search *search = context;
+    struct dynamic_table table = table_of(module);
+    if (search->past_agent)
+        search->address = dynamic_table_address(&table, search->name);
+    search->past_agent |= table.bias == agent_bias();
+    return search->address != NULL;
+}
+
+void *interposer_resolve(struct interposer *interposer)
+{
+    struct next_search search = {.name = interposer->name};
+    dl_iterate_phdr(search_past_agent, &search);
+    interposer->real = search.address;
+    return search.address;
+}
+
+void exports_set_visible(const char *name, const void *address, bool visible)
+{
+    struct dynamic_table agent = dynamic_table_at(agent_bias(), &__ehdr_start);
+    Elf64_Sym *symbol = dynamic_table_find(&agent, name);
+    if (symbol)
+        dynamic_table_patch(&agent, &symbol->st_value,
+                            visible ? (uintptr_t)address - agent.bias : 0);
+}
+
+void exports_update(const struct adapter *adapter, size_t runtime_copies)
+{
+    for (struct interposer *const *entry = __start_shake_interposers;
+         entry < __stop_shake_interposers; entry++) {
+        struct interposer *interposer = *entry;
+        if (interposer->adapter != adapter)
+            continue;
+        if (runtime_copies == 0)
+            interposer->real = NULL;
+        bool visible = runtime_copies == 1 && interposer_resolve(interposer);
+        exports_set_visible(interposer->name, interposer->own, visible);
+    }
+}
+
+static int unbind_in_module(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    const struct dynamic_table *agent = context;
+    struct dynamic_table table = table_of(module);
+    for (size_t i = 0; i < table.relocation_count; i++) {
+        const Elf64_Rela *relocation = &table.relocations[i];
+        const Elf64_Sym *wanted = &table.symbols[ELF64_R_SYM(relocation->r_info)];
+        if (wanted->st_shndx != SHN_UNDEF || ELF64_ST_BIND(wanted->st_info) != STB_WEAK)
+            continue;
+        const char *name = table.strings + wanted->st_name;
+        const Elf64_Sym *own = dynamic_table_find(agent, name);
+        void *other;
+        if (own && own->st_value == 0) {
+            exports_count_definitions(name, &other);
+            dynamic_table_patch(&table, (uintptr_t *)(table.bias + relocation->r_offset),
+                                (uintptr_t)other);
+        }
+    }
+    return 0;
+}
+
+void exports_unbind_hidden(void)
+{
+    struct dynamic_table agent = dynamic_table_at(agent_bias(), &__ehdr_start);
+    dl_iterate_phdr(unbind_in_module, &agent);
+}

@@ -1,0 +1,19 @@
+/* Makes each of the agent's interposers visible only while there is a function behind it, so that
+ * a program binds and finds the same symbols with the agent as without. */
+#pragma once
+
+#include "dynamic_table.h"
+#include "interpose.h"
+
+/* Counts the modules besides the agent that define `name`, and stores the address in the first. */
+size_t exports_count_definitions(const char *name, void **first);
+
+/* Shows or hides the agent's own definition of `name`, which is at `address`. */
+void exports_set_visible(const char *name, const void *address, bool visible);
+
+/* Finds the functions behind `adapter`'s interposers, and shows those that have exactly one. With
+ * two copies of a runtime, an interposer could not tell which one its caller means. */
+void exports_update(const struct adapter *adapter, size_t runtime_copies);
+
+/* Clears weak references that the loader bound at start-up to interposers that are now hidden. */
+void exports_unbind_hidden(void);
