@@ -1,0 +1,15 @@
+# libstackshake.so's unwinder, with one more export. It lies beside that library to find its companion.
+add_library(unwind_for_bench SHARED forget.c ${PROJECT_SOURCE_DIR}/unwind/unwind_api.c)
+shake_product(unwind_for_bench)
+target_link_libraries(unwind_for_bench PRIVATE shake_unwind PUBLIC shake_unwind_headers)
+target_link_options(unwind_for_bench PRIVATE LINKER:-z,now)
+set_target_properties(unwind_for_bench PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_library(timed_malloc MODULE timed_malloc.c)
+target_link_libraries(timed_malloc PRIVATE unwind_for_bench)
+add_library(timed_malloc_with_frame_pointers MODULE timed_malloc.c)
+target_link_libraries(timed_malloc_with_frame_pointers PRIVATE unwind_for_bench)
+target_compile_options(timed_malloc_with_frame_pointers PRIVATE -fno-omit-frame-pointer)
+
+add_executable(frame_pointer_program frame_pointer_program.c)
+target_compile_options(frame_pointer_program PRIVATE -fno-omit-frame-pointer -fno-inline)
