@@ -61,9 +61,19 @@ static struct thread_block *take_abandoned(struct thread_pool *pool)
     return NULL;
 }
 
+/* The first claim also maps a spare block, for a thread that comes when memory has run out. */
+static struct thread_block *map_block(struct thread_pool *pool)
+{
+    size_t size = sizeof(struct thread_block) + pool->block_size;
+    if (!pool->first)
+        pool->spare = memory_map(size);
+    struct thread_block *block = memory_map(size);
+    return block ? block : atomic_exchange(&pool->spare, NULL);
+}
+
 static struct thread_block *add_block(struct thread_pool *pool)
 {
-    struct thread_block *block = memory_map(sizeof *block + pool->block_size);
+    struct thread_block *block = map_block(pool);
     if (!block)
         return NULL;
     block->next = pool->first;

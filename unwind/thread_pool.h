@@ -13,6 +13,7 @@ struct thread_pool {
     size_t block_size;
     struct thread_block *_Atomic first;
     struct thread_block *_Atomic next_to_check;
+    struct thread_block *_Atomic spare;
 };
 
 /* Must be THREAD_LOCAL. */
