@@ -118,22 +118,29 @@ static bool number_of(Dwarf_Die *entry, unsigned name, Dwarf_Word *number)
     return dwarf_formudata(dwarf_attr(entry, name, &attribute), number) == 0;
 }
 
-/* The file's path, made absolute where the compiler recorded an absolute folder. */
+/* Absolute where the compiler recorded an absolute folder, and without ".." if the file exists. */
+static char *make_path(struct source_unit *unit, const char *name)
+{
+    const char *folder = string_of(&unit->entry, DW_AT_comp_dir);
+    bool joins = name[0] != '/' && folder && folder[0] == '/';
+    char *path;
+    if (asprintf(&path, "%s%s%s", joins ? folder : "", joins ? "/" : "", name) < 0)
+        return NULL;
+    char *direct = path[0] == '/' && strstr(path, "/../") ? realpath(path, NULL) : NULL;
+    if (!direct)
+        return path;
+    free(path);
+    return direct;
+}
+
 static const char *path_of(struct source_unit *unit, size_t number)
 {
     if (number >= unit->file_count)
         return NULL;
-    const char *name = dwarf_filesrc(unit->files, number, NULL, NULL);
-    if (!name || strcmp(name, "???") == 0) /* libdw's name for file 0 before DWARF 5 */
-        return NULL;
-    if (name[0] == '/')
-        return name;
     if (!unit->paths[number]) {
-        const char *folder = string_of(&unit->entry, DW_AT_comp_dir);
-        char *path;
-        if (!folder || folder[0] != '/' || asprintf(&path, "%s/%s", folder, name) < 0)
-            return name;
-        unit->paths[number] = path;
+        const char *name = dwarf_filesrc(unit->files, number, NULL, NULL);
+        if (name && strcmp(name, "???") != 0) /* libdw's name for file 0 before DWARF 5 */
+            unit->paths[number] = make_path(unit, name);
     }
     return unit->paths[number];
 }

@@ -46,6 +46,12 @@ check_debug_link() {
 test_debug_link_is_checked_by_build_id() { check_debug_link; }
 test_debug_link_is_checked_by_checksum() { check_debug_link -Wl,--build-id=none; }
 
+test_source_outside_the_build_folder_gets_a_direct_path() {
+    mkdir out
+    (cd out && build ../program wanted)
+    expect_equal "$(name_at "$(address_of program wanted)" program)" "wanted $(pwd -P)/program.c:2"
+}
+
 test_replaced_file_gives_no_name() {
     local address id
     build program wanted
