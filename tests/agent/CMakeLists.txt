@@ -1,1 +1,3 @@
 add_subdirectory(hosts)
+shake_script_test(agent_hosts hosts.sh)
+shake_script_test(agent_real_programs real_programs.sh)

@@ -32,3 +32,4 @@ add_executable(count_decompressions count_decompressions.c)
 set_target_properties(count_decompressions PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_link_libraries(count_decompressions PRIVATE shake_unwind)
+shake_script_test(symbols_packaging packaging.sh)

@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# The programs in hosts/ behave under `stackshake sites` as they do alone, and the stacks of their
+# hazardous allocations are named. HOST_RUNS (1) says how many times each one runs.
+# shellcheck source=../check.sh
+source "$SOURCE/tests/check.sh"
+
+readonly hosts=$BUILD/tests/agent/hosts
+
+# A stack is written as its functions, innermost first, and then why the walk stopped.
+readonly any='( [^ ]+)*'
+readonly from_main="$any main$any _start: complete"
+readonly from_thread="$any start_thread [_a-z0-9]*clone3?: complete"
+readonly from_either="($from_main|$from_thread)"
+
+# What follows victim_alloc in every one of a host's stacks, where that is not just from_either.
+declare -rA every_stack=(
+    [asm_stack_switch]=" call_on_stack( main$any _start: complete|: bad.stack)"
+    [before_and_after_main]="($any exit$any _start: complete|$from_thread)"
+    [coroutines]="( task_body$any: complete|$from_main)"
+    [cxx_plugin_unwind]="\(\) Guard::~Guard\(\) (thrower\(\) plugin_run$from_main|leaver\(void\*\)$from_thread)"
+    [debug_frame_only]=" plugin_inner plugin_run$from_main"
+    [dlclose_reuse]=" (first|second)_plugin_frame$any run_plugin$from_main"
+    [jit_throw]="\(\) callback\(\) \? plugin_run$from_main"
+    [lld_layout]=" plugin_inner plugin_run$from_main"
+    [many_tls_plugins]=" plugin_run$any user$from_thread"
+    # Only the plugin's exported name is sure to outlive its file.
+    [replaced_plugin]=" (plugin_inner|\?) plugin_run$from_main"
+)
+
+# Stacks that must be among them, one to a line.
+declare -rA some_stacks=(
+    [altstack_handler]=" handler$any raise$from_main"
+    [asm_stack_switch]=" call_on_stack$from_main"
+    [before_and_after_main]=" latest$any exit$any _start: complete"$'\n'" background$from_thread"
+    [coroutines]=" task_body$any: complete"
+    [cxx_plugin_unwind]="\(\)$from_main"$'\n'"\(\)$from_thread"
+    [dlclose_reuse]=" first_plugin_frame$from_main"$'\n'" second_plugin_frame$from_main"
+    [dlopen_churn]=" on_load_and_unload$any dlopen$from_thread"$'\n'" on_load_and_unload$any dlclose$from_thread"
+    [fork_storm]="$any fork$from_main"$'\n'" many_sites$from_thread"
+    [jit_many_maps]=" \?$from_main"$'\n'" worker$from_thread"
+    [tls_destructors]=" destructor$from_thread"
+)
+
+victim_stacks() {
+    jq -r '.frames as $frames | .sites[] | select(.bytes == .hits * 4242)
+           | ([$frames[.stack[]] | .function // "?"] | join(" ")) + ": " + .end' "$1"
+}
+
+check_host() {
+    local name=$1 run stack
+    for ((run = 0; run < ${HOST_RUNS:-1}; run++)); do
+        TMPDIR=$PWD expect_exit 0 stackshake sites -o results.json -- "$hosts/$name"
+        expect_equal "$(<out)" "$name ok"
+        victim_stacks results.json >stacks
+        expect_match stacks '^victim_alloc'
+        grep -Ev "^victim_alloc${every_stack[$name]:-$from_either}\$" stacks >wrong || true
+        expect_no_match wrong .
+        while IFS= read -r stack; do
+            expect_match stacks "^victim_alloc$stack"
+        done <<<"${some_stacks[$name]:-}"
+    done
+}
+
+for file in "$SOURCE"/tests/agent/hosts/*.c; do
+    name=$(basename "$file" .c)
+    eval "test_$name() { check_host $name; }"
+done
+
+run_tests "$@"
