@@ -105,7 +105,6 @@ __attribute__((constructor)) static void start(void)
         .agent_path = path,
         .allocation = observe_managed,
         .retract = injection_retract,
-        .extension_returned = observe_extension_returned,
         .report = report_runtime,
         .watch_heap = heap_hooks_watch,
     });

@@ -81,6 +81,8 @@ struct injection injection_consider(struct table_site *site, const struct adapte
     const struct table_choice *choice = site_table_at(agent.table, site->choice);
     if (allocator && site->choice && choice->collections[chance.round])
         collections = choice->collections[chance.round];
+    else if (allocator && allocator->refine)
+        collections = allocator->refine(chance);
     return record(site, hit, collections);
 }
 

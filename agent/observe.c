@@ -29,6 +29,7 @@ enum {
     STACK_UNOBSERVED,
     STACK_PLAIN,
     PLACE_MARK = 4,
+    PLACE_MODULE_SHIFT = 16, /* the bits above hold the frame's `origin` */
 };
 
 /* A later thread may inherit it. */
@@ -161,6 +162,17 @@ static inline table_ref count_in_scope(struct observer *observer, const struct c
     return count(observer, site, native_id ^ managed, bytes, true);
 }
 
+static uint32_t place_of(const struct shake_frame *frame)
+{
+    uint32_t hash = (uint32_t)capture_frame_key(frame) % (1U << PLACE_MODULE_SHIFT);
+    return frame->origin << PLACE_MODULE_SHIFT | hash | PLACE_MARK;
+}
+
+static const struct module *module_of_place(uint32_t place)
+{
+    return module_of_frame(&(struct shake_frame){.origin = place >> PLACE_MODULE_SHIFT});
+}
+
 static uint32_t classify(struct workspace *workspace, const struct call_site *site,
                          uint64_t native_id)
 {
@@ -172,7 +184,7 @@ static uint32_t classify(struct workspace *workspace, const struct call_site *si
     if (workspace_capture_native(workspace, site)) {
         struct native_stack stack = {workspace->native, workspace->native_count};
         const struct shake_frame *frame = scope_extension_frame(stack);
-        class = frame ? (uint32_t)capture_frame_key(frame) | PLACE_MARK : STACK_PLAIN;
+        class = frame ? place_of(frame) : STACK_PLAIN;
     }
     key_cache_add(key, class);
     return class;
@@ -192,7 +204,7 @@ static struct injection stress(struct observer *observer, const struct call_site
         thread.left_after_extension--;
     } else if (class != STACK_PLAIN && allocator) {
         thread.last_place = class;
-        observe_extension_returned(allocator);
+        thread.left_after_extension = allocator->allocations_after_extension;
     }
 
     if (class == STACK_PLAIN && !after_extension && !scope_is_everything(allocator)) {
@@ -206,6 +218,7 @@ static struct injection stress(struct observer *observer, const struct call_site
         return (struct injection){0};
     struct chance chance = {.after_extension = after_extension};
     chance.place = after_extension || class != STACK_PLAIN ? thread.last_place : 0;
+    chance.extension = module_of_place(chance.place);
     return injection_consider(site_table_at(agent.table, ref), allocator, chance);
 }
 
@@ -239,11 +252,6 @@ struct injection observe_managed(const struct adapter *adapter, const struct cal
     struct injection injection = observe(adapter, site, bytes);
     errno = saved_errno;
     return injection;
-}
-
-void observe_extension_returned(const struct adapter *adapter)
-{
-    thread.left_after_extension = adapter->allocations_after_extension;
 }
 
 /* The parent goes on using its counters. */

@@ -7,9 +7,8 @@
 /* For malloc and its kin. Returns whether the allocation must fail. Keeps errno. */
 bool observe_heap(const struct call_site *site, size_t bytes);
 
-/* These two are adapter_host's. */
+/* For adapter_host. */
 struct injection observe_managed(const struct adapter *adapter, const struct call_site *site,
                                  size_t bytes);
-void observe_extension_returned(const struct adapter *adapter);
 
 void observe_in_forked_child(void);

@@ -35,6 +35,7 @@ struct chance {
     unsigned round;
     bool after_extension; /* no extension is on the stack, but one has just returned */
     uint32_t place;       /* a hash of that extension's, or the innermost one's, frame; or 0 */
+    const struct module *extension; /* the module of that frame, or null */
 };
 
 /* Fits in a register. */
@@ -104,6 +105,8 @@ struct adapter {
      * hit is not used up. Called from adapter_allocation, while the site has rounds left. A
      * replay runs the collections that it has on record, wherever this gives any. */
     unsigned (*plan)(struct chance chance);
+    /* Replaces the plan once an injection is sure to happen, so it may keep count. */
+    unsigned (*refine)(struct chance chance);
     unsigned rounds; /* per site unless --hits is given; 0 means the agent's default */
 
     /* Stacks through an extension are stressed by default; without this callback, all are. It is
@@ -151,7 +154,6 @@ struct adapter_host {
     struct injection (*allocation)(const struct adapter *adapter, const struct call_site *site,
                                    size_t bytes);
     void (*retract)(struct injection injection);
-    void (*extension_returned)(const struct adapter *adapter);
     void (*report)(const struct adapter *adapter, const char *refusal);
     void (*watch_heap)(bool on);
 };
@@ -184,13 +186,6 @@ static inline void adapter_count(const struct adapter *adapter, const struct cal
 static inline void adapter_retract(struct injection injection)
 {
     adapter_host.retract(injection);
-}
-
-/* Brings the thread's next allocations into scope. An allocation inside an extension does that by
- * itself; this is for a runtime that can also see the return of one that allocated nothing. */
-static inline void adapter_extension_returned(const struct adapter *adapter)
-{
-    adapter_host.extension_returned(adapter);
 }
 
 /* Calls function(argument). Allocations beneath it, such as those of finalizers in a forced

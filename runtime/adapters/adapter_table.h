@@ -2,3 +2,5 @@
  * adapters.c includes this list, with its own meaning for ADAPTER. */
 ADAPTER(boehm_adapter)
 ADAPTER(own_vm_adapter)
+ADAPTER(ruby_adapter)
+ADAPTER(r_adapter)

@@ -1,0 +1,56 @@
+/* Counts injections per place and per extension. The counts belong to one process. A lost update or
+ * a shared counter moves a major collection elsewhere, and does no other harm. */
+#include "effort.h"
+
+enum {
+    PLACE_COUNTERS = 1 << 16,
+    EXTENSION_COUNTERS = 256,
+    /* A small test gets a major collection at every chance, for a second or two. */
+    THOROUGH_INJECTIONS = 128,
+    /* One compaction shows every stale address that is kept at the time, so they can thin out: each
+     * waits for a quarter more functions to have been called, or for twice as many calls. */
+    COMPACTION_BACKOFF = 4,
+    /* Elsewhere than in a suspect, one new place in so many gets a major collection. */
+    OTHER_MAJOR_INTERVAL = 16,
+};
+
+struct extension_effort {
+    uint32_t injections;
+    uint32_t calls, functions, functions_due; /* at which compaction was possible */
+};
+
+static bool is_zero_or_power_of_two(uint32_t number)
+{
+    return (number & (number - 1)) == 0;
+}
+
+static bool is_due_compaction(struct extension_effort *extension, bool is_new_place)
+{
+    bool is_due = is_zero_or_power_of_two(extension->calls++);
+    if (is_new_place && extension->functions++ >= extension->functions_due) {
+        extension->functions_due = extension->functions + extension->functions / COMPACTION_BACKOFF;
+        is_due = true;
+    }
+    return is_due;
+}
+
+unsigned effort_plan(struct chance chance, bool is_suspect, bool can_compact)
+{
+    static uint32_t places[PLACE_COUNTERS];
+    static struct extension_effort extensions[EXTENSION_COUNTERS];
+    static uint32_t other_places;
+
+    uint32_t earlier = places[adapter_mix(chance.after_extension, chance.place) % PLACE_COUNTERS]++;
+    if (!is_suspect) {
+        bool is_due = earlier == 0 && other_places++ % OTHER_MAJOR_INTERVAL == 0;
+        return is_due ? COLLECT_MINOR | COLLECT_MAJOR : COLLECT_MINOR;
+    }
+
+    struct extension_effort *extension = &extensions[chance.extension->index % EXTENSION_COUNTERS];
+    unsigned collections = COLLECT_MINOR;
+    if (extension->injections++ < THOROUGH_INJECTIONS || is_zero_or_power_of_two(earlier))
+        collections |= COLLECT_MAJOR;
+    if (can_compact && is_due_compaction(extension, earlier == 0))
+        collections |= COLLECT_COMPACT;
+    return collections;
+}

@@ -1,0 +1,18 @@
+/* Finds the extent of a function that may have no symbol. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct function_span {
+    uintptr_t start, end;
+};
+
+/* The function that holds `address`, up to the start of the next one, or else an empty span. The
+ * module must stay loaded meanwhile. Async-signal-safe. */
+struct function_span function_span_at(uintptr_t address);
+
+static inline bool function_span_holds(struct function_span span, uintptr_t address)
+{
+    return span.start <= address && address < span.end;
+}

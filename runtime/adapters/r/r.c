@@ -1,0 +1,240 @@
+/* GNU R 4: where its allocations are seen, and which of them are stressed. */
+#include "effort.h"
+#include "entry_points.h"
+#include "interpose.h"
+#include "r_collect.h"
+#include "r_frames.h"
+
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ALLOCATIONS_AFTER_EXTENSION = 2,
+    ROUNDS = 4,
+    INTERNAL_CHARACTERS = 73, /* the type that mkChar asks for */
+};
+
+struct r_api r;
+
+/* From the end of setup_Rmainloop, under `gc` and `sites`. */
+static bool observed;
+
+static const char *attach(const struct module *runtime)
+{
+    if (runtime->is_program)
+        return "this R is linked statically; use one that was built with --enable-R-shlib";
+    r.module = runtime;
+#define LOAD(name, address)                                                                        \
+    r.name = (address);                                                                            \
+    if (!r.name)                                                                                   \
+        return "this version is not supported (4.0 to 4.6 are): it does not export " #name;
+#define LOAD_FUNCTION(result, name, parameters) LOAD(name, adapter_symbol(runtime, #name))
+#define LOAD_VARIABLE(name) LOAD(name, adapter_variable(runtime, #name))
+    R_FUNCTIONS(LOAD_FUNCTION)
+    R_VARIABLES(LOAD_VARIABLE)
+#undef LOAD_VARIABLE
+#undef LOAD_FUNCTION
+#undef LOAD
+    return NULL;
+}
+
+static void decline_by_name(void)
+{
+    static char refusal[128];
+    r_object version = r.R_ParseEvalString("charToRaw(R.version.string)", *r.R_BaseEnv);
+    snprintf(refusal, sizeof refusal, "%.*s is not supported (4.0 to 4.6 are)",
+             *(const int *)(version + R_LENGTH), (const char *)(version + R_DATA));
+    adapter_decline(&r_adapter, refusal);
+}
+
+/* The `R` command and every program that embeds R start it here. */
+INTERPOSE(r_adapter, void, setup_Rmainloop, (void))
+{
+    REAL(setup_Rmainloop)();
+    if (!adapter_is_attached(&r_adapter))
+        return;
+    if (r_frames_prepare() && (adapter_host.mode != AGENT_GC || r_collect_prepare()))
+        observed = adapter_host.observing;
+    else
+        decline_by_name();
+}
+
+static void before_allocation(const struct call_site *site, size_t bytes, const r_object *kept,
+                              int count)
+{
+    struct injection injection = adapter_allocation(&r_adapter, site, bytes);
+    if (injection.collections)
+        r_collect(injection, kept, count);
+}
+
+/* 0 for the types that are made of pairs, or are no vectors at all. */
+static size_t item_bytes(unsigned type)
+{
+    switch (type) {
+    case R_BYTES:
+    case INTERNAL_CHARACTERS:
+        return 1;
+    case R_LOGICALS:
+    case R_INTEGERS:
+        return sizeof(int);
+    case R_DOUBLES:
+    case R_STRINGS:
+    case R_LIST:
+    case R_EXPRESSIONS:
+        return sizeof(double);
+    case R_COMPLEXES:
+        return 2 * sizeof(double);
+    default:
+        return 0;
+    }
+}
+
+INTERPOSE(r_adapter, r_object, Rf_allocVector3, (unsigned type, ptrdiff_t length, void *allocator))
+{
+    if (observed && item_bytes(type) && length >= 0)
+        before_allocation(CALL_SITE(), R_DATA + (size_t)length * item_bytes(type), NULL, 0);
+    return REAL(Rf_allocVector3)(type, length, allocator);
+}
+
+INTERPOSE(r_adapter, r_object, Rf_cons, (r_object head, r_object tail))
+{
+    if (observed)
+        before_allocation(CALL_SITE(), R_PAIR_BYTES, (r_object[]){head, tail}, 2);
+    return REAL(Rf_cons)(head, tail);
+}
+
+INTERPOSE(r_adapter, r_object, Rf_NewEnvironment,
+          (r_object names, r_object values, r_object parent))
+{
+    if (observed)
+        before_allocation(CALL_SITE(), R_PAIR_BYTES, (r_object[]){names, values, parent}, 3);
+    return REAL(Rf_NewEnvironment)(names, values, parent);
+}
+
+INTERPOSE(r_adapter, r_object, Rf_allocSExp, (unsigned type))
+{
+    if (observed && type != R_NIL)
+        before_allocation(CALL_SITE(), R_PAIR_BYTES, NULL, 0);
+    return REAL(Rf_allocSExp)(type);
+}
+
+INTERPOSE(r_adapter, r_object, Rf_allocS4Object, (void))
+{
+    if (observed)
+        before_allocation(CALL_SITE(), R_PAIR_BYTES, NULL, 0);
+    return REAL(Rf_allocS4Object)();
+}
+
+/* A package may also call a routine from C, where it knows that nothing is allocated. */
+static void routine_entered(const struct call_site *site)
+{
+    uintptr_t caller = entry_point_caller(site);
+    if (caller >= r.module->start && caller < r.module->end)
+        before_allocation(site, 0, NULL, 0);
+}
+
+/* R_CallMethodDef. A table ends with a null name. */
+struct routine {
+    const char *name;
+    void *function;
+    int arity;
+};
+
+/* A copy of `table` that leads through entry points, for the caller to free; or null. */
+static struct routine *wrap_routines(const struct routine *table)
+{
+    if (!table || !observed || adapter_host.mode != AGENT_GC)
+        return NULL;
+    size_t count = 0;
+    while (table[count].name)
+        count++;
+    struct routine *copy = calloc(count + 1, sizeof *copy);
+    for (size_t i = 0; copy && i < count; i++) {
+        copy[i] = table[i];
+        copy[i].function = entry_point_wrap(&r_adapter, table[i].function, routine_entered);
+    }
+    return copy;
+}
+
+/* R copies the tables. Routines for .C and .Fortran are given no objects to lose. */
+INTERPOSE(r_adapter, int, R_registerRoutines,
+          (void *library, const void *c, const struct routine *call, const void *fortran,
+           const struct routine *external))
+{
+    struct routine *call_copy = wrap_routines(call), *external_copy = wrap_routines(external);
+    int result = REAL(R_registerRoutines)(library, c, call_copy ? call_copy : call, fortran,
+                                          external_copy ? external_copy : external);
+    free(call_copy);
+    free(external_copy);
+    return result;
+}
+
+static bool is_function(const void *address)
+{
+    Dl_info place;
+    const ElfW(Sym) *symbol = NULL;
+    return dladdr1(address, &place, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+           ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
+}
+
+/* .Call("name") finds a routine that was never registered through this. */
+INTERPOSE(r_adapter, void *, R_FindSymbol, (const char *name, const char *package, void *symbol))
+{
+    void *found = REAL(R_FindSymbol)(name, package, symbol);
+    if (!observed || !found || !is_function(found))
+        return found;
+    return entry_point_wrap(&r_adapter, found, routine_entered);
+}
+
+/* The `R` command's own executable only starts the main loop. */
+static bool is_extension(const struct module *module)
+{
+    return module != r.module && !adapter_module_imports(module, "Rf_mainloop") &&
+           (adapter_module_imports(module, "Rf_") || adapter_module_imports(module, "R_") ||
+            fnmatch("*/libs/*.so", module->path, 0) == 0);
+}
+
+static bool is_bundled(const struct module *module)
+{
+    const char *base_packages = "*/@(modules/*|library/@(grDevices|graphics|grid|methods|parallel|"
+                                "splines|stats|tcltk|tools|utils)/libs/*).so";
+    return fnmatch(base_packages, module->path, FNM_EXTMATCH) == 0;
+}
+
+/* Whether R may collect shows only when it is tried. */
+static unsigned plan(struct chance chance)
+{
+    (void)chance;
+    return COLLECT_MINOR;
+}
+
+static unsigned refine(struct chance chance)
+{
+    bool is_suspect = chance.extension && !is_bundled(chance.extension);
+    return effort_plan(chance, is_suspect, false) & COLLECT_MAJOR ? COLLECT_MAJOR : COLLECT_MINOR;
+}
+
+static size_t walk(const struct call_site *site, bool own, struct managed_frame *frames, size_t max)
+{
+    (void)site;
+    (void)own;
+    return r_frames_are_callers() ? r_frames_walk(frames, max) : 0;
+}
+
+const struct adapter r_adapter = {
+    .name = "R",
+    .marker = "setup_Rmainloop",
+    .attach = attach,
+    .plan = plan,
+    .refine = refine,
+    .rounds = ROUNDS,
+    .is_extension = is_extension,
+    .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
+    .walk = walk,
+    .name_frame = r_frames_name,
+    .dump_thread = r_frames_dump,
+};

@@ -1,0 +1,187 @@
+/* Walks R's chain of contexts (RCNTXT in Defn.h). A function's context holds its call, and the
+ * position that its caller was at; so a frame's line comes from the context just inside it. */
+#include "r_frames.h"
+
+#include "r_source.h"
+
+#include <pthread.h>
+#include <xxhash.h>
+
+/* Offsets in bytes, which R 4.0 to 4.6 have in common. */
+enum {
+    CONTEXT_NEXT = 0,
+    CONTEXT_KIND = 8,
+    CONTEXT_CALL = 248,
+    CONTEXT_BYTECODE = 312,
+    CONTEXT_PC_POINTER = 320,
+    CONTEXT_POSITION = 328, /* from R 4.4 */
+    CONTEXT_SRCREF = 368,
+    CONTEXT_SRCREF_FROM_4_4 = 384,
+    CONTEXT_WORDS = 128, /* more than twice what any version needs */
+};
+
+enum {
+    KIND_FUNCTION = 4,
+    KIND_C_CODE = 8,
+    KIND_BUILTIN = 64,
+    /* Bounds the walk of a chain that is changing. R's own limit is 500,000 expressions. */
+    MAX_CONTEXTS = 1 << 20,
+};
+
+struct context_copy {
+    uintptr_t words[CONTEXT_WORDS];
+};
+
+struct walker {
+    enum peek_mode mode;
+    uintptr_t next;
+    r_object srcref; /* of the next frame */
+    size_t steps;
+};
+
+struct frame {
+    uintptr_t context;
+    r_object srcref;
+};
+
+static size_t srcref_offset;
+static pthread_t r_thread;
+
+/* R_BCpc is hidden, but a new context takes a copy. */
+static uintptr_t copy_position(struct context_copy *copy, r_object call)
+{
+    uintptr_t innermost = *r.R_GlobalContext;
+    r.Rf_begincontext(copy, KIND_C_CODE, call, *r.R_BaseEnv, *r.R_BaseEnv, *r.R_NilValue,
+                      *r.R_NilValue);
+    *r.R_GlobalContext = innermost;
+    return (uintptr_t)copy;
+}
+
+bool r_frames_prepare(void)
+{
+    r_source_prepare();
+    r_object call = r.Rf_install("call"), srcref = r.Rf_install("srcref");
+    r_object real_srcref = *r.R_Srcref;
+    struct context_copy copy = {0};
+    *r.R_Srcref = srcref;
+    uintptr_t context = copy_position(&copy, call);
+    *r.R_Srcref = real_srcref;
+
+    if (peek_word(PEEK_DIRECT, context, CONTEXT_CALL) != call)
+        return false;
+    r_thread = pthread_self();
+    if (peek_word(PEEK_DIRECT, context, CONTEXT_SRCREF) == srcref)
+        srcref_offset = CONTEXT_SRCREF;
+    if (peek_word(PEEK_DIRECT, context, CONTEXT_SRCREF_FROM_4_4) == srcref)
+        srcref_offset = CONTEXT_SRCREF_FROM_4_4;
+    return srcref_offset != 0;
+}
+
+bool r_frames_are_callers(void)
+{
+    return srcref_offset && pthread_equal(pthread_self(), r_thread);
+}
+
+/* In words. Before R 4.4 a context points to the interpreter's own pc. */
+static size_t bytecode_position(enum peek_mode mode, uintptr_t context, r_object bytecode)
+{
+    if (srcref_offset == CONTEXT_SRCREF_FROM_4_4)
+        return peek_word(mode, context, CONTEXT_POSITION);
+    uintptr_t pc = peek_word(mode, peek_word(mode, context, CONTEXT_PC_POINTER), 0);
+    return (pc - (peek_word(mode, bytecode, R_HEAD) + R_DATA)) / sizeof pc;
+}
+
+/* Where R was when `context` began. */
+static r_object srcref_at(enum peek_mode mode, uintptr_t context)
+{
+    r_object srcref = peek_word(mode, context, srcref_offset);
+    if (srcref != *r.R_InBCInterpreter)
+        return srcref;
+    r_object bytecode = peek_word(mode, context, CONTEXT_BYTECODE);
+    return r_bytecode_srcref(mode, bytecode, bytecode_position(mode, context, bytecode));
+}
+
+static bool next_frame(struct walker *walker, struct frame *frame)
+{
+    while (walker->next && walker->steps++ < MAX_CONTEXTS) {
+        uintptr_t context = walker->next;
+        uint32_t kind = peek_int(walker->mode, context, CONTEXT_KIND);
+        walker->next = peek_word(walker->mode, context, CONTEXT_NEXT);
+        *frame = (struct frame){context, walker->srcref};
+        if (kind & (KIND_FUNCTION | KIND_BUILTIN))
+            walker->srcref = srcref_at(walker->mode, context);
+        if (kind & KIND_FUNCTION)
+            return true;
+    }
+    return false;
+}
+
+static struct r_callee callee_of(enum peek_mode mode, struct frame frame)
+{
+    return r_call_callee(mode, peek_word(mode, frame.context, CONTEXT_CALL));
+}
+
+static void name_frame(enum peek_mode mode, struct frame frame, struct managed_name *name)
+{
+    r_callee_name(mode, callee_of(mode, frame), name->function, sizeof name->function);
+    r_object file = r_srcref_file(mode, frame.srcref);
+    peek_copy_text(mode, name->file, sizeof name->file, r_file_path(mode, file));
+    name->line = r_srcref_line(mode, frame.srcref);
+}
+
+/* A context lies in the native frame that runs it, except that from R 4.4 bytecode keeps those of
+ * its own calls on the heap. Such a frame runs in the same native frame as its caller. */
+static uintptr_t sp_of(struct frame frame, uintptr_t innermost_sp)
+{
+    return frame.context >= innermost_sp && frame.context < *r.R_CStackStart ? frame.context : 0;
+}
+
+size_t r_frames_walk(struct managed_frame *frames, size_t max)
+{
+    struct context_copy copy;
+    uintptr_t here = copy_position(&copy, *r.R_NilValue);
+    struct walker walker = {PEEK_DIRECT, *r.R_GlobalContext, srcref_at(PEEK_DIRECT, here), 0};
+    struct frame frame;
+    r_object last_file = 0;
+    uint64_t path_key = 0;
+    size_t count = 0, placed = 0;
+    while (count < max && next_frame(&walker, &frame)) {
+        r_object file = r_srcref_file(PEEK_DIRECT, frame.srcref);
+        if (file != last_file) {
+            struct peek_text path = r_file_path(PEEK_DIRECT, file);
+            path_key = file ? XXH3_64bits((const void *)path.bytes, path.length) : 0;
+            last_file = file;
+        }
+        struct r_callee callee = callee_of(PEEK_DIRECT, frame);
+        uint64_t key = adapter_mix(path_key, r_srcref_line(PEEK_DIRECT, frame.srcref));
+        key = adapter_mix(adapter_mix(adapter_mix(key, callee.left), callee.infix), callee.right);
+        frames[count++] = (struct managed_frame){
+            .key = key, .code = (const void *)frame.context, .position = (intptr_t)frame.srcref};
+        for (uintptr_t sp = sp_of(frame, here); sp && placed < count; placed++)
+            frames[placed].sp = sp;
+    }
+    return count;
+}
+
+void r_frames_name(const struct managed_frame *frame, struct managed_name *name)
+{
+    name_frame(PEEK_DIRECT, (struct frame){(uintptr_t)frame->code, (r_object)frame->position},
+               name);
+}
+
+size_t r_frames_dump(const struct dumped_thread *thread, struct dumped_frame *frames, size_t max)
+{
+    if (!srcref_offset || thread->thread_pointer != r_thread || thread->stack.depth == 0)
+        return 0;
+    struct walker walker = {PEEK_GUARDED, *r.R_GlobalContext, *r.R_Srcref, 0};
+    struct frame frame;
+    size_t count = 0, placed = 0;
+    while (count < max && next_frame(&walker, &frame)) {
+        frames[count] = (struct dumped_frame){0};
+        name_frame(PEEK_GUARDED, frame, &frames[count++].name);
+        for (uintptr_t sp = sp_of(frame, thread->stack.frames[0].sp); sp && placed < count;
+             placed++)
+            frames[placed].sp = sp;
+    }
+    return count;
+}

@@ -1,0 +1,210 @@
+/* CRuby 3.1 to 4.0: where its allocations are seen, and which of them are stressed. */
+#include "effort.h"
+#include "interpose.h"
+#include "ruby_api.h"
+#include "ruby_collect.h"
+#include "ruby_frames.h"
+#include "ruby_methods.h"
+#include "ruby_stack.h"
+
+#include <fnmatch.h>
+#include <pthread.h>
+#include <string.h>
+
+enum {
+    /* The smallest slot. `sites` counts every object as one, and what it owns under malloc. */
+    OBJECT_BYTES = 40,
+    ALLOCATIONS_AFTER_EXTENSION = 2,
+    ROUNDS = 4,
+};
+
+/* From the end of ruby_setup until ruby_vm_destruct, under `gc` and `sites`. */
+static bool observed;
+
+/* Where malloc returns to when ruby_xmalloc and ruby_xmalloc2 call it. */
+static uintptr_t xmalloc_callers[2];
+static uintptr_t *learning_caller;
+
+static const struct module *libc;
+static bool entering_method;
+
+static bool is_running_ruby(void)
+{
+    return observed && ruby.ruby_thread_has_gvl_p() && !ruby.rb_during_gc();
+}
+
+static void before_allocation(const struct call_site *site, size_t bytes)
+{
+    if (!is_running_ruby())
+        return;
+    struct injection injection = adapter_allocation(&ruby_adapter, site, bytes);
+    if (injection.collections)
+        ruby_collect(injection);
+}
+
+/* Ruby code may run here, unlike inside an allocation, so this is the place for compaction. */
+void ruby_method_entered(const struct call_site *site)
+{
+    if (!is_running_ruby())
+        return;
+    entering_method = true;
+    struct injection injection = adapter_allocation(&ruby_adapter, site, 0);
+    entering_method = false;
+    if (injection.collections && ruby_collect(injection) && injection.collections & COLLECT_COMPACT)
+        ruby_compact();
+}
+
+/* Under `sites`, malloc's own hook counts these. */
+static void before_buffer(const struct call_site *site, size_t bytes)
+{
+    if (adapter_host.mode == AGENT_GC)
+        before_allocation(site, bytes);
+}
+
+/* The functions' parameters differ between versions. All are words, and none has more than five. */
+#define INTERPOSE_ALLOCATOR(name, report, bytes)                                                   \
+    INTERPOSE(ruby_adapter, uintptr_t, name,                                                       \
+              (uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e))                   \
+    {                                                                                              \
+        report(CALL_SITE(), bytes);                                                                \
+        return REAL(name)(a, b, c, d, e);                                                          \
+    }
+
+INTERPOSE_ALLOCATOR(rb_wb_protected_newobj_of, before_allocation, OBJECT_BYTES)
+INTERPOSE_ALLOCATOR(rb_wb_unprotected_newobj_of, before_allocation, OBJECT_BYTES)
+INTERPOSE_ALLOCATOR(rb_ec_wb_protected_newobj_of, before_allocation, OBJECT_BYTES)
+INTERPOSE_ALLOCATOR(rb_newobj_of, before_allocation, OBJECT_BYTES)
+INTERPOSE_ALLOCATOR(rb_data_object_wrap, before_allocation, OBJECT_BYTES)
+INTERPOSE_ALLOCATOR(rb_data_object_zalloc, before_allocation, OBJECT_BYTES)
+INTERPOSE_ALLOCATOR(rb_data_typed_object_wrap, before_allocation, OBJECT_BYTES)
+INTERPOSE_ALLOCATOR(rb_data_typed_object_zalloc, before_allocation, OBJECT_BYTES)
+INTERPOSE_ALLOCATOR(ruby_xcalloc, before_buffer, (a * b))
+INTERPOSE_ALLOCATOR(ruby_xrealloc, before_buffer, b)
+INTERPOSE_ALLOCATOR(ruby_xrealloc2, before_buffer, (b * c))
+
+/* Up to Ruby 3.3, the allocator of plain objects calls none of the above. */
+static ruby_value (*real_allocate_instance)(ruby_value);
+
+static __attribute__((noinline)) ruby_value allocate_instance(ruby_value class)
+{
+    before_allocation(CALL_SITE(), OBJECT_BYTES);
+    return real_allocate_instance(class);
+}
+
+/* Ruby defines BasicObject's allocator before any other. */
+INTERPOSE(ruby_adapter, void, rb_define_alloc_func,
+          (ruby_value class, ruby_value (*allocate)(ruby_value)))
+{
+    if (adapter_host.observing && !real_allocate_instance && adapter_is_attached(&ruby_adapter) &&
+        ruby.layout->hides_plain_objects && class == *ruby.basic_object) {
+        real_allocate_instance = allocate;
+        allocate = allocate_instance;
+    }
+    REAL(rb_define_alloc_func)(class, allocate);
+}
+
+/* ruby_xmalloc cannot be interposed: `require` compares its address with the one that the extension
+ * sees. It shows in the malloc that it calls, right after which Ruby itself may collect. */
+static void saw_heap_block(const struct call_site *site, void *old, void *block, size_t bytes)
+{
+    (void)old;
+    (void)block;
+    if (site->pc == xmalloc_callers[0] || site->pc == xmalloc_callers[1])
+        before_allocation(site, bytes);
+    else if (learning_caller && site->pc >= ruby.module->start && site->pc < ruby.module->end)
+        *learning_caller = site->pc;
+}
+
+static void watch_xmalloc(void)
+{
+    adapter_watch_heap(&ruby_adapter, true);
+    learning_caller = &xmalloc_callers[0];
+    ruby.ruby_xfree(ruby.ruby_xmalloc(1));
+    learning_caller = &xmalloc_callers[1];
+    ruby.ruby_xfree(ruby.ruby_xmalloc2(1, 1));
+    learning_caller = NULL;
+}
+
+/* The `ruby` command and every program that embeds Ruby start it here. */
+INTERPOSE(ruby_adapter, int, ruby_setup, (void))
+{
+    static bool started;
+    int state = REAL(ruby_setup)();
+    if (state != 0 || started || !adapter_is_attached(&ruby_adapter))
+        return state;
+    started = true;
+    if (!ruby_threads_find()) {
+        adapter_decline(&ruby_adapter, "this build of Ruby lays out its threads in an unknown way");
+        return state;
+    }
+    libc = module_at((uintptr_t)pthread_self);
+    if (adapter_host.mode == AGENT_GC) {
+        ruby_collect_prepare();
+        watch_xmalloc();
+    }
+    observed = adapter_host.observing;
+    return state;
+}
+
+INTERPOSE(ruby_adapter, int, ruby_vm_destruct, (void *vm))
+{
+    observed = false;
+    return REAL(ruby_vm_destruct)(vm);
+}
+
+static bool path_matches(const struct module *module, const char *pattern)
+{
+    return fnmatch(pattern, module->path, 0) == 0;
+}
+
+/* Those of the standard library lie in lib/ruby/3.1.0/, or in a folder of it. */
+static bool is_bundled(const struct module *module)
+{
+    return path_matches(module, "*/ruby/[0-9].[0-9].0/*") && !strstr(module->path, "/gems/") &&
+           !strstr(module->path, "/extensions/");
+}
+
+/* Encodings are only tables, and Monitor#synchronize is on the stack of every `require`. */
+static bool is_extension(const struct module *module)
+{
+    if (module == ruby.module || !adapter_module_imports(module, "rb_"))
+        return false;
+    return !is_bundled(module) ||
+           !(path_matches(module, "*/enc/*") || path_matches(module, "*/monitor.so"));
+}
+
+/* Whether Ruby may collect shows only when it is tried. */
+static unsigned plan(struct chance chance)
+{
+    (void)chance;
+    return COLLECT_MINOR;
+}
+
+static unsigned refine(struct chance chance)
+{
+    bool is_suspect = chance.extension && !is_bundled(chance.extension);
+    return effort_plan(chance, is_suspect, entering_method);
+}
+
+/* libc also allocates for a thread that is starting or has ended, whose record may be stale. */
+static size_t walk(const struct call_site *site, bool own, struct managed_frame *frames, size_t max)
+{
+    bool is_safe = own || (observed && module_at(site->pc) != libc && is_running_ruby());
+    return is_safe ? ruby_frames_walk(frames, max) : 0;
+}
+
+const struct adapter ruby_adapter = {
+    .name = "Ruby",
+    .marker = "ruby_setup",
+    .attach = ruby_api_load,
+    .plan = plan,
+    .refine = refine,
+    .rounds = ROUNDS,
+    .is_extension = is_extension,
+    .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
+    .walk = walk,
+    .name_frame = ruby_frames_name,
+    .place = ruby_frames_place,
+    .dump_thread = ruby_frames_dump,
+    .saw_heap_block = saw_heap_block,
+};

@@ -1,0 +1,49 @@
+/* Finds libruby's functions, and the layout of its version. */
+#include "ruby_api.h"
+
+#include <stdio.h>
+
+struct ruby_api ruby;
+
+static const struct ruby_layout layouts[] = {
+    /* version, ec, nt, thread_id, control frame, insns_info */
+    {3, 1, 40, 0, 80, 64, 120, true, true, "double_heap"},
+    {3, 2, 48, 40, 8, 64, 112, false, false, "expand_heap"},
+    {3, 3, 48, 40, 16, 56, 112, false, false, "expand_heap"},
+    {3, 4, 48, 40, 16, 56, 112, false, false, "expand_heap"},
+    {4, 0, 48, 40, 16, 56, 112, false, false, "expand_heap"},
+};
+
+static const struct ruby_layout *layout_of(const int *version)
+{
+    for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++)
+        if (layouts[i].major == version[0] && layouts[i].minor == version[1])
+            return &layouts[i];
+    return NULL;
+}
+
+const char *ruby_api_load(const struct module *runtime)
+{
+    const int *version = adapter_symbol(runtime, "ruby_api_version");
+    if (!version)
+        return "this Ruby does not tell its version (3.1 to 4.0 are supported)";
+    ruby.layout = layout_of(version);
+    if (!ruby.layout) {
+        static char refusal[80];
+        snprintf(refusal, sizeof refusal, "Ruby %d.%d is not supported (3.1 to 4.0 are)",
+                 version[0], version[1]);
+        return refusal;
+    }
+    if (runtime->is_program)
+        return "this Ruby is linked statically; use one that was built with --enable-shared";
+    ruby.module = runtime;
+    ruby.basic_object = adapter_variable(runtime, "rb_cBasicObject");
+
+#define LOAD(result, name, parameters)                                                             \
+    ruby.name = adapter_symbol(runtime, #name);                                                    \
+    if (!ruby.name)                                                                                \
+        return "this Ruby does not export " #name;
+    RUBY_FUNCTIONS(LOAD)
+#undef LOAD
+    return NULL;
+}

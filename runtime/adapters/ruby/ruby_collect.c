@@ -1,0 +1,127 @@
+/* rb_gc() and GC.start do not suit an allocation: the first has no minor form, and either may run
+ * finalizers or ignore GC.disable. So this reports that much memory has been allocated, and asks
+ * for one more byte. Ruby then collects as it would inside any ruby_xmalloc, unless it may not. */
+#include "ruby_collect.h"
+
+#include "poison.h"
+#include "ruby_api.h"
+
+#include <string.h>
+
+enum {
+    /* The end of a lazy sweep may free enough to put off the collection. */
+    ATTEMPTS = 3,
+    /* Covers the collector's frames, down to the one that scans the stack. */
+    STALE_STACK_BYTES = 4096,
+    RUBY_TRUE = 0x14,
+    PASS_KEYWORDS = 1, /* RB_PASS_KEYWORDS */
+};
+
+/* A free slot has no flags, and uses only its second word. */
+struct free_slot {
+    uintptr_t flags, next;
+    uint64_t rest[];
+};
+
+/* Keys of GC.stat. */
+static ruby_value malloc_limit, old_malloc_bytes, old_malloc_limit, major_count;
+
+static ruby_value symbol(const char *name)
+{
+    return ruby.rb_id2sym(ruby.rb_intern(name));
+}
+
+void ruby_collect_prepare(void)
+{
+    poison_watch(ruby.module);
+    malloc_limit = symbol("malloc_increase_bytes_limit");
+    old_malloc_bytes = symbol("oldmalloc_increase_bytes");
+    old_malloc_limit = symbol("oldmalloc_increase_bytes_limit");
+    major_count = symbol("major_gc_count");
+    ruby.rb_gc_stat(major_count); /* the first call allocates */
+}
+
+/* Ruby scans the machine stack, where a dead frame's copy of a lost object would keep it alive. */
+static __attribute__((noinline)) void clear_stale_stack(void)
+{
+    char stale[STALE_STACK_BYTES];
+    explicit_bzero(stale, sizeof stale);
+}
+
+static bool collect_under_pressure(size_t bytes)
+{
+    size_t count = ruby.rb_gc_count();
+    for (int attempt = 0; attempt < ATTEMPTS && ruby.rb_gc_count() == count; attempt++) {
+        clear_stale_stack();
+        ruby.rb_gc_adjust_memory_usage((ssize_t)bytes);
+        ruby.ruby_xfree(ruby.ruby_xmalloc(1));
+        ruby.rb_gc_adjust_memory_usage(-(ssize_t)bytes);
+    }
+    if (ruby.rb_gc_count() == count)
+        return false;
+    ruby.rb_gc_disable(); /* which finishes the marking and the sweep */
+    ruby.rb_gc_enable();
+    return true;
+}
+
+/* Short strings and arrays lie inside their slots, which may not be used again for a long time. */
+static int poison_free_slots(void *start, void *end, size_t stride, void *unused)
+{
+    (void)unused;
+    for (char *next = start; next < (char *)end; next += stride) {
+        struct free_slot *slot = (struct free_slot *)next;
+        if (slot->flags == 0 && slot->rest[0] != POISON_WORD)
+            memset(slot->rest, POISON_BYTE, stride - sizeof *slot);
+    }
+    return 0;
+}
+
+/* The minor collection comes first, as a major one would rescue an object that a missing write
+ * barrier has hidden. One that runs above the old limit makes the next one major. */
+static void collect(void *argument)
+{
+    struct injection *injection = argument;
+    size_t pressure = ruby.rb_gc_stat(malloc_limit) + 1;
+    size_t old_limit = ruby.rb_gc_stat(old_malloc_limit);
+    if (injection->collections & COLLECT_MAJOR)
+        pressure += old_limit;
+    bool major_follows = ruby.rb_gc_stat(old_malloc_bytes) + pressure > old_limit;
+    size_t majors = ruby.rb_gc_stat(major_count);
+
+    poison_freed_blocks(true);
+    if (!collect_under_pressure(pressure))
+        injection->collections = 0;
+    else if (major_follows && ruby.rb_gc_stat(major_count) == majors)
+        collect_under_pressure(ruby.rb_gc_stat(malloc_limit) + 1);
+    poison_freed_blocks(false);
+    if (injection->collections)
+        ruby.rb_objspace_each_objects(poison_free_slots, NULL);
+}
+
+/* GC.compact moves few objects. This moves all that may move, and then checks every reference. */
+static void move_everything(void *unused)
+{
+    (void)unused;
+    ruby_value gc = ruby.rb_path2class("GC");
+    ruby_id verify = ruby.rb_intern("verify_compaction_references");
+    if (!ruby.rb_respond_to(gc, verify)) /* as in a program that has not called ruby_options */
+        return;
+    ruby_value options = ruby.rb_hash_new();
+    ruby.rb_hash_aset(options, symbol(ruby.layout->grow_heap), RUBY_TRUE);
+    ruby.rb_hash_aset(options, symbol("toward"), symbol("empty"));
+    ruby.rb_funcallv_kw(gc, verify, 1, &options, PASS_KEYWORDS);
+}
+
+bool ruby_collect(struct injection injection)
+{
+    struct injection done = injection;
+    adapter_unobserved(collect, &done);
+    if (!done.collections)
+        adapter_retract(injection);
+    return done.collections != 0;
+}
+
+void ruby_compact(void)
+{
+    adapter_unobserved(move_everything, NULL);
+}

@@ -1,0 +1,14 @@
+/* Forces Ruby's collections, and only those that Ruby could have started by itself. */
+#pragma once
+
+#include "adapter.h"
+
+/* Looks up what a collection will need. Call it where Ruby may allocate. */
+void ruby_collect_prepare(void);
+
+/* Runs an injection's minor and major collections. If Ruby may not collect now, it retracts the
+ * injection and returns false. The caller holds the GVL, outside a collection. */
+bool ruby_collect(struct injection injection);
+
+/* Runs Ruby code, so it may switch threads and raise what another thread has sent. */
+void ruby_compact(void);

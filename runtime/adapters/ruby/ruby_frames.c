@@ -1,0 +1,158 @@
+/* Names Ruby's frames as its backtraces do, and finds their places among the native frames. */
+#include "ruby_frames.h"
+
+#include "function_span.h"
+#include "ruby_stack.h"
+
+#include <xxhash.h>
+
+/* Moves outwards through a native stack, in step with the Ruby frames. */
+struct placer {
+    struct native_stack stack;
+    size_t next;
+};
+
+/* The interpreter's loop is a static function. Its instructions are threaded code, so each is an
+ * address inside it, or else inside a smaller part that the compiler has split off. */
+static struct function_span interpreter;
+
+static void learn_interpreter(const struct ruby_frame *frame)
+{
+    if (frame->is_c_method || function_span_holds(interpreter, frame->code) ||
+        frame->code < ruby.module->start || frame->code >= ruby.module->end)
+        return;
+    struct function_span span = function_span_at(frame->code);
+    if (span.end - span.start > interpreter.end - interpreter.start)
+        interpreter = span;
+}
+
+static bool runs_ruby_code(const struct shake_frame *frame)
+{
+    return frame->flags & SHAKE_FRAME_GENERATED || function_span_holds(interpreter, frame->pc);
+}
+
+/* A C method stands just outside its function. That has no frame if it ended in a tail call. */
+static uintptr_t place_c_method(struct placer *placer, const struct ruby_frame *frame)
+{
+    const struct shake_frame *native = placer->stack.frames;
+    struct function_span function = function_span_at(frame->code);
+    for (size_t i = placer->next; i + 1 < placer->stack.depth && !runs_ruby_code(&native[i]); i++) {
+        if (function_span_holds(function, native[i].pc - 1)) {
+            placer->next = i + 1;
+            return native[i + 1].sp;
+        }
+    }
+    return 0;
+}
+
+static uintptr_t place_ruby_method(struct placer *placer, const struct ruby_frame *frame)
+{
+    const struct shake_frame *native = placer->stack.frames;
+    size_t i = placer->next;
+    while (i < placer->stack.depth && !runs_ruby_code(&native[i]))
+        i++;
+    if (i == placer->stack.depth)
+        return 0;
+    placer->next = i;
+    while (frame->ends_interpreter && placer->next < placer->stack.depth &&
+           runs_ruby_code(&native[placer->next]))
+        placer->next++;
+    return native[i].sp;
+}
+
+/* Returns 0 for a frame that belongs just inside its caller. */
+static uintptr_t place(struct placer *placer, const struct ruby_frame *frame)
+{
+    return frame->is_c_method ? place_c_method(placer, frame) : place_ruby_method(placer, frame);
+}
+
+static uint64_t hash_text(struct peek_text text, uint64_t seed)
+{
+    return XXH3_64bits_withSeed((const void *)text.bytes, text.length, seed);
+}
+
+/* The frames from `frame` outwards. */
+static struct ruby_stack stack_from(const struct managed_frame *frame)
+{
+    return (struct ruby_stack){(uintptr_t)frame->code, (uintptr_t)frame->position, PEEK_DIRECT};
+}
+
+/* Keys come from the texts, since the collector reuses and moves every address of a frame. A C
+ * method shows its caller's file and line, so its key takes in the caller's. */
+size_t ruby_frames_walk(struct managed_frame *frames, size_t max)
+{
+    struct ruby_stack stack = ruby_stack_of_caller();
+    struct ruby_frame frame;
+    size_t count = 0, located = 0;
+    for (uintptr_t address; count < max && (address = ruby_stack_next(&stack, &frame));) {
+        frames[count++] = (struct managed_frame){.key = hash_text(frame.label, 0),
+                                                 .code = (const void *)address,
+                                                 .position = (intptr_t)stack.end};
+        if (frame.is_c_method)
+            continue;
+        uint64_t location = adapter_mix(hash_text(frame.path, 0), frame.line);
+        for (; located < count; located++)
+            frames[located].key = adapter_mix(frames[located].key, location);
+    }
+    /* C methods whose caller lies beyond `max` have no sure key. */
+    return count < max ? count : located;
+}
+
+static void name_frame(struct ruby_stack callers, struct ruby_frame frame,
+                       struct managed_name *name)
+{
+    peek_copy_text(callers.mode, name->function, sizeof name->function, frame.label);
+    while (frame.is_c_method)
+        if (!ruby_stack_next(&callers, &frame))
+            return;
+    peek_copy_text(callers.mode, name->file, sizeof name->file, frame.path);
+    name->line = frame.line;
+}
+
+void ruby_frames_name(const struct managed_frame *frame, struct managed_name *name)
+{
+    struct ruby_stack stack = stack_from(frame);
+    struct ruby_frame read;
+    if (ruby_stack_next(&stack, &read))
+        name_frame(stack, read, name);
+}
+
+static void learn_interpreter_from(struct ruby_stack stack)
+{
+    struct ruby_frame frame;
+    for (size_t i = 0; i < MANAGED_MAX_DEPTH && ruby_stack_next(&stack, &frame); i++)
+        learn_interpreter(&frame);
+}
+
+void ruby_frames_place(struct native_stack stack, struct managed_frame *frames, size_t count)
+{
+    if (count == 0)
+        return;
+    learn_interpreter_from(stack_from(&frames[0]));
+    struct placer placer = {stack, 0};
+    for (size_t i = 0; i < count; i++) {
+        struct ruby_stack rest = stack_from(&frames[i]);
+        struct ruby_frame frame;
+        frames[i].sp = ruby_stack_next(&rest, &frame) ? place(&placer, &frame) : 0;
+    }
+    for (size_t i = count - 1; i > 0; i--)
+        if (!frames[i - 1].sp)
+            frames[i - 1].sp = frames[i].sp;
+}
+
+size_t ruby_frames_dump(const struct dumped_thread *thread, struct dumped_frame *frames, size_t max)
+{
+    struct ruby_stack stack = ruby_stack_of_thread(thread->thread_pointer);
+    learn_interpreter_from(stack);
+    struct placer placer = {thread->stack, 0};
+    struct ruby_frame frame;
+    size_t count = 0;
+    for (; count < max && ruby_stack_next(&stack, &frame); count++) {
+        frames[count] = (struct dumped_frame){.sp = place(&placer, &frame)};
+        name_frame(stack, frame, &frames[count].name);
+    }
+    for (size_t i = count; i > 1; i--)
+        if (!frames[i - 2].sp)
+            frames[i - 2].sp = frames[i - 1].sp;
+    return count;
+}

@@ -1,0 +1,10 @@
+/* Watches the definition of methods that are written in C. */
+#pragma once
+
+#include "ruby_api.h"
+
+/* The name that such a method was defined with, or null. Async-signal-safe, unlike rb_id2name. */
+const char *ruby_method_name(ruby_id id);
+
+/* Runs before each method of an extension, under `gc`. ruby.c defines it. */
+void ruby_method_entered(const struct call_site *site);
