@@ -1,0 +1,6 @@
+dyn.load(commandArgs(TRUE)[1])
+invisible(compiler::enableJIT(0))
+x <- c(1, 2, 3, 4)
+r <- lapply(1:5, function(i) .Call("bounds", x * i))
+for (i in 1:5) if (!identical(r[[i]], list(x * i - 1, x * i + 1))) stop("CORRUPT")
+cat("ok\n")
