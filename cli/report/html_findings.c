@@ -104,7 +104,8 @@ static void write_quotation(FILE *stream, const char *heading, const char *text)
     if (!text || !*text)
         return;
     markup_printf(stream, "<h3>%s</h3>\n", heading);
-    write_element(stream, "pre", "output", text);
+    g_autofree char *quotation = wording_quotation(text);
+    write_element(stream, "pre", "output", quotation);
 }
 
 static void write_finding(FILE *stream, const struct results *results, guint index)

@@ -191,8 +191,8 @@ static void put_quotation(const struct text_report *report, const char *heading,
     if (!text || !*text)
         return;
     put_heading(report, heading);
-    g_autofree char *trimmed = g_strchomp(g_strdup(text));
-    g_auto(GStrv) lines = g_strsplit(trimmed, "\n", -1);
+    g_autofree char *quotation = wording_quotation(text);
+    g_auto(GStrv) lines = g_strsplit(quotation, "\n", -1);
     for (char **line = lines; *line; line++) {
         put(report, FAINT, "    | ");
         put_line(report, PLAIN, 0, g_strdelimit(g_strchomp(*line), "\t", ' '));

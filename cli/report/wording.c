@@ -100,6 +100,14 @@ const char *wording_failure(const struct result_finding *finding)
                                          : "Then the program crashed here";
 }
 
+char *wording_quotation(const char *bytes)
+{
+    g_autoptr(GRegex) decoration =
+        g_regex_new("\\e\\[[0-9;]*[mK]|\\r(?=\\n)", G_REGEX_RAW, 0, NULL);
+    g_autofree char *plain = g_regex_replace_literal(decoration, bytes, -1, 0, "", 0, NULL);
+    return safe_text(g_strchomp(plain), TEXT_LINES);
+}
+
 const char *wording_advice(const struct result_finding *finding)
 {
     if (finding_is_oom(finding))

@@ -1,5 +1,5 @@
-/* The names and sentences that all reports share. Each is one line that is safe to print, and is
- * freed with g_free. */
+/* The names and sentences that all reports share. Each is safe to print, and is freed
+ * with g_free. */
 #pragma once
 
 #include "results.h"
@@ -17,6 +17,9 @@ char *wording_injection(const struct result_injection *injection);
 const char *wording_failure(const struct result_finding *finding);
 #define WORDING_DUMP "Then the program hung, with these threads"
 #define WORDING_OUTPUT "The command's last lines"
+
+/* The command's output or a dump without its colours, as lines that are safe to print. */
+char *wording_quotation(const char *bytes);
 
 /* How to read the finding's injections, or null if that needs no telling. The text is static. */
 const char *wording_advice(const struct result_finding *finding);

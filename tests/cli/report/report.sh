@@ -38,6 +38,12 @@ test_text_has_colour_only_on_a_terminal_that_wants_it() {
     expect_no_match out $'\e'
 }
 
+test_quoted_output_loses_its_colours() {
+    jq '.findings[0].output = "\u001b[1;31m1 failure\u001b[0m\r\nbye\n"' "$STORED" >colours.json
+    expect_exit 0 stackshake report colours.json
+    expect_match out '^    \| 1 failure$'
+}
+
 test_folded_stacks_start_at_the_outermost_frame_and_add_up() {
     expect_exit 0 stackshake report --format folded "$STORED"
     expect_equal "$(cat out)" 'ruby+0x1130;<main>;fields;field;rb_str_new 40
