@@ -5,4 +5,5 @@
 int report_command(int argc, char **argv);
 int dex_command(int argc, char **argv);
 int gc_command(int argc, char **argv);
+int oom_command(int argc, char **argv);
 int sites_command(int argc, char **argv);

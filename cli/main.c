@@ -11,6 +11,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"gc", "force garbage collections, and blame the ones that break a command", gc_command},
+    {"oom", "fail allocations, and report the crashes and hangs that follow", oom_command},
     {"sites", "count a command's allocations per stack", sites_command},
     {"report", "merge results files; write text, HTML, JUnit, pprof and more", report_command},
     {"dex", "list positions, sizes and register maps of DEX files; retrace", dex_command},

@@ -150,7 +150,7 @@ char *wording_outcomes(const struct results *results)
 {
     static const char *const phrases[] = {
         [SITE_PASSED] = "passed",         [SITE_ERROR_EXIT] = "exited with an error",
-        [SITE_ABORTED] = "aborted",       [SITE_UNSTEADY] = "failed but not on replay",
+        [SITE_ABORTED] = "aborted",       [SITE_UNSTEADY] = "inconclusive",
         [SITE_SUPPRESSED] = "suppressed", [SITE_FAILED] = "failed",
     };
     guint counts[G_N_ELEMENTS(phrases)] = {0};

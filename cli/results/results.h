@@ -46,7 +46,7 @@ enum site_outcome {
     SITE_PASSED,     /* the command ended as it does without stress */
     SITE_ERROR_EXIT, /* oom: it exited with an error, which is correct handling */
     SITE_ABORTED,    /* oom: it called abort */
-    SITE_UNSTEADY,   /* it failed, but not again on replay */
+    SITE_UNSTEADY,   /* it failed, but not on replay, or also without stress */
     SITE_SUPPRESSED, /* it failed, and a suppression matches the crash */
     SITE_FAILED,     /* it is part of a finding */
 };

@@ -5,6 +5,8 @@
 #include "seen_list.h"
 #include "suppressions.h"
 
+#include <string.h>
+
 void site_filter_add_flags(struct site_filter *filter, GOptionContext *context)
 {
     const GOptionEntry entries[] = {
@@ -44,9 +46,18 @@ bool site_filter_open(struct site_filter *filter, const char *mode)
         if (!filter->suppressions)
             return false;
     }
-    if (filter->seen_path)
-        filter->seen = seen_list_load(filter->seen_path, mode);
-    return filter->seen || !filter->seen_path;
+    if (!filter->seen_path)
+        return true;
+    if (!*filter->seen_path || strcmp(filter->seen_path, "-") == 0) {
+        message("--seen needs the name of a file");
+        return false;
+    }
+    filter->seen = seen_list_load(filter->seen_path, mode);
+    /* Saving nothing new shows, before a long run, that the list can be saved. */
+    struct results *nothing = results_new(mode, NULL);
+    bool is_usable = filter->seen && site_filter_record(filter, nothing);
+    results_free(nothing);
+    return is_usable;
 }
 
 void site_filter_close(struct site_filter *filter)

@@ -1,0 +1,181 @@
+/* stackshake oom: fails each allocation site in a run of its own, and reports crashes and hangs. */
+#include "commands.h"
+#include "injection_list.h"
+#include "message.h"
+#include "oom_ending.h"
+#include "oom_trials.h"
+#include "progress.h"
+#include "table_reader.h"
+#include "text_report.h"
+#include "wording.h"
+
+/* Each run takes four descriptors, and 1,024 is the usual limit. */
+enum {
+    MAX_JOBS = 200
+};
+
+struct oom {
+    struct stress stress;
+    int jobs;
+    GArray *targets; /* of struct listed_injection */
+    guint out_of_scope;
+    struct oom_leftovers leftovers;
+};
+
+static gint compare_sites(gconstpointer left, gconstpointer right)
+{
+    const struct listed_injection *a = left, *b = right;
+    return (a->site > b->site) - (a->site < b->site);
+}
+
+static void choose_targets(struct oom *oom)
+{
+    struct stress *stress = &oom->stress;
+    struct site_table *table = stress->usual->table;
+    g_autoptr(GPtrArray) sites = table_sites(table);
+    for (guint i = 0; i < sites->len; i++) {
+        const struct table_site *site = sites->pdata[i];
+        const struct result_site *named = table_names_add_site(
+            stress->names, table, site, stress->output || stress->filter.suppressions);
+        stress->results->allocations += site->hits;
+        oom->out_of_scope += site->left_out;
+        struct listed_injection target = {.site = site->node.key};
+        if (!stress->only && !site->left_out &&
+            site_filter_judge(&stress->filter, stress->results, named) == VERDICT_STRESS)
+            g_array_append_val(oom->targets, target);
+    }
+    g_array_sort(oom->targets, compare_sites);
+    for (guint i = 0; stress->only && i < stress->only->len; i++)
+        if (results_find_site(stress->results, injection_list_at(stress->only, i)->site))
+            g_array_append_vals(oom->targets, injection_list_at(stress->only, i), 1);
+}
+
+/* An error exit counts as correct handling, so a command that cannot be run again, or beside
+ * itself, would pass everywhere. Runs `count` copies without injections, and says why and returns
+ * false unless all pass. */
+static bool check_repeatable(struct stress *stress, int count, enum run_streams streams,
+                             const char *cause)
+{
+    progress_stage("running the command without stress");
+    bool passed = true;
+    for (int i = 0; i < count && passed; i++) {
+        struct run_request request = stress_request(stress, NULL);
+        request.timeout *= count;
+        request.streams = i == 0 ? streams : STREAMS_QUIET;
+        passed = launcher_launch(&request);
+    }
+    for (struct run *run; (run = launcher_wait()); run_free(run)) {
+        progress_clear();
+        if (passed && oom_ending_judge(stress, run) > SITE_PASSED) {
+            g_autofree char *ending = stress_describe_ending(stress, run);
+            message("in another run the command %s without any stress: %s", ending, cause);
+            passed = false;
+        }
+    }
+    return passed;
+}
+
+static void doubt_error_exits(struct results *results)
+{
+    for (guint i = 0; i < results->sites->len; i++) {
+        struct result_site *site = results_site(results, i);
+        if (site->outcome == SITE_ERROR_EXIT || site->outcome == SITE_ABORTED)
+            site->outcome = SITE_UNSTEADY;
+    }
+}
+
+static bool run_trials(struct oom *oom)
+{
+    struct stress *stress = &oom->stress;
+    if (stress->only)
+        return oom_trials_run(stress, oom->targets, 1, &oom->leftovers);
+    if (oom->targets->len == 0) {
+        run_output_show(&stress->usual->output);
+        return true;
+    }
+    if (!check_repeatable(stress, oom->jobs, STREAMS_SHOWN,
+                          oom->jobs > 1 ? "it cannot be run twice, or not beside itself (-j)"
+                                        : "it is flaky, or cannot be run twice") ||
+        !oom_trials_run(stress, oom->targets, (unsigned)oom->jobs, &oom->leftovers))
+        return false;
+    if (launcher_interruption() ||
+        check_repeatable(stress, 1, STREAMS_QUIET,
+                         "a failed run may have left files behind, so error exits prove nothing"))
+        return true;
+    doubt_error_exits(stress->results);
+    return false;
+}
+
+static void explain_left_out(guint count, const char *reason)
+{
+    g_autofree char *sites = wording_count(count, "site");
+    if (count > 0)
+        message("left out: %s %s", sites, reason);
+}
+
+static void summarise(const struct oom *oom)
+{
+    const struct results *results = oom->stress.results;
+    struct text_report text = text_report_on(stderr, results);
+    text_report_findings(&text);
+    if (results->findings->len > 0)
+        fputc('\n', stderr);
+    if (launcher_interruption())
+        message("interrupted");
+
+    g_autofree char *totals = wording_totals(results);
+    g_autofree char *outcomes = wording_outcomes(results);
+    message("%s", totals);
+    if (outcomes)
+        message("stressed sites: %s", outcomes);
+    if (oom->stress.only)
+        return;
+    explain_left_out(oom->out_of_scope, "outside --module");
+    explain_left_out(oom->leftovers.past_budget, "past the budget");
+    explain_left_out(oom->leftovers.not_reached, "that a second run did not reach");
+    site_filter_explain(&oom->stress.filter);
+}
+
+static int test(struct oom *oom)
+{
+    struct stress *stress = &oom->stress;
+    if (!stress_run_usual(stress))
+        return EXIT_TROUBLE;
+    choose_targets(oom);
+    bool is_sound = run_trials(oom);
+    launcher_stop();
+    summarise(oom);
+
+    if (stress->results->findings->len > 0)
+        return EXIT_FINDING;
+    if (!is_sound || launcher_interruption())
+        return EXIT_TROUBLE;
+    if (stress->results->injections > 0 || site_filter_left_nothing(&stress->filter))
+        return EXIT_CLEAN;
+    return trouble(stress->only ? "the command did not reach the injections in --only; their ids "
+                                  "change when its code does"
+                                : "no allocation was failed, so nothing was tested");
+}
+
+int oom_command(int argc, char **argv)
+{
+    g_autoptr(GArray) targets = injection_list_new();
+    struct oom oom = {.stress.mode = RUN_OOM, .jobs = 1, .targets = targets};
+    const GOptionEntry entries[] = {
+        {"jobs", 'j', 0, G_OPTION_ARG_INT, &oom.jobs, "Run N copies of the command at once", "N"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("-- COMMAND...");
+    g_option_context_set_summary(
+        context, "Runs the command once for each distinct allocation stack, and fails that\n"
+                 "allocation. Exits 0 if the command always copes, 1 if it crashes or hangs, and\n"
+                 "2 if nothing was tested.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!stress_start(&oom.stress, context, argc, argv))
+        return stress_finish(&oom.stress, EXIT_TROUBLE);
+    if (oom.jobs < 1 || oom.jobs > MAX_JOBS)
+        return stress_finish(&oom.stress, trouble("-j takes a number from 1 to %d", MAX_JOBS));
+    if (stress_is_debugging(&oom.stress))
+        return stress_finish(&oom.stress, stress_debug(&oom.stress));
+    return stress_finish(&oom.stress, test(&oom));
+}

@@ -1,0 +1,53 @@
+/* Tells correct handling of a failed allocation from a bug. */
+#include "oom_ending.h"
+
+#include <signal.h>
+#include <string.h>
+
+/* glibc also aborts when it finds memory damaged, as after a double free on an error path. The
+ * phrases are long enough not to match a program's own "malloc(): out of memory". */
+static bool reports_corruption(const struct run *run)
+{
+    static const char *const phrases[] = {
+        "free(): invalid ",        "free(): double free ",    "double free or corruption ",
+        "(): corrupted ",          "(): unaligned ",          "malloc(): invalid ",
+        "realloc(): invalid ",     "munmap_chunk(): invalid", "corrupted size vs. prev_size",
+        "corrupted double-linked", " detected ***",
+    };
+    const GString *tail = run->output.tail;
+    for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++)
+        if (memmem(tail->str, tail->len, phrases[i], strlen(phrases[i])))
+            return true;
+    return false;
+}
+
+/* The agent also hears of a child's crash, which a wrapper may turn into any exit status. */
+static int fatal_signal(const struct stress *stress, const struct run *run)
+{
+    if (run->table->crash_signal && !stress->usual->table->crash_signal)
+        return run->table->crash_signal;
+    return run->ending == RUN_KILLED ? run->status : 0;
+}
+
+enum site_outcome oom_ending_judge(const struct stress *stress, const struct run *run)
+{
+    if (run->ending == RUN_INTERRUPTED)
+        return SITE_UNTESTED;
+    if (run->ending == RUN_HUNG)
+        return SITE_FAILED;
+    switch (fatal_signal(stress, run)) {
+    case 0:
+        return run->status == 0 ? SITE_PASSED : SITE_ERROR_EXIT;
+    case SIGABRT:
+        return reports_corruption(run) ? SITE_FAILED : SITE_ABORTED;
+    case SIGTRAP: /* how GLib's g_error aborts */
+        return SITE_ABORTED;
+    case SIGTERM: /* how the rest of a pipeline or a job ends when one process gives up */
+    case SIGPIPE:
+    case SIGHUP:
+    case SIGINT:
+        return SITE_ERROR_EXIT;
+    default:
+        return SITE_FAILED;
+    }
+}
