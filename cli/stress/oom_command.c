@@ -9,6 +9,8 @@
 #include "text_report.h"
 #include "wording.h"
 
+#include <string.h>
+
 /* Each run takes four descriptors, and 1,024 is the usual limit. */
 enum {
     MAX_JOBS = 200
@@ -157,6 +159,21 @@ static int test(struct oom *oom)
                                 : "no allocation was failed, so nothing was tested");
 }
 
+/* GOption takes "-j 4" but not the customary "-j4". The command's own words are left alone. */
+static void spell_out_jobs(char **argv)
+{
+    bool has_separator = g_strv_contains((const char *const *)argv, "--");
+    for (char **word = argv + 1; *word && strcmp(*word, "--") != 0; word++) {
+        bool is_value = has_separator && word[-1][0] == '-' && !strchr(word[-1], '=');
+        if (**word != '-' && !is_value)
+            return;
+        if (g_str_has_prefix(*word, "-j") && g_ascii_isdigit((*word)[2])) {
+            g_autofree char *flag = g_strconcat("--jobs=", *word + 2, NULL);
+            *word = (char *)g_intern_string(flag);
+        }
+    }
+}
+
 int oom_command(int argc, char **argv)
 {
     g_autoptr(GArray) targets = injection_list_new();
@@ -171,6 +188,7 @@ int oom_command(int argc, char **argv)
                  "allocation. Exits 0 if the command always copes, 1 if it crashes or hangs, and\n"
                  "2 if nothing was tested.");
     g_option_context_add_main_entries(context, entries, NULL);
+    spell_out_jobs(argv);
     if (!stress_start(&oom.stress, context, argc, argv))
         return stress_finish(&oom.stress, EXIT_TROUBLE);
     if (oom.jobs < 1 || oom.jobs > MAX_JOBS)
