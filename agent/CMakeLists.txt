@@ -9,3 +9,6 @@ target_link_libraries(stackshake-agent PRIVATE shake_agent_tables shake_adapters
 # The hooks need tail calls in any build, and C++ exceptions pass through operator new's.
 set_source_files_properties(heap_hooks.c new_hooks.c process_hooks.c PROPERTIES
   COMPILE_OPTIONS "-O2;-fno-builtin;-fasynchronous-unwind-tables")
+
+add_subdirectory(dump)
+target_link_libraries(stackshake-agent PRIVATE shake_dump)

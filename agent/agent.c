@@ -3,6 +3,7 @@
 
 #include "adapters.h"
 #include "capture.h"
+#include "dump.h"
 #include "heap_hooks.h"
 #include "injection.h"
 #include "new_hooks.h"
@@ -108,6 +109,7 @@ __attribute__((constructor)) static void start(void)
         .report = report_runtime,
         .watch_heap = heap_hooks_watch,
     });
+    dump_start();
     heap_hooks_start();
     errno = saved_errno;
 }

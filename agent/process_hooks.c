@@ -2,6 +2,7 @@
  * installs a seccomp filter. */
 #include "adapters.h"
 #include "capture.h"
+#include "dump.h"
 #include "interpose.h"
 
 #include <errno.h>
@@ -31,19 +32,25 @@ static bool enters_sandbox(long number, long operation, long second, long filter
     return number == SYS_seccomp && (int)operation == SECCOMP_SET_MODE_FILTER && filter;
 }
 
+static void enter_sandbox(void)
+{
+    dump_enter_sandbox();
+    capture_enter_sandbox();
+}
+
 /* Both are variadic, which is the same to the processor. Each must end in a tail call, as the child
  * of a clone may return on another stack. */
 INTERPOSE(libc, int, prctl, (int option, long a, long b, long c, long d))
 {
     if (enters_sandbox(SYS_prctl, option, a, b))
-        capture_enter_sandbox();
+        enter_sandbox();
     return REAL(prctl)(option, a, b, c, d);
 }
 
 INTERPOSE(libc, long, syscall, (long number, long a, long b, long c, long d, long e, long f))
 {
     if (enters_sandbox(number, a, b, c))
-        capture_enter_sandbox();
+        enter_sandbox();
     return REAL(syscall)(number, a, b, c, d, e, f);
 }
 

@@ -1,6 +1,7 @@
 /* Makes flags of the agent's option table. */
 #include "agent_flags.h"
 
+#include "dump_protocol.h"
 #include "message.h"
 
 #include <string.h>
@@ -32,12 +33,17 @@ static char *variable_value(enum option_id id, const char *value)
 static bool check_value(enum option_id id, const char *name, const char *value, GError **error)
 {
     uint32_t number;
+    int signal;
     if (value && !*value)
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "%s needs a value", name);
     else if (value && agent_options[id].type == OPTION_IS_NUMBER &&
              !option_parse_number(value, &number))
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                     "%s needs a whole number from 1, not '%s'", name, value);
+    else if (value && id == OPTION_DUMP_SIGNAL && !dump_signal_parse(value, &signal))
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "%s needs a signal that is free for a dump, such as USR1, not '%s'", name,
+                    value);
     return !*error;
 }
 

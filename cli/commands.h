@@ -7,3 +7,5 @@ int dex_command(int argc, char **argv);
 int gc_command(int argc, char **argv);
 int oom_command(int argc, char **argv);
 int sites_command(int argc, char **argv);
+int run_command(int argc, char **argv);
+int dump_command(int argc, char **argv);

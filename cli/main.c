@@ -13,6 +13,8 @@ static const struct command {
     {"gc", "force garbage collections, and blame the ones that break a command", gc_command},
     {"oom", "fail allocations, and report the crashes and hangs that follow", oom_command},
     {"sites", "count a command's allocations per stack", sites_command},
+    {"run", "run a command so that SIGQUIT prints every thread's stack", run_command},
+    {"dump", "print every thread's stack of a process that has the agent", dump_command},
     {"report", "merge results files; write text, HTML, JUnit, pprof and more", report_command},
     {"dex", "list positions, sizes and register maps of DEX files; retrace", dex_command},
     {NULL, NULL, NULL},

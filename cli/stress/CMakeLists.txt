@@ -3,3 +3,4 @@ shake_component(shake_stress
   sites_command.c stress.c table_names.c table_reader.c)
 target_sources(shake_stress PRIVATE oom_command.c oom_ending.c oom_trials.c)
 target_link_libraries(shake_stress PUBLIC shake_cli_preload shake_report PRIVATE shake_symbols PkgConfig::ZLIB)
+target_link_libraries(shake_stress PRIVATE shake_cli_dump)

@@ -1,6 +1,7 @@
 /* Watches over the runs that are under way. */
 #include "launcher.h"
 
+#include "dump_client.h"
 #include "progress.h"
 #include "run_spawn.h"
 
@@ -115,8 +116,11 @@ static void check_hang(struct run *run, double seconds)
     uint32_t injections = run->table->injection_count;
     run->seconds_still = injections == run->injections_seen ? run->seconds_still + seconds : 0;
     run->injections_seen = injections;
-    if (!run->has_ended && run->request.timeout > 0 && run->seconds_still > run->request.timeout)
-        cut_short(run, RUN_HUNG);
+    if (run->has_ended || run->request.timeout <= 0 || run->seconds_still <= run->request.timeout)
+        return;
+    if (run->request.dumps_hang)
+        run->dump = dump_text_of_group(run->pid, run->table->pids, TABLE_PIDS);
+    cut_short(run, RUN_HUNG);
 }
 
 /* Ctrl-\ only asks for a dump. */

@@ -1,0 +1,103 @@
+/* Records or dumps the stack at a fatal signal, and then lets the process die of it. */
+#include "crash.h"
+
+#include "daemon.h"
+#include "dispositions.h"
+#include "incident.h"
+#include "own_process.h"
+#include "reading.h"
+#include "signal_stack.h"
+#include "stop.h"
+
+#include <stdatomic.h>
+
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
+
+/* How long a second thread that crashes waits for the first to end the process. */
+#define RIVAL_LIMIT (20 * SECOND)
+
+static bool dumps, records;
+static _Atomic uint32_t crashed_pid;
+
+struct crash {
+    const siginfo_t *info;
+    struct reading *reading;
+};
+
+/* Ruby, R and Python's faulthandler catch a fault, report it, and then raise it again or abort. The
+ * crash is where the fault was. */
+static size_t first_frame_of_crash(const struct crash *crash)
+{
+    const struct reading *reading = crash->reading;
+    bool raised_again = crash->info->si_code <= 0 && crash->info->si_signo != SIGABRT;
+    size_t first = 0;
+    for (size_t i = 1; i < reading->walk.depth; i++)
+        if (reading->native[i].flags & SHAKE_FRAME_EXACT_PC &&
+            ((raised_again && !first) || trampoline_is_for_fault(reading->native[i - 1].sp)))
+            first = i;
+    return first;
+}
+
+static void record_reading(void *argument)
+{
+    const struct crash *crash = argument;
+    const struct reading *reading = crash->reading;
+    size_t first = first_frame_of_crash(crash);
+    struct native_stack stack = {reading->native + first, reading->walk.depth - first};
+    incident_record_crash(crash->info->si_signo, stack, reading->managed, reading->managed_count);
+}
+
+static void record(const siginfo_t *info, const ucontext_t *context)
+{
+    struct crash crash = {info, reading_new()};
+    if (!crash.reading)
+        return;
+    reading_take_own(crash.reading, context, NULL);
+    call_on_stack(record_reading, &crash, crash.reading->stack + sizeof crash.reading->stack);
+}
+
+static void report(const siginfo_t *info, const ucontext_t *context)
+{
+    uint32_t pid = (uint32_t)system_call(SYS_getpid);
+    if (atomic_exchange(&crashed_pid, pid) == pid) {
+        stop_park(context, &crashed_pid, pid, clock_now() + RIVAL_LIMIT);
+        return;
+    }
+    if (records)
+        record(info, context);
+    if (dumps) {
+        struct dump_request request = {
+            .tid = (pid_t)system_call(SYS_gettid),
+            .fatal_signal = info->si_signo,
+            .is_fault = info->si_code > 0 && info->si_code != SI_KERNEL,
+            .fault_address = info->si_addr,
+        };
+        daemon_request(&request, context);
+    }
+}
+
+static void on_fatal_signal(int signal, siginfo_t *info, void *context)
+{
+    (void)signal;
+    if (own_process_is_caller())
+        report(info, context);
+    dispositions_take_default(info, context);
+}
+
+void crash_start(bool with_dump)
+{
+    dumps = with_dump;
+    records = incident_is_wanted();
+    if (!dumps && !records)
+        return;
+    signal_stack_start();
+    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
+        dispositions_borrow(fatal_signals[i], on_fatal_signal, false);
+}
+
+void crash_stop(void)
+{
+    signal_stack_stop();
+    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
+        dispositions_give_back(fatal_signals[i]);
+}

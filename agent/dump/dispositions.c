@@ -1,0 +1,227 @@
+/* Borrows signals that the program has no use for, and keeps it from seeing that.
+ *
+ * The kernel's table says who has a signal now. It is copied and reset at fork, vfork and exec in
+ * just the right way, which a table of ours would not be. */
+#include "dispositions.h"
+
+#include "adapter.h"
+#include "dump_protocol.h"
+#include "listening_mark.h"
+#include "own_process.h"
+#include "stop.h"
+#include "wrapper.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+static struct loan {
+    signal_handler *handler; /* null if the signal is not borrowed */
+    struct sigaction shown;  /* to the program, in place of `handler` */
+    bool inherited_ignored;
+    bool had_handler;
+    bool saw_ruby_start;
+} loans[NSIG];
+
+static struct kernel_action template;
+static int ignored_signal; /* the one that is borrowed although it was inherited as ignored */
+static _Atomic unsigned launches;
+
+static struct loan *loan_of(int signal)
+{
+    return signal > 0 && signal < NSIG && loans[signal].handler ? &loans[signal] : NULL;
+}
+
+static struct sigaction catching(signal_handler *handler)
+{
+    struct sigaction action = {.sa_sigaction = handler,
+                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    memset(&action.sa_mask, 0xff, sizeof action.sa_mask);
+    return action;
+}
+
+static bool has_no_use(const struct loan *loan, sighandler_t handler)
+{
+    return handler == SIG_DFL || (handler == SIG_IGN && loan->inherited_ignored);
+}
+
+/* Ruby catches most signals as it starts, only to die of them as an exception. That is its default
+ * action. A later call comes from a script's `trap`. */
+static bool is_ruby_starting(int signal, sighandler_t handler)
+{
+    struct loan *loan = &loans[signal];
+    if (loan->saw_ruby_start || loan->handler != loans[REQUEST_SIGNAL].handler ||
+        signal == REQUEST_SIGNAL || handler == SIG_DFL || handler == SIG_IGN)
+        return false;
+    const struct module *module = module_at((uintptr_t)handler);
+    loan->saw_ruby_start = module && adapter_symbol(module, "ruby_init");
+    return loan->saw_ruby_start;
+}
+
+static void note_change(int signal, const struct sigaction *action)
+{
+    struct loan *loan = &loans[signal];
+    if (!own_process_is_caller())
+        return;
+    bool borrowed = has_no_use(loan, action->sa_handler);
+    if (borrowed)
+        loan->shown = *action;
+    else if (action->sa_handler != SIG_IGN)
+        loan->had_handler = true;
+    if (signal == REQUEST_SIGNAL)
+        listening_mark_set(borrowed);
+}
+
+WRAP(int, sigaction, (int signal, const struct sigaction *action, struct sigaction *old))
+{
+    struct loan *loan = loan_of(signal);
+    if (!loan)
+        return NEXT(sigaction)(signal, action, old);
+
+    struct sigaction shown = loan->shown, ours = catching(loan->handler), before;
+    if (action && is_ruby_starting(signal, action->sa_handler))
+        action = NULL;
+    if (action)
+        note_change(signal, action);
+    if (action && has_no_use(loan, action->sa_handler))
+        action = &ours;
+    int result = NEXT(sigaction)(signal, action, &before);
+    if (result == 0 && old)
+        *old = before.sa_sigaction == loan->handler ? shown : before;
+    return result;
+}
+
+/* libc's older functions call its sigaction directly. They differ in the flags that they give a
+ * handler, so each still installs its own. */
+static sighandler_t set_handler(sighandler_t (*next)(int, sighandler_t), int signal,
+                                sighandler_t handler)
+{
+    struct loan *loan = loan_of(signal);
+    if (!loan || handler == SIG_ERR)
+        return next(signal, handler);
+
+    struct sigaction action = {.sa_handler = handler};
+    sighandler_t shown = loan->shown.sa_handler, ours = catching(loan->handler).sa_handler;
+    if (handler != SIG_HOLD)
+        note_change(signal, &action);
+    bool borrow = has_no_use(loan, handler);
+    sighandler_t before = next(signal, borrow ? SIG_IGN : handler);
+    if (borrow) {
+        action = catching(loan->handler);
+        NEXT(sigaction)(signal, &action, NULL);
+    }
+    return before == ours ? shown : before;
+}
+
+#define WRAP_SIGNAL(name)                                                                          \
+    WRAP(sighandler_t, name, (int number, sighandler_t handler))                                   \
+    {                                                                                              \
+        return set_handler(NEXT(name), number, handler);                                           \
+    }
+
+sighandler_t bsd_signal(int number,
+                        sighandler_t handler); /* only for old standards in <signal.h> */
+
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* programs still call sigset */
+WRAP_SIGNAL(signal)
+WRAP_SIGNAL(bsd_signal)
+WRAP_SIGNAL(ssignal)
+WRAP_SIGNAL(sysv_signal)
+WRAP_SIGNAL(__sysv_signal)
+WRAP_SIGNAL(sigset)
+
+void dispositions_borrow(int signal, signal_handler *handler, bool even_if_ignored)
+{
+    struct loan *loan = &loans[signal];
+    NEXT(sigaction)(signal, NULL, &loan->shown);
+    loan->inherited_ignored = even_if_ignored && loan->shown.sa_handler == SIG_IGN;
+    loan->handler = handler;
+    if (loan->inherited_ignored)
+        ignored_signal = signal;
+
+    /* libc adds its trampoline to the action, and does not export it. */
+    struct kernel_action before = kernel_action_get(signal);
+    struct sigaction action = catching(handler);
+    NEXT(sigaction)(signal, &action, NULL);
+    template = kernel_action_get(signal);
+
+    bool borrow = has_no_use(loan, loan->shown.sa_handler);
+    if (!borrow)
+        kernel_action_set(signal, &before);
+    if (signal == REQUEST_SIGNAL)
+        listening_mark_set(borrow);
+}
+
+void dispositions_give_back(int signal)
+{
+    struct loan *loan = loan_of(signal);
+    if (!loan)
+        return;
+    if (kernel_action_get(signal).handler == (uintptr_t)loan->handler)
+        NEXT(sigaction)(signal, &loan->shown, NULL);
+    loan->handler = NULL;
+    if (signal == REQUEST_SIGNAL)
+        listening_mark_set(false);
+}
+
+struct kernel_action dispositions_action_for(signal_handler *handler)
+{
+    struct kernel_action action = template;
+    action.handler = (uintptr_t)handler;
+    return action;
+}
+
+bool dispositions_was_handled(int signal)
+{
+    return loans[signal].had_handler && loans[signal].shown.sa_handler == SIG_DFL;
+}
+
+void dispositions_take_default(const siginfo_t *info, ucontext_t *context)
+{
+    /* The same siginfo at the same instruction: a core file looks as it would have. */
+    long pid = system_call(SYS_getpid), tid = system_call(SYS_gettid);
+    kernel_action_set(info->si_signo, &(struct kernel_action){.handler = (uintptr_t)SIG_DFL});
+    if (system_call(SYS_rt_tgsigqueueinfo, pid, tid, info->si_signo, info) != 0)
+        system_call(SYS_tgkill, pid, tid, info->si_signo);
+    sigdelset(&context->uc_sigmask, info->si_signo);
+}
+
+bool dispositions_handler_is_due(const ucontext_t *context)
+{
+    signal_mask due = 0, blocked;
+    system_call(SYS_rt_sigpending, &due, sizeof due);
+    memcpy(&blocked, &context->uc_sigmask, sizeof blocked);
+    for (due &= ~blocked & ~signal_bit(STOP_SIGNAL); due; due &= due - 1) {
+        int signal = __builtin_ctzll(due) + 1;
+        uintptr_t handler = kernel_action_get(signal).handler;
+        if (handler != (uintptr_t)SIG_DFL && handler != (uintptr_t)SIG_IGN &&
+            handler != (uintptr_t)loans[signal].handler)
+            return true;
+    }
+    return false;
+}
+
+bool dispositions_hide_ignored(void)
+{
+    return loan_of(ignored_signal) && loans[ignored_signal].shown.sa_handler == SIG_IGN;
+}
+
+static void replace_handler(int signal, uintptr_t old, struct kernel_action action)
+{
+    if (kernel_action_get(signal).handler == old)
+        kernel_action_set(signal, &action);
+}
+
+void dispositions_begin_launch(void)
+{
+    if (own_process_is_caller())
+        launches++;
+    replace_handler(ignored_signal, (uintptr_t)loans[ignored_signal].handler,
+                    (struct kernel_action){.handler = (uintptr_t)SIG_IGN});
+}
+
+void dispositions_end_launch(void)
+{
+    if (!own_process_is_caller() || --launches == 0)
+        replace_handler(ignored_signal, (uintptr_t)SIG_IGN,
+                        dispositions_action_for(loans[ignored_signal].handler));
+}

@@ -1,0 +1,156 @@
+/* Wraps the calls that must not overlap a dump, or that would pass a borrowed signal on.
+ *
+ * exec would cut a dump short, and leave STOP_SIGNAL pending for a program that dies of it. unshare
+ * and setns fail in a process with a second thread. */
+#include "daemon.h"
+#include "dispositions.h"
+#include "wrapper.h"
+
+#include <alloca.h>
+#include <sched.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* None of the steps around the call changes errno. */
+#define RETURN_WITHOUT_DUMP(call)                                                                  \
+    daemon_pause();                                                                                \
+    int result = call;                                                                             \
+    daemon_resume();                                                                               \
+    return result
+
+/* Usually a tail call, which leaves no frame of the agent on the stack. */
+#define RETURN_FROM_SPAWN(call)                                                                    \
+    if (!dispositions_hide_ignored())                                                              \
+        return call;                                                                               \
+    dispositions_begin_launch();                                                                   \
+    __auto_type result = call;                                                                     \
+    dispositions_end_launch();                                                                     \
+    return result
+
+#define RETURN_FROM_EXEC(call)                                                                     \
+    bool ignored = begin_exec();                                                                   \
+    int result = call;                                                                             \
+    end_exec(ignored);                                                                             \
+    return result
+
+static bool begin_exec(void)
+{
+    daemon_pause();
+    bool ignored = dispositions_hide_ignored();
+    if (ignored)
+        dispositions_begin_launch();
+    return ignored;
+}
+
+static void end_exec(bool ignored)
+{
+    if (ignored)
+        dispositions_end_launch();
+    daemon_resume();
+}
+
+WRAP(int, unshare, (int flags))
+{
+    RETURN_WITHOUT_DUMP(NEXT(unshare)(flags));
+}
+
+WRAP(int, setns, (int file, int type))
+{
+    RETURN_WITHOUT_DUMP(NEXT(setns)(file, type));
+}
+
+WRAP(int, execve, (const char *path, char *const argv[], char *const envp[]))
+{
+    RETURN_FROM_EXEC(NEXT(execve)(path, argv, envp));
+}
+
+WRAP(int, execv, (const char *path, char *const argv[]))
+{
+    RETURN_FROM_EXEC(NEXT(execv)(path, argv));
+}
+
+WRAP(int, execvp, (const char *name, char *const argv[]))
+{
+    RETURN_FROM_EXEC(NEXT(execvp)(name, argv));
+}
+
+WRAP(int, execvpe, (const char *name, char *const argv[], char *const envp[]))
+{
+    RETURN_FROM_EXEC(NEXT(execvpe)(name, argv, envp));
+}
+
+WRAP(int, fexecve, (int file, char *const argv[], char *const envp[]))
+{
+    RETURN_FROM_EXEC(NEXT(fexecve)(file, argv, envp));
+}
+
+WRAP(int, execveat,
+     (int folder, const char *path, char *const argv[], char *const envp[], int flags))
+{
+    RETURN_FROM_EXEC(NEXT(execveat)(folder, path, argv, envp, flags));
+}
+
+enum exec_form {
+    EXEC_PATH,
+    EXEC_NAME,
+    EXEC_PATH_AND_ENVIRONMENT,
+};
+
+/* A list of arguments cannot be passed on, so it becomes an array, as it does inside libc. */
+static int exec_list(enum exec_form form, const char *program, const char *first, va_list rest)
+{
+    va_list counted;
+    va_copy(counted, rest);
+    size_t count = 1;
+    for (const char *word = first; word; word = va_arg(counted, const char *))
+        count++;
+    va_end(counted);
+
+    char **argv = alloca(count * sizeof *argv);
+    argv[0] = (char *)first;
+    for (size_t i = 1; i < count; i++)
+        argv[i] = va_arg(rest, char *);
+    char *const *envp = form == EXEC_PATH_AND_ENVIRONMENT ? va_arg(rest, char *const *) : environ;
+    RETURN_FROM_EXEC((form == EXEC_NAME ? NEXT(execvpe) : NEXT(execve))(program, argv, envp));
+}
+
+#define DEFINE_EXEC_LIST(name, form)                                                               \
+    __attribute__((visibility("default"))) int name(const char *program, const char *first, ...)   \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        int result = exec_list(form, program, first, rest);                                        \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
+    }
+
+DEFINE_EXEC_LIST(execl, EXEC_PATH)
+DEFINE_EXEC_LIST(execlp, EXEC_NAME)
+DEFINE_EXEC_LIST(execle, EXEC_PATH_AND_ENVIRONMENT)
+
+WRAP(int, posix_spawn,
+     (pid_t * pid, const char *path, const posix_spawn_file_actions_t *actions,
+      const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]))
+{
+    RETURN_FROM_SPAWN(NEXT(posix_spawn)(pid, path, actions, attributes, argv, envp));
+}
+
+WRAP(int, posix_spawnp,
+     (pid_t * pid, const char *name, const posix_spawn_file_actions_t *actions,
+      const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]))
+{
+    RETURN_FROM_SPAWN(NEXT(posix_spawnp)(pid, name, actions, attributes, argv, envp));
+}
+
+WRAP(int, system, (const char *command))
+{
+    RETURN_FROM_SPAWN(NEXT(system)(command));
+}
+
+WRAP(FILE *, popen, (const char *command, const char *mode))
+{
+    RETURN_FROM_SPAWN(NEXT(popen)(command, mode));
+}

@@ -1,0 +1,60 @@
+/* Shows `stackshake dump` whether its signal would reach the agent. */
+#include "listening_mark.h"
+
+#include "dump_protocol.h"
+#include "memory.h"
+#include "system_call.h"
+#include "wrapper.h"
+
+#include <stdatomic.h>
+#include <sys/mman.h>
+
+static void *_Atomic mark;
+static _Atomic bool awaited;
+
+static void *map_mark(void)
+{
+    long file = system_call(SYS_memfd_create, LISTENING_MARK, MFD_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    long page = system_call(SYS_mmap, 0, PAGE_BYTES, PROT_NONE, MAP_PRIVATE, file);
+    system_call(SYS_close, file);
+    return page < 0 ? NULL : (void *)page;
+}
+
+void listening_mark_set(bool listening)
+{
+    listening = listening && !awaited;
+    if (listening == (mark != NULL))
+        return;
+    void *old = atomic_exchange(&mark, listening ? map_mark() : NULL);
+    if (old)
+        memory_unmap(old, PAGE_BYTES);
+}
+
+/* While a thread waits for a signal, the kernel shows it as not blocked. */
+static void note_wait(const sigset_t *signals)
+{
+    if (mark && sigismember(signals, REQUEST_SIGNAL) == 1) {
+        awaited = true;
+        listening_mark_set(false);
+    }
+}
+
+WRAP(int, sigwait, (const sigset_t *signals, int *signal))
+{
+    note_wait(signals);
+    return NEXT(sigwait)(signals, signal);
+}
+
+WRAP(int, sigwaitinfo, (const sigset_t *signals, siginfo_t *info))
+{
+    note_wait(signals);
+    return NEXT(sigwaitinfo)(signals, info);
+}
+
+WRAP(int, sigtimedwait, (const sigset_t *signals, siginfo_t *info, const struct timespec *limit))
+{
+    note_wait(signals);
+    return NEXT(sigtimedwait)(signals, info, limit);
+}

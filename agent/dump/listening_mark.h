@@ -1,0 +1,7 @@
+/* Shows `stackshake dump` whether its signal would reach the agent: see LISTENING_MARK. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Async-signal-safe. It does nothing once the program has waited for the signal. */
+void listening_mark_set(bool listening);

@@ -1,0 +1,140 @@
+/* Turns readings into a snapshot's stacks. */
+#include "naming.h"
+
+#include "agent.h"
+#include "frame_symbol.h"
+
+#include <string.h>
+
+enum {
+    /* Threads share most of their frames, and a symbol costs a search. */
+    KNOWN_FRAMES = 2048,
+    SYMBOL_BYTES = 1024,
+    JIT_IMAGE_MAX_BYTES = 16 << 20,
+};
+
+struct known_frame {
+    uintptr_t pc;
+    uint32_t origin, flags;
+    snapshot_ref ref;
+};
+
+static snapshot_ref intern_module(struct snapshot *snapshot, const struct module *module)
+{
+    struct snapshot_module record;
+    memset(&record, 0, sizeof record); /* a file_identity has padding */
+    memcpy(record.file.build_id, module->file.build_id, module->file.build_id_size);
+    record.file.build_id_size = module->file.build_id_size;
+    record.file.inode = module->file.inode;
+    record.path = snapshot_intern_text(snapshot, module->path);
+    return snapshot_intern(snapshot, &record, sizeof record);
+}
+
+static snapshot_ref intern_jit_image(struct naming *naming, const struct shake_frame *frame)
+{
+    size_t size = naming->with_jit_images ? frame_jit_image(frame, NULL, 0) : 0;
+    buffer_cut(&naming->image, 0);
+    if (!size || size > JIT_IMAGE_MAX_BYTES || !buffer_extend(&naming->image, size) ||
+        frame_jit_image(frame, naming->image.bytes, size) != size)
+        return 0;
+    struct snapshot_module record;
+    memset(&record, 0, sizeof record);
+    record.image = snapshot_intern(naming->snapshot, naming->image.bytes, size);
+    return snapshot_intern(naming->snapshot, &record, sizeof record);
+}
+
+static snapshot_ref name_native(struct naming *naming, const struct shake_frame *frame)
+{
+    const struct module *module = module_of_frame(frame);
+    struct snapshot_frame record = {
+        .address = frame->pc - (module ? module->bias : 0),
+        .module =
+            module ? intern_module(naming->snapshot, module) : intern_jit_image(naming, frame),
+        .flags = (frame->flags & SHAKE_FRAME_EXACT_PC ? FRAME_EXACT_PC : 0U) |
+                 (frame->flags & SHAKE_FRAME_GUESSED ? FRAME_GUESSED : 0U) |
+                 (module ? 0U : FRAME_GENERATED),
+    };
+    char symbol[SYMBOL_BYTES];
+    uintptr_t offset;
+    if (frame_symbol(frame, symbol, sizeof symbol, &offset)) {
+        record.symbol = snapshot_intern_text(naming->snapshot, symbol);
+        record.symbol_offset = offset;
+    }
+    return snapshot_intern(naming->snapshot, &record, sizeof record);
+}
+
+static void add_native(struct naming *naming, const struct shake_frame *frame)
+{
+    if (!naming->known.bytes &&
+        !buffer_extend(&naming->known, KNOWN_FRAMES * sizeof(struct known_frame)))
+        return;
+    struct known_frame *known =
+        (struct known_frame *)naming->known.bytes + adapter_mix(0, frame->pc) % KNOWN_FRAMES;
+    if (!known->ref || known->pc != frame->pc || known->origin != frame->origin ||
+        known->flags != frame->flags)
+        *known = (struct known_frame){frame->pc, frame->origin, frame->flags,
+                                      name_native(naming, frame)};
+    buffer_add(&naming->frames, &known->ref, sizeof known->ref);
+}
+
+static void add_managed(struct naming *naming, const struct managed_name *name)
+{
+    struct snapshot *snapshot = naming->snapshot;
+    struct snapshot_frame record = {
+        .function = snapshot_intern(snapshot, name->function,
+                                    strnlen(name->function, sizeof name->function)),
+        .file = snapshot_intern(snapshot, name->file, strnlen(name->file, sizeof name->file)),
+        .line = name->line,
+        .flags = FRAME_MANAGED,
+    };
+    snapshot_ref ref = snapshot_intern(snapshot, &record, sizeof record);
+    buffer_add(&naming->frames, &ref, sizeof ref);
+}
+
+/* The index of the native frame that holds `sp`, or the depth if none does. The search starts at
+ * `first` and wraps around. A signal frame may lead to another stack, so none is sorted. */
+static uint32_t find_host(const struct reading *reading, uintptr_t sp, uint32_t first)
+{
+    uint32_t depth = reading->walk.depth;
+    for (uint32_t step = 0; step < depth; step++) {
+        uint32_t i = (first + step) % depth;
+        bool is_last = i + 1 == depth;
+        if (sp >= reading->native[i].sp &&
+            (is_last ? sp == reading->native[i].sp : sp < reading->native[i + 1].sp))
+            return i;
+    }
+    return depth;
+}
+
+struct snapshot_stack naming_stack(struct naming *naming, const struct reading *reading)
+{
+    uint32_t depth = reading->walk.depth, hosts[READING_MAX_MANAGED];
+    for (size_t m = 0; m < reading->managed_count; m++) {
+        uint32_t previous = m ? hosts[m - 1] : depth;
+        uintptr_t sp = reading->managed[m].sp;
+        hosts[m] = sp ? find_host(reading, sp, previous) : previous;
+    }
+
+    buffer_cut(&naming->frames, 0);
+    for (uint32_t i = 0; i <= depth; i++) {
+        for (size_t m = 0; m < reading->managed_count; m++)
+            if (hosts[m] == i)
+                add_managed(naming, &reading->managed[m].name);
+        if (i < depth && !agent_holds(reading->native[i].pc))
+            add_native(naming, &reading->native[i]);
+    }
+
+    bool cut = reading->managed_count == READING_MAX_MANAGED;
+    return (struct snapshot_stack){
+        .frames = snapshot_intern(naming->snapshot, naming->frames.bytes, naming->frames.size),
+        .end = snapshot_intern_text(naming->snapshot,
+                                    shake_end_name(cut ? SHAKE_END_TRUNCATED : reading->walk.end)),
+    };
+}
+
+void naming_free(struct naming *naming)
+{
+    buffer_free(&naming->known);
+    buffer_free(&naming->frames);
+    buffer_free(&naming->image);
+}

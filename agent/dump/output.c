@@ -1,0 +1,243 @@
+/* Where a dump goes.
+ *
+ * Descriptor 2 is not always standard error: a program may close it, and get the number again for
+ * a file of its data. So a dump goes there only if it is the file that the process started with,
+ * one that the program has put there by name, a terminal, or the same as standard output. */
+#include "output.h"
+
+#include "dump_protocol.h"
+#include "own_process.h"
+#include "waiting.h"
+#include "wrapper.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    /* A reader that takes nothing for this long gets no more, so that later dumps can be made. */
+    STALL_LIMIT_MS = 10000,
+    /* A dump shows the command line and addresses. */
+    FILE_MODE = 0600,
+};
+
+struct file_id {
+    dev_t device;
+    ino_t inode; /* 0 if the descriptor is closed */
+};
+
+static struct file_id standard_error;
+static char file_pattern[PATH_MAX];
+static _Atomic bool sandboxed, sandbox_may_complain;
+
+static struct file_id file_id_of(int descriptor)
+{
+    struct stat status = {0};
+    system_call(SYS_newfstatat, descriptor, "", &status, AT_EMPTY_PATH);
+    return (struct file_id){status.st_dev, status.st_ino};
+}
+
+static bool is_same_file(struct file_id a, struct file_id b)
+{
+    return a.inode && a.inode == b.inode && a.device == b.device;
+}
+
+static bool has_standard_error(void)
+{
+    struct file_id now = file_id_of(STDERR_FILENO);
+    struct winsize terminal;
+    return is_same_file(now, standard_error) || is_same_file(now, file_id_of(STDOUT_FILENO)) ||
+           system_call(SYS_ioctl, STDERR_FILENO, TIOCGWINSZ, &terminal) == 0;
+}
+
+static int note_descriptor(int descriptor)
+{
+    if (descriptor != STDERR_FILENO)
+        return descriptor;
+    if (sandboxed)
+        sandbox_may_complain = false;
+    else if (own_process_is_caller())
+        standard_error = file_id_of(STDERR_FILENO);
+    return descriptor;
+}
+
+WRAP(int, dup2, (int from, int to))
+{
+    return note_descriptor(NEXT(dup2)(from, to));
+}
+
+WRAP(int, dup3, (int from, int to, int flags))
+{
+    return note_descriptor(NEXT(dup3)(from, to, flags));
+}
+
+/* Only stderr's case leaves a frame of the agent on the stack. */
+static FILE *reopen(__typeof__(freopen) *next, const char *path, const char *mode, FILE *stream)
+{
+    if (stream != stderr)
+        return next(path, mode, stream);
+    stream = next(path, mode, stream);
+    if (stream)
+        note_descriptor(fileno(stream));
+    return stream;
+}
+
+WRAP(FILE *, freopen, (const char *path, const char *mode, FILE *stream))
+{
+    return reopen(NEXT(freopen), path, mode, stream);
+}
+
+WRAP(FILE *, freopen64, (const char *path, const char *mode, FILE *stream))
+{
+    return reopen(NEXT(freopen64), path, mode, stream);
+}
+
+/* Writes at most `chunk` bytes at a time, each once there is room. Returns 0 or -errno. */
+static long write_all(int descriptor, const struct buffer *text, size_t chunk)
+{
+    for (size_t done = 0; done < text->size;) {
+        struct pollfd room = {.fd = descriptor, .events = POLLOUT};
+        if (system_call(SYS_poll, &room, 1, STALL_LIMIT_MS) == 0)
+            return -ETIMEDOUT;
+        size_t size = text->size - done < chunk ? text->size - done : chunk;
+        long count = system_call(SYS_write, descriptor, text->bytes + done, size);
+        if (count <= 0 && count != -EAGAIN && count != -EINTR)
+            return count ? count : -EIO;
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return 0;
+}
+
+/* A file gets one write, so that dumps of several processes do not mix. A pipe that is ready has
+ * room for only PIPE_BUF bytes. */
+static long write_dump(int descriptor, const struct buffer *text)
+{
+    struct stat status = {0};
+    system_call(SYS_newfstatat, descriptor, "", &status, AT_EMPTY_PATH);
+    return write_all(descriptor, text, S_ISREG(status.st_mode) ? SIZE_MAX : PIPE_BUF);
+}
+
+static void expand_pattern(struct buffer *path)
+{
+    for (const char *at = file_pattern; *at; at++) {
+        if (at[0] == '%' && at[1] == 'p')
+            buffer_add_decimal(path, (uint64_t)system_call(SYS_getpid), 1);
+        else
+            buffer_add(path, at, 1);
+        at += at[0] == '%' && (at[1] == 'p' || at[1] == '%');
+    }
+}
+
+/* Returns 0 or -errno. */
+static long append_to_file(const char *path, const struct buffer *text)
+{
+    long file =
+        system_call(SYS_openat, AT_FDCWD, path,
+                    O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, FILE_MODE);
+    if (file < 0)
+        return file;
+    long result = write_dump((int)file, text);
+    system_call(SYS_close, file);
+    return result;
+}
+
+static void explain_failure(const char *path, long error)
+{
+    struct buffer note = {0};
+    const char *description = strerrordesc_np((int)-error);
+    buffer_add_text(&note, "stackshake: cannot write the dump to ");
+    buffer_add_text(&note, path);
+    buffer_add_text(&note, ": ");
+    buffer_add_text(&note, description ? description : "unknown error");
+    buffer_add_text(&note, "\n");
+    write_dump(STDERR_FILENO, &note);
+    buffer_free(&note);
+}
+
+void output_print(const struct buffer *text)
+{
+    struct buffer path = {0};
+    expand_pattern(&path);
+    long error = path.size ? append_to_file(path.bytes, text) : 0;
+    if ((error || !path.size) && has_standard_error()) {
+        if (error)
+            explain_failure(path.bytes, error);
+        write_dump(STDERR_FILENO, text);
+    }
+    buffer_free(&path);
+}
+
+/* Much as for ptrace: a process that has changed its user, or has asked for that, is root's only.
+ */
+static bool may_see_dump(uid_t user)
+{
+    return user == 0 || (user == system_call(SYS_getuid) && user == system_call(SYS_geteuid) &&
+                         system_call(SYS_prctl, PR_GET_DUMPABLE) == 1);
+}
+
+int output_connect(uint64_t token)
+{
+    int socket = (int)system_call(SYS_socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK);
+    if (socket < 0)
+        return socket;
+    struct sockaddr_un address;
+    struct ucred peer = {.uid = (uid_t)-1};
+    socklen_t address_size = token_address(token, &address), peer_size = sizeof peer;
+    if (system_call(SYS_connect, socket, &address, address_size) == 0 &&
+        system_call(SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) == 0 &&
+        may_see_dump(peer.uid))
+        return socket;
+    system_call(SYS_close, socket);
+    return -1;
+}
+
+void output_send(int socket, const struct buffer *message)
+{
+    write_all(socket, message, SIZE_MAX);
+    system_call(SYS_close, socket);
+}
+
+/* On one of the program's threads, a write must neither block nor raise SIGPIPE. */
+static bool may_complain(void)
+{
+    struct pollfd room = {.fd = STDERR_FILENO, .events = POLLOUT};
+    return has_standard_error() && system_call(SYS_poll, &room, 1, 0) == 1 &&
+           room.revents == POLLOUT;
+}
+
+void output_complain(const char *why)
+{
+    static const char prefix[] = "stackshake: ";
+    char line[128];
+    size_t length = strnlen(why, sizeof line - sizeof prefix);
+    *(char *)mempcpy(mempcpy(line, prefix, strlen(prefix)), why, length) = '\n';
+    if (sandboxed ? sandbox_may_complain : may_complain())
+        system_call(SYS_write, STDERR_FILENO, line, sizeof prefix + length);
+}
+
+void output_enter_sandbox(void)
+{
+    sandbox_may_complain = may_complain();
+    sandboxed = true;
+}
+
+void output_prepare(const char *path)
+{
+    standard_error = file_id_of(STDERR_FILENO);
+    if (!path)
+        return;
+
+    /* A daemon changes its folder. */
+    size_t used = 0;
+    if (*path != '/' && getcwd(file_pattern, sizeof file_pattern - 1)) {
+        used = strlen(file_pattern);
+        file_pattern[used++] = '/';
+    }
+    snprintf(file_pattern + used, sizeof file_pattern - used, "%s", path);
+}

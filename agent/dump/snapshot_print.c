@@ -1,0 +1,246 @@
+/* Prints a snapshot in the form of Android's dumps. */
+#include "snapshot_print.h"
+
+#include <string.h>
+
+enum {
+    ADDRESS_DIGITS = 16,
+    SECONDS_PER_DAY = 24 * 60 * 60,
+    LAST_YEAR = 9999,
+};
+
+/* The program chose these bytes. They must not break a line or steer the terminal. */
+static void add_escaped(struct buffer *text, const char *bytes, bool quoted)
+{
+    const char *plain = bytes;
+    for (; *bytes; bytes++) {
+        unsigned char byte = (unsigned char)*bytes;
+        if (byte >= ' ' && byte != 0x7f && !(quoted && (byte == '"' || byte == '\\')))
+            continue;
+        buffer_add(text, plain, (size_t)(bytes - plain));
+        buffer_add_text(text, "\\x");
+        buffer_add_hex(text, byte, 2);
+        plain = bytes + 1;
+    }
+    buffer_add_text(text, plain);
+}
+
+static void add_field(struct buffer *text, const char *before, const char *value, const char *after)
+{
+    if (!*value)
+        return;
+    buffer_add_text(text, before);
+    add_escaped(text, value, false);
+    buffer_add_text(text, after);
+}
+
+static void add_number(struct buffer *text, const char *before, uint64_t number, unsigned width)
+{
+    buffer_add_text(text, before);
+    buffer_add_decimal(text, number, width);
+}
+
+static unsigned days_in_month(unsigned year, unsigned month)
+{
+    static const unsigned char days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    return days[month] + (unsigned)(month == 1 && leap);
+}
+
+/* In UTC, by hand: even gmtime_r takes libc's time zone lock. */
+static void add_time(struct buffer *text, uint64_t time)
+{
+    uint64_t day = time / SECONDS_PER_DAY, second = time % SECONDS_PER_DAY;
+    unsigned year = 1970, month = 0;
+    while (year < LAST_YEAR && day >= days_in_month(year, month)) {
+        day -= days_in_month(year, month);
+        month = (month + 1) % 12;
+        year += month == 0;
+    }
+    add_number(text, "", year, 4);
+    add_number(text, "-", month + 1, 2);
+    add_number(text, "-", day + 1, 2);
+    add_number(text, " ", second / 3600, 2);
+    add_number(text, ":", second / 60 % 60, 2);
+    add_number(text, ":", second % 60, 2);
+}
+
+static void add_name(const struct snapshot *snapshot, const struct snapshot_thread *thread,
+                     struct buffer *text)
+{
+    buffer_add_text(text, "\"");
+    add_escaped(text, snapshot_text(snapshot, thread->name), true);
+    buffer_add_text(text, "\"");
+}
+
+static void add_position(const struct snapshot *snapshot, const struct snapshot_frame *frame,
+                         struct buffer *text)
+{
+    add_escaped(text, snapshot_text(snapshot, frame->file), false);
+    if (frame->line)
+        add_number(text, ":", frame->line, 1);
+}
+
+static void print_managed_frame(const struct snapshot *snapshot, const struct snapshot_frame *frame,
+                                struct buffer *text)
+{
+    add_field(text, "  at ", frame->function ? snapshot_text(snapshot, frame->function) : "?", "");
+    if (frame->file) {
+        buffer_add_text(text, " (");
+        add_position(snapshot, frame, text);
+        buffer_add_text(text, ")");
+    }
+    buffer_add_text(text, "\n");
+}
+
+static void print_native_frame(const struct snapshot *snapshot, const struct snapshot_frame *frame,
+                               size_t number, struct buffer *text)
+{
+    const char *path = snapshot_text(snapshot, snapshot_module(snapshot, frame->module).path);
+    add_number(text, "  native: #", number, 2);
+    buffer_add_text(text, " pc ");
+    buffer_add_hex(text, frame->address, ADDRESS_DIGITS);
+    add_field(text, "  ", frame->flags & FRAME_GENERATED ? "[generated]" : path, "");
+    if (frame->symbol) {
+        add_field(text, " (", snapshot_text(snapshot, frame->symbol), "");
+        if (frame->symbol_offset)
+            add_number(text, "+", frame->symbol_offset, 1);
+        buffer_add_text(text, ")");
+    } else {
+        add_field(text, " (", snapshot_text(snapshot, frame->function), ")");
+    }
+    if (frame->file) {
+        buffer_add_text(text, " ");
+        add_position(snapshot, frame, text);
+    }
+    if (frame->flags & FRAME_INLINED)
+        buffer_add_text(text, " [inlined]");
+    if (frame->flags & FRAME_GUESSED)
+        buffer_add_text(text, " [guessed]");
+    buffer_add_text(text, "\n");
+}
+
+static void print_mutex(const struct snapshot *snapshot, const struct snapshot_thread *thread,
+                        const struct snapshot_stack *stack, struct buffer *text)
+{
+    const struct snapshot_thread *owner = snapshot_awaited(snapshot, thread);
+    buffer_add_text(text, "  - waiting to lock <0x");
+    buffer_add_hex(text, stack->mutex, 1);
+    add_number(text, "> (a pthread mutex) held by thread ", (uint32_t)stack->mutex_owner, 1);
+    if (owner) {
+        buffer_add_text(text, " ");
+        add_name(snapshot, owner, text);
+    } else {
+        buffer_add_text(text, ", which has ended or is in another process");
+    }
+    buffer_add_text(text, "\n");
+}
+
+static void print_stack(const struct snapshot *snapshot, const struct snapshot_thread *thread,
+                        struct buffer *text)
+{
+    struct snapshot_stack stack = snapshot_stack(snapshot, thread->stack);
+    if (stack.mutex)
+        print_mutex(snapshot, thread, &stack, text);
+
+    size_t depth, number = 0;
+    const snapshot_ref *frames = snapshot_frames(snapshot, stack.frames, &depth);
+    for (size_t i = 0; i < depth; i++) {
+        struct snapshot_frame frame = snapshot_frame(snapshot, frames[i]);
+        if (frame.flags & FRAME_MANAGED)
+            print_managed_frame(snapshot, &frame, text);
+        else
+            print_native_frame(snapshot, &frame, number, text);
+        number += !(frame.flags & (FRAME_MANAGED | FRAME_INLINED));
+    }
+
+    const char *end = snapshot_text(snapshot, stack.end);
+    if (strcmp(end, "complete") != 0)
+        add_field(text, "  (the walk stopped here: ", end, ")\n");
+    add_field(text, depth ? "  (could not be read in full: " : "  (could not be read: ",
+              snapshot_text(snapshot, stack.obstacle), ")\n");
+}
+
+static void print_thread(const struct snapshot *snapshot, const struct snapshot_thread *thread,
+                         struct buffer *text)
+{
+    add_name(snapshot, thread, text);
+    add_number(text, " tid=", (uint32_t)thread->tid, 1);
+    add_field(text, " state=", (char[]){(char)thread->state, '\0'}, "");
+    buffer_add_text(text, "\n");
+}
+
+/* Threads with one stack stand together above it, where the first of them would. */
+static void print_groups(const struct snapshot *snapshot, struct buffer *text)
+{
+    const struct snapshot_thread *threads = snapshot_threads(snapshot);
+    size_t count = snapshot_thread_count(snapshot);
+    size_t places = snapshot->pool.size / sizeof(snapshot_ref) + 1;
+
+    /* Lists of 1 + a thread's index, with one head for each place that a stack can have. */
+    struct buffer links = {0};
+    uint32_t *next = buffer_extend(&links, (count + places) * sizeof *next);
+    if (!next) {
+        text->failed = true;
+        return;
+    }
+    uint32_t *heads = next + count;
+    for (size_t i = count; i-- > 0;) {
+        uint32_t *head = &heads[threads[i].stack / sizeof(snapshot_ref) % places];
+        next[i] = *head;
+        *head = (uint32_t)i + 1;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (heads[threads[i].stack / sizeof(snapshot_ref) % places] != i + 1)
+            continue;
+        for (size_t member = i + 1; member; member = next[member - 1])
+            print_thread(snapshot, &threads[member - 1], text);
+        print_stack(snapshot, &threads[i], text);
+        buffer_add_text(text, "\n");
+    }
+    buffer_free(&links);
+}
+
+static void print_cycle(const struct snapshot *snapshot, const struct snapshot_thread *first,
+                        struct buffer *text)
+{
+    const struct snapshot_thread *thread = first;
+    size_t count = snapshot_thread_count(snapshot);
+    for (size_t step = 0; thread && step <= count; step++) {
+        const char *joint = step == 1 ? " waits for thread " : ", which waits for thread ";
+        add_number(text, step ? joint : "Found a deadlock: thread ", (uint32_t)thread->tid, 1);
+        buffer_add_text(text, " ");
+        add_name(snapshot, thread, text);
+        thread = step && thread == first ? NULL : snapshot_awaited(snapshot, thread);
+    }
+    buffer_add_text(text, "\n\n");
+}
+
+/* Cycles are numbered in the order of their first threads. */
+static void print_deadlocks(const struct snapshot *snapshot, struct buffer *text)
+{
+    uint32_t printed = 0;
+    for (size_t i = 0; i < snapshot_thread_count(snapshot); i++) {
+        const struct snapshot_thread *thread = &snapshot_threads(snapshot)[i];
+        if (thread->deadlock == printed + 1) {
+            print_cycle(snapshot, thread, text);
+            printed++;
+        }
+    }
+}
+
+void snapshot_print(const struct snapshot *snapshot, struct buffer *text)
+{
+    const struct snapshot_header *header = &snapshot->header;
+    add_number(text, "\n----- pid ", (uint32_t)header->pid, 1);
+    buffer_add_text(text, " at ");
+    add_time(text, header->time);
+    buffer_add_text(text, " -----\n");
+    add_field(text, "Cmd line: ", snapshot_text(snapshot, header->command_line), "\n");
+    add_field(text, "", snapshot_text(snapshot, header->remark), "\n");
+    buffer_add_text(text, "\n");
+    print_groups(snapshot, text);
+    print_deadlocks(snapshot, text);
+    add_number(text, "----- end ", (uint32_t)header->pid, 1);
+    buffer_add_text(text, " -----\n");
+}

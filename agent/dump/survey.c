@@ -1,0 +1,311 @@
+/* Reads every thread of the process into a snapshot.
+ *
+ * A blocked thread is read from here and never wakes. One that is running, or whose stack needs
+ * more than the kernel shows, is asked to read itself. Answers are collected as they come, so one
+ * that does not come delays no other. */
+#include "survey.h"
+
+#include "agent.h"
+#include "memory.h"
+#include "mutex_wait.h"
+#include "naming.h"
+#include "stop.h"
+#include "task.h"
+
+#include <string.h>
+
+/* A thread that does not answer is given up when it has slept or run for this long, */
+#define PATIENCE (100 * MILLISECOND)
+/* and after this long even if it is only waiting for a processor. */
+#define ANSWER_LIMIT (3 * SECOND)
+
+struct question {
+    struct snapshot_thread *thread; /* null if the slot is not in use */
+    nanoseconds time, cpu_time;
+};
+
+struct survey {
+    struct snapshot *snapshot;
+    struct naming naming;
+    int tasks;
+    size_t open_questions;
+    struct question questions[STOP_SLOTS];
+};
+
+static void set_stack(struct survey *survey, struct snapshot_thread *thread,
+                      const struct reading *reading)
+{
+    struct snapshot_stack stack = naming_stack(&survey->naming, reading);
+    mutex_wait_find(reading, &stack);
+    thread->stack = snapshot_intern(survey->snapshot, &stack, sizeof stack);
+}
+
+/* Keeps the frames that were found without the thread's help. */
+static void set_obstacle(struct survey *survey, struct snapshot_thread *thread, const char *why)
+{
+    struct snapshot_stack stack = snapshot_stack(survey->snapshot, thread->stack);
+    stack.obstacle = snapshot_intern_text(survey->snapshot, why);
+    thread->stack = snapshot_intern(survey->snapshot, &stack, sizeof stack);
+}
+
+static void drop(struct snapshot_thread *thread)
+{
+    thread->tid = 0;
+}
+
+static const char *reason_for_silence(const struct survey *survey, pid_t tid, char state)
+{
+    if (task_read_signals(survey->tasks, tid, "SigBlk") & signal_bit(STOP_SIGNAL))
+        return "it has blocked even libc's own signals";
+    if (state == 'D')
+        return "it is in an uninterruptible wait";
+    if (state == 'T' || state == 't')
+        return "it is stopped";
+    return "it did not answer in time";
+}
+
+/* Returns whether the question is closed. */
+static bool give_up_if_due(struct survey *survey, size_t slot, nanoseconds now)
+{
+    const struct question *question = &survey->questions[slot];
+    struct snapshot_thread *thread = question->thread;
+    nanoseconds cpu_time = task_cpu_time(thread->tid), waited = now - question->time;
+    if (cpu_time < 0 && stop_withdraw(slot)) {
+        drop(thread);
+        return true;
+    }
+    if (waited < PATIENCE)
+        return false;
+
+    struct task_status status = {.state = 'R'};
+    task_read_status(survey->tasks, thread->tid, &status);
+    bool had_its_chance = status.state != 'R' || cpu_time - question->cpu_time > PATIENCE;
+    bool is_late = waited > ANSWER_LIMIT;
+    if (!((had_its_chance || is_late) && stop_withdraw(slot)) && !is_late)
+        return false;
+    set_obstacle(survey, thread, reason_for_silence(survey, thread->tid, status.state));
+    return true;
+}
+
+static bool take_answer(struct survey *survey, size_t slot)
+{
+    struct snapshot_thread *thread = survey->questions[slot].thread;
+    const struct reading *reading = stop_take_answer(slot);
+    if (!reading)
+        return false;
+    /* The kernel's letter may show only that a signal of the dump had woken it. */
+    if (thread->state != 'D')
+        thread->state = reading->is_blocked ? 'S' : 'R';
+    set_stack(survey, thread, reading);
+    return true;
+}
+
+/* Closes the questions that have an answer, and with `impatient` those that will get none. */
+static void collect(struct survey *survey, bool impatient)
+{
+    nanoseconds now = impatient ? clock_now() : 0;
+    for (size_t slot = 0; survey->open_questions && slot < STOP_SLOTS; slot++) {
+        if (survey->questions[slot].thread &&
+            (take_answer(survey, slot) || (impatient && give_up_if_due(survey, slot, now)))) {
+            survey->questions[slot].thread = NULL;
+            survey->open_questions--;
+        }
+    }
+}
+
+/* Returns once fewer than `limit` questions are open. */
+static void await_answers(struct survey *survey, size_t limit)
+{
+    for (;;) {
+        uint32_t answers = stop_answer_count();
+        collect(survey, false);
+        if (survey->open_questions < limit)
+            return;
+        stop_await_answer(answers, 2 * MILLISECOND);
+        if (answers == stop_answer_count())
+            collect(survey, true);
+    }
+}
+
+/* Returns STOP_SLOTS if all are held by threads that never finished an answer. */
+static size_t find_free_slot(struct survey *survey)
+{
+    collect(survey, false);
+    for (;;) {
+        for (size_t slot = 0; slot < STOP_SLOTS; slot++)
+            if (stop_slot_is_free(slot))
+                return slot;
+        if (!survey->open_questions)
+            return STOP_SLOTS;
+        await_answers(survey, survey->open_questions);
+    }
+}
+
+/* Why a signal would do harm to a thread that waits in `call`, or null. */
+static const char *harm_of_signal(pid_t tid, const struct blocked_call *call)
+{
+    signal_mask awaited;
+    if (call->number == SYS_rt_sigtimedwait &&
+        memory_copy(&awaited, call->arguments[0], sizeof awaited) &&
+        awaited & signal_bit(STOP_SIGNAL))
+        return "it waits even for libc's own signals";
+    if (!agent_holds(call->pc) && !stop_has_room(tid, call->sp))
+        return "its stack has no room for a signal";
+    return NULL;
+}
+
+static void ask(struct survey *survey, struct snapshot_thread *thread,
+                const struct blocked_call *call)
+{
+    const char *harm = call ? harm_of_signal(thread->tid, call) : NULL;
+    if (harm) {
+        set_obstacle(survey, thread, harm);
+        return;
+    }
+    size_t slot = find_free_slot(survey);
+    bool is_pending =
+        task_read_signals(survey->tasks, thread->tid, "SigPnd") & signal_bit(STOP_SIGNAL);
+    struct question question = {thread, clock_now(), task_cpu_time(thread->tid)};
+    if (slot < STOP_SLOTS && stop_ask(slot, thread->tid, call, is_pending)) {
+        survey->questions[slot] = question;
+        survey->open_questions++;
+    } else if (task_cpu_time(thread->tid) < 0) {
+        drop(thread);
+    } else {
+        set_obstacle(survey, thread, "the process is out of memory or signals");
+    }
+}
+
+static void read_thread(struct survey *survey, struct snapshot_thread *thread,
+                        struct reading *reading)
+{
+    nanoseconds cpu_time = task_cpu_time(thread->tid);
+    struct task_status status = {.state = '?'};
+    if (!task_read_status(survey->tasks, thread->tid, &status) && task_cpu_time(thread->tid) < 0) {
+        drop(thread);
+        return;
+    }
+    thread->name = snapshot_intern_text(survey->snapshot, status.name);
+    thread->state = (unsigned char)status.state;
+
+    struct blocked_call call;
+    if (status.state == 'Z' || status.state == 'X') {
+        set_obstacle(survey, thread, "it has ended");
+    } else if (!reading || !task_read_call(survey->tasks, thread->tid, &call)) {
+        ask(survey, thread, NULL);
+    } else if (!call.pc) {
+        set_obstacle(survey, thread, "it runs only in the kernel");
+    } else {
+        /* In the agent, it may be waiting for this very dump. */
+        bool whole = reading_take_blocked(reading, thread->tid, &call) && !agent_holds(call.pc);
+        bool held_still = task_cpu_time(thread->tid) == cpu_time;
+        if (held_still)
+            set_stack(survey, thread, reading);
+        if (!held_still || !whole)
+            ask(survey, thread, &call);
+    }
+}
+
+static void add_thread(struct snapshot *snapshot, pid_t tid)
+{
+    buffer_add(&snapshot->threads, &(struct snapshot_thread){.tid = tid},
+               sizeof(struct snapshot_thread));
+}
+
+static void list_threads(struct survey *survey, const struct dump_request *request)
+{
+    struct snapshot *snapshot = survey->snapshot;
+    if (survey->tasks < 0) {
+        add_thread(snapshot, snapshot->header.pid);
+        if (request->tid != snapshot->header.pid)
+            add_thread(snapshot, request->tid);
+        return;
+    }
+    struct buffer tids = {0};
+    tasks_list(survey->tasks, &tids);
+    for (size_t i = 0; i < tids.size / sizeof(pid_t); i++)
+        add_thread(snapshot, ((const pid_t *)tids.bytes)[i]);
+    buffer_free(&tids);
+}
+
+static void remove_dropped(struct snapshot *snapshot)
+{
+    struct snapshot_thread *threads = snapshot_threads(snapshot);
+    size_t kept = 0;
+    for (size_t i = 0; i < snapshot_thread_count(snapshot); i++)
+        if (threads[i].tid)
+            threads[kept++] = threads[i];
+    buffer_cut(&snapshot->threads, kept * sizeof *threads);
+}
+
+static void describe_crash(const struct dump_request *request, struct buffer *text)
+{
+    buffer_add_text(text, "Fatal signal ");
+    buffer_add_decimal(text, (unsigned)request->fatal_signal, 1);
+    buffer_add_text(text, " (SIG");
+    buffer_add_text(text, sigabbrev_np(request->fatal_signal));
+    buffer_add_text(text, ") in thread ");
+    buffer_add_decimal(text, (unsigned)request->tid, 1);
+    if (request->is_fault) {
+        buffer_add_text(text, ", fault address 0x");
+        buffer_add_hex(text, (uintptr_t)request->fault_address, 1);
+    }
+    buffer_add_text(text, ".");
+}
+
+static void fill_header(struct survey *survey, const struct dump_request *request)
+{
+    struct snapshot *snapshot = survey->snapshot;
+    snapshot->header.pid = (pid_t)system_call(SYS_getpid);
+    snapshot->header.time = (uint64_t)(clock_read(CLOCK_REALTIME) / SECOND);
+
+    struct buffer text = {0};
+    task_read_command_line(&text);
+    snapshot->header.command_line = snapshot_intern(snapshot, text.bytes, text.size);
+    buffer_cut(&text, 0);
+    if (request->fatal_signal)
+        describe_crash(request, &text);
+    if (survey->tasks < 0) {
+        buffer_add_text(&text, text.size ? " " : "");
+        buffer_add_text(&text, "Threads may be missing, because the process cannot read /proc.");
+    }
+    snapshot->header.remark = snapshot_intern(snapshot, text.bytes, text.size);
+    buffer_free(&text);
+}
+
+void survey_take(struct snapshot *snapshot, const struct dump_request *request)
+{
+    static struct reading *reading;
+    if (!reading)
+        reading = reading_new();
+    struct survey survey = {
+        .snapshot = snapshot,
+        .naming = {.snapshot = snapshot, .with_jit_images = request->token != 0},
+        .tasks = tasks_open(),
+    };
+    fill_header(&survey, request);
+    stop_begin_dump();
+    if (!request->fatal_signal) /* a crashed runtime is best left alone */
+        reading_begin_dump();
+    list_threads(&survey, request);
+
+    /* The thread that got the signal comes last, when it is likely to be back in its wait. */
+    struct snapshot_thread *threads = snapshot_threads(snapshot), *signalled = NULL;
+    for (size_t i = 0; i < snapshot_thread_count(snapshot); i++) {
+        if (threads[i].tid == request->tid)
+            signalled = &threads[i];
+        else
+            read_thread(&survey, &threads[i], reading);
+    }
+    if (signalled)
+        read_thread(&survey, signalled, reading);
+    await_answers(&survey, 1);
+    if (!request->fatal_signal)
+        reading_end_dump();
+
+    remove_dropped(snapshot);
+    mutex_wait_link(snapshot, survey.tasks);
+    naming_free(&survey.naming);
+    if (survey.tasks >= 0)
+        system_call(SYS_close, survey.tasks);
+}

@@ -1,0 +1,48 @@
+/* System calls that the dump's signals interrupt, and how the program is kept from noticing.
+ *
+ * After any handler, calls such as poll and nanosleep fail with EINTR despite SA_RESTART. A
+ * program that has no handlers of its own need not expect that. */
+#pragma once
+
+#include "registers.h"
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+enum {
+    CALL_ARGUMENTS = 6,
+    CALL_UNKNOWN = -1,
+};
+
+/* Where a thread waits in the kernel, as in /proc/PID/task/TID/syscall. */
+struct blocked_call {
+    long number; /* or CALL_UNKNOWN; then the arguments are unknown too */
+    uintptr_t arguments[CALL_ARGUMENTS];
+    uintptr_t sp;
+    uintptr_t pc; /* after the instruction */
+};
+
+void registers_from_call(struct registers *registers, const struct blocked_call *call);
+
+/* What a handler's third argument stands for. That is itself, unless the signal came while the
+ * thread was on its way out of an earlier handler. Pass the result to the functions below. */
+ucontext_t *interrupted_context(void *context);
+
+/* Whether the signal found the thread waiting in a system call. The kernel does not keep the
+ * number of one that failed, so it comes from `seen`, if that is not null and fits, or else from
+ * the code. */
+bool interrupted_call_find(const ucontext_t *context, const struct blocked_call *seen,
+                           struct blocked_call *call);
+
+/* Whether the thread has just sent `signal` to process `pid` with kill, sigqueue or tgkill. */
+bool interrupted_call_sent(const ucontext_t *context, pid_t pid, int signal);
+
+/* Makes the interrupted call go on. It is a handler's last step, and may not return. */
+void interrupted_call_resume(ucontext_t *context, const struct blocked_call *seen);
+
+/* The same without any system call of its own, and so with the whole timeout again. */
+void interrupted_call_repeat(ucontext_t *context);
+
+/* Whether the signal trampoline whose stack pointer is `sp` returns from the handler of a fault.
+ * Only a handler with SA_SIGINFO shows that. */
+bool trampoline_is_for_fault(uintptr_t sp);

@@ -1,0 +1,187 @@
+/* Asks a process for a dump. dump_protocol.h has the protocol. */
+#include "dump_client.h"
+
+#include "dump_protocol.h"
+#include "dump_target.h"
+#include "snapshot_print.h"
+#include "source_naming.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    /* Two requests to one thread can merge into one signal, and a thread can end with it pending.
+     */
+    RESEND_MS = 250,
+    /* A dump that is under way comes first, and its reader may stall it for ten seconds. */
+    REQUEST_TRIES = 60,
+    SILENCE_LIMIT_MS = 30000,
+    /* 32,000 threads, all different, take a tenth of this. */
+    MAX_DUMP_BYTES = 1 << 30,
+    /* Nobody reads more dumps than this in one finding. */
+    MAX_GROUP_DUMPS = 8,
+};
+
+/* An abstract address belongs to a network namespace. Only root can enter a container's. */
+static int socket_beside(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/ns/net", pid);
+    g_autofree char *their_name = g_file_read_link(path, NULL);
+    g_autofree char *own_name = g_file_read_link("/proc/thread-self/ns/net", NULL);
+    if (!their_name || g_strcmp0(their_name, own_name) == 0)
+        return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+    int theirs = open(path, O_RDONLY | O_CLOEXEC), result = -1;
+    int own = open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC);
+    if (setns(theirs, CLONE_NEWNET) == 0) {
+        result = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        setns(own, CLONE_NEWNET);
+    }
+    close(theirs);
+    close(own);
+    return result;
+}
+
+static int listen_for(pid_t pid, uint64_t token, char **problem)
+{
+    struct sockaddr_un address;
+    socklen_t size = token_address(token, &address);
+    int listener = socket_beside(pid);
+    if (listener >= 0 && bind(listener, (struct sockaddr *)&address, size) == 0 &&
+        listen(listener, SOMAXCONN) == 0)
+        return listener;
+    *problem = g_strdup_printf("cannot open a socket in the network namespace of process %d: %s",
+                               pid, strerror(errno));
+    if (listener >= 0)
+        close(listener);
+    return -1;
+}
+
+static bool send_request(pid_t pid, uint64_t token, char **problem)
+{
+    pid_t tid = dump_target_thread(pid, problem);
+    if (!tid)
+        return false;
+    siginfo_t info = {.si_signo = REQUEST_SIGNAL, .si_code = SI_QUEUE};
+    info.si_pid = getpid();
+    info.si_uid = getuid();
+    info.si_value.sival_ptr = (void *)token;
+    if (syscall(SYS_rt_tgsigqueueinfo, pid, tid, REQUEST_SIGNAL, &info) == 0 || errno == ESRCH)
+        return true;
+    *problem = g_strdup_printf("cannot signal process %d: %s", pid, strerror(errno));
+    return false;
+}
+
+static bool is_readable_within(int descriptor, int milliseconds)
+{
+    return poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, milliseconds) > 0;
+}
+
+/* Anyone can connect to an abstract address. */
+static int accept_from(int listener, pid_t pid)
+{
+    int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+    if (connection < 0)
+        return -1;
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == pid)
+        return connection;
+    close(connection);
+    return -1;
+}
+
+static int request(pid_t pid, int listener, uint64_t token, char **problem)
+{
+    for (int try = 0; try < REQUEST_TRIES; try++) {
+        if (!send_request(pid, token, problem))
+            return -1;
+        int connection = is_readable_within(listener, RESEND_MS) ? accept_from(listener, pid) : -1;
+        if (connection >= 0)
+            return connection;
+    }
+    *problem = g_strdup_printf("process %d did not answer within %d seconds; it may be out of "
+                               "threads, or forbidden to use sockets",
+                               pid, REQUEST_TRIES * RESEND_MS / 1000);
+    return -1;
+}
+
+static void read_to_end(int connection, struct buffer *message)
+{
+    char chunk[1 << 16];
+    ssize_t count;
+    while (message->size < MAX_DUMP_BYTES && is_readable_within(connection, SILENCE_LIMIT_MS) &&
+           (count = read(connection, chunk, sizeof chunk)) > 0)
+        buffer_add(message, chunk, (size_t)count);
+}
+
+static bool receive(pid_t pid, struct snapshot *snapshot, char **problem)
+{
+    uint64_t random = (uint64_t)g_random_int() << 32 | g_random_int();
+    uint64_t token = TOKEN_TAG | (random & ~TOKEN_TAG_MASK);
+    int listener = listen_for(pid, token, problem);
+    if (listener < 0)
+        return false;
+    int connection = request(pid, listener, token, problem);
+    close(listener);
+    if (connection < 0)
+        return false;
+
+    struct buffer message = {0};
+    read_to_end(connection, &message);
+    close(connection);
+    bool whole = snapshot_decode(snapshot, message.bytes, message.size);
+    buffer_free(&message);
+    if (whole)
+        return true;
+    if (snapshot->header.format && snapshot->header.format != SNAPSHOT_FORMAT)
+        *problem = g_strdup_printf("process %d has the agent of another release", pid);
+    else
+        *problem = g_strdup_printf("process %d sent no whole dump: it ended, ran out of memory, or "
+                                   "answers only root",
+                                   pid);
+    return false;
+}
+
+bool dump_fetch(pid_t pid, struct snapshot *snapshot, char **problem)
+{
+    struct snapshot received = {0};
+    bool fetched = receive(pid, &received, problem);
+    if (fetched)
+        source_naming_copy(snapshot, &received, pid);
+    snapshot_free(&received);
+    return fetched;
+}
+
+static void add_text_of(pid_t pid, struct buffer *text)
+{
+    g_autofree char *problem = NULL;
+    struct snapshot snapshot = {0};
+    if (dump_fetch(pid, &snapshot, &problem)) {
+        snapshot_print(&snapshot, text);
+    } else {
+        buffer_add_text(text, "\nNo dump: ");
+        buffer_add_text(text, problem);
+        buffer_add_text(text, "\n");
+    }
+    snapshot_free(&snapshot);
+}
+
+char *dump_text_of_group(pid_t group, const _Atomic pid_t *pids, size_t count)
+{
+    g_autoptr(GHashTable) dumped = g_hash_table_new(NULL, NULL);
+    struct buffer text = {0};
+    for (size_t i = 0; i < count && g_hash_table_size(dumped) < MAX_GROUP_DUMPS; i++) {
+        pid_t pid = pids[i];
+        if (pid > 0 && getpgid(pid) == group && g_hash_table_add(dumped, GINT_TO_POINTER(pid)))
+            add_text_of(pid, &text);
+    }
+    char *copy = text.size ? g_strdup(text.bytes + strspn(text.bytes, "\n")) : NULL;
+    buffer_free(&text);
+    return copy;
+}

@@ -1,0 +1,94 @@
+/* A dump as JSON. */
+#include "dump_json.h"
+
+#include "frame_json.h"
+
+struct writer {
+    const struct snapshot *snapshot;
+    struct results *frames;
+    GHashTable *indexes; /* from a frame's reference to its JSON index */
+};
+
+static const char *text_or_null(const struct snapshot *snapshot, snapshot_ref ref)
+{
+    return ref ? snapshot_text(snapshot, ref) : NULL;
+}
+
+static struct result_frame result_frame_of(const struct snapshot *snapshot, snapshot_ref ref)
+{
+    struct snapshot_frame frame = snapshot_frame(snapshot, ref);
+    enum result_frame_kind kind = frame.flags & FRAME_MANAGED     ? RESULT_FRAME_MANAGED
+                                  : frame.flags & FRAME_GENERATED ? RESULT_FRAME_JIT
+                                                                  : RESULT_FRAME_NATIVE;
+    return (struct result_frame){
+        .kind = kind,
+        .function = text_or_null(snapshot, frame.function),
+        .file = text_or_null(snapshot, frame.file),
+        .line = frame.line,
+        .module = text_or_null(snapshot, snapshot_module(snapshot, frame.module).path),
+        .offset = kind == RESULT_FRAME_NATIVE ? frame.address : 0,
+        .inlined = frame.flags & FRAME_INLINED,
+        .guessed = frame.flags & FRAME_GUESSED,
+    };
+}
+
+static json_t *stack_value(const struct writer *writer, snapshot_ref list)
+{
+    size_t depth;
+    const snapshot_ref *frames = snapshot_frames(writer->snapshot, list, &depth);
+    json_t *stack = json_array();
+    for (size_t i = 0; i < depth; i++) {
+        json_t *index = g_hash_table_lookup(writer->indexes, GUINT_TO_POINTER(frames[i]));
+        if (!index) {
+            struct result_frame frame = result_frame_of(writer->snapshot, frames[i]);
+            index = json_integer(results_add_frame(writer->frames, &frame));
+            g_hash_table_insert(writer->indexes, GUINT_TO_POINTER(frames[i]), index);
+        }
+        json_array_append(stack, index);
+    }
+    return stack;
+}
+
+/* json_object_set_new leaves out a key whose value is null. */
+static void set_text(const struct writer *writer, json_t *object, const char *key, snapshot_ref ref)
+{
+    json_object_set_new(object, key, text_json(text_or_null(writer->snapshot, ref)));
+}
+
+static json_t *thread_value(const struct writer *writer, const struct snapshot_thread *thread)
+{
+    struct snapshot_stack stack = snapshot_stack(writer->snapshot, thread->stack);
+    json_t *object = json_pack("{si so so so}", "tid", thread->tid, "name",
+                               text_json(snapshot_text(writer->snapshot, thread->name)), "state",
+                               text_json((char[]){(char)thread->state, '\0'}), "stack",
+                               stack_value(writer, stack.frames));
+    set_text(writer, object, "end", stack.end);
+    set_text(writer, object, "problem", stack.obstacle);
+    if (stack.mutex)
+        json_object_set_new(
+            object, "mutex",
+            json_pack("{sI si}", "address", (json_int_t)stack.mutex, "owner", stack.mutex_owner));
+    if (thread->deadlock)
+        json_object_set_new(object, "deadlock", json_true());
+    return object;
+}
+
+char *dump_json(const struct snapshot *snapshot)
+{
+    g_autoptr(GHashTable) indexes =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref);
+    struct writer writer = {snapshot, results_new("dump", NULL), indexes};
+    json_t *threads = json_array(), *frames = json_array();
+    for (size_t i = 0; i < snapshot_thread_count(snapshot); i++)
+        json_array_append_new(threads, thread_value(&writer, &snapshot_threads(snapshot)[i]));
+    for (guint i = 0; i < writer.frames->frames->len; i++)
+        json_array_append_new(frames, results_frame_json(results_frame(writer.frames, i)));
+    results_free(writer.frames);
+
+    json_t *dump =
+        json_pack("{si so so}", "pid", snapshot->header.pid, "frames", frames, "threads", threads);
+    set_text(&writer, dump, "problem", snapshot->header.remark);
+    char *text = json_dumps(dump, JSON_COMPACT);
+    json_decref(dump);
+    return text;
+}

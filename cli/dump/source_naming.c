@@ -1,0 +1,151 @@
+/* Adds files, lines and inlined calls to a snapshot. */
+#include "source_naming.h"
+
+#include "symbolizer.h"
+
+#include <fcntl.h>
+#include <glib.h>
+#include <unistd.h>
+
+struct copy {
+    struct snapshot *to;
+    const struct snapshot *from;
+    pid_t pid;
+    /* These are keyed by references into `from`. */
+    GHashTable *symbolizers;
+    GHashTable *frames; /* to an array of frames in `to`, more than one with inlined calls */
+    GHashTable *stacks;
+};
+
+static snapshot_ref copy_text(const struct copy *copy, snapshot_ref text)
+{
+    return snapshot_intern_text(copy->to, snapshot_text(copy->from, text));
+}
+
+static struct symbolizer *open_module(const struct copy *copy, const struct snapshot_module *module)
+{
+    size_t size;
+    const void *image = snapshot_bytes(copy->from, module->image, &size);
+    if (size)
+        return symbolizer_open_image(image, size);
+
+    /* The path is as the process sees it, perhaps in a container. Its program may be deleted. */
+    const char *path = snapshot_text(copy->from, module->path);
+    g_autofree char *inside = g_strdup_printf("/proc/%d/root%s", copy->pid, path);
+    g_autofree char *program = g_strdup_printf("/proc/%d/exe", copy->pid);
+    const char *const ways[] = {inside, program};
+    struct symbolizer *symbolizer = NULL;
+    for (size_t i = 0; !symbolizer && i < G_N_ELEMENTS(ways); i++) {
+        int file = g_file_test(ways[i], G_FILE_TEST_IS_REGULAR)
+                       ? open(ways[i], O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                       : -1;
+        symbolizer = symbolizer_open_descriptor(file, path, &module->file);
+        if (file >= 0)
+            close(file);
+    }
+    return symbolizer;
+}
+
+static struct symbolizer *symbolizer_of(const struct copy *copy, snapshot_ref ref)
+{
+    void *symbolizer = NULL;
+    if (ref && !g_hash_table_lookup_extended(copy->symbolizers, GUINT_TO_POINTER(ref), NULL,
+                                             &symbolizer)) {
+        struct snapshot_module module = snapshot_module(copy->from, ref);
+        symbolizer = open_module(copy, &module);
+        g_hash_table_insert(copy->symbolizers, GUINT_TO_POINTER(ref), symbolizer);
+    }
+    return symbolizer;
+}
+
+static snapshot_ref copy_module(const struct copy *copy, snapshot_ref ref)
+{
+    struct snapshot_module module = snapshot_module(copy->from, ref);
+    module.path = copy_text(copy, module.path);
+    module.image = 0;
+    return module.path ? snapshot_intern(copy->to, &module, sizeof module) : 0;
+}
+
+static void add_source(struct snapshot *snapshot, struct snapshot_frame *frame,
+                       const struct source_frame *source)
+{
+    if (source->inlined) {
+        frame->flags |= FRAME_INLINED;
+        frame->symbol = 0;
+    } else if (source->symbol) {
+        frame->symbol = snapshot_intern_text(snapshot, source->symbol);
+        frame->symbol_offset = source->symbol_offset;
+    }
+    frame->function =
+        source->function ? snapshot_intern_text(snapshot, source->function) : frame->symbol;
+    frame->file = snapshot_intern_text(snapshot, source->file);
+    frame->line = source->line;
+}
+
+static snapshot_ref name_frame(const struct copy *copy, snapshot_ref ref)
+{
+    struct snapshot_frame frame = snapshot_frame(copy->from, ref);
+    struct source_frame sources[SYMBOLIZER_MAX_FRAMES];
+    size_t count = symbolizer_lookup(symbolizer_of(copy, frame.module), frame.address,
+                                     frame.flags & FRAME_EXACT_PC, sources, G_N_ELEMENTS(sources));
+    frame.module = copy_module(copy, frame.module);
+    frame.symbol = copy_text(copy, frame.symbol);
+    frame.function = copy_text(copy, frame.function);
+    frame.file = copy_text(copy, frame.file);
+
+    snapshot_ref frames[SYMBOLIZER_MAX_FRAMES];
+    for (size_t i = 0; i < count; i++) {
+        struct snapshot_frame named = frame;
+        if (!(frame.flags & FRAME_MANAGED))
+            add_source(copy->to, &named, &sources[i]);
+        frames[i] = snapshot_intern(copy->to, &named, sizeof named);
+    }
+    return snapshot_intern(copy->to, frames, count * sizeof *frames);
+}
+
+static snapshot_ref once(const struct copy *copy, GHashTable *known, snapshot_ref ref,
+                         snapshot_ref (*make)(const struct copy *copy, snapshot_ref ref))
+{
+    snapshot_ref made = GPOINTER_TO_UINT(g_hash_table_lookup(known, GUINT_TO_POINTER(ref)));
+    if (!made) {
+        made = make(copy, ref);
+        g_hash_table_insert(known, GUINT_TO_POINTER(ref), GUINT_TO_POINTER(made));
+    }
+    return made;
+}
+
+static snapshot_ref name_stack(const struct copy *copy, snapshot_ref ref)
+{
+    struct snapshot_stack stack = snapshot_stack(copy->from, ref);
+    size_t depth, count;
+    const snapshot_ref *frames = snapshot_frames(copy->from, stack.frames, &depth);
+    g_autoptr(GArray) named = g_array_new(FALSE, FALSE, sizeof(snapshot_ref));
+    for (size_t i = 0; i < depth; i++) {
+        snapshot_ref calls = once(copy, copy->frames, frames[i], name_frame);
+        const snapshot_ref *parts = snapshot_frames(copy->to, calls, &count);
+        g_array_append_vals(named, parts, (guint)count);
+    }
+    stack.frames = snapshot_intern(copy->to, named->data, named->len * sizeof(snapshot_ref));
+    stack.end = copy_text(copy, stack.end);
+    stack.obstacle = copy_text(copy, stack.obstacle);
+    return snapshot_intern(copy->to, &stack, sizeof stack);
+}
+
+void source_naming_copy(struct snapshot *named, const struct snapshot *received, pid_t pid)
+{
+    g_autoptr(GHashTable) symbolizers =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)symbolizer_close);
+    g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) stacks = g_hash_table_new(NULL, NULL);
+    struct copy copy = {named, received, pid, symbolizers, frames, stacks};
+
+    named->header = received->header;
+    named->header.command_line = copy_text(&copy, received->header.command_line);
+    named->header.remark = copy_text(&copy, received->header.remark);
+    for (size_t i = 0; i < snapshot_thread_count(received); i++) {
+        struct snapshot_thread thread = snapshot_threads(received)[i];
+        thread.name = copy_text(&copy, thread.name);
+        thread.stack = once(&copy, stacks, thread.stack, name_stack);
+        buffer_add(&named->threads, &thread, sizeof thread);
+    }
+}

@@ -1,0 +1,24 @@
+/* stackshake run: becomes the command, with the dump armed. */
+#include "agent_flags.h"
+#include "commands.h"
+#include "message.h"
+#include "preload.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+int run_command(int argc, char **argv)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new("-- COMMAND...");
+    g_option_context_set_summary(context,
+                                 "Runs COMMAND so that SIGQUIT or 'stackshake dump' prints "
+                                 "the stack of every thread.");
+    agent_flags_add(context, FOR_RUN);
+    char **command = agent_flags_parse(context, argc, argv);
+    g_autofree char *path = command ? preload_find_command(*command) : NULL;
+    if (!path || !preload_export())
+        return EXIT_TROUBLE;
+    execvp(path, command);
+    return trouble("cannot run %s: %s", *command, strerror(errno));
+}

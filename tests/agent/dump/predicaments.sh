@@ -1,0 +1,238 @@
+#!/usr/bin/env bash
+# Dumps of processes that are hard to dump, and where a dump goes.
+# shellcheck source=subject.sh
+source "$SOURCE/tests/agent/dump/subject.sh"
+
+play() {
+    start "${@:2}" -- "$PROGRAMS/predicaments" "$1"
+}
+
+# expect_dumped SCENE FUNCTION: both ways of asking show the function.
+expect_dumped() {
+    play "$1"
+    quit
+    expect_match subject.err "\($2\+[0-9]+\)"
+    dump_json
+    expect_json dump.json "any(.frames[]; .function == \"$2\")"
+    expect_alive
+}
+
+test_thread_holds_the_malloc_lock() {
+    expect_dumped malloc_lock hold_malloc_lock
+}
+
+test_thread_holds_the_loaders_lock() {
+    expect_dumped loader_lock hold_loader_lock
+}
+
+test_running_thread_blocks_all_signals() {
+    expect_dumped signals_blocked spin_without_signals
+    expect_json dump.json '.threads[1] | .state == "R" and .end == "complete"'
+}
+
+test_thread_waits_for_its_vfork_child() {
+    expect_dumped in_vfork wait_for_vfork_child
+}
+
+test_main_thread_has_ended() {
+    expect_dumped main_thread_ended outlive
+    expect_json dump.json '.threads[0] | .state == "Z" and .problem == "it has ended"'
+}
+
+test_unreadable_thread_is_listed_with_the_reason() {
+    expect_dumped signals_blocked_behind_libc stay
+    expect_match subject.err "^  \(could not be read: it has blocked even libc's own signals\)$"
+    expect_json dump.json '.threads[1] | .name == "subject" and .stack == [] and .problem'
+}
+
+test_thread_without_room_on_its_stack_gets_no_signal() {
+    play full_stack
+    eventually is_asleep
+    quit
+    expect_match subject.err '\(wait_near_stack_end\+'
+    expect_match subject.err 'no room for a signal'
+    expect_alive
+}
+
+test_thread_holds_the_gil() {
+    start -- /usr/bin/python3 -c 'import ctypes, os
+def hold():
+    print("ready", os.getpid(), flush=True), ctypes.PyDLL(None).pause()
+hold()'
+    eventually is_asleep
+    quit
+    expect_match subject.err '^  at hold \(<string>:3\)$'
+}
+
+test_forked_child() {
+    for scene in forked forked_without_handlers; do
+        expect_dumped $scene stay
+        expect_match subject.err "^----- end $job -----"
+        expect_match subject.err "^----- end $pid -----"
+        stop
+    done
+}
+
+test_daemon_appends_to_its_own_file() {
+    launch env LD_PRELOAD="$AGENT" STACKSHAKE_DUMP_FILE='dump %p.100%%' \
+        "$PROGRAMS/predicaments" daemonised
+    quit "dump $pid.100%"
+    quit "dump $pid.100%"
+    expect_match "dump $pid.100%" '\(stay\+'
+    dump_json
+}
+
+test_dump_goes_to_stderr_if_the_file_cannot_be_written() {
+    play stay --dump-file missing/dump
+    quit
+    expect_match subject.err "cannot write the dump to $PWD/missing/dump: No such file"
+}
+
+test_data_file_on_descriptor_2_is_left_alone() {
+    play stderr_reused
+    kill -QUIT "$pid"
+    dump_json
+    dump_json
+    expect_equal "$(cat file subject.err)" ''
+}
+
+test_redirected_stderr_is_followed() {
+    play stderr_redirected
+    quit file
+}
+
+test_broken_pipe_does_not_kill() {
+    play stderr_broken
+    kill -QUIT "$pid"
+    dump_json
+    dump_json
+}
+
+test_jail_without_proc() {
+    play jailed
+    ! grep -q 'no jail' subject.out || skip "chroot is not permitted"
+    quit
+    expect_match subject.err '^Threads may be missing'
+    dump_json
+    expect_json dump.json 'any(.frames[]; .function == "stay")'
+}
+
+test_seccomp_filter_ends_dumps_and_not_the_program() {
+    play sandboxed
+    eventually is_asleep
+    kill -QUIT "$pid"
+    eventually grep -q 'no dump, because the program has a seccomp filter' subject.err
+    expect_exit 2 stackshake dump "$pid"
+    expect_match err seccomp
+    expect_alive
+}
+
+test_signal_can_be_changed() {
+    for name in USR1 sigusr2 RTMIN+3 34; do
+        play stay --dump-signal $name
+        kill -s $name "$pid"
+        eventually has_dumps subject.err 1
+        kill -QUIT "$pid"
+        wait "$job" 2>/dev/null && fail "it survived SIGQUIT"
+        stop
+    done
+    for name in KILL SEGV 32 65 RTMIN-1 nonsense; do
+        expect_exit 2 stackshake run --dump-signal $name -- true
+        expect_match err "dump-signal.*'$name'"
+    done
+}
+
+test_program_keeps_sigquit_and_can_still_be_asked() {
+    for scene in handles_sigquit awaits_sigquit; do
+        play $scene
+        dump_json
+        kill -QUIT "$pid"
+        eventually grep -q '^signal' subject.out
+        dump_json
+        expect_equal "$(grep -c '^signal' subject.out) $(count_dumps subject.err)" '1 0'
+        stop
+    done
+}
+
+# expect_refusal REGEX
+expect_refusal() {
+    eventually is_asleep
+    expect_exit 2 stackshake dump "$pid"
+    expect_match err "$1"
+    expect_no_match subject.out '^signal'
+    expect_no_match "/proc/$pid/status" '^(SigPnd|ShdPnd):.*[1-9a-f]0*$'
+    stop
+}
+
+test_blocked_or_taken_request_signal_is_reported() {
+    play handles_all_signals
+    expect_refusal 'has taken SIGURG'
+    play awaits_all_signals
+    expect_refusal 'has taken SIGURG'
+    play blocks_all_signals
+    expect_refusal 'has blocked SIGURG'
+}
+
+test_process_without_the_agent_is_never_signalled() {
+    launch "$PROGRAMS/predicaments" handles_all_signals
+    expect_refusal 'has no agent'
+    expect_exit 2 stackshake dump "$pid"
+    expect_match err 'does not exist'
+}
+
+test_stopped_process_is_reported() {
+    play stay
+    kill -STOP "$pid"
+    eventually grep -q '^State:.T' "/proc/$pid/status"
+    expect_refusal 'is stopped'
+}
+
+test_only_the_own_user_or_root_can_ask() {
+    ((EUID == 0)) || skip "needs root, to act as other users"
+    chmod 755 .
+    cp -r "$BUILD/bin" "$BUILD/lib" "$PROGRAMS/predicaments" .
+    local owner=(setpriv --reuid 60001 --regid 60001 --clear-groups)
+    launch "${owner[@]}" bin/stackshake run -- ./predicaments stay
+    expect_exit 0 "${owner[@]}" bin/stackshake dump "$pid"
+    expect_exit 0 bin/stackshake dump "$pid"
+    expect_exit 2 setpriv --reuid 60002 --regid 60002 --clear-groups bin/stackshake dump "$pid"
+    expect_match err 'only its own user or root'
+}
+
+test_root_reaches_into_other_namespaces() {
+    unshare --net --pid --fork --mount-proc true 2>/dev/null || skip "needs namespaces"
+    unshare --net --pid --kill-child --mount-proc stackshake run -- "$PROGRAMS/predicaments" stay \
+        >subject.out 2>subject.err &
+    job=$! pid=''
+    trap stop EXIT
+    eventually grep -q '^ready 1$' subject.out
+    pid=$(pgrep -P "$job")
+    dump_json
+    expect_json dump.json 'any(.frames[]; .function == "stay" and .line)'
+}
+
+test_requests_at_one_time_are_all_served() {
+    play signals_blocked
+    local askers=()
+    for i in 1 2 3 4; do
+        stackshake dump --json "$pid" >"$i.json" &
+        askers+=($!)
+    done
+    quit
+    for i in 1 2 3 4; do
+        wait "${askers[i - 1]}"
+        expect_json "$i.json" '.threads | length == 2'
+    done
+}
+
+test_bad_usage_is_explained() {
+    for pid in 0 -- 12x 99999999999; do
+        expect_exit 2 stackshake dump "$pid"
+        expect_match err 'not a process id|usage'
+    done
+    expect_exit 2 stackshake run
+    expect_exit 2 stackshake run -- ./missing
+    expect_match err 'missing'
+}
+
+run_tests "$@"
