@@ -9,3 +9,4 @@ int oom_command(int argc, char **argv);
 int sites_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int dump_command(int argc, char **argv);
+int minidebug_command(int argc, char **argv);

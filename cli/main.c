@@ -16,6 +16,7 @@ static const struct command {
     {"run", "run a command so that SIGQUIT prints every thread's stack", run_command},
     {"dump", "print every thread's stack of a process that has the agent", dump_command},
     {"report", "merge results files; write text, HTML, JUnit, pprof and more", report_command},
+    {"minidebug", "strip a program or library, but keep its backtraces", minidebug_command},
     {"dex", "list positions, sizes and register maps of DEX files; retrace", dex_command},
     {NULL, NULL, NULL},
 };

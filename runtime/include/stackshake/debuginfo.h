@@ -1,8 +1,8 @@
 /* Writes debug info for generated code, tells debuggers and unwinders about that code, and strips
  * files down to mini-debug-info. docs/jit.md and docs/minidebug.md are the manual.
  *
- * A function that returns int gives 0 or an errno value. ELIBACC means that
- * lib/stackshake/libstackshake-debuginfo.so, which is loaded on first use, is missing.
+ * A function that returns int gives 0 or an errno value. ELIBACC means that a library from
+ * lib/stackshake/, which is loaded on first use, is missing.
  * One thread at a time may use a description; all else is thread-safe. Nothing here is
  * async-signal-safe. */
 #ifndef STACKSHAKE_DEBUGINFO_H

@@ -1,0 +1,15 @@
+/* The parts of the ELF file inside .gnu_debugdata. Each adds its sections to `writer` and its size
+ * to the input's report, or records a failure in `input`. */
+#pragma once
+
+#include "elf_writer.h"
+#include "input_elf.h"
+
+/* The code sections as NOBITS, and the function symbols that .dynsym lacks. It must come first. */
+void embed_symbols(struct input_elf *input, struct elf_writer *writer);
+
+/* .debug_frame, rearranged so that it compresses well. */
+void embed_frames(struct input_elf *input, struct elf_writer *writer);
+
+/* The line tables, and units that lead to them. */
+void embed_lines(struct input_elf *input, struct elf_writer *writer);

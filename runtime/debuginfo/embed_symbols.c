@@ -1,0 +1,139 @@
+/* Chooses and orders the symbols of mini-debug-info. */
+#include "embed.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Debuggers and unwinders find a runtime's generated and interpreted code through these. */
+static bool is_debugger_list(const char *name)
+{
+    return strcmp(name, "__jit_debug_descriptor") == 0 ||
+           strcmp(name, "__dex_debug_descriptor") == 0;
+}
+
+static bool is_wanted(const struct input_elf *input, const struct elf_symbol *symbol)
+{
+    size_t index = symbol->entry.st_shndx;
+    if (index >= input->section_count || !(input->sections[index].header.sh_flags & SHF_ALLOC))
+        return false;
+    switch (GELF_ST_TYPE(symbol->entry.st_info)) {
+    case STT_FUNC:
+    case STT_GNU_IFUNC:
+        return symbol->name[0] != '\0';
+    case STT_NOTYPE: /* assembly functions, but neither ARM's mapping symbols nor local labels */
+        return section_is_code(&input->sections[index].header) && !strchr("$.", symbol->name[0]);
+    default:
+        return is_debugger_list(symbol->name);
+    }
+}
+
+/* An array of the wanted symbols in the table of this type. */
+static struct byte_sink read_symbols(struct input_elf *input, GElf_Word type)
+{
+    struct byte_sink symbols = {0};
+    size_t index = input_find_typed(input, type);
+    if (!index)
+        return symbols;
+    const struct input_section *table = &input->sections[index];
+    Elf_Data *data = elf_getdata(elf_getscn(input->elf, index), NULL);
+    size_t count = table->header.sh_size / gelf_fsize(input->elf, ELF_T_SYM, 1, EV_CURRENT);
+    for (size_t i = 1; i < count; i++) {
+        struct elf_symbol symbol = {0};
+        if (data && gelf_getsym(data, (int)i, &symbol.entry))
+            symbol.name = elf_strptr(input->elf, table->header.sh_link, symbol.entry.st_name);
+        if (!symbol.name) {
+            input_fail(input, ENOEXEC, "is damaged: symbol %zu of %s is invalid", i, table->name);
+            break;
+        }
+        if (is_wanted(input, &symbol))
+            sink_bytes(&symbols, &symbol, sizeof symbol);
+    }
+    return symbols;
+}
+
+/* .symtab spells out the version of a symbol, "name@VERSION", and .dynsym does not. */
+static int compare_identities(const void *a, const void *b)
+{
+    const struct elf_symbol *x = a, *y = b;
+    if (x->entry.st_value != y->entry.st_value)
+        return order_of(x->entry.st_value, y->entry.st_value);
+    size_t x_length = strcspn(x->name, "@"), y_length = strcspn(y->name, "@");
+    int order = memcmp(x->name, y->name, x_length < y_length ? x_length : y_length);
+    return order ? order : order_of(x_length, y_length);
+}
+
+static bool is_local(const struct elf_symbol *symbol)
+{
+    return GELF_ST_BIND(symbol->entry.st_info) == STB_LOCAL;
+}
+
+/* In the order of their addresses, both the entries and the names resemble their neighbours. */
+static int compare_for_output(const void *a, const void *b)
+{
+    int order = order_of(is_local(b), is_local(a));
+    return order ? order : compare_identities(a, b);
+}
+
+/* Drops repeated symbols, and those that are in `exported`. */
+static void drop_known(struct byte_sink *array, struct byte_sink *exported)
+{
+    sink_sort(array, sizeof(struct elf_symbol), compare_identities);
+    sink_sort(exported, sizeof(struct elf_symbol), compare_identities);
+    struct elf_symbol *symbols = (struct elf_symbol *)array->bytes;
+    size_t kept = 0;
+    for (size_t i = 0; i < SINK_COUNT(array, struct elf_symbol); i++) {
+        bool repeated = kept && compare_identities(&symbols[kept - 1], &symbols[i]) == 0;
+        bool known = exported->size &&
+                     bsearch(&symbols[i], exported->bytes, SINK_COUNT(exported, struct elf_symbol),
+                             sizeof *symbols, compare_identities);
+        if (!repeated && !known)
+            symbols[kept++] = symbols[i];
+    }
+    array->size = kept * sizeof *symbols;
+}
+
+/* Adds the code sections and those that hold a symbol, and points the symbols to them. */
+static void add_placeholders(const struct input_elf *input, struct elf_writer *writer,
+                             struct elf_symbol *symbols, size_t count)
+{
+    GElf_Section *indexes = calloc(input->section_count, sizeof *indexes);
+    writer->file.failed |= !indexes;
+    if (!indexes)
+        return;
+    for (size_t i = 0; i < count; i++)
+        indexes[symbols[i].entry.st_shndx] = 1;
+    for (size_t i = 1; i < input->section_count; i++) {
+        const GElf_Shdr *original = &input->sections[i].header;
+        GElf_Shdr header = {
+            .sh_type = SHT_NOBITS,
+            .sh_flags = original->sh_flags & (SHF_ALLOC | SHF_EXECINSTR | SHF_WRITE),
+            .sh_addr = original->sh_addr,
+            .sh_size = original->sh_size,
+            .sh_addralign = original->sh_addralign,
+        };
+        if (indexes[i] || section_is_code(original))
+            indexes[i] =
+                (GElf_Section)elf_writer_add(writer, input->sections[i].name, header, NULL);
+    }
+    for (size_t i = 0; i < count; i++)
+        symbols[i].entry.st_shndx = indexes[symbols[i].entry.st_shndx];
+    free(indexes);
+}
+
+void embed_symbols(struct input_elf *input, struct elf_writer *writer)
+{
+    struct byte_sink array = read_symbols(input, SHT_SYMTAB);
+    struct byte_sink exported = read_symbols(input, SHT_DYNSYM);
+    writer->file.failed |= array.failed || exported.failed;
+    drop_known(&array, &exported);
+    sink_sort(&array, sizeof(struct elf_symbol), compare_for_output);
+
+    struct elf_symbol *symbols = (struct elf_symbol *)array.bytes;
+    size_t count = SINK_COUNT(&array, struct elf_symbol);
+    add_placeholders(input, writer, symbols, count);
+    elf_writer_add_symbols(writer, symbols, count);
+    input->report->symbol_count = count;
+    sink_free(&array);
+    sink_free(&exported);
+}
