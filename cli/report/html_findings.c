@@ -79,13 +79,10 @@ static void write_replay(FILE *stream, const char *replay)
 static void write_injections(FILE *stream, const struct results *results,
                              const struct result_finding *finding)
 {
-    bool folded = finding_is_oom(finding) && finding->injection_count > 1;
+    g_autofree char *alternatives = wording_alternatives(finding);
     for (uint32_t i = 0; i < finding->injection_count; i++) {
-        if (folded && i == 1)
-            fprintf(stream,
-                    "<details class=\"more\"><summary>Other allocations that lead to this crash: "
-                    "%u</summary>\n",
-                    finding->injection_count - 1);
+        if (alternatives && i == 1)
+            markup_printf(stream, "<details class=\"more\"><summary>%s</summary>\n", alternatives);
         const struct result_injection *injection = &finding->injections[i];
         const struct result_site *site = results_find_site(results, injection->site);
         g_autofree char *heading = wording_injection(injection);
@@ -95,7 +92,7 @@ static void write_injections(FILE *stream, const struct results *results,
         if (injection->replay && injection->replay != finding->replay)
             write_replay(stream, injection->replay);
     }
-    if (folded)
+    if (alternatives)
         fputs("</details>\n", stream);
 }
 
@@ -125,8 +122,8 @@ static void write_finding(FILE *stream, const struct results *results, guint ind
     write_quotation(stream, WORDING_DUMP, finding->dump);
     write_quotation(stream, WORDING_OUTPUT, finding->output);
     fputs("</div></div>\n", stream);
-    if (wording_advice(finding))
-        write_element(stream, "p", "muted", wording_advice(finding));
+    if (!finding_is_oom(finding))
+        write_element(stream, "p", "muted", WORDING_LOST_OBJECT);
     if (finding->replay)
         write_replay(stream, finding->replay);
     fputs("</details>\n", stream);

@@ -209,33 +209,42 @@ static void put_failure(const struct text_report *report, const struct result_fi
     put_quotation(report, WORDING_OUTPUT, finding->output);
 }
 
+static void put_alternatives(const struct text_report *report, const struct result_finding *finding,
+                             uint32_t first)
+{
+    g_autofree char *heading = wording_alternatives(finding);
+    if (!heading)
+        return;
+    end_line(report);
+    put_line(report, BOLD, 2, heading);
+    for (uint32_t i = first; i < finding->injection_count; i++) {
+        put_injection(report, &finding->injections[i], FURTHER_SITE_FRAMES);
+        if (finding->injections[i].replay)
+            put_line(report, FAINT, 4, finding->injections[i].replay);
+    }
+}
+
 void text_report_finding(const struct text_report *report, size_t index)
 {
     const struct result_finding *finding = results_finding(report->results, index);
-    bool oom = finding_is_oom(finding);
     g_autofree char *title = wording_finding(report->results, finding);
     end_line(report);
     put(report, ALARM, "Finding %zu: %s", index + 1, title);
     end_line(report);
 
-    for (uint32_t i = 0; i < finding->injection_count; i++)
-        put_injection(report, &finding->injections[i],
-                      oom && i > 0 ? FURTHER_SITE_FRAMES : FINDING_FRAMES);
-    if (wording_advice(finding)) {
+    uint32_t needed = finding_is_oom(finding) ? 1 : finding->injection_count;
+    for (uint32_t i = 0; i < needed; i++)
+        put_injection(report, &finding->injections[i], FINDING_FRAMES);
+    if (!finding_is_oom(finding)) {
         end_line(report);
-        put_line(report, PLAIN, 2, wording_advice(finding));
+        put_line(report, PLAIN, 2, WORDING_LOST_OBJECT);
     }
     put_failure(report, finding);
-
     if (finding->replay) {
         put_heading(report, "Replay");
         put_line(report, BOLD, 4, finding->replay);
     }
-    for (uint32_t i = 0; i < finding->injection_count; i++) {
-        const char *replay = finding->injections[i].replay;
-        if (replay && replay != finding->replay)
-            put_line(report, PLAIN, 4, replay);
-    }
+    put_alternatives(report, finding, needed);
 }
 
 void text_report_findings(const struct text_report *report)

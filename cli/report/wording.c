@@ -108,12 +108,13 @@ char *wording_quotation(const char *bytes)
     return safe_text(g_strchomp(plain), TEXT_LINES);
 }
 
-const char *wording_advice(const struct result_finding *finding)
+char *wording_alternatives(const struct result_finding *finding)
 {
-    if (finding_is_oom(finding))
-        return finding->injection_count > 1 ? "Each of these failures is enough by itself." : NULL;
-    return "The lost object may have been made earlier: look for one that was still in use here, "
-           "but that the collector could not see.";
+    if (!finding_is_oom(finding) || finding->injection_count < 2)
+        return NULL;
+    GString *text = g_string_new("The same crash also follows the failure of");
+    append_count(text, " ", finding->injection_count - 1, "other allocation");
+    return safe_line(text);
 }
 
 char *wording_run(const struct results *results)

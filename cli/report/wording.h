@@ -21,8 +21,12 @@ const char *wording_failure(const struct result_finding *finding);
 /* The command's output or a dump without its colours, as lines that are safe to print. */
 char *wording_quotation(const char *bytes);
 
-/* How to read the finding's injections, or null if that needs no telling. The text is static. */
-const char *wording_advice(const struct result_finding *finding);
+/* The heading of an oom finding's second and later allocations, or null if it has none. */
+char *wording_alternatives(const struct result_finding *finding);
+
+#define WORDING_LOST_OBJECT                                                                        \
+    "The lost object may have been made earlier: look for one that was still in use here, but "    \
+    "that the collector could not see."
 
 /* "stackshake oom -- perl -e 'print 1'" */
 char *wording_run(const struct results *results);

@@ -63,11 +63,12 @@ static bool merge_commands(struct results *results, const struct results *other)
 void results_merge(struct results *results, const struct results *other)
 {
     bool new_command = merge_commands(results, other);
+    bool only_counted = strcmp(results->mode, "sites") == 0 && strcmp(other->mode, "sites") == 0;
     struct merge merge = {
         .into = results,
         .frame_indexes = g_new(uint32_t, other->frames->len),
         .stack = g_array_new(false, false, sizeof(uint32_t)),
-        .same_allocations = !new_command && strcmp(other->mode, "sites") != 0,
+        .same_allocations = !new_command && !only_counted,
     };
     if (strcmp(results->mode, other->mode) != 0)
         results->mode = "mixed";

@@ -1,6 +1,7 @@
 /* Watches over the runs that are under way. */
 #include "launcher.h"
 
+#include "deadlock.h"
 #include "dump_client.h"
 #include "progress.h"
 #include "run_spawn.h"
@@ -111,12 +112,21 @@ static void cut_short(struct run *run, enum run_ending ending)
     kill(-run->pid, SIGKILL);
 }
 
+static bool is_hung(const struct run *run)
+{
+    const struct run_request *request = &run->request;
+    if (request->timeout > 0 && run->seconds_still > request->timeout)
+        return true;
+    return request->deadlock_timeout > 0 && run->seconds_still > request->deadlock_timeout &&
+           run->table->process_count == 1 && process_is_deadlocked(run->pid);
+}
+
 static void check_hang(struct run *run, double seconds)
 {
     uint32_t injections = run->table->injection_count;
     run->seconds_still = injections == run->injections_seen ? run->seconds_still + seconds : 0;
     run->injections_seen = injections;
-    if (run->has_ended || run->request.timeout <= 0 || run->seconds_still <= run->request.timeout)
+    if (run->has_ended || !is_hung(run))
         return;
     if (run->request.dumps_hang)
         run->dump = dump_text_of_group(run->pid, run->table->pids, TABLE_PIDS);

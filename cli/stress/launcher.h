@@ -22,6 +22,7 @@ struct run_request {
     enum run_streams streams;
     /* A run that goes this long without a new injection is ended as hung. 0 is no limit. */
     double timeout;
+    double deadlock_timeout; /* a shorter one, for a run whose only process is deadlocked */
     bool dumps_hang;
     void *tag; /* the caller's own */
 };

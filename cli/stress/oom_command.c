@@ -143,6 +143,9 @@ static int test(struct oom *oom)
     struct stress *stress = &oom->stress;
     if (!stress_run_usual(stress))
         return EXIT_TROUBLE;
+    /* A replay is shown whatever is suppressed, and proves too little to count as a pass. */
+    if (stress->only)
+        site_filter_close(&stress->filter);
     choose_targets(oom);
     bool is_sound = run_trials(oom);
     launcher_stop();

@@ -81,6 +81,8 @@ static bool launch(struct trials *trials, struct trial *trial)
         request.timeout = MIN(request.timeout, hasty_timeout);
     if (is_hasty || stress->timeout == 0)
         request.timeout *= trials->crowding;
+    if (stress->timeout == 0)
+        request.deadlock_timeout = hasty_timeout * trials->crowding;
     return launcher_launch(&request);
 }
 
