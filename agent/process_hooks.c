@@ -51,6 +51,7 @@ INTERPOSE(libc, long, syscall, (long number, long a, long b, long c, long d, lon
 {
     if (enters_sandbox(number, a, b, c))
         enter_sandbox();
+    dump_note_system_call(number, a, b, c);
     return REAL(syscall)(number, a, b, c, d, e, f);
 }
 

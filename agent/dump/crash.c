@@ -17,7 +17,7 @@ static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SI
 #define RIVAL_LIMIT (20 * SECOND)
 
 static bool dumps, records;
-static _Atomic uint32_t crashed_pid;
+static _Atomic uint32_t first_to_crash;
 
 struct crash {
     const siginfo_t *info;
@@ -58,16 +58,18 @@ static void record(const siginfo_t *info, const ucontext_t *context)
 
 static void report(const siginfo_t *info, const ucontext_t *context)
 {
-    uint32_t pid = (uint32_t)system_call(SYS_getpid);
-    if (atomic_exchange(&crashed_pid, pid) == pid) {
-        stop_park(context, &crashed_pid, pid, clock_now() + RIVAL_LIMIT);
+    /* The same thread can come twice: process 1 survives a signal that it raises. */
+    uint32_t tid = (uint32_t)system_call(SYS_gettid), first = 0;
+    if (!atomic_compare_exchange_strong(&first_to_crash, &first, tid)) {
+        if (first != tid)
+            stop_park(context, &first_to_crash, first, clock_now() + RIVAL_LIMIT);
         return;
     }
     if (records)
         record(info, context);
     if (dumps) {
         struct dump_request request = {
-            .tid = (pid_t)system_call(SYS_gettid),
+            .tid = (pid_t)tid,
             .fatal_signal = info->si_signo,
             .is_fault = info->si_code > 0 && info->si_code != SI_KERNEL,
             .fault_address = info->si_addr,

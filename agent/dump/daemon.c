@@ -5,6 +5,7 @@
 #include "output.h"
 #include "own_process.h"
 #include "stop.h"
+#include "task.h"
 #include "waiting.h"
 
 #include <linux/close_range.h>
@@ -136,6 +137,7 @@ void daemon_request(const struct dump_request *request, const ucontext_t *contex
         if (turn % CELL_STATES != CELL_FREE ||
             !atomic_compare_exchange_strong(&cell->turn, &turn, turn + CELL_FILLING))
             continue;
+        task_prepare();
         cell->request = *request;
         cell->turn = turn + CELL_READY;
         start_if_needed();

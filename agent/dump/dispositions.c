@@ -39,6 +39,13 @@ static struct sigaction catching(signal_handler *handler)
     return action;
 }
 
+/* ThreadSanitizer's sigaction would run the handler late, on a copy of the context. */
+static void catch_directly(int signal)
+{
+    struct kernel_action action = dispositions_action_for(loans[signal].handler);
+    kernel_action_set(signal, &action);
+}
+
 static bool has_no_use(const struct loan *loan, sighandler_t handler)
 {
     return handler == SIG_DFL || (handler == SIG_IGN && loan->inherited_ignored);
@@ -85,6 +92,8 @@ WRAP(int, sigaction, (int signal, const struct sigaction *action, struct sigacti
     if (action && has_no_use(loan, action->sa_handler))
         action = &ours;
     int result = NEXT(sigaction)(signal, action, &before);
+    if (action == &ours)
+        catch_directly(signal);
     if (result == 0 && old)
         *old = before.sa_sigaction == loan->handler ? shown : before;
     return result;
@@ -108,6 +117,7 @@ static sighandler_t set_handler(sighandler_t (*next)(int, sighandler_t), int sig
     if (borrow) {
         action = catching(loan->handler);
         NEXT(sigaction)(signal, &action, NULL);
+        catch_directly(signal);
     }
     return before == ours ? shown : before;
 }
@@ -145,7 +155,9 @@ void dispositions_borrow(int signal, signal_handler *handler, bool even_if_ignor
     template = kernel_action_get(signal);
 
     bool borrow = has_no_use(loan, loan->shown.sa_handler);
-    if (!borrow)
+    if (borrow)
+        catch_directly(signal);
+    else
         kernel_action_set(signal, &before);
     if (signal == REQUEST_SIGNAL)
         listening_mark_set(borrow);
@@ -167,6 +179,7 @@ struct kernel_action dispositions_action_for(signal_handler *handler)
 {
     struct kernel_action action = template;
     action.handler = (uintptr_t)handler;
+    action.mask = ALL_SIGNALS;
     return action;
 }
 

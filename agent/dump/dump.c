@@ -14,7 +14,6 @@
 #include "snapshot_print.h"
 #include "stop.h"
 #include "survey.h"
-#include "task.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -98,7 +97,6 @@ void dump_start(void)
     int saved_errno = errno;
     if (daemon_prepare(serve)) {
         output_prepare(option_text(OPTION_DUMP_FILE));
-        task_prepare();
         stop_prepare();
         dispositions_borrow(REQUEST_SIGNAL, on_signal, false);
         int signal = chosen_signal();
@@ -107,6 +105,11 @@ void dump_start(void)
         crash_start(option_is_on(OPTION_DUMP_ON_CRASH));
     }
     errno = saved_errno;
+}
+
+void dump_note_system_call(long number, long first, long second, long third)
+{
+    interrupted_call_note = (struct call_note){number, {first, second, third}};
 }
 
 void dump_enter_sandbox(void)

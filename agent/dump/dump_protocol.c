@@ -6,10 +6,12 @@
 #include <string.h>
 #include <strings.h>
 
+#define SOCKET_NAME "stackshake-dump"
+
 socklen_t token_address(uint64_t token, struct sockaddr_un *address)
 {
-    *address = (struct sockaddr_un){AF_UNIX, "\0" LISTENING_MARK};
-    char *end = address->sun_path + sizeof LISTENING_MARK;
+    *address = (struct sockaddr_un){AF_UNIX, "\0" SOCKET_NAME};
+    char *end = address->sun_path + sizeof SOCKET_NAME;
     memcpy(end, &token, sizeof token);
     return (socklen_t)(end + sizeof token - (char *)address);
 }

@@ -13,9 +13,12 @@
 /* It is ignored by default, so a request that crosses an exec cannot kill the new program. */
 #define REQUEST_SIGNAL SIGURG
 
-/* While the agent would get REQUEST_SIGNAL, it keeps a memfd of this name mapped. The kernel shows
- * that a signal is caught, but not by whom. */
-#define LISTENING_MARK "stackshake-dump"
+/* The kernel shows that a signal is caught, but not by whom. So while the agent would get
+ * REQUEST_SIGNAL, it keeps a shared, anonymous, inaccessible mapping of this odd size. Making one
+ * takes no descriptor, and no call that an inherited seccomp filter would forbid. */
+enum {
+    LISTENING_MARK_BYTES = 23 * 4096
+};
 
 /* A token's upper bits, which tell a request from another sender's signal. */
 #define TOKEN_TAG UINT64_C(0x57ac000000000000)

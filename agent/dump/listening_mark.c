@@ -14,11 +14,8 @@ static _Atomic bool awaited;
 
 static void *map_mark(void)
 {
-    long file = system_call(SYS_memfd_create, LISTENING_MARK, MFD_CLOEXEC);
-    if (file < 0)
-        return NULL;
-    long page = system_call(SYS_mmap, 0, PAGE_BYTES, PROT_NONE, MAP_PRIVATE, file);
-    system_call(SYS_close, file);
+    long page = system_call(SYS_mmap, 0, LISTENING_MARK_BYTES, PROT_NONE,
+                            MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1);
     return page < 0 ? NULL : (void *)page;
 }
 
@@ -29,7 +26,7 @@ void listening_mark_set(bool listening)
         return;
     void *old = atomic_exchange(&mark, listening ? map_mark() : NULL);
     if (old)
-        memory_unmap(old, PAGE_BYTES);
+        memory_unmap(old, LISTENING_MARK_BYTES);
 }
 
 /* While a thread waits for a signal, the kernel shows it as not blocked. */

@@ -1,4 +1,4 @@
-/* Shows `stackshake dump` whether its signal would reach the agent: see LISTENING_MARK. */
+/* Shows `stackshake dump` whether its signal would reach the agent: see dump_protocol.h. */
 #pragma once
 
 #include <stdbool.h>

@@ -16,7 +16,7 @@ enum {
     LISTING_BYTES = 16 << 10,
 };
 
-static uintptr_t robust_list_offset;
+static _Atomic uintptr_t robust_list_offset;
 
 /* Reads a decimal or hexadecimal number, and moves past it. */
 static uint64_t parse_number(const char **text, unsigned base)
@@ -158,7 +158,9 @@ static uintptr_t robust_list_of(pid_t tid)
 
 void task_prepare(void)
 {
-    robust_list_offset = robust_list_of(0) - (uintptr_t)__builtin_thread_pointer();
+    uintptr_t list = robust_list_offset ? 0 : robust_list_of(0);
+    if (list)
+        robust_list_offset = list - (uintptr_t)__builtin_thread_pointer();
 }
 
 uintptr_t task_thread_pointer(pid_t tid)

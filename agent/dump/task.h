@@ -34,7 +34,7 @@ void task_read_command_line(struct buffer *text);
 /* It stays the same exactly as long as the thread does not run. -1 once the thread has ended. */
 nanoseconds task_cpu_time(pid_t tid);
 
-/* Learns where libc keeps what task_thread_pointer goes by. For the constructor. */
+/* Learns where libc keeps what task_thread_pointer goes by. For a thread that libc knows. */
 void task_prepare(void);
 
 /* The thread's pthread_t, or 0. */

@@ -59,17 +59,30 @@ static bool has_request_signal(const char *status, const char *label)
     return strtoull(field(status, label), NULL, 16) >> (REQUEST_SIGNAL - 1) & 1;
 }
 
+static bool has_mark(const char *maps)
+{
+    for (const char *line = maps; line; line = strchr(line + 1, '\n')) {
+        char *rest;
+        uint64_t start = strtoull(line, &rest, 16);
+        uint64_t end = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
+        if (end - start == LISTENING_MARK_BYTES && strncmp(rest, " ---s", strlen(" ---s")) == 0)
+            return true;
+    }
+    return false;
+}
+
 static enum verdict judge_agent(pid_t pid, pid_t tid)
 {
     g_autofree char *maps = read_task_file(pid, tid, "maps");
-    if (maps && strstr(maps, " /memfd:" LISTENING_MARK " "))
+    bool has_agent = maps && strstr(maps, "/libstackshake-agent.so");
+    if (has_agent && has_mark(maps))
         return READY;
     g_autofree char *status = read_task_file(pid, tid, "status");
     if (!status || (maps && !*maps))
         return GONE;
     if (!maps)
         return FORBIDDEN;
-    if (!strstr(maps, "/libstackshake-agent.so"))
+    if (!has_agent)
         return NO_AGENT;
     if (has_request_signal(status, "\nSigCgt:\t") || has_request_signal(status, "\nSigIgn:\t"))
         return TAKEN;

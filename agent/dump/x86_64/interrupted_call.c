@@ -37,6 +37,8 @@ enum {
 static const int argument_registers[CALL_ARGUMENTS] = {REG_RDI, REG_RSI, REG_RDX,
                                                        REG_R10, REG_R8,  REG_R9};
 
+THREAD_LOCAL struct call_note interrupted_call_note;
+
 void registers_from_call(struct registers *registers, const struct blocked_call *call)
 {
     static const unsigned dwarf_numbers[CALL_ARGUMENTS] = {5, 4, 1, 10, 8, 9};
@@ -154,6 +156,11 @@ bool interrupted_call_find(const ucontext_t *context, const struct blocked_call 
         call->number = seen->number;
     else
         call->number = number_in_code((const unsigned char *)call->pc - sizeof SYSCALL);
+
+    const struct call_note *note = &interrupted_call_note;
+    if (call->number == CALL_UNKNOWN && note->number &&
+        memcmp(note->arguments, call->arguments, sizeof note->arguments) == 0)
+        call->number = note->number;
     return true;
 }
 

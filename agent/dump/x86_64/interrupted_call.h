@@ -5,6 +5,7 @@
 #pragma once
 
 #include "registers.h"
+#include "thread_pool.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -22,6 +23,12 @@ struct blocked_call {
     uintptr_t pc; /* after the instruction */
 };
 
+/* The thread's last call of syscall(2). The arguments show whether it is the interrupted one. */
+extern THREAD_LOCAL struct call_note {
+    long number;
+    long arguments[3];
+} interrupted_call_note;
+
 void registers_from_call(struct registers *registers, const struct blocked_call *call);
 
 /* What a handler's third argument stands for. That is itself, unless the signal came while the
@@ -30,7 +37,7 @@ ucontext_t *interrupted_context(void *context);
 
 /* Whether the signal found the thread waiting in a system call. The kernel does not keep the
  * number of one that failed, so it comes from `seen`, if that is not null and fits, or else from
- * the code. */
+ * the code or the note. */
 bool interrupted_call_find(const ucontext_t *context, const struct blocked_call *seen,
                            struct blocked_call *call);
 

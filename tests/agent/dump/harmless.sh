@@ -39,6 +39,15 @@ test_waits_keep_their_results_and_deadlines() {
     done
 }
 
+test_programs_with_sanitizers_are_dumped() {
+    for sanitizer in address thread; do
+        gcc -O1 -D_GNU_SOURCE -fsanitize=$sanitizer -o waits "$SCRIPTS/waits.c" -lm
+        setarch -R ./waits >scenes || skip "the $sanitizer sanitizer does not run here"
+        expect_exit 0 setarch -R "${RUN[@]}" -- ./waits in_poll
+        has_dumps err 1 || fail "no dump with the $sanitizer sanitizer"
+    done
+}
+
 test_run_becomes_the_command() {
     # shellcheck disable=SC2016 # for the inner shells
     expect_exit 7 sh -c 'echo $$; exec stackshake run -- sh -c "echo \$\$; exit 7"'

@@ -12,6 +12,7 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <time.h>
 
@@ -112,6 +113,11 @@ WAIT(in_nanosleep, true)
     return nanosleep(&wait_time, NULL) == 0;
 }
 
+WAIT(in_syscall_function, true)
+{
+    return syscall(SYS_nanosleep, &wait_time, NULL) == 0;
+}
+
 WAIT(in_absolute_sleep, true)
 {
     struct timespec deadline = deadline_on(CLOCK_MONOTONIC);
@@ -188,5 +194,6 @@ static void own_signal_still_interrupts(void)
 }
 
 SCENES(SCENE(in_poll), SCENE(in_ppoll), SCENE(in_select), SCENE(in_nanosleep),
-       SCENE(in_absolute_sleep), SCENE(in_sem_timedwait), SCENE(in_epoll_wait),
-       SCENE(in_sigtimedwait), SCENE(in_recv), SCENE(in_read), SCENE(own_signal_still_interrupts))
+       SCENE(in_syscall_function), SCENE(in_absolute_sleep), SCENE(in_sem_timedwait),
+       SCENE(in_epoll_wait), SCENE(in_sigtimedwait), SCENE(in_recv), SCENE(in_read),
+       SCENE(own_signal_still_interrupts))
