@@ -86,10 +86,13 @@ static void write_cie(struct byte_sink *out)
     size_t length = sink_open_length(out);
     sink_integer(out, DW_CIE_ID_32, 4);
     sink_byte(out, CIE_VERSION);
-    sink_string(out, ""); /* no augmentation */
-    sink_uleb(out, 1);    /* code alignment */
+    sink_string(out, "zR");
+    sink_uleb(out, 1); /* code alignment */
     sink_sleb(out, CFI_DATA_ALIGNMENT);
     sink_byte(out, REGISTER_PC);
+    /* Without this augmentation, Android's unwinder takes the FDEs' addresses for 32-bit ones. */
+    sink_uleb(out, 1);
+    sink_byte(out, DW_EH_PE_udata8);
     end_frame_entry(out, entry_rules, sizeof entry_rules, length);
 }
 
@@ -106,6 +109,7 @@ static void add_frames(struct elf_writer *writer, const struct methods *methods)
         sink_integer(&out, 0, 4); /* the CIE's offset */
         sink_integer(&out, method->address, ADDRESS_SIZE);
         sink_integer(&out, method->size, ADDRESS_SIZE);
+        sink_uleb(&out, 0); /* the size of its augmentation */
         end_frame_entry(&out, method->rules, method->rules_size, length);
     }
     elf_writer_take(writer, ".debug_frame", ADDRESS_SIZE, &out);
