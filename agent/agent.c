@@ -3,6 +3,7 @@
 
 #include "adapters.h"
 #include "capture.h"
+#include "dex_adapter.h"
 #include "dump.h"
 #include "heap_hooks.h"
 #include "injection.h"
@@ -99,6 +100,7 @@ __attribute__((constructor)) static void start(void)
     else if (table)
         join_run(table);
 
+    dex_adapter_load_mapping(option_text(OPTION_MAPPING));
     new_hooks_start();
     adapters_start(&(struct adapter_host){
         .mode = agent.mode,

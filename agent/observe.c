@@ -151,15 +151,15 @@ static inline table_ref count(struct observer *observer, const struct call_site 
 }
 
 static inline table_ref count_in_scope(struct observer *observer, const struct call_site *site,
-                                       uint64_t native_id, const struct adapter *allocator,
+                                       struct stack_summary native, const struct adapter *allocator,
                                        size_t bytes)
 {
     uint64_t managed = 0;
-    if (adapters_attached()[0])
-        managed = workspace_walk_managed(&observer->workspace, site, allocator);
+    if (adapters_attached()[0] || native.has_dex_pc)
+        managed = workspace_walk_managed(&observer->workspace, site, allocator, native.has_dex_pc);
     else
         observer->workspace.managed_count = 0;
-    return count(observer, site, native_id ^ managed, bytes, true);
+    return count(observer, site, native.id ^ managed, bytes, true);
 }
 
 static uint32_t place_of(const struct shake_frame *frame)
@@ -191,11 +191,11 @@ static uint32_t classify(struct workspace *workspace, const struct call_site *si
 }
 
 static struct injection stress(struct observer *observer, const struct call_site *site,
-                               uint64_t native_id, const struct adapter *allocator, size_t bytes)
+                               struct stack_summary native, const struct adapter *allocator, size_t bytes)
 {
     uint32_t class = STACK_PLAIN;
     if (agent.module_globs || (allocator && allocator->is_extension))
-        class = classify(&observer->workspace, site, native_id);
+        class = classify(&observer->workspace, site, native.id);
     if (class == STACK_UNOBSERVED)
         return (struct injection){0};
 
@@ -210,10 +210,10 @@ static struct injection stress(struct observer *observer, const struct call_site
     if (class == STACK_PLAIN && !after_extension && !scope_is_everything(allocator)) {
         observer->workspace.managed_count = 0;
         if (agent.orders.records_all)
-            count(observer, site, adapter_mix(1, native_id), bytes, false);
+            count(observer, site, adapter_mix(1, native.id), bytes, false);
         return (struct injection){0};
     }
-    table_ref ref = count_in_scope(observer, site, native_id, allocator, bytes);
+    table_ref ref = count_in_scope(observer, site, native, allocator, bytes);
     if (ref == NO_SITE || agent.orders.injections == INJECT_NOWHERE)
         return (struct injection){0};
     struct chance chance = {.after_extension = after_extension};
@@ -229,11 +229,11 @@ static inline struct injection observe(const struct adapter *allocator,
     struct observer *observer = enter(site);
     if (!observer)
         return injection;
-    uint64_t native_id = capture_summary(site, SITE_MAX_DEPTH).id;
+    struct stack_summary native = capture_summary(site, SITE_MAX_DEPTH);
     if (agent.mode == AGENT_SITES)
-        count_in_scope(observer, site, native_id, allocator, bytes);
+        count_in_scope(observer, site, native, allocator, bytes);
     else
-        injection = stress(observer, site, native_id, allocator, bytes);
+        injection = stress(observer, site, native, allocator, bytes);
     leave();
     return injection;
 }

@@ -15,3 +15,5 @@ OPTION(DUMP_SIGNAL, "dump-signal", OPTION_IS_TEXT, FOR_ALL, "SIGNAL",
        "Dump on this signal instead of QUIT: a name such as USR1 or RTMIN+2, a number, or none")
 OPTION(DUMP_ON_CRASH, "dump-on-crash", OPTION_IS_SWITCH, FOR_RUN, NULL,
        "Also dump when a fatal signal is about to end the process")
+OPTION(MAPPING, "mapping", OPTION_IS_PATH, FOR_ALL, "FILE",
+       "Restore the names and lines of DEX frames from this R8 or ProGuard mapping")

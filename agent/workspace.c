@@ -3,6 +3,7 @@
 
 #include "adapters.h"
 #include "capture.h"
+#include "dex_adapter.h"
 #include "frame_records.h"
 #include "key_cache.h"
 
@@ -41,23 +42,40 @@ bool workspace_capture_native(struct workspace *workspace, const struct call_sit
     return true;
 }
 
-uint64_t workspace_walk_managed(struct workspace *workspace, const struct call_site *site,
-                                const struct adapter *allocator)
+/* Notes that `owner` has listed `count` more frames. */
+static uint64_t add_managed(struct workspace *workspace, const struct adapter *owner, size_t count,
+                            uint64_t hash)
 {
-    size_t count = 0, max = agent.depth < MANAGED_MAX_DEPTH ? agent.depth : MANAGED_MAX_DEPTH;
+    size_t first = workspace->managed_count;
+    for (size_t i = first; i < first + count; i++) {
+        workspace->managed_owners[i] = owner;
+        hash = adapter_mix(hash + 1, workspace->managed[i].key);
+    }
+    workspace->managed_count += count;
+    return hash;
+}
+
+uint64_t workspace_walk_managed(struct workspace *workspace, const struct call_site *site,
+                                const struct adapter *allocator, bool has_dex_pc)
+{
+    size_t max = agent.depth < MANAGED_MAX_DEPTH ? agent.depth : MANAGED_MAX_DEPTH;
     uint64_t hash = 0;
+    workspace->managed_count = 0;
+    if (has_dex_pc) {
+        struct walk_result walk = capture_frames(site, workspace->native, SITE_MAX_DEPTH);
+        struct native_stack stack = {workspace->native, walk.depth};
+        size_t count = dex_adapter_walk(stack, workspace->managed, max);
+        hash = add_managed(workspace, &dex_adapter, count, hash);
+    }
     const struct adapter *adapter;
-    for (size_t i = 0; (adapter = adapters_attached()[i]) && count < max; i++) {
+    for (size_t i = 0; (adapter = adapters_attached()[i]) && workspace->managed_count < max; i++) {
         if (!adapter->walk)
             continue;
-        size_t end = count + adapter->walk(site, adapter == allocator, &workspace->managed[count],
-                                           max - count);
-        for (; count < end; count++) {
-            workspace->managed_owners[count] = adapter;
-            hash = adapter_mix(hash + 1, workspace->managed[count].key);
-        }
+        size_t first = workspace->managed_count;
+        size_t count =
+            adapter->walk(site, adapter == allocator, &workspace->managed[first], max - first);
+        hash = add_managed(workspace, adapter, count, hash);
     }
-    workspace->managed_count = count;
     return hash;
 }
 

@@ -38,10 +38,10 @@ void workspace_take_native(struct workspace *workspace, struct native_stack stac
  * because it is beneath adapter_unobserved. */
 bool workspace_capture_native(struct workspace *workspace, const struct call_site *site);
 
-/* Lists the managed frames of every attached runtime, and returns their hash, or 0 if there are
- * none. `allocator` is the adapter whose allocation this is, or null. */
+/* Lists the managed frames of every attached runtime and of the dex pcs, and returns their hash, or
+ * 0 if there are none. `allocator` is the adapter whose allocation this is, or null. */
 uint64_t workspace_walk_managed(struct workspace *workspace, const struct call_site *site,
-                                const struct adapter *allocator);
+                                const struct adapter *allocator, bool has_dex_pc);
 
 /* Finds or makes the record of each managed frame. Returns false if the table is full. */
 bool workspace_name_managed(struct workspace *workspace);

@@ -1,6 +1,7 @@
 /* Makes flags of the agent's option table. */
 #include "agent_flags.h"
 
+#include "dex_input.h"
 #include "dump_protocol.h"
 #include "message.h"
 
@@ -82,6 +83,17 @@ static bool check_variables(GError **error)
     return true;
 }
 
+/* The agent cannot complain, so it is tried here first. */
+static bool check_mapping(const char *path)
+{
+    struct shake_mapping *mapping = mapping_input_load(path);
+    bool usable = mapping && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    if (mapping && !usable)
+        message("%s must be a regular file, since each process reads it", path);
+    shake_mapping_free(mapping);
+    return usable;
+}
+
 char **agent_flags_parse(GOptionContext *context, int argc, char **argv)
 {
     const char *subcommand = argv[0];
@@ -93,6 +105,8 @@ char **agent_flags_parse(GOptionContext *context, int argc, char **argv)
         message("%s; see '%s --help'", error->message, name);
         return NULL;
     }
+    if (option_text(OPTION_MAPPING) && !check_mapping(option_text(OPTION_MAPPING)))
+        return NULL;
     argv[argc] = NULL;
     char **command = argv + 1;
     if (*command && strcmp(*command, "--") == 0)

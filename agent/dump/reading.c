@@ -2,6 +2,7 @@
 #include "reading.h"
 
 #include "adapters.h"
+#include "dex_adapter.h"
 #include "memory.h"
 #include "system_call.h"
 #include "task.h"
@@ -44,9 +45,9 @@ static bool runs_in(const struct adapter *adapter, struct native_stack stack)
 static bool take_managed(struct reading *reading, pid_t tid, bool is_own)
 {
     memset(reading->managed, 0, reading->managed_count * sizeof *reading->managed);
-    reading->managed_count = 0;
-
     struct dumped_thread thread = {.tid = tid, .stack = {reading->native, reading->walk.depth}};
+    reading->managed_count = dex_adapter.dump_thread(&thread, reading->managed, READING_MAX_MANAGED);
+
     bool whole = true;
     for (const struct adapter *const *next = adapters_attached(); *next; next++) {
         const struct adapter *adapter = *next;

@@ -7,3 +7,8 @@ target_sources(shake_adapters PRIVATE
   r/r.c r/r_collect.c r/r_frames.c r/r_source.c
   ruby/ruby.c ruby/ruby_api.c ruby/ruby_collect.c ruby/ruby_frames.c ruby/ruby_methods.c
   ruby/ruby_stack.c)
+
+target_sources(shake_adapters PRIVATE dex_adapter.c)
+target_link_libraries(shake_adapters PRIVATE shake_dex_live)
+# The DEX functions are public in libstackshake.so, but the agent must not export them.
+target_link_options(shake_adapters INTERFACE LINKER:--exclude-libs,libshake_dex.a)

@@ -6,3 +6,5 @@ shake_component(shake_dex
 target_link_libraries(shake_dex PUBLIC shake_runtime_headers PRIVATE shake_xxhash)
 
 target_sources(stackshake PRIVATE $<TARGET_OBJECTS:shake_dex>)
+
+add_subdirectory(live)
