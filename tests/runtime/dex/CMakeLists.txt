@@ -35,3 +35,13 @@ endfunction()
 dex_fuzzer(dex ${samples})
 dex_fuzzer(register_maps ${CMAKE_CURRENT_BINARY_DIR}/sample.pool)
 dex_fuzzer(mapping mapping_sample.txt)
+
+shake_unit_test(dex_frames SOURCES dex_frames_test.c LIBRARIES stackshake PkgConfig::GLIB)
+target_compile_definitions(dex_frames PRIVATE SAMPLES="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_options(dex_frames PRIVATE -Wno-unused-parameter)
+
+add_executable(own_descriptor own_descriptor.c)
+target_link_libraries(own_descriptor PRIVATE shake_runtime_headers)
+shake_script_test(dex_own_descriptor own_descriptor_test.sh)
+
+add_subdirectory(dexvm)

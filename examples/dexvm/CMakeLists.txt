@@ -1,0 +1,10 @@
+add_executable(dexvm main.c builtins.c errors.c heap.c interpreter.c loader.c x86_64/stubs.c)
+target_include_directories(dexvm PRIVATE .)
+target_compile_options(dexvm PRIVATE -Wall -Wextra -Wconversion)
+target_link_libraries(dexvm PRIVATE stackshake::stackshake)
+
+shake_assemble_dex(list.dex programs/List.smali)
+shake_assemble_dex(tree.dex programs/Tree.smali)
+shake_assemble_dex(wait.dex programs/Wait.smali)
+add_custom_target(dexvm_programs DEPENDS list.dex tree.dex wait.dex)
+add_dependencies(dexvm dexvm_programs)
