@@ -1,11 +1,16 @@
 /* Finds the libraries in lib/stackshake/. */
 #include "companion.h"
 
+#include "memory.h"
+
 #include <dlfcn.h>
+#include <errno.h>
+#include <gnu/libc-version.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static char folder[PATH_MAX];
@@ -19,6 +24,29 @@ __attribute__((constructor(101))) static void find_folder(void)
     *strrchr(folder, '/') = '\0';
 }
 
+/* Takes the first free page from `page` onwards, unless another module comes first. A shared page
+ * counts as a file in /proc/PID/maps. */
+static void place_fence(uintptr_t page, intptr_t step)
+{
+    struct dl_find_object other;
+    for (; _dl_find_object((void *)page, &other) != 0; page += (uintptr_t)step)
+        if (mmap((void *)page, PAGE_BYTES, PROT_NONE,
+                 MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != MAP_FAILED ||
+            errno != EEXIST)
+            return;
+}
+
+/* Tools that use libdw, such as eu-stack, take two copies of a file for one module unless another
+ * file is mapped between them, and then cannot unwind through either. */
+static void fence_in_libc(void)
+{
+    struct dl_find_object libc;
+    if (_dl_find_object((void *)gnu_get_libc_version(), &libc) != 0)
+        return;
+    place_fence(page_start((uintptr_t)libc.dlfo_map_start) - PAGE_BYTES, -PAGE_BYTES);
+    place_fence(page_start((uintptr_t)libc.dlfo_map_end + PAGE_BYTES - 1), PAGE_BYTES);
+}
+
 void *companion_load(const char *file, const char *symbol, bool isolated)
 {
     /* libstackshake.so lies one folder above the companions, and the agent among them. */
@@ -27,6 +55,8 @@ void *companion_load(const char *file, const char *symbol, bool isolated)
     if (access(path, F_OK) != 0)
         snprintf(path, sizeof path, "%s/%s", folder, file);
 
+    if (isolated)
+        fence_in_libc();
     void *library = isolated ? dlmopen(LM_ID_NEWLM, path, RTLD_NOW) : dlopen(path, RTLD_NOW);
     return library ? dlsym(library, symbol) : NULL;
 }

@@ -9,7 +9,7 @@ readonly DUMPS=${DUMP_SOAK:-50}
 dump_by_signal() {
     local line
     kill -QUIT "$pid"
-    while read -r -t 60 -u "$dumps" line || fail "no dump"$'\n'"$(cat subject.out subject.err)"; do
+    while IFS= read -r -t 60 -u "$dumps" line || fail "no dump"$'\n'"$(cat subject.out subject.err)"; do
         echo "$line"
         [[ $line != '----- end '* ]] || return 0
     done

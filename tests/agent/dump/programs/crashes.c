@@ -66,15 +66,16 @@ FRAME static bool allocation_fails(void)
     return failed;
 }
 
-static void report_and_abort(int number, siginfo_t *info, void *context)
+static void report_and_die(int number, siginfo_t *info, void *context)
 {
-    abort();
+    signal(number, SIG_DFL);
+    raise(number);
 }
 
 static void unchecked_with_a_handler(void)
 {
     sigaction(SIGSEGV,
-              &(struct sigaction){.sa_sigaction = report_and_abort, .sa_flags = SA_SIGINFO}, NULL);
+              &(struct sigaction){.sa_sigaction = report_and_die, .sa_flags = SA_SIGINFO}, NULL);
     if (allocation_fails())
         faults();
 }
