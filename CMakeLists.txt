@@ -27,6 +27,7 @@ add_subdirectory(unwind)
 add_subdirectory(runtime)
 add_subdirectory(agent)
 add_subdirectory(cli)
+add_subdirectory(packaging)
 
 if(STACKSHAKE_TESTS)
   enable_testing()
