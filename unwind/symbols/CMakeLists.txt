@@ -3,7 +3,7 @@ shake_component(shake_symbols
   source_index.c source_unit.c symbolizer.c ../debugdata.c)
 target_include_directories(shake_symbols PUBLIC .. PRIVATE x86_64)
 target_link_libraries(shake_symbols PUBLIC shake_unwind_headers
-  PRIVATE PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA shake_libiberty)
+  PRIVATE PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA PkgConfig::LIBDEFLATE shake_libiberty)
 
 shake_companion(stackshake-names names_companion.c)
 target_link_libraries(stackshake-names PRIVATE shake_symbols)

@@ -1,4 +1,4 @@
-/* Hides the debug sections that naming never reads, and relocates the rest in an object file. */
+/* Hides the debug sections that naming never reads, and inflates and relocates the rest. */
 #include "dwarf_sections.h"
 
 #include "relocation_kinds.h"
@@ -25,6 +25,16 @@ static void hide_unused_sections(const struct object_file *file)
             gelf_update_shdr(section, &header);
         }
     }
+}
+
+static void inflate_large_sections(struct object_file *file)
+{
+    static const char *const large[] = {
+        ".debug_info", ".debug_abbrev", ".debug_line",
+        ".debug_str",  ".debug_ranges", ".debug_rnglists",
+    };
+    for (size_t i = 0; i < sizeof large / sizeof *large; i++)
+        object_file_inflate(file, object_file_section(file, large[i]));
 }
 
 static void apply_relocations(Elf *elf, Elf_Data *relocations, Elf_Data *symbols, Elf_Data *target)
@@ -65,9 +75,10 @@ static void relocate_debug_sections(Elf *elf)
     }
 }
 
-Dwarf *dwarf_sections_open(const struct object_file *file)
+Dwarf *dwarf_sections_open(struct object_file *file)
 {
     hide_unused_sections(file);
+    inflate_large_sections(file);
     if (object_file_is_relocatable(file))
         relocate_debug_sections(file->elf);
     return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);

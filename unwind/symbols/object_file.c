@@ -1,10 +1,12 @@
 /* Opens ELF files with libelf, and tells them apart. */
 #include "object_file.h"
 
+#include "array.h"
 #include "debugdata.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -78,6 +80,9 @@ bool object_file_open_embedded(struct object_file *file, const struct object_fil
 void object_file_close(struct object_file *file)
 {
     elf_end(file->elf);
+    for (size_t i = 0; i < file->inflated_count; i++)
+        free(file->inflated[i]);
+    free(file->inflated);
     free(file->image);
     free(file->path);
     *file = (struct object_file){0};
@@ -124,6 +129,49 @@ Elf_Scn *object_file_section(const struct object_file *file, const char *name)
             return section;
     }
     return NULL;
+}
+
+static void *inflate_bytes(const char *bytes, size_t size, size_t inflated_size)
+{
+    enum {
+        BEST_DEFLATE_RATIO = 1032
+    };
+    if (inflated_size == 0 || inflated_size / BEST_DEFLATE_RATIO > size)
+        return NULL;
+    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+    void *inflated = decompressor ? malloc(inflated_size) : NULL;
+    if (inflated && libdeflate_zlib_decompress(decompressor, bytes, size, inflated, inflated_size,
+                                               NULL) != LIBDEFLATE_SUCCESS) {
+        free(inflated);
+        inflated = NULL;
+    }
+    libdeflate_free_decompressor(decompressor);
+    return inflated;
+}
+
+/* elf_compress would do this with zlib, which then takes most of the time of a short report. */
+void object_file_inflate(struct object_file *file, Elf_Scn *section)
+{
+    GElf_Shdr header;
+    GElf_Chdr compression;
+    if (!gelf_getshdr(section, &header) || !gelf_getchdr(section, &compression) ||
+        compression.ch_type != ELFCOMPRESS_ZLIB)
+        return;
+    Elf_Data *raw = elf_rawdata(section, NULL), *converted = elf_getdata(section, NULL);
+    size_t prefix = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
+    if (!raw || !converted || raw->d_size < prefix)
+        return;
+    void *bytes =
+        inflate_bytes((char *)raw->d_buf + prefix, raw->d_size - prefix, compression.ch_size);
+    if (!bytes || !ARRAY_APPEND(file->inflated, file->inflated_count, bytes)) {
+        free(bytes);
+        return;
+    }
+    raw->d_buf = converted->d_buf = bytes;
+    raw->d_size = converted->d_size = header.sh_size = compression.ch_size;
+    raw->d_type = converted->d_type = ELF_T_BYTE;
+    header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+    gelf_update_shdr(section, &header);
 }
 
 bool object_file_is_relocatable(const struct object_file *file)

@@ -11,6 +11,8 @@ struct object_file {
     void *image; /* the bytes, unless they are mapped from a file */
     char *path;  /* with symbolic links resolved; null if unknown */
     uint64_t inode;
+    void **inflated; /* the contents of compressed sections */
+    size_t inflated_count;
 };
 
 struct build_id {
@@ -37,6 +39,9 @@ bool object_file_has_identity(const struct object_file *file, const struct file_
 
 /* The section of that name, if the file is open and holds the section's bytes. */
 Elf_Scn *object_file_section(const struct object_file *file, const char *name);
+
+/* Makes libelf show a zlib-compressed section as a plain one. Any other is left as it is. */
+void object_file_inflate(struct object_file *file, Elf_Scn *section);
 
 /* Whether the file is relocatable, so that its symbols count from their sections' addresses. */
 bool object_file_is_relocatable(const struct object_file *file);

@@ -62,7 +62,7 @@ static void index_units(struct source_index *index)
     range_index_sort(&index->units_by_address);
 }
 
-struct source_index *source_index_open(const struct object_file *file)
+struct source_index *source_index_open(struct object_file *file)
 {
     struct source_index *index = dwarf_sections_exist(file) ? calloc(1, sizeof *index) : NULL;
     if (!index)

@@ -7,7 +7,7 @@
 struct source_index;
 
 /* Returns null if `file` has no usable DWARF. It must stay open. */
-struct source_index *source_index_open(const struct object_file *file);
+struct source_index *source_index_open(struct object_file *file);
 
 /* As symbolizer_lookup for an exact address, but sets no symbol. Accepts a null index. */
 size_t source_index_lookup(struct source_index *index, uint64_t address,
