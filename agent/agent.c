@@ -77,21 +77,28 @@ static void join_run(struct site_table *table)
     pthread_atfork(NULL, NULL, in_forked_child);
 }
 
-/* Returns the agent's path. */
-static const char *locate_self(void)
+static void locate_self(void)
 {
     struct dl_find_object self;
-    if (_dl_find_object(&agent, &self) != 0)
-        return NULL;
-    agent.start = (uintptr_t)self.dlfo_map_start;
-    agent.end = (uintptr_t)self.dlfo_map_end;
-    return self.dlfo_link_map->l_name;
+    if (_dl_find_object(&agent, &self) == 0) {
+        agent.start = (uintptr_t)self.dlfo_map_start;
+        agent.end = (uintptr_t)self.dlfo_map_end;
+    }
+}
+
+/* The agent is linked to start before every other library, so that it sees what their constructors
+ * allocate. That includes libc, whose constructor would set `environ`. */
+__attribute__((constructor(101))) static void find_environment(int argc, char **argv, char **envp)
+{
+    (void)argc, (void)argv;
+    if (!environ)
+        environ = envp;
 }
 
 __attribute__((constructor)) static void start(void)
 {
     int saved_errno = errno;
-    const char *path = locate_self();
+    locate_self();
     const char *failure = capture_start();
     const char *table_path = option_text(OPTION_TABLE);
     struct site_table *table = table_path ? site_table_open(table_path) : NULL;
@@ -105,7 +112,6 @@ __attribute__((constructor)) static void start(void)
     adapters_start(&(struct adapter_host){
         .mode = agent.mode,
         .observing = agent.mode == AGENT_SITES || agent.mode == AGENT_GC,
-        .agent_path = path,
         .allocation = observe_managed,
         .retract = injection_retract,
         .report = report_runtime,

@@ -8,6 +8,7 @@
 
 #include "adapters.h"
 #include "agent.h"
+#include "new_hooks.h"
 #include "observe.h"
 
 #include <dlfcn.h>
@@ -154,20 +155,24 @@ static void *idle_calloc(size_t count, size_t size)
     return real.calloc(count, size);
 }
 
+static bool before_aligned(const struct call_site *site, size_t bytes)
+{
+    return !new_hooks_cover(site->pc) && before_allocation(site, bytes);
+}
+
 static void *hooked_memalign(size_t alignment, size_t size)
 {
-    return before_allocation(CALL_SITE(), size) ? no_memory() : real.memalign(alignment, size);
+    return before_aligned(CALL_SITE(), size) ? no_memory() : real.memalign(alignment, size);
 }
 
 static void *hooked_aligned_alloc(size_t alignment, size_t size)
 {
-    return before_allocation(CALL_SITE(), size) ? no_memory() : real.aligned_alloc(alignment, size);
+    return before_aligned(CALL_SITE(), size) ? no_memory() : real.aligned_alloc(alignment, size);
 }
 
 static int hooked_posix_memalign(void **block, size_t alignment, size_t size)
 {
-    return before_allocation(CALL_SITE(), size) ? ENOMEM
-                                                : real.posix_memalign(block, alignment, size);
+    return before_aligned(CALL_SITE(), size) ? ENOMEM : real.posix_memalign(block, alignment, size);
 }
 
 static void *hooked_valloc(size_t size)

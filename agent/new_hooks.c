@@ -13,12 +13,12 @@
 /* Stands in for an adapter in the list of interposers. */
 static const struct adapter operator_new;
 
-static bool is_allocators;
+static struct dl_find_object allocator; /* zero unless its operator new is observed */
 static void *(*get_new_handler)(void);
 
 static bool must_fail(const struct call_site *site, size_t size)
 {
-    return is_allocators && observe_heap(site, size);
+    return allocator.dlfo_map_end && observe_heap(site, size);
 }
 
 /* Does what operator new does after one failed attempt, and returns the size for the next. Without
@@ -57,20 +57,22 @@ static size_t size_after_failure(size_t size)
 EVERY_NEW(_Znwm)
 EVERY_NEW(_Znam)
 
-static bool in_same_module(void *one, void *other)
+bool new_hooks_cover(uintptr_t pc)
 {
-    struct dl_find_object first, second;
-    return _dl_find_object(one, &first) == 0 && _dl_find_object(other, &second) == 0 &&
-           first.dlfo_link_map == second.dlfo_link_map;
+    return pc >= (uintptr_t)allocator.dlfo_map_start && pc < (uintptr_t)allocator.dlfo_map_end;
 }
 
 void new_hooks_start(void)
 {
     void *real_new = interposer_resolve(&interposer__Znwm);
-    is_allocators = agent_observes_heap() && in_same_module(real_new, dlsym(RTLD_NEXT, "malloc"));
-    void *function = NULL;
-    if (is_allocators)
-        exports_count_definitions("_ZSt15get_new_handlerv", &function);
-    get_new_handler = function;
     exports_update(&operator_new, real_new ? 1 : 0);
+
+    struct dl_find_object found;
+    if (!agent_observes_heap() || _dl_find_object(dlsym(RTLD_NEXT, "malloc"), &found) != 0 ||
+        real_new < found.dlfo_map_start || real_new >= found.dlfo_map_end)
+        return;
+    void *function;
+    exports_count_definitions("_ZSt15get_new_handlerv", &function);
+    get_new_handler = function;
+    allocator = found;
 }

@@ -91,14 +91,10 @@ struct adapter {
     const char *name;   /* as messages show it: "Ruby" */
     const char *marker; /* a dynamic symbol that only this runtime's library or program defines */
 
-    /* Runs in the agent's constructor in every process, whether or not the runtime is there. It
-     * may change the environment. It must cost next to nothing. */
-    void (*prepare)(void);
-
-    /* Runs once, in every mode, when a module that defines `marker` has been relocated: in the
-     * agent's constructor, or for one loaded later inside the next malloc or interposer. The
-     * runtime may not be initialised yet. Returns null, or a static text that declines it, such as
-     * "Ruby 2.7 is not supported (3.1 to 4.0 are)". */
+    /* Runs in every mode when a module that defines `marker` has been relocated: in the agent's
+     * constructor, which precedes all others, or for one loaded later inside the next malloc or
+     * interposer. It runs again if that module is unloaded and comes back. Returns null, or a
+     * static text that declines it, such as "Ruby 2.7 is not supported (3.1 to 4.0 are)". */
     const char *(*attach)(const struct module *runtime);
 
     /* Which collections this chance would run, or 0 if the runtime could not collect here. Then the
@@ -150,7 +146,6 @@ struct adapter {
 struct adapter_host {
     enum agent_mode mode;
     bool observing; /* AGENT_SITES or AGENT_GC */
-    const char *agent_path;
     struct injection (*allocation)(const struct adapter *adapter, const struct call_site *site,
                                    size_t bytes);
     void (*retract)(struct injection injection);

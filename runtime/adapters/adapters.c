@@ -143,9 +143,6 @@ void adapters_start(const struct adapter_host *host)
     adapter_host = *host;
     dl_iterate_phdr(look_if_changed, &(bool){true});
     exports_unbind_hidden();
-    FOR_EACH_RUNTIME (runtime)
-        if (runtime->adapter->prepare)
-            runtime->adapter->prepare();
     adapters_attach_pending();
 }
 

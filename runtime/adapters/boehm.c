@@ -6,9 +6,11 @@
 
 extern const struct adapter boehm_adapter;
 
-/* GC_NORMAL: memory that is cleared and scanned. */
 enum {
-    KIND_NORMAL = 1
+    KIND_NORMAL = 1, /* libgc's number for memory that is cleared and scanned */
+    /* Hits 1 to 32. A lost object shows only once its memory has been given out again, and few
+     * sites are hit that often. */
+    ROUNDS = 6,
 };
 
 static struct {
@@ -150,4 +152,5 @@ const struct adapter boehm_adapter = {
     .marker = "GC_gcollect",
     .attach = attach,
     .plan = plan,
+    .rounds = ROUNDS,
 };

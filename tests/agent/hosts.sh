@@ -15,7 +15,7 @@ readonly from_either="($from_main|$from_thread)"
 # What follows victim_alloc in every one of a host's stacks, where that is not just from_either.
 declare -rA every_stack=(
     [asm_stack_switch]=" call_on_stack( main$any _start: complete|: bad.stack)"
-    [before_and_after_main]="($any exit$any _start: complete|$from_thread)"
+    [before_and_after_main]="( _dl_init$any: complete|$any exit$any _start: complete|$from_thread)"
     [coroutines]="( task_body$any: complete|$from_main)"
     [cxx_plugin_unwind]="\(\) Guard::~Guard\(\) (thrower\(\) plugin_run$from_main|leaver\(void\*\)$from_thread)"
     [debug_frame_only]=" plugin_inner plugin_run$from_main"

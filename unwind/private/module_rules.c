@@ -5,6 +5,8 @@
 #include "instructions.h"
 #include "interpreter.h"
 
+#include <sys/auxv.h>
+
 /* makecontext makes a function's start the first return address, with only padding before it. */
 static bool is_coroutine_entry(const struct module *module, uintptr_t address)
 {
@@ -20,6 +22,18 @@ static struct rule learn_from_cfi(const struct module *module, uintptr_t address
     if (lookup == LOOKUP_FOUND)
         return interpreter_learn(&fde, address);
     return (struct rule){.kind = lookup == LOOKUP_DAMAGED ? RULE_DAMAGED : RULE_NO_CFI};
+}
+
+/* The loader's start-up code calls the libraries' constructors. Nothing called it, but it has no
+ * CFI to say so. */
+static bool is_loader_start(const struct module *module, uintptr_t address)
+{
+    enum {
+        START_CODE_BYTES = 128
+    };
+    const ElfW(Ehdr) *loader = (const ElfW(Ehdr) *)getauxval(AT_BASE);
+    return loader && module->bias == (uintptr_t)loader &&
+           address - module->bias - loader->e_entry < START_CODE_BYTES;
 }
 
 struct rule module_learn_rule(const struct module *module, const ElfW(Phdr) * code_segment,
@@ -38,6 +52,8 @@ struct rule module_learn_rule(const struct module *module, const ElfW(Phdr) * co
     if (!follows_call && code_follows_padding(&code) && is_coroutine_entry(module, address))
         return (struct rule){.kind = RULE_ENTRY};
     struct rule rule = learn_from_cfi(module, address);
+    if (rule.kind == RULE_NO_CFI && is_loader_start(module, address))
+        rule.kind = RULE_OUTERMOST;
     rule.follows_call = follows_call;
     return rule;
 }
