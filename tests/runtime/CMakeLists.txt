@@ -1,1 +1,2 @@
 add_subdirectory(dex)
+add_subdirectory(adapters)

@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# What `stackshake sites` costs, in CPU time of all processes, as the least of a few runs.
+#
+# First what it adds to five real programs, beside what heaptrack adds. Both figures include naming:
+# heaptrack names every frame while it records, and `sites` is timed once as it prints the busiest
+# sites and once as it names and saves them all. heaptrack's own report is not timed.
+#
+# Then how it scales, on a program that does nothing but allocate. Memory is the growth of that
+# program's resident set, which includes the shared table, over a run of it without the agent.
+set -euo pipefail
+# shellcheck source=../workloads/programs.bash
+source "$SOURCE/tests/workloads/programs.bash"
+# shellcheck source=timing.bash
+source "$SOURCE/tests/bench/timing.bash"
+
+scaling=$BUILD/tests/bench/site_scaling
+sites=(stackshake sites --top 0 --)
+
+compare_with_heaptrack() {
+    local layout='%-8s %8s %7s %10s %16s %16s\n' program plain peer printed
+    echo "CPU seconds added, and as a part of what heaptrack adds"
+    # shellcheck disable=SC2059 # the layout is a constant
+    printf "$layout" program sites plain heaptrack sites 'sites -o'
+    for program in "${PROGRAMS[@]}"; do
+        program_command "$program"
+        least_of 3 "${command[@]}"
+        plain=$cpu
+        measure heaptrack -o recording "${command[@]}"
+        peer=$(calculate %.2f "$cpu - $plain")
+        least_of 2 stackshake sites -- "${command[@]}"
+        printed=$(share "$cpu - $plain" "$peer")
+        measure stackshake sites -o results.json -- "${command[@]}"
+        # shellcheck disable=SC2059 # the layout is a constant
+        printf "$layout" "$program" "$(grep -Po 'allocations at \K[0-9,]+' err)" "$plain" "+$peer" \
+            "$printed" "$(share "$cpu - $plain" "$peer")"
+    done
+}
+
+share() {
+    echo "$(calculate %+.2f "$1") ($(calculate %.2f "($1) / $2"))"
+}
+
+compare_threads() {
+    local each=10000000 one
+    least_of 3 "${sites[@]}" "$scaling" threads 1 $each
+    one=$(calculate %.1f "$cpu * 1e9 / $each")
+    least_of 3 "${sites[@]}" "$scaling" threads 2 $each
+    echo "An allocation takes $one ns with one thread, and" \
+        "$(calculate %.2f "$cpu * 1e9 / $each / 2 / $one") times that with two."
+}
+
+# added_memory ARGUMENT...: the bytes that the agent adds. The program prints its resident KiB.
+added_memory() {
+    echo $((($("${sites[@]}" "$scaling" "$@" 2>/dev/null) - $("$scaling" "$@")) * 1024))
+}
+
+compare_site_counts() {
+    local few
+    least_of 3 "${sites[@]}" "$scaling" sites 100000
+    few=$cpu
+    least_of 3 "${sites[@]}" "$scaling" sites 1000000
+    grep -q 'at 1,000,00. sites' err
+    echo "A million sites take $cpu s, $(calculate %.1f "$cpu / $few") times as long as 100,000," \
+        "and $(($(added_memory sites 1000000) / 1000000)) bytes each."
+}
+
+show_thread_memory() {
+    local few many
+    few=$(added_memory threads 10 20000) many=$(added_memory threads 210 20000)
+    echo "A busy thread takes $(((many - few) / 200 / 1024)) KiB."
+}
+
+compare_with_heaptrack
+echo
+compare_threads
+compare_site_counts
+show_thread_memory

@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Times commands for the benchmarks of the agent. Each script gets a scratch folder to run in.
+
+export PATH=$BUILD/bin:$PATH
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch" || exit
+
+# measure COMMAND...: sets `wall` and `cpu` to its seconds. Its output goes to the files out and err.
+# shellcheck disable=SC2034 # for the scripts that source this one
+measure() {
+    local TIMEFORMAT='%3R %3U %3S' user system
+    { time "$@" </dev/null >out 2>err; } 2>seconds || {
+        echo "failed: $*" >&2
+        tail err >&2
+        exit 1
+    }
+    read -r wall user system <seconds
+    cpu=$(calculate %.3f "$user + $system")
+}
+
+# least_of COUNT COMMAND...: as measure, but keeps the least of several runs.
+least_of() {
+    local run least_wall=1e9 least_cpu=1e9
+    for ((run = 0; run < $1; run++)); do
+        measure "${@:2}"
+        least_wall=$(calculate %.3f "$wall < $least_wall ? $wall : $least_wall")
+        least_cpu=$(calculate %.3f "$cpu < $least_cpu ? $cpu : $least_cpu")
+    done
+    wall=$least_wall cpu=$least_cpu
+}
+
+# calculate FORMAT EXPRESSION
+calculate() {
+    awk -v format="$1" "BEGIN { printf format, ($2) }"
+}
