@@ -191,7 +191,8 @@ static uint32_t classify(struct workspace *workspace, const struct call_site *si
 }
 
 static struct injection stress(struct observer *observer, const struct call_site *site,
-                               struct stack_summary native, const struct adapter *allocator, size_t bytes)
+                               struct stack_summary native, const struct adapter *allocator,
+                               size_t bytes)
 {
     uint32_t class = STACK_PLAIN;
     if (agent.module_globs || (allocator && allocator->is_extension))

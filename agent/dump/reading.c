@@ -46,7 +46,8 @@ static bool take_managed(struct reading *reading, pid_t tid, bool is_own)
 {
     memset(reading->managed, 0, reading->managed_count * sizeof *reading->managed);
     struct dumped_thread thread = {.tid = tid, .stack = {reading->native, reading->walk.depth}};
-    reading->managed_count = dex_adapter.dump_thread(&thread, reading->managed, READING_MAX_MANAGED);
+    reading->managed_count =
+        dex_adapter.dump_thread(&thread, reading->managed, READING_MAX_MANAGED);
 
     bool whole = true;
     for (const struct adapter *const *next = adapters_attached(); *next; next++) {
