@@ -12,7 +12,6 @@
 enum {
     OPEN_FINDINGS = 3, /* later ones start folded, so that the flame graph stays in reach */
     OPEN_FRAMES = 8,
-    SOURCE_LINES = 3,
 };
 
 static void write_element(FILE *stream, const char *tag, const char *class, const char *bytes)
@@ -33,7 +32,8 @@ static void write_frame(FILE *stream, const struct result_frame *frame, const ch
     g_autofree char *name = wording_frame(frame);
     g_autofree char *line = g_strdup_printf(":%u", frame->line);
     g_autofree char *offset = g_strdup_printf("+0x%" PRIx64, frame->offset);
-    markup_printf(stream, "<li class=\"%s\"><b>%s</b>", result_frame_kind_names[frame->kind], name);
+    markup_printf(stream, "<li class=\"%s\">", result_frame_kind_names[frame->kind]);
+    write_element(stream, "span", frame->function ? "function" : "muted", name);
     if (frame->file)
         write_place(stream, frame->file, frame->line ? line : "");
     else if (frame->module && frame->function)
@@ -53,7 +53,7 @@ static void write_stack(FILE *stream, const struct results *results, struct resu
 {
     uint32_t open = OPEN_FRAMES + results_own_frame(results, stack);
     bool folded = stack.depth > open + 1;
-    unsigned source_lines = 0;
+    struct source_quoter quoter = {0};
     fputs("<ol class=\"stack\" start=\"0\">\n", stream);
     for (uint32_t i = 0; i < stack.depth; i++) {
         if (folded && i == open)
@@ -62,8 +62,7 @@ static void write_stack(FILE *stream, const struct results *results, struct resu
                     "<ol class=\"stack\" start=\"%u\">\n",
                     stack.depth - open, open);
         const struct result_frame *frame = results_frame(results, stack.frames[i]);
-        g_autofree char *source = source_lines < SOURCE_LINES ? source_line_of(frame) : NULL;
-        source_lines += source != NULL;
+        g_autofree char *source = source_line_next(&quoter, frame);
         write_frame(stream, frame, source);
     }
     fputs(folded ? "</ol></details>\n" : "</ol>\n", stream);

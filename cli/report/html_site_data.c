@@ -51,10 +51,9 @@ static json_t *outcomes_value(void)
 static size_t place_of(const struct results *results, const struct result_site *site,
                        json_t *places, GHashTable *indexes)
 {
-    if (site->stack.depth == 0)
+    const struct result_frame *frame = results_telling_frame(results, site->stack);
+    if (!frame)
         return 0;
-    const struct result_frame *frame =
-        results_frame(results, site->stack.frames[results_own_frame(results, site->stack)]);
     size_t index = GPOINTER_TO_SIZE(g_hash_table_lookup(indexes, frame));
     if (index)
         return index;

@@ -188,7 +188,7 @@ void pprof_write(const struct results *results, FILE *stream)
     g_autoptr(GHashTable) strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) mappings = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
-    g_autofree bool *has_location = g_new0(bool, results->frames->len);
+    bool *has_location = g_new0(bool, results->frames->len);
     struct profile profile = {results, out, strings, mappings, functions, has_location};
 
     string_index(&profile, ""); /* the format wants it first */
@@ -198,5 +198,6 @@ void pprof_write(const struct results *results, FILE *stream)
     put_number(out, PROFILE_DEFAULT_SAMPLE_TYPE, string_index(&profile, "alloc_objects"));
     for (guint i = 0; i < results->sites->len; i++)
         put_sample(&profile, results_site(results, i));
+    g_free(has_location);
     write_gzipped(stream, out);
 }

@@ -9,9 +9,10 @@
 enum {
     MAX_FILE_SIZE = 64 << 20, /* SQLite as one file has 9 MB */
     MAX_SHOWN_BYTES = 200,
+    LINES_PER_STACK = 2, /* the first is often a mere wrapper of malloc */
 };
 
-char *source_line_of(const struct result_frame *frame)
+static char *read_line(const struct result_frame *frame)
 {
     struct stat status;
     if (!frame->file || frame->line == 0 || stat(frame->file, &status) != 0 ||
@@ -33,4 +34,14 @@ char *source_line_of(const struct result_frame *frame)
     line[strcspn(line, "\n")] = '\0';
     g_strstrip(g_strdelimit(line, "\t", ' '));
     return *line ? safe_text(line, TEXT_LINE) : NULL;
+}
+
+char *source_line_next(struct source_quoter *quoter, const struct result_frame *frame)
+{
+    const struct result_frame *last = quoter->last;
+    bool repeats = last && last->file == frame->file && last->line == frame->line;
+    char *line = quoter->count < LINES_PER_STACK && !repeats ? read_line(frame) : NULL;
+    if (line)
+        *quoter = (struct source_quoter){quoter->count + 1, frame};
+    return line;
 }

@@ -3,6 +3,12 @@
 
 #include "results.h"
 
-/* The line without its indentation, safe to print; or null if the file is not at hand.
- * Free it with g_free. */
-char *source_line_of(const struct result_frame *frame);
+/* Starts zeroed for each stack. */
+struct source_quoter {
+    unsigned count;
+    const struct result_frame *last;
+};
+
+/* The line to show under the stack's next frame, without indentation and safe to print. It is null
+ * if the file is not at hand, or the line would add little. Free it with g_free. */
+char *source_line_next(struct source_quoter *quoter, const struct result_frame *frame);

@@ -14,7 +14,6 @@ enum {
     FINDING_FRAMES = 40,
     TOP_SITE_FRAMES = 10,
     FURTHER_SITE_FRAMES = 6, /* for the second and later allocations of an oom finding */
-    SOURCE_LINES = 2,        /* the first is often a mere wrapper of malloc */
 };
 
 #define PLAIN NULL
@@ -72,7 +71,11 @@ static void put_frame(const struct text_report *report, uint32_t number,
 {
     g_autofree char *name = wording_frame(frame);
     put(report, FAINT, "    #%-2u ", number);
-    put(report, frame->kind == RESULT_FRAME_NATIVE ? BOLD : MANAGED, "%s", name);
+    put(report,
+        frame->kind != RESULT_FRAME_NATIVE ? MANAGED
+        : frame->function                  ? BOLD
+                                           : PLAIN,
+        "%s", name);
     if (frame->file) {
         put(report, PLAIN, " at ");
         put(report, PLACE, "%s", relative_to_here(frame->file));
@@ -95,15 +98,14 @@ static void put_stack(const struct text_report *report, struct result_stack stac
     /* Frames inside the C library do not use up the room. */
     limit += results_own_frame(report->results, stack);
     uint32_t shown = stack.depth <= limit + 1 ? stack.depth : limit;
-    unsigned source_lines = 0;
+    struct source_quoter quoter = {0};
     for (uint32_t i = 0; i < shown; i++) {
         const struct result_frame *frame = results_frame(report->results, stack.frames[i]);
         put_frame(report, i, frame);
-        g_autofree char *source = source_lines < SOURCE_LINES ? source_line_of(frame) : NULL;
+        g_autofree char *source = source_line_next(&quoter, frame);
         if (source) {
             put(report, FAINT, "        %5u | ", frame->line);
             put_line(report, SOURCE, 0, source);
-            source_lines++;
         }
     }
     if (shown < stack.depth) {

@@ -51,8 +51,7 @@ static void append_place(GString *text, const char *preposition, const struct re
 {
     if (stack.depth == 0)
         return;
-    g_autofree char *name =
-        wording_frame(results_frame(results, stack.frames[results_own_frame(results, stack)]));
+    g_autofree char *name = wording_frame(results_telling_frame(results, stack));
     g_string_append_printf(text, " %s %s", preposition, name);
 }
 
@@ -155,8 +154,12 @@ char *wording_outcomes(const struct results *results)
         [SITE_SUPPRESSED] = "suppressed", [SITE_FAILED] = "failed",
     };
     guint counts[G_N_ELEMENTS(phrases)] = {0};
-    for (guint i = 0; i < results->sites->len; i++)
-        counts[results_site(results, i)->outcome]++;
+    for (guint i = 0; i < results->sites->len; i++) {
+        const struct result_site *site = results_site(results, i);
+        /* The run that stressed it may have been stopped, or broken by another site. */
+        bool lacks_outcome = site->injections > 0 && site->outcome == SITE_UNTESTED;
+        counts[lacks_outcome ? SITE_UNSTEADY : site->outcome]++;
+    }
 
     GString *text = g_string_new(NULL);
     for (size_t outcome = SITE_PASSED; outcome < G_N_ELEMENTS(phrases); outcome++) {

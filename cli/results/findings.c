@@ -35,6 +35,18 @@ uint32_t results_own_frame(const struct results *results, struct result_stack st
     return 0;
 }
 
+const struct result_frame *results_telling_frame(const struct results *results,
+                                                 struct result_stack stack)
+{
+    for (uint32_t i = 0; i < stack.depth; i++) {
+        const struct result_frame *frame = results_frame(results, stack.frames[i]);
+        if (frame->file && !in_language_library(frame))
+            return frame;
+    }
+    return stack.depth ? results_frame(results, stack.frames[results_own_frame(results, stack)])
+                       : NULL;
+}
+
 /* Folders are ignored, because shards may have run in different ones. */
 static bool same_place(const struct results *results, struct result_stack a, struct result_stack b)
 {

@@ -145,6 +145,11 @@ bool finding_is_oom(const struct result_finding *finding);
  * innermost of all. Returns its position. */
 uint32_t results_own_frame(const struct results *results, struct result_stack stack);
 
+/* The frame that tells a reader most, or null for an empty stack: as results_own_frame, but one
+ * with a source file beats the insides of a runtime or a stripped library. */
+const struct result_frame *results_telling_frame(const struct results *results,
+                                                 struct result_stack stack);
+
 static inline const struct result_frame *results_frame(const struct results *results,
                                                        uint32_t index)
 {

@@ -6,7 +6,12 @@
 // and `places`.
 const [ID, HITS, BYTES, INJECTIONS, OUTCOME, PLACE, SHARED, PATH] = [0, 1, 2, 3, 4, 5, 6, 7];
 
-const MEASURES = { hits: (site) => site[HITS], bytes: (site) => site[BYTES], sites: () => 1 };
+const MEASURES = {
+  hits: (site) => site[HITS],
+  bytes: (site) => site[BYTES],
+  sites: () => 1,
+  injections: (site) => site[INJECTIONS],
+};
 
 // Nodes are numbers, in preorder, and 0 is the root. The nodes below n are those before end[n],
 // and its sites are those from firstSite[n] to before endSite[n]. Any total over a node is then

@@ -99,7 +99,7 @@ static void unchecked_later(void)
 {
     for (int i = 0; i < 3; i++)
         if ((kept = malloc(SIZE)) || i > 0)
-            kept[0] = 1;
+            kept[0] = 1; /* NOLINT(clang-analyzer-core.NullDereference): the bug to find */
 }
 
 static void unchecked_hang(void)

@@ -4,6 +4,7 @@
 source "$SOURCE/tests/check.sh"
 
 COMMAND=("$BUILD/tests/cli/oom/oom_allocations" checked unchecked pair)
+COLLECTED=$BUILD/tests/cli/oom/oom_collections
 
 # All of a results file that does not depend on the order in which it was learned.
 essence() {
@@ -69,6 +70,33 @@ test_suppressions_leave_out_sites_and_crashes() {
     echo 'module:oom_alloc*' >all
     expect_exit 2 stackshake oom --suppressions all -- "${COMMAND[@]}"
     expect_match err 'nothing was tested'
+}
+
+test_gc_shards_stress_each_site_once() {
+    local shard
+    expect_exit 0 stackshake gc -o whole.json -- "$COLLECTED"
+    for shard in 1 2 3; do
+        expect_exit 0 stackshake gc --shard $shard/3 -o shard-$shard.json -- "$COLLECTED"
+    done
+    stackshake report -o merged.json shard-*.json
+    essence whole.json >expected
+    essence merged.json | diff expected -
+}
+
+test_gc_never_lists_a_failed_site_as_seen() {
+    expect_exit 1 stackshake gc --keep-going --seen seen -- "$COLLECTED" fragile
+    expect_exit 1 stackshake gc --seen seen -o again.json -- "$COLLECTED" fragile
+    expect_match err '6 passed in earlier runs'
+    expect_json again.json '[.sites[] | select(.injections) | .outcome] == ["failed"]'
+}
+
+test_gc_leaves_out_suppressed_sites_and_crashes() {
+    local function
+    for function in fragile check; do
+        echo "function:$function" >known
+        expect_exit 0 stackshake gc --suppressions known -o results.json -- "$COLLECTED" fragile
+        expect_json results.json '[.sites[] | select(.outcome == "passed")] | length == 6'
+    done
 }
 
 test_a_bad_file_stops_the_run_before_it_starts() {

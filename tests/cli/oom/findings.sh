@@ -93,7 +93,7 @@ test_a_crash_that_does_not_repeat_is_no_finding_and_no_pass() {
 
 test_a_crash_is_seen_behind_a_wrapper_that_hides_it() {
     expect_exit 1 stackshake oom --module oom_allocations -o results.json -- \
-        sh -c '"$0" pair; true' "$PROGRAM"
+        sh -c "'$PROGRAM' pair; true"
     expect_equal "$(blamed results.json)" 'unchecked_pair unchecked_pair'
 }
 
@@ -117,7 +117,8 @@ test_awkward_names_and_arguments_stay_text() {
     [[ ! -e run ]] || fail "the argument ran as a command"
     printf '<pair><%s>' "$awkward" | cmp - <(sh -c "${replay#* -- }")
     for format in text json folded junit html; do
-        stackshake report --format $format results.json | iconv -f UTF-8 -t UTF-8 >$format
+        stackshake report --format $format -o $format results.json
+        iconv -f UTF-8 -t UTF-8 $format >/dev/null
         expect_no_match $format $'\e'
     done
     xmllint --noout junit

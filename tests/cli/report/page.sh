@@ -22,7 +22,7 @@ probe() {
 
 test_the_flame_graph_zooms_searches_and_tells_frames_apart() {
     probe "$STORED"
-    expect_json seen.json '.finding | test("crash \\(SIGSEGV\\) in fields")'
+    expect_json seen.json '.finding | test("crash \\(SIGSEGV\\) in fields after a collection in field$")'
     expect_json seen.json '.root | test("1,247 allocations.*5 sites.*4 stressed.*3 failed")'
     expect_json seen.json '[.beforeZoom, .afterZoom, .afterReset] ==
         ["yjit_block", "ruby+0x1130", "yjit_block"]'
