@@ -63,13 +63,13 @@ static struct table_module *record_module(const struct module *module)
     struct table_module *record = site_table_find(table, &table->modules, module->identity);
     if (record || !(record = site_table_allocate(table, sizeof *record)))
         return record;
-    record->node.key = module->identity;
+    record->key = module->identity;
     record->file = module->file;
     record->path = site_table_add_text(table, module->path);
     record->is_extension = agent_is_stressing() && scope_is_extension(module);
     if (agent.orders.records_all && !is_installed(module))
         copy_file(record, module);
-    return site_table_insert(table, &table->modules, &record->node);
+    return site_table_insert(table, &table->modules, record);
 }
 
 /* Addresses in the image are absolute, so it belongs to one process. */
@@ -85,10 +85,10 @@ static struct table_module *record_jit_image(const struct shake_frame *frame)
     if (!copy || frame_jit_image(frame, copy, size) != size ||
         !(record = site_table_allocate(table, sizeof *record)))
         return NULL;
-    record->node.key = key;
+    record->key = key;
     record->copy_size = (uint32_t)size;
     record->copy = site_table_ref(table, copy);
-    return site_table_insert(table, &table->modules, &record->node);
+    return site_table_insert(table, &table->modules, record);
 }
 
 static const char *symbol_of(const struct shake_frame *frame, struct managed_name *scratch)
@@ -121,14 +121,14 @@ table_ref frame_record_native(const struct shake_frame *frame, uint64_t record_k
     struct table_module *file = module          ? record_module(module)
                                 : frame->origin ? record_jit_image(frame)
                                                 : NULL;
-    record->node.key = record_key;
+    record->key = record_key;
     record->kind = module ? TABLE_FRAME_NATIVE : TABLE_FRAME_GENERATED;
     record->flags = frame->flags & RECORDED_FLAGS;
     record->offset = frame->pc - (module ? module->bias : 0);
     record->module = file ? site_table_ref(table, file) : 0;
     if (!module || (!module->permanent && !is_installed(module) && file && !file->copy))
         record->function = site_table_add_text(table, symbol_of(frame, scratch));
-    return site_table_ref(table, site_table_insert(table, &table->frames, &record->node));
+    return site_table_ref(table, site_table_insert(table, &table->frames, record));
 }
 
 table_ref frame_record_managed(const struct managed_name *name)
@@ -143,11 +143,11 @@ table_ref frame_record_managed(const struct managed_name *name)
         return 0;
 
     const char *slash = strrchr(name->file, '/');
-    record->node.key = key;
+    record->key = key;
     record->kind = TABLE_FRAME_MANAGED;
     record->offset = hash_text(slash ? slash + 1 : name->file, function_and_line);
     record->function = site_table_add_text(table, name->function);
     record->file = site_table_add_text(table, name->file);
     record->line = name->line;
-    return site_table_ref(table, site_table_insert(table, &table->frames, &record->node));
+    return site_table_ref(table, site_table_insert(table, &table->frames, record));
 }

@@ -16,6 +16,7 @@ struct entry {
 
 enum {
     FIRST_BITS = 10,
+    HUGE_PAGE_BITS = 17, /* 2 MiB of entries */
     /* At most 5/8 of the entries are used, so longer runs all but never occur. */
     MAX_PROBES = 128,
 };
@@ -79,6 +80,9 @@ static void enlarge(struct entries old)
     struct entries larger = {memory_map(2 * old_count * sizeof *old.at), old.bits + 1};
     if (!larger.at)
         return;
+    /* The probes are random, so with small pages each would miss the TLB too. */
+    if (larger.bits >= HUGE_PAGE_BITS)
+        system_call(SYS_madvise, larger.at, 2 * old_count * sizeof *old.at, MADV_HUGEPAGE);
     for (size_t i = 0; i < old_count; i++)
         if (old.at[i].key)
             store(larger, old.at[i].key, old.at[i].checked_value);

@@ -118,6 +118,9 @@ __attribute__((noinline)) static table_ref count_slowly(struct observer *observe
                                                         const struct call_site *site, uint64_t key,
                                                         size_t bytes, bool in_scope)
 {
+    if (thread.counters)
+        __builtin_prefetch(
+            site_table_at(agent.table, thread.counters[key % COUNTERS_PER_THREAD].site), 1);
     table_ref ref = key_cache_find(key);
     if (!ref) {
         ref = identify(&observer->workspace, site, in_scope);

@@ -18,10 +18,10 @@ enum {
     /* Of a limit on address space, the table takes this part at most. */
     ADDRESS_SPACE_SHARE = 8,
     TABLE_MIN_BYTES = 2 << 20,
-    /* Each page of roots costs a fault, and each doubling saves a cache miss per new site. */
-    SITE_ROOT_BITS = 17,
-    FRAME_ROOT_BITS = 14,
-    FEW_ROOT_BITS = 6,
+    LINE_BYTES = 64,
+    LINE_ENTRIES = LINE_BYTES / sizeof(uint64_t),
+    /* The last level has no next one to spill into, so a key may take more lines there. */
+    LAST_LEVEL_ENTRIES = 32 * LINE_ENTRIES,
     RECORD_ALIGNMENT = 8,
 };
 
@@ -42,12 +42,6 @@ static struct site_table *map_table(int file, size_t size)
     return table;
 }
 
-static struct table_index new_index(struct site_table *table, uint32_t root_bits)
-{
-    void *roots = site_table_allocate(table, sizeof(table_ref) << root_bits);
-    return (struct table_index){site_table_ref(table, roots), root_bits};
-}
-
 struct site_table *site_table_create(int file, const struct run_orders *orders)
 {
     size_t size = size_within(RLIMIT_AS, ADDRESS_SPACE_SHARE, TABLE_BYTES);
@@ -63,9 +57,6 @@ struct site_table *site_table_create(int file, const struct run_orders *orders)
     table->size = (uint32_t)size;
     table->orders = *orders;
     table->used = sizeof *table;
-    table->sites = new_index(table, orders->records_all ? SITE_ROOT_BITS : FEW_ROOT_BITS);
-    table->frames = new_index(table, orders->records_all ? FRAME_ROOT_BITS : FEW_ROOT_BITS);
-    table->modules = new_index(table, FEW_ROOT_BITS);
     return table;
 }
 
@@ -108,39 +99,81 @@ table_ref site_table_add_text(struct site_table *table, const char *text)
     return copy ? site_table_ref(table, memcpy(copy, text, size)) : 0;
 }
 
-/* Follows `key` down to the link that holds its record, or that would. */
-static _Atomic table_ref *find_link(const struct site_table *table, const struct table_index *index,
-                                    uint64_t key)
+/* Each page of a level costs a fault, and each level a probe. */
+static const uint8_t line_bits[INDEX_LEVELS] = {6, 9, 12, 14, 16, 18, 20};
+
+size_t table_index_entries(unsigned level)
 {
-    _Atomic table_ref *roots = site_table_at(table, index->roots);
-    _Atomic table_ref *link = &roots[key >> (64 - index->root_bits)];
-    for (uint64_t turns = key;; turns >>= 1) {
-        table_ref ref = *link;
-        struct table_node *node = site_table_at(table, ref);
-        if (!ref || node->key == key)
-            return link;
-        link = &node->children[turns & 1];
+    return ((size_t)LINE_ENTRIES << line_bits[level]) + LAST_LEVEL_ENTRIES;
+}
+
+static _Atomic uint64_t *line_of(const struct site_table *table, const struct table_index *index,
+                                 unsigned level, uint64_t key)
+{
+    _Atomic uint64_t *entries = site_table_at(table, index->levels[level]);
+    return entries + (key >> (64 - line_bits[level])) * LINE_ENTRIES;
+}
+
+/* Returns the key's record. If there is none, *entry is where it belongs, or null if that is in a
+ * level yet to be made. */
+static void *search(const struct site_table *table, const struct table_index *index, uint64_t key,
+                    _Atomic uint64_t **entry)
+{
+    unsigned levels = 0;
+    for (; levels < INDEX_LEVELS && index->levels[levels]; levels++)
+        __builtin_prefetch(line_of(table, index, levels, key));
+    for (unsigned level = 0; level < levels; level++) {
+        _Atomic uint64_t *line = line_of(table, index, level, key);
+        size_t count = level == INDEX_LEVELS - 1 ? LAST_LEVEL_ENTRIES : LINE_ENTRIES;
+        for (*entry = line; *entry < line + count; ++*entry) {
+            uint64_t found = **entry;
+            uint64_t *record = site_table_at(table, (table_ref)found);
+            if (!found)
+                return NULL;
+            if (found >> 32 == (uint32_t)key && *record == key)
+                return record;
+        }
     }
+    *entry = NULL;
+    return NULL;
 }
 
 void *site_table_find(const struct site_table *table, const struct table_index *index, uint64_t key)
 {
-    table_ref ref = *find_link(table, index, key);
-    struct table_node *node = site_table_at(table, ref);
-    return ref && node->key == key ? node : NULL;
+    _Atomic uint64_t *entry;
+    return search(table, index, key, &entry);
 }
 
-void *site_table_insert(struct site_table *table, const struct table_index *index,
-                        struct table_node *node)
+/* Makes `level`, unless another thread is first. Untouched pages cost nothing. */
+static bool add_level(struct site_table *table, struct table_index *index, unsigned level)
 {
+    if (level == INDEX_LEVELS) {
+        table->full = true;
+        return false;
+    }
+    char *space =
+        site_table_allocate(table, table_index_entries(level) * sizeof(uint64_t) + LINE_BYTES);
+    if (space)
+        atomic_compare_exchange_strong(&index->levels[level], &(table_ref){0},
+                                       (site_table_ref(table, space) | (LINE_BYTES - 1)) + 1);
+    return space != NULL;
+}
+
+void *site_table_insert(struct site_table *table, struct table_index *index, void *record)
+{
+    uint64_t key = *(const uint64_t *)record;
     for (;;) {
-        table_ref found = 0;
-        if (atomic_compare_exchange_strong(find_link(table, index, node->key), &found,
-                                           site_table_ref(table, node)))
-            return node;
-        struct table_node *first = site_table_at(table, found);
-        if (first->key == node->key)
+        unsigned levels = 0;
+        while (levels < INDEX_LEVELS && index->levels[levels])
+            levels++;
+        _Atomic uint64_t *entry;
+        void *first = search(table, index, key, &entry);
+        if (first)
             return first;
+        if (entry ? atomic_compare_exchange_strong(entry, &(uint64_t){0},
+                                                   key << 32 | site_table_ref(table, record))
+                  : !add_level(table, index, levels))
+            return record;
     }
 }
 
@@ -149,8 +182,8 @@ struct table_site *site_table_site(struct site_table *table, uint64_t id)
     struct table_site *site = site_table_find(table, &table->sites, id);
     if (site || !(site = site_table_allocate(table, sizeof *site)))
         return site;
-    site->node.key = id;
-    return site_table_insert(table, &table->sites, &site->node);
+    site->key = id;
+    return site_table_insert(table, &table->sites, site);
 }
 
 void site_table_push(struct site_table *table, _Atomic table_ref *last, table_ref *previous)

@@ -35,16 +35,19 @@ struct run_orders {
     int64_t deadline; /* inject nothing after this many microseconds of CLOCK_MONOTONIC */
 };
 
-/* Starts each record that can be looked up. An index is an array of binary tries. */
-struct table_node {
-    uint64_t key;
-    _Atomic table_ref children[2];
+enum {
+    INDEX_LEVELS = 7
 };
 
+/* Finds records by the 64-bit key that is their first member. It grows without moving anything: a
+ * key has one cache line in each level, and goes to the first of them that has room. An entry is
+ * the key's low half above the record's ref. */
 struct table_index {
-    table_ref roots;
-    uint32_t root_bits;
+    _Atomic table_ref levels[INDEX_LEVELS];
 };
+
+/* How many entries a level has. */
+size_t table_index_entries(unsigned level);
 
 enum {
     MAX_ROUNDS = 30 /* a site's hit 2^n is its round n */
@@ -58,7 +61,7 @@ struct table_choice {
 };
 
 struct table_site {
-    struct table_node node;       /* the key is the site's id */
+    uint64_t key; /* the site's id */
     _Atomic uint64_t hits, bytes; /* without those still in a table_counters */
     _Atomic table_ref stack;
     _Atomic uint32_t chances; /* hits at which an injection was possible */
@@ -82,7 +85,7 @@ enum table_frame_kind {
 };
 
 struct table_frame {
-    struct table_node node;
+    uint64_t key;
     uint64_t offset;  /* native: in the module; generated: the pc; managed: its part of an id */
     table_ref module; /* for generated code, the JIT's ELF image */
     table_ref function, file; /* strings, where the command could not find them afterwards */
@@ -93,7 +96,7 @@ struct table_frame {
 };
 
 struct table_module {
-    struct table_node node;
+    uint64_t key;
     struct file_identity file;
     table_ref path;
     _Atomic table_ref copy; /* of the whole file, if that may be gone when the command names it */
@@ -183,9 +186,8 @@ void *site_table_find(const struct site_table *table, const struct table_index *
                       uint64_t key);
 
 /* Publishes a record that has been filled in. Returns it, or the one with its key that came first.
- */
-void *site_table_insert(struct site_table *table, const struct table_index *index,
-                        struct table_node *node);
+ * A record that finds no room is returned too, but cannot be found. */
+void *site_table_insert(struct site_table *table, struct table_index *index, void *record);
 
 /* Finds or adds a site. */
 struct table_site *site_table_site(struct site_table *table, uint64_t id);

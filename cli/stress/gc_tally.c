@@ -19,7 +19,7 @@ static uint64_t add_sites(struct gc_tally *tally, struct site_table *table)
         table_names_add_site(stress->names, table, site, stress->output != NULL);
         tally->out_of_scope += site->left_out && stress->results->sites->len > known;
         if (site->over_budget)
-            g_hash_table_add(tally->over_budget, GSIZE_TO_POINTER(site->node.key));
+            g_hash_table_add(tally->over_budget, GSIZE_TO_POINTER(site->key));
         allocations += site->hits;
     }
     return allocations;

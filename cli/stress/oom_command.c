@@ -41,7 +41,7 @@ static void choose_targets(struct oom *oom)
             stress->names, table, site, stress->output || stress->filter.suppressions);
         stress->results->allocations += site->hits;
         oom->out_of_scope += site->left_out;
-        struct listed_injection target = {.site = site->node.key};
+        struct listed_injection target = {.site = site->key};
         if (!stress->only && !site->left_out &&
             site_filter_judge(&stress->filter, stress->results, named) == VERDICT_STRESS)
             g_array_append_val(oom->targets, target);

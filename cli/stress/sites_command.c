@@ -20,7 +20,7 @@ static gint by_hits(gconstpointer left, gconstpointer right, G_GNUC_UNUSED void 
     const struct table_site *a = left, *b = right;
     if (a->hits != b->hits)
         return a->hits > b->hits ? -1 : 1;
-    return (a->node.key > b->node.key) - (a->node.key < b->node.key);
+    return (a->key > b->key) - (a->key < b->key);
 }
 
 static void add_top_sites(struct table_names *names, const struct site_table *table,

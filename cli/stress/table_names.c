@@ -63,7 +63,7 @@ static struct symbolizer *open_module(const struct site_table *table,
 static struct symbolizer *symbolizer_of(struct table_names *names, const struct site_table *table,
                                         const struct table_module *module)
 {
-    void *key = GSIZE_TO_POINTER(module->node.key), *symbolizer;
+    void *key = GSIZE_TO_POINTER(module->key), *symbolizer;
     if (!g_hash_table_lookup_extended(names->symbolizers, key, NULL, &symbolizer)) {
         symbolizer = open_module(table, module);
         g_hash_table_insert(names->symbolizers, key, symbolizer);
@@ -105,7 +105,7 @@ static void name_machine_code(struct table_names *names, const struct site_table
 static uint32_t list_of(struct table_names *names, const struct site_table *table,
                         const struct table_frame *frame)
 {
-    void *key = GSIZE_TO_POINTER(frame->node.key);
+    void *key = GSIZE_TO_POINTER(frame->key);
     uint32_t list = GPOINTER_TO_UINT(g_hash_table_lookup(names->known, key));
     if (list)
         return list;
@@ -129,28 +129,31 @@ struct result_stack table_names_stack(struct table_names *names, const struct si
     enum {
         MAX_DEPTH = 1 << 16 /* far above what the agent stores; a damaged stack may have no end */
     };
-    g_array_set_size(names->stack, 0);
+    uint32_t depth = 0;
     for (struct table_frame *frame;
-         names->stack->len < MAX_DEPTH && (frame = table_next_frame(table, &stack));) {
+         depth < MAX_DEPTH && (frame = table_next_frame(table, &stack));) {
         if (!frame->names || frame->names >= names->lists->len)
             frame->names = list_of(names, table, frame);
         const uint32_t *list = &g_array_index(names->lists, uint32_t, frame->names);
-        g_array_append_vals(names->stack, list + 1, list[0]);
+        if (depth + list[0] > names->stack->len)
+            g_array_set_size(names->stack, 2 * (depth + list[0]));
+        for (uint32_t i = 1; i <= list[0]; i++)
+            g_array_index(names->stack, uint32_t, depth++) = list[i];
     }
-    return (struct result_stack){(const uint32_t *)(void *)names->stack->data, names->stack->len};
+    return (struct result_stack){(const uint32_t *)(void *)names->stack->data, depth};
 }
 
 struct result_site *table_names_add_site(struct table_names *names, const struct site_table *table,
                                          const struct table_site *site, bool with_stack)
 {
-    struct result_site *known = results_find_site(names->results, site->node.key);
+    struct result_site *known = results_find_site(names->results, site->key);
     if (known && with_stack && !known->stack.depth)
         known->stack =
             results_copy_stack(names->results, table_names_stack(names, table, site->stack));
     if (known)
         return known;
     struct result_site added = {
-        .id = site->node.key,
+        .id = site->key,
         .hits = site->hits,
         .bytes = site->bytes,
         .end = shake_end_name(site->end),

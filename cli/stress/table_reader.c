@@ -66,32 +66,43 @@ void table_gather_counts(struct site_table *table)
     }
 }
 
-static void add_site(const struct site_table *table, table_ref ref, GPtrArray *sites)
+enum {
+    REF_STEP = 8, /* records are this far apart at least */
+    WORD_BITS = 64,
+};
+
+/* A bit for each place in the table, which is set where a site starts. */
+static uint64_t *mark_sites(const struct site_table *table, size_t word_count)
 {
-    struct table_site *site = table_record(table, ref, sizeof *site);
-    if (site && sites->len < table->used / sizeof *site) {
-        g_ptr_array_add(sites, site);
+    uint64_t *marks = g_new0(uint64_t, word_count);
+    for (unsigned level = 0; level < INDEX_LEVELS; level++) {
+        size_t count = table_index_entries(level);
+        const uint64_t *entries =
+            table_record(table, table->sites.levels[level], count * sizeof *entries);
+        for (size_t i = 0; entries && i < count; i++) {
+            size_t place = (table_ref)entries[i] / REF_STEP;
+            if (place / WORD_BITS < word_count)
+                marks[place / WORD_BITS] |= (uint64_t)1 << place % WORD_BITS;
+        }
     }
+    return marks;
 }
 
-/* Breadth first, so that the loads overlap. */
 GPtrArray *table_sites(struct site_table *table)
 {
     table_gather_counts(table);
+    size_t word_count = MIN(table->used, table->size) / REF_STEP / WORD_BITS + 1;
+    g_autofree uint64_t *marks = mark_sites(table, word_count);
     GPtrArray *sites = g_ptr_array_new();
-    size_t root_count = (size_t)1 << table->sites.root_bits % 32;
-    const table_ref *roots = table_record(table, table->sites.roots, root_count * sizeof *roots);
-    for (size_t i = 0; roots && i < root_count; i++)
-        add_site(table, roots[i], sites);
-    guint kept = 0;
-    for (guint i = 0; i < sites->len; i++) {
-        struct table_site *site = sites->pdata[i];
-        add_site(table, site->node.children[0], sites);
-        add_site(table, site->node.children[1], sites);
-        if (site->hits)
-            sites->pdata[kept++] = site;
+    for (size_t word = 0; word < word_count; word++) {
+        for (uint64_t bits = marks[word]; bits; bits &= bits - 1) {
+            size_t place = word * WORD_BITS + (size_t)__builtin_ctzll(bits);
+            struct table_site *site =
+                table_record(table, (table_ref)(place * REF_STEP), sizeof *site);
+            if (site && site->hits)
+                g_ptr_array_add(sites, site);
+        }
     }
-    g_ptr_array_set_size(sites, (gint)kept);
     return sites;
 }
 
@@ -105,7 +116,7 @@ GArray *table_injections(const struct site_table *table)
         const struct table_site *site = table_record(table, entry->site, sizeof *site);
         if (!site || entry->retracted || entry->hit >> MAX_ROUNDS)
             continue;
-        struct listed_injection injection = {site->node.key, entry->hit, entry->collections};
+        struct listed_injection injection = {site->key, entry->hit, entry->collections};
         g_array_append_val(list, injection);
     }
     return list;
