@@ -25,26 +25,25 @@ struct crash {
 };
 
 /* Ruby, R and Python's faulthandler catch a fault, report it, and then raise it again or abort. The
- * crash is where the fault was. */
-static size_t first_frame_of_crash(const struct crash *crash)
-{
-    const struct reading *reading = crash->reading;
-    bool raised_again = crash->info->si_code <= 0 && crash->info->si_signo != SIGABRT;
-    size_t first = 0;
-    for (size_t i = 1; i < reading->walk.depth; i++)
-        if (reading->native[i].flags & SHAKE_FRAME_EXACT_PC &&
-            ((raised_again && !first) || trampoline_is_for_fault(reading->native[i - 1].sp)))
-            first = i;
-    return first;
-}
-
+ * crash is that fault, and its stack starts there. */
 static void record_reading(void *argument)
 {
     const struct crash *crash = argument;
     const struct reading *reading = crash->reading;
-    size_t first = first_frame_of_crash(crash);
+    int signal = crash->info->si_signo;
+    bool raised_again = crash->info->si_code <= 0 && signal != SIGABRT;
+    size_t first = 0;
+    for (size_t i = 1; i < reading->walk.depth; i++) {
+        if (!(reading->native[i].flags & SHAKE_FRAME_EXACT_PC))
+            continue;
+        int fault = trampoline_fault(reading->native[i - 1].sp);
+        if (fault)
+            signal = fault;
+        if (fault || (raised_again && !first))
+            first = i;
+    }
     struct native_stack stack = {reading->native + first, reading->walk.depth - first};
-    incident_record_crash(crash->info->si_signo, stack, reading->managed, reading->managed_count);
+    incident_record_crash(signal, stack, reading->managed, reading->managed_count);
 }
 
 static void record(const siginfo_t *info, const ucontext_t *context)

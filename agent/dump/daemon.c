@@ -47,12 +47,6 @@ static struct daemon {
 } * daemon_state;
 
 static void (*serve_request)(const struct dump_request *request);
-static _Atomic bool retired;
-
-static bool is_available(void)
-{
-    return !retired && own_process_is_caller();
-}
 
 static bool has_requests(void)
 {
@@ -129,7 +123,7 @@ static void start_if_needed(void)
 
 void daemon_request(const struct dump_request *request, const ucontext_t *context)
 {
-    if (!is_available())
+    if (!own_process_is_caller())
         return;
     for (struct cell *cell = daemon_state->cells; cell < daemon_state->cells + QUEUE_CELLS;
          cell++) {
@@ -149,7 +143,7 @@ void daemon_request(const struct dump_request *request, const ucontext_t *contex
 
 void daemon_pause(void)
 {
-    if (!is_available())
+    if (!own_process_is_caller())
         return;
     daemon_state->gate += GATE_PAUSE;
     if (!(daemon_state->gate & GATE_RUNNING) && !daemon_state->last_tid)
@@ -171,16 +165,10 @@ void daemon_pause(void)
 
 void daemon_resume(void)
 {
-    if (!is_available())
+    if (!own_process_is_caller())
         return;
     daemon_state->gate -= GATE_PAUSE;
     start_if_needed();
-}
-
-void daemon_retire(void)
-{
-    daemon_pause();
-    retired = true;
 }
 
 bool daemon_prepare(void (*serve)(const struct dump_request *request))

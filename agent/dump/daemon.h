@@ -27,6 +27,3 @@ void daemon_request(const struct dump_request *request, const ucontext_t *contex
 /* Waits for the thread to end, and keeps it from starting until as many calls of daemon_resume. */
 void daemon_pause(void);
 void daemon_resume(void);
-
-/* Pauses for good, after which none of these functions makes a system call. */
-void daemon_retire(void);

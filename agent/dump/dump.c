@@ -18,6 +18,7 @@
 #include <errno.h>
 #include <stdatomic.h>
 
+static int dump_signal; /* 0 for none */
 static _Atomic bool sandboxed;
 
 static void serve(const struct dump_request *request)
@@ -99,9 +100,9 @@ void dump_start(void)
         output_prepare(option_text(OPTION_DUMP_FILE));
         stop_prepare();
         dispositions_borrow(REQUEST_SIGNAL, on_signal, false);
-        int signal = chosen_signal();
-        if (signal)
-            dispositions_borrow(signal, on_signal, true);
+        dump_signal = chosen_signal();
+        if (dump_signal)
+            dispositions_borrow(dump_signal, on_signal, true);
         crash_start(option_is_on(OPTION_DUMP_ON_CRASH));
     }
     errno = saved_errno;
@@ -114,11 +115,14 @@ void dump_note_system_call(long number, long first, long second, long third)
 
 void dump_enter_sandbox(void)
 {
-    if (sandboxed || !own_process_is_caller())
+    if (!own_process_is_caller())
         return;
     dispositions_give_back(REQUEST_SIGNAL);
     crash_stop();
-    daemon_retire();
+    if (dispositions_hide_ignored())
+        dispositions_give_back(dump_signal);
+    daemon_pause();
+    own_process_end();
     output_enter_sandbox();
     sandboxed = true;
 }

@@ -15,12 +15,14 @@ static struct wiped {
 } * wiped;
 
 static size_t state_size;
+static _Atomic bool ended;
 
 /* Emulators accept MADV_WIPEONFORK and ignore it. */
 static void claim_after_fork(void)
 {
     memset(wiped->state, 0, state_size);
-    wiped->pid = system_call(SYS_getpid);
+    if (!ended)
+        wiped->pid = system_call(SYS_getpid);
 }
 
 void *own_process_start(size_t size)
@@ -37,6 +39,13 @@ void *own_process_start(size_t size)
 
 bool own_process_is_caller(void)
 {
+    if (!wiped || ended)
+        return false;
     long pid = system_call(SYS_getpid), owner = 0;
-    return wiped && (atomic_compare_exchange_strong(&wiped->pid, &owner, pid) || owner == pid);
+    return atomic_compare_exchange_strong(&wiped->pid, &owner, pid) || owner == pid;
+}
+
+void own_process_end(void)
+{
+    ended = true;
 }

@@ -9,5 +9,8 @@
  * null. Call it once, from the constructor. */
 void *own_process_start(size_t size);
 
-/* False in the child of vfork, and before the start. Async-signal-safe. */
+/* False in the child of vfork, before the start and after the end. Async-signal-safe. */
 bool own_process_is_caller(void);
+
+/* Afterwards nothing here makes a system call. */
+void own_process_end(void);

@@ -221,13 +221,14 @@ void interrupted_call_repeat(ucontext_t *context)
         rewind_to(context, call.number);
 }
 
-bool trampoline_is_for_fault(uintptr_t sp)
+int trampoline_fault(uintptr_t sp)
 {
     siginfo_t info;
     if (!memory_copy(&info, sp + KERNEL_CONTEXT_BYTES, sizeof info) || info.si_code <= 0)
-        return false;
-    return info.si_signo == SIGSEGV || info.si_signo == SIGBUS || info.si_signo == SIGILL ||
-           info.si_signo == SIGFPE;
+        return 0;
+    int signal = info.si_signo;
+    bool is_fault = signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE;
+    return is_fault ? signal : 0;
 }
 
 /* leave_handler.S has these as numbers. */

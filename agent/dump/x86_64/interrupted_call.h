@@ -50,6 +50,6 @@ void interrupted_call_resume(ucontext_t *context, const struct blocked_call *see
 /* The same without any system call of its own, and so with the whole timeout again. */
 void interrupted_call_repeat(ucontext_t *context);
 
-/* Whether the signal trampoline whose stack pointer is `sp` returns from the handler of a fault.
- * Only a handler with SA_SIGINFO shows that. */
-bool trampoline_is_for_fault(uintptr_t sp);
+/* The signal of the fault whose handler returns through the trampoline at `sp`, or 0. Only a
+ * handler with SA_SIGINFO shows it. */
+int trampoline_fault(uintptr_t sp);

@@ -8,8 +8,11 @@ find_bug() {
 }
 
 test_crash_behind_the_programs_handler_is_where_the_fault_was() {
-    find_bug unchecked_with_a_handler
-    expect_json results.json '.frames[.findings[0].stack[0]].function == "faults"'
+    for scene in unchecked_with_a_handler unchecked_with_a_plain_handler; do
+        find_bug $scene
+        expect_json results.json '.findings[0].signal == 11 and
+            .frames[.findings[0].stack[0]].function == "faults"'
+    done
 }
 
 test_stack_overflow_on_a_thread_is_recorded() {

@@ -66,16 +66,29 @@ FRAME static bool allocation_fails(void)
     return failed;
 }
 
-static void report_and_die(int number, siginfo_t *info, void *context)
+static void abort_instead(int number, siginfo_t *info, void *context)
+{
+    abort();
+}
+
+static void raise_again(int number)
 {
     signal(number, SIG_DFL);
     raise(number);
 }
 
+static void unchecked_with_a_plain_handler(void)
+{
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = raise_again, .sa_flags = SA_NODEFER},
+              NULL);
+    if (allocation_fails())
+        faults();
+}
+
 static void unchecked_with_a_handler(void)
 {
-    sigaction(SIGSEGV,
-              &(struct sigaction){.sa_sigaction = report_and_die, .sa_flags = SA_SIGINFO}, NULL);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = abort_instead, .sa_flags = SA_SIGINFO},
+              NULL);
     if (allocation_fails())
         faults();
 }
@@ -93,5 +106,5 @@ static void unchecked_wait(void)
 }
 
 SCENES(SCENE(faults), SCENE(aborts), SCENE(traps), SCENE(overflows), SCENE(overflows_on_a_thread),
-       SCENE(handles_its_fault), SCENE(unchecked_with_a_handler), SCENE(unchecked_recursion),
-       SCENE(unchecked_wait))
+       SCENE(handles_its_fault), SCENE(unchecked_with_a_handler),
+       SCENE(unchecked_with_a_plain_handler), SCENE(unchecked_recursion), SCENE(unchecked_wait))
