@@ -107,6 +107,7 @@ struct call {
 static void run(void *argument)
 {
     const struct call *call = argument;
+    private_library->adopt_thread();
     call->task(private_library, call->argument);
 }
 

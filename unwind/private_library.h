@@ -65,6 +65,9 @@ struct private_library {
     void (*note_loaded_object)(const struct dl_phdr_info *object);
     bool (*start)(void);
 
+    /* Precedes each of the calls below. */
+    void (*adopt_thread)(void);
+
     void (*enter_sandbox)(void);
     const struct module *(*find_module)(uintptr_t address);
     int (*open_module)(const struct module *module);

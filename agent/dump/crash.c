@@ -33,8 +33,9 @@ static void record_reading(void *argument)
     int signal = crash->info->si_signo;
     bool raised_again = crash->info->si_code <= 0 && signal != SIGABRT;
     size_t first = 0;
-    for (size_t i = 1; i < reading->walk.depth; i++) {
-        if (!(reading->native[i].flags & SHAKE_FRAME_EXACT_PC))
+    for (size_t i = 2; i < reading->walk.depth; i++) {
+        /* A signal's trampoline and the frame that it interrupted are both exact. */
+        if (!(reading->native[i - 1].flags & reading->native[i].flags & SHAKE_FRAME_EXACT_PC))
             continue;
         int fault = trampoline_fault(reading->native[i - 1].sp);
         if (fault)

@@ -9,6 +9,7 @@
 #include "waiting.h"
 
 #include <linux/close_range.h>
+#include <locale.h>
 #include <stdatomic.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -85,6 +86,7 @@ static void run_daemon(void)
 {
     daemon_state->last_tid = (pid_t)daemon_state->thread.tid;
     system_call(SYS_prctl, PR_SET_NAME, "stackshake");
+    uselocale(LC_GLOBAL_LOCALE); /* even strtol follows the pointers in TLS that this sets */
 
     /* With a table of its own, the dump takes no number that the program expects to get, and loses
      * no descriptor that the program closes. Before Linux 5.9 it shares the program's. */

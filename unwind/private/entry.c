@@ -15,6 +15,7 @@
 #include "stray_code.h"
 
 #include <dlfcn.h>
+#include <locale.h>
 #include <stdio.h>
 
 static bool start(void)
@@ -111,9 +112,17 @@ static size_t copy_jit_image(const struct shake_frame *frame, void *buffer, size
     return entry->tables.image_size;
 }
 
+/* This libc started none of the threads, so the locale and character tables in its TLS may be null.
+ * strtol and snprintf read them. */
+static void adopt_thread(void)
+{
+    uselocale(LC_GLOBAL_LOCALE);
+}
+
 __attribute__((visibility("default"))) const struct private_library shake_private_library = {
     .note_loaded_object = startup_objects_note,
     .start = start,
+    .adopt_thread = adopt_thread,
     .enter_sandbox = enter_sandbox,
     .find_module = find_module,
     .open_module = module_file_open,

@@ -34,6 +34,12 @@ test_thread_waits_for_its_vfork_child() {
     expect_dumped in_vfork wait_for_vfork_child
 }
 
+test_thread_waits_under_generated_code() {
+    expect_dumped in_generated_code in_generated_code
+    expect_match subject.err ' pc [0-9a-f]{16}  \[generated\]'
+    expect_json dump.json 'any(.frames[]; .kind == "jit")'
+}
+
 test_main_thread_has_ended() {
     expect_dumped main_thread_ended outlive
     expect_json dump.json '.threads[0] | .state == "Z" and .problem == "it has ended"'

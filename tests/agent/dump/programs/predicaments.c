@@ -11,6 +11,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stddef.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -137,6 +138,18 @@ FRAME static void *wait_near_stack_end(void *unused)
 static void full_stack(void)
 {
     stay_beside(wait_near_stack_end);
+}
+
+/* The dump's thread has to parse the maps for it, with a libc that never saw that thread start. */
+static void in_generated_code(void)
+{
+    static const unsigned char call_with_frame[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7};
+    void *code = mmap(NULL, sizeof call_with_frame, PROT_READ | PROT_WRITE | PROT_EXEC,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(code != MAP_FAILED);
+    memcpy(code, call_with_frame, sizeof call_with_frame);
+    ((void (*)(void (*)(void)))code)(stay);
+    NO_TAIL_CALL();
 }
 
 static void *outlive(void *main_thread)
@@ -287,7 +300,8 @@ static void blocks_all_signals(void)
 
 SCENES(SCENE(stay), SCENE(malloc_lock), SCENE(loader_lock), SCENE(signals_blocked),
        SCENE(signals_blocked_behind_libc), SCENE(in_vfork), SCENE(full_stack),
-       SCENE(main_thread_ended), SCENE(forked), SCENE(forked_without_handlers), SCENE(daemonised),
-       SCENE(stderr_reused), SCENE(stderr_redirected), SCENE(stderr_broken), SCENE(jailed),
-       SCENE(sandboxed), SCENE(handles_sigquit), SCENE(handles_all_signals), SCENE(awaits_sigquit),
+       SCENE(in_generated_code), SCENE(main_thread_ended), SCENE(forked),
+       SCENE(forked_without_handlers), SCENE(daemonised), SCENE(stderr_reused),
+       SCENE(stderr_redirected), SCENE(stderr_broken), SCENE(jailed), SCENE(sandboxed),
+       SCENE(handles_sigquit), SCENE(handles_all_signals), SCENE(awaits_sigquit),
        SCENE(awaits_all_signals), SCENE(blocks_all_signals))
