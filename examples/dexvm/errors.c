@@ -1,6 +1,7 @@
 /* How dexvm gives up. */
 #include "vm.h"
 
+#include <err.h>
 #include <stackshake/dex_frames.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -9,19 +10,11 @@ enum {
     FRAMES_SHOWN = 20
 };
 
-__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
-{
-    fflush(stdout);
-    fputs("dexvm: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-}
-
 void refuse(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say(format, arguments);
+    vwarnx(format, arguments);
     va_end(arguments);
     exit(EXIT_REFUSED);
 }
@@ -34,9 +27,10 @@ static void print_frame(void *stream, const struct shake_source_frame *frame)
 
 void fail(const char *format, ...)
 {
+    fflush(stdout);
     va_list arguments;
     va_start(arguments, format);
-    say(format, arguments);
+    vwarnx(format, arguments);
     va_end(arguments);
 
     const struct frame *frame = innermost_frame;

@@ -349,19 +349,18 @@ __attribute__((used)) value interpret(const uint16_t *volatile *pc, const struct
 
 value method_run(const value *arguments, const struct method *method)
 {
-    static uintptr_t stack_start;
     size_t locals = method->definition->registers - method->argument_count;
     value registers[method->definition->registers + 1];
     memset(registers, 0, locals * sizeof(value));
     for (size_t i = 0; i < method->argument_count; i++)
         registers[locals + i] = arguments[i];
 
-    if (!innermost_frame)
-        stack_start = (uintptr_t)registers;
-    if (stack_start - (uintptr_t)registers > MAX_STACK_BYTES)
+    struct frame frame = {method->definition->code, method, registers, innermost_frame, 0};
+    if (frame.caller)
+        frame.stack_used = frame.caller->stack_used + ((uintptr_t)frame.caller - (uintptr_t)&frame);
+    if (frame.stack_used > MAX_STACK_BYTES)
         fail("stack overflow");
 
-    struct frame frame = {method->definition->code, method, registers, innermost_frame};
     innermost_frame = &frame;
     value result = interpret_marked(&frame.pc, &frame);
     innermost_frame = frame.caller;

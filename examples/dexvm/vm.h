@@ -50,6 +50,7 @@ struct frame {
     const struct method *method;
     value *registers;
     struct frame *caller;
+    size_t stack_used; /* by its callers, in bytes */
 };
 
 extern struct program program;

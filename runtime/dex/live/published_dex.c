@@ -16,7 +16,7 @@ enum {
 /* Stores the address of the next entry, and returns whether this one is valid. */
 static bool read_entry(struct published_dex *dex, uintptr_t *next)
 {
-    struct debug_entry entry = {0};
+    struct debug_entry entry = {.seqlock = 0};
     size_t size = dex->has_seqlock ? sizeof entry : offsetof(struct debug_entry, added_at);
     bool readable = memory_copy(&entry, dex->entry, size);
     dex->start = (uintptr_t)entry.file;

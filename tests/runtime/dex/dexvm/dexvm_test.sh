@@ -86,9 +86,9 @@ test_gc_finds_a_lost_root_with_its_method_and_line() {
 test_sites_counts_each_allocating_line() {
     expect_exit 0 stackshake sites -o results.json -- "$DEXVM" "$EXAMPLE/list.dex"
     expect_json results.json '[.sites[] | select(.hits == 100).bytes] == [3200, 3200]'
-    stackshake report --format folded results.json >folded
-    expect_match folded 'demo.List.main.*demo.List.upTo.* 100$'
-    expect_match folded 'demo.List.main.*demo.List.reversed.* 100$'
+    stackshake report --format folded results.json >stacks
+    expect_match stacks 'demo.List.main.*demo.List.upTo.* 100$'
+    expect_match stacks 'demo.List.main.*demo.List.reversed.* 100$'
 }
 
 test_a_mapping_restores_the_frames_of_sites_and_dumps() {
