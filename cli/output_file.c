@@ -59,13 +59,22 @@ static int replace(const char *path, const struct stat *old, struct content cont
     return error;
 }
 
+/* Replacing what /dev/stdout leads to would lose the start of a log that is being appended to. */
+static bool is_standard_output(const char *path)
+{
+    struct stat named, output;
+    return !path || strcmp(path, "-") == 0 ||
+           (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+            named.st_dev == output.st_dev && named.st_ino == output.st_ino);
+}
+
 bool output_file_write(const char *path, void (*write)(FILE *stream, const void *context),
                        const void *context)
 {
     struct content content = {write, context};
     struct stat old;
     int error;
-    if (!path || strcmp(path, "-") == 0) {
+    if (is_standard_output(path)) {
         path = "standard output";
         error = write_stream(stdout, content);
     } else if (stat(path, &old) != 0) {

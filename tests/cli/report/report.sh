@@ -147,6 +147,12 @@ test_an_existing_file_survives_a_failed_or_killed_write() {
     expect_match err 'No space left'
 }
 
+test_standard_output_by_name_is_appended_to() {
+    echo earlier >log
+    stackshake report -o /dev/stdout "$STORED" >>log
+    expect_equal "$(head -n 2 log | xargs)" 'earlier stackshake gc -- ruby test.rb'
+}
+
 test_a_report_never_replaces_its_own_results() {
     cp "$STORED" results.json
     expect_exit 2 stackshake report --format html -o ./results.json results.json
