@@ -2,7 +2,6 @@
 #include "frame_records.h"
 
 #include "frame_symbol.h"
-#include "scope.h"
 #include "system_call.h"
 
 #include <string.h>
@@ -66,7 +65,6 @@ static struct table_module *record_module(const struct module *module)
     record->key = module->identity;
     record->file = module->file;
     record->path = site_table_add_text(table, module->path);
-    record->is_extension = agent_is_stressing() && scope_is_extension(module);
     if (agent.orders.records_all && !is_installed(module))
         copy_file(record, module);
     return site_table_insert(table, &table->modules, record);

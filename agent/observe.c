@@ -218,12 +218,17 @@ static struct injection stress(struct observer *observer, const struct call_site
         return (struct injection){0};
     }
     table_ref ref = count_in_scope(observer, site, native, allocator, bytes);
-    if (ref == NO_SITE || agent.orders.injections == INJECT_NOWHERE)
+    if (ref == NO_SITE)
         return (struct injection){0};
-    struct chance chance = {.after_extension = after_extension};
-    chance.place = after_extension || class != STACK_PLAIN ? thread.last_place : 0;
-    chance.extension = module_of_place(chance.place);
-    return injection_consider(site_table_at(agent.table, ref), allocator, chance);
+    struct table_site *record = site_table_at(agent.table, ref);
+    uint32_t place = after_extension || class != STACK_PLAIN ? thread.last_place : 0;
+    if (place && !record->place)
+        record->place = place;
+    if (agent.orders.injections == INJECT_NOWHERE)
+        return (struct injection){0};
+    struct chance chance = {
+        .after_extension = after_extension, .place = place, .extension = module_of_place(place)};
+    return injection_consider(record, allocator, chance);
 }
 
 static inline struct injection observe(const struct adapter *allocator,

@@ -53,7 +53,7 @@ static bool decide(const struct module *module)
     return false;
 }
 
-bool scope_is_extension(const struct module *module)
+static bool is_extension(const struct module *module)
 {
     enum {
         UNKNOWN,
@@ -74,7 +74,7 @@ const struct shake_frame *scope_extension_frame(struct native_stack stack)
     const struct module *previous = NULL;
     for (size_t i = 0; i < stack.depth; i++) {
         const struct module *module = module_of_frame(&stack.frames[i]);
-        if (module && module != previous && scope_is_extension(module))
+        if (module && module != previous && is_extension(module))
             return &stack.frames[i];
         previous = module;
     }

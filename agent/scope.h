@@ -3,11 +3,8 @@
 
 #include "agent.h"
 
-/* Whether stacks through `module` are stressed by choice: it matches --module or, without that, an
- * attached runtime calls it an extension. */
-bool scope_is_extension(const struct module *module);
-
-/* The innermost frame in such a module, or null. */
+/* The innermost frame in a module that matches --module or, without that, that an attached runtime
+ * calls an extension. Null if there is none. */
 const struct shake_frame *scope_extension_frame(struct native_stack stack);
 
 /* Whether all of an allocator's stacks are stressed. Null stands for malloc. */

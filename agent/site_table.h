@@ -66,6 +66,7 @@ struct table_site {
     _Atomic table_ref stack;
     _Atomic uint32_t chances; /* hits at which an injection was possible */
     table_ref choice;
+    uint32_t place; /* as in struct chance, at its first hit */
     uint8_t end;      /* enum shake_end */
     bool left_out;    /* of the scope */
     bool excluded;    /* by the command */
@@ -101,7 +102,6 @@ struct table_module {
     table_ref path;
     _Atomic table_ref copy; /* of the whole file, if that may be gone when the command names it */
     uint32_t copy_size;
-    bool is_extension;
 };
 
 struct table_injection {

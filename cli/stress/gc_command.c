@@ -103,11 +103,22 @@ static struct run *run_stressed(struct gc *gc)
     return launcher_run(&request);
 }
 
+/* The other stacks through the same call in an extension would show the same bug again. */
 static void exclude_sites(struct gc *gc, const struct run *run)
 {
+    struct site_table *usual = gc->stress.usual->table;
+    g_autoptr(GPtrArray) sites = table_sites(usual);
     g_autoptr(GArray) blamed = table_injections(run->table);
-    for (guint i = 0; i < blamed->len; i++)
-        g_array_append_val(gc->excluded, injection_list_at(blamed, i)->site);
+    for (guint i = 0; i < blamed->len; i++) {
+        uint64_t id = injection_list_at(blamed, i)->site;
+        g_array_append_val(gc->excluded, id);
+        const struct table_site *culprit = site_table_find(usual, &usual->sites, id);
+        for (guint j = 0; culprit && culprit->place && j < sites->len; j++) {
+            const struct table_site *site = sites->pdata[j];
+            if (site->place == culprit->place)
+                g_array_append_val(gc->excluded, site->key);
+        }
+    }
 }
 
 static enum hunt_result report_finding(struct gc *gc, struct run *evidence)

@@ -75,7 +75,8 @@ static int spawn_in_shell(pid_t *pid, const posix_spawn_file_actions_t *actions,
     return posix_spawn(pid, words[0], actions, attributes, words, every_run.environment);
 }
 
-/* A run with `streams` also gets a process group, so that all of it can be ended. */
+/* A run with `streams` also gets a session, so that all of it can be ended, and so that it cannot
+ * be stopped for touching the terminal. */
 static int spawn(struct run *run, const int *streams)
 {
     g_autofree char *table = g_strdup_printf("/proc/%s/fd/%d", every_run.own_pid, run->table_file);
@@ -90,7 +91,7 @@ static int spawn(struct run *run, const int *streams)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &every_run.mask);
     posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSIGMASK | (streams ? POSIX_SPAWN_SETPGROUP : 0));
+                             POSIX_SPAWN_SETSIGMASK | (streams ? POSIX_SPAWN_SETSID : 0));
 
     int error = posix_spawn(&run->pid, every_run.path, &actions, &attributes, every_run.command,
                             every_run.environment);

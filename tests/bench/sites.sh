@@ -14,7 +14,7 @@ source "$SOURCE/tests/workloads/programs.bash"
 source "$SOURCE/tests/bench/timing.bash"
 
 scaling=$BUILD/tests/bench/site_scaling
-sites=(stackshake sites --top 0 --)
+sites=(stackshake sites --)
 
 compare_with_heaptrack() {
     local layout='%-8s %8s %7s %10s %16s %16s\n' program plain peer printed
