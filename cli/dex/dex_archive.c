@@ -41,6 +41,10 @@ static bool visit_entry(unzFile archive, const char *name, archive_visitor *visi
 
 bool dex_archive_visit(const char *path, archive_visitor *visit, void *context)
 {
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        message("%s: an archive cannot be read from a pipe", path);
+        return false;
+    }
     unzFile archive = unzOpen64(path);
     if (!archive) {
         message("%s: starts like a zip archive at offset 0, but has no directory at its end", path);

@@ -4,6 +4,7 @@
 #include "dex_archive.h"
 #include "dex_file.h"
 #include "dex_layout.h"
+#include "mapping.h"
 #include "message.h"
 
 #include <zlib.h>
@@ -90,6 +91,8 @@ struct shake_mapping *mapping_input_load(const char *path)
     const char *text = g_bytes_get_data(file, &size);
     struct shake_format_error error;
     struct shake_mapping *mapping = shake_mapping_parse(text, size, &error);
+    if (mapping && mapping->class_count == 0)
+        message("%s names no class, so nothing will be restored", path);
     if (mapping)
         return mapping;
 

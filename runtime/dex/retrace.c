@@ -182,6 +182,16 @@ static void retrace_line(struct retracer *retracer, struct slice line)
     retracer->out_of_memory |= thrown.start && !retracer->thrown;
 }
 
+/* A line ends in CR, or in LF after any number of CRs: adb on Windows adds two. */
+static void retrace_text(struct retracer *retracer, struct slice text)
+{
+    while (slice_ends_with(text, "\n") || slice_ends_with(text, "\r"))
+        text.end--;
+    for (const char *end; (end = slice_find(text, '\r')); text.start = end + 1)
+        retrace_line(retracer, (struct slice){text.start, end});
+    retrace_line(retracer, text);
+}
+
 bool shake_mapping_retrace(const struct shake_mapping *mapping, FILE *input, FILE *output,
                            struct shake_format_error *error)
 {
@@ -198,9 +208,7 @@ bool shake_mapping_retrace(const struct shake_mapping *mapping, FILE *input, FIL
         }
         if (offset == 0)
             slice_take(&line, UTF8_MARK);
-        while (slice_ends_with(line, "\n") || slice_ends_with(line, "\r"))
-            line.end--;
-        retrace_line(&retracer, line);
+        retrace_text(&retracer, line);
     }
     if (!problem && (retracer.out_of_memory || !feof(input)))
         problem = ferror(input) ? "the text cannot be read" : OUT_OF_MEMORY;

@@ -96,6 +96,8 @@ test_an_archive_is_read_in_androids_order() {
     expect_exit 0 stackshake dex lines app.apk
     cat <(stackshake dex lines classes.dex) <(stackshake dex lines classes2.dex) | cmp - out
 
+    expect_exit 2 stackshake dex lines <(cat app.apk)
+    expect_match err 'from a pipe'
     damage app.apk 200 xxxx
     expect_exit 2 stackshake dex lines app.apk
     expect_match err 'app.apk!classes2.dex: the data at offset [0-9]+ '

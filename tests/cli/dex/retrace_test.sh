@@ -26,6 +26,7 @@ expect_every_form() {
 test_a_trace_is_restored_in_every_form() {
     write_example
     expect_every_form mapping trace expected
+    stackshake dex retrace <(tr '\n' '\r' <mapping) <(tr '\n' '\r' <trace) | diff - expected
 }
 
 test_the_corpus_gives_r8s_results() {
@@ -42,6 +43,8 @@ test_a_bad_mapping_is_reported_with_its_line_and_offset() {
     echo '    3:4:void remove(int -> c' >>mapping
     expect_exit 2 stackshake dex retrace mapping trace
     expect_match err 'mapping:3: at offset 49 '
+    expect_exit 0 stackshake dex retrace /dev/null trace
+    expect_match err 'names no class'
 }
 
 test_utf16_and_unreadable_files_are_named_as_the_cause() {
