@@ -6,6 +6,7 @@
 #include "progress.h"
 #include "run_spawn.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,8 +41,20 @@ static void catch_signal(int signal)
               NULL);
 }
 
+/* A table or a pipe must not get the number of a standard stream that is closed. */
+static void reserve_standard_streams(void)
+{
+    int file;
+    do
+        file = open("/dev/null", O_RDWR | O_CLOEXEC);
+    while (file >= 0 && file <= STDERR_FILENO);
+    if (file >= 0)
+        close(file);
+}
+
 void launcher_start(const char *path, char **command)
 {
+    reserve_standard_streams();
     runs = g_ptr_array_new();
     sigprocmask(SIG_SETMASK, NULL, &usual_mask);
     run_spawn_start(path, command, &usual_mask);

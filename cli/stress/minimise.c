@@ -26,13 +26,17 @@ static bool fails_with_range(const struct search *search, guint first, guint end
     return search->fails(trial, search->context);
 }
 
-/* The range from `first` to `end` fails. Returns a later start with which it still does. */
-static guint narrow_start(const struct search *search, guint first, guint end)
+/* Moves *first as close to `end` as it can cheaply, so that the range still fails. Returns false if
+ * even the whole range does not: bisecting that would cost many long runs and tell nothing. */
+static bool narrow_start(const struct search *search, guint *first, guint end)
 {
-    for (guint size = FIRST_WINDOW; size <= (end - first) / 2; size *= WINDOW_GROWTH)
-        if (fails_with_range(search, end - size, end))
-            return end - size;
-    return first;
+    for (guint size = FIRST_WINDOW; size <= (end - *first) / 2; size *= WINDOW_GROWTH) {
+        if (fails_with_range(search, end - size, end)) {
+            *first = end - size;
+            return true;
+        }
+    }
+    return fails_with_range(search, *first, end);
 }
 
 /* The range fails, and its empty prefix does not. */
@@ -68,8 +72,9 @@ GArray *minimise(const GArray *failing, failure_test *fails, void *context)
 {
     struct search search = {failing, injection_list_new(), fails, context};
     guint first = 0, end = failing->len;
-    while (first < end && search.needed->len < MINIMISE_MAX_NEEDED) {
-        first = narrow_start(&search, first, end);
+    while (first < end) {
+        if (search.needed->len == MINIMISE_MAX_NEEDED || !narrow_start(&search, &first, end))
+            return g_array_set_size(search.needed, 0);
         end = shortest_failing_end(&search, first, end) - 1;
         g_array_prepend_val(search.needed, *injection_list_at(failing, end));
         if (first < end && fails_with_range(&search, 0, 0))

@@ -7,12 +7,12 @@
 /* Runs the command with only these injections. It may wrongly say no. */
 typedef bool failure_test(const GArray *injections, void *context);
 
-/* A search that needs more is chasing a failure that comes and goes. It gives up, and its result
- * need not fail. */
+/* A failure that needs more is one of timing. */
 enum {
     MINIMISE_MAX_NEEDED = 8
 };
 
 /* Returns a new list, in the old order, from which no injection can be taken without the failure
- * going away. A result of k injections out of n takes about k log n tests. */
+ * going away. A result of k injections out of n takes about k log n tests. The list is empty
+ * if the failure did not repeat. */
 GArray *minimise(const GArray *failing, failure_test *fails, void *context);

@@ -98,12 +98,31 @@ static void minimise_finds_exactly_what_is_needed_in_few_runs(void **state)
     }
 }
 
+static bool never_shows(const GArray *injections, void *tests)
+{
+    (void)injections;
+    ++*(unsigned *)tests;
+    return false;
+}
+
+static void minimise_soon_gives_up_on_a_failure_that_does_not_repeat(void **state)
+{
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    g_autoptr(GArray) all = random_list(random, 10000);
+    unsigned tests = 0;
+    g_autoptr(GArray) result = minimise(all, never_shows, &tests);
+    assert_int_equal(result->len, 0);
+    assert_in_range(tests, 1, 7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_gives_back_the_list),
         cmocka_unit_test(bad_text_is_refused),
         cmocka_unit_test(minimise_finds_exactly_what_is_needed_in_few_runs),
+        cmocka_unit_test(minimise_soon_gives_up_on_a_failure_that_does_not_repeat),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
