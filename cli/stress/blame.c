@@ -15,6 +15,11 @@ static const char CONFIRMATION[] = "FPPFFPFPPFF";
 /* Each F of a hang takes the whole timeout, and passing runs are what tell. */
 static const char HANG_CONFIRMATION[] = "PPFPPPPPPPPF";
 
+enum {
+    /* A set that fails one time in five gets through this many runs once in 600. */
+    RELIABLE_RUNS = 4
+};
+
 struct inquiry {
     const struct stress *stress;
     unsigned patience, runs;
@@ -69,6 +74,14 @@ static bool fails(const GArray *injections, void *context)
     return run != NULL;
 }
 
+static bool fails_reliably(const GArray *injections, void *context)
+{
+    for (unsigned i = 0; i < RELIABLE_RUNS; i++)
+        if (!fails(injections, context))
+            return false;
+    return true;
+}
+
 /* More patience with the failing runs asks for as many more passing ones, squared. */
 static void confirm(struct inquiry *inquiry, const GArray *injections)
 {
@@ -99,5 +112,12 @@ struct blame blame_injections(const struct stress *stress, const GArray *injecti
     run_free(try_once(&inquiry, NULL, false));
     g_autoptr(GArray) needed = minimise(injections, fails, &inquiry);
     confirm(&inquiry, needed);
+    /* Where a collector works in parallel, too few injections may fail now and then, and have
+     * misled the search, while a few more fail every time. */
+    if (patience == 1 && !inquiry.has_hung && needed->len < injections->len &&
+        fails_reliably(injections, &inquiry)) {
+        g_autoptr(GArray) reliable = minimise(injections, fails_reliably, &inquiry);
+        confirm(&inquiry, reliable);
+    }
     return inquiry.blame;
 }
