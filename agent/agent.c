@@ -112,10 +112,12 @@ __attribute__((constructor)) static void start(void)
     adapters_start(&(struct adapter_host){
         .mode = agent.mode,
         .observing = agent.mode == AGENT_SITES || agent.mode == AGENT_GC,
+        .is_trial = agent_is_stressing() && !agent.orders.records_all,
         .allocation = observe_managed,
         .retract = injection_retract,
         .report = report_runtime,
         .watch_heap = heap_hooks_watch,
+        .poison_frees = heap_hooks_poison,
     });
     dump_start();
     heap_hooks_start();

@@ -1,5 +1,5 @@
 /* The malloc family. Each function passes its call on to the allocator that the program would have
- * used; free and the rest are left alone.
+ * used; the rest are left alone.
  *
  * An exported function is one jump through `route`, which leads straight to the allocator while
  * the agent has nothing to do. The jump keeps the program's return address for CALL_SITE(), so
@@ -10,12 +10,14 @@
 #include "agent.h"
 #include "new_hooks.h"
 #include "observe.h"
+#include "thread_pool.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -28,6 +30,7 @@ struct allocator {
     int (*posix_memalign)(void **, size_t, size_t);
     void *(*valloc)(size_t);
     void *(*pvalloc)(size_t);
+    void (*free)(void *);
 };
 
 enum duty {
@@ -35,6 +38,7 @@ enum duty {
     ATTACH_RUNTIME = 1 << 1,
     OBSERVE = 1 << 2,
     SHOW_BLOCKS = 1 << 3,
+    POISON = 1 << 4, /* some thread has asked for it */
 };
 
 static _Atomic unsigned duties = FIND_ALLOCATOR;
@@ -42,6 +46,8 @@ static struct allocator real;
 static const struct allocator hooked;
 static struct allocator route;
 static uintptr_t loader_start, loader_size;
+static size_t (*usable_size)(void *); /* null unless it belongs to the real allocator */
+static THREAD_LOCAL bool poisons_frees;
 
 static void *idle_calloc(size_t count, size_t size);
 
@@ -53,6 +59,8 @@ static void set_duty(enum duty duty, bool on)
         struct allocator chosen = routed ? hooked : real;
         if (!routed)
             chosen.calloc = idle_calloc;
+        if (!(routed & (FIND_ALLOCATOR | POISON)))
+            chosen.free = real.free;
         route = chosen;
         atomic_thread_fence(memory_order_seq_cst);
     } while ((now = duties) != routed);
@@ -70,6 +78,7 @@ static void find_allocator(void)
     FIND(posix_memalign);
     FIND(valloc);
     FIND(pvalloc);
+    FIND(free);
 #undef FIND
     set_duty(FIND_ALLOCATOR, false);
 }
@@ -185,10 +194,21 @@ static void *hooked_pvalloc(size_t size)
     return before_allocation(CALL_SITE(), size) ? no_memory() : real.pvalloc(size);
 }
 
+static void hooked_free(void *block)
+{
+    if (!block)
+        return;
+    if (duties & FIND_ALLOCATOR)
+        find_allocator();
+    if (poisons_frees && usable_size)
+        memset(block, ADAPTER_POISON_BYTE, usable_size(block));
+    real.free(block);
+}
+
 #define HOOKS                                                                                      \
     {                                                                                              \
         hooked_malloc, hooked_calloc, hooked_realloc, hooked_memalign, hooked_aligned_alloc,       \
-            hooked_posix_memalign, hooked_valloc, hooked_pvalloc                                   \
+            hooked_posix_memalign, hooked_valloc, hooked_pvalloc, hooked_free                      \
     }
 static const struct allocator hooked = HOOKS;
 static struct allocator route = HOOKS;
@@ -233,6 +253,11 @@ EXPORT void *pvalloc(size_t size)
     return route.pvalloc(size);
 }
 
+EXPORT void free(void *block)
+{
+    route.free(block);
+}
+
 /* As glibc's, it calls whichever realloc the program binds, which may be its own. */
 EXPORT void *reallocarray(void *old, size_t count, size_t size)
 {
@@ -246,10 +271,26 @@ void heap_hooks_watch(bool on)
     set_duty(SHOW_BLOCKS, on);
 }
 
+void heap_hooks_poison(bool on)
+{
+    poisons_frees = on;
+    if (on && !(duties & POISON))
+        set_duty(POISON, true);
+}
+
+static void find_usable_size(void)
+{
+    void *function = dlsym(RTLD_NEXT, "malloc_usable_size");
+    if (module_at((uintptr_t)function) == module_at((uintptr_t)real.free))
+        usable_size = function;
+}
+
 void heap_hooks_start(void)
 {
     if (duties & FIND_ALLOCATOR)
         find_allocator();
+    if (agent.mode == AGENT_GC)
+        find_usable_size();
     struct dl_find_object loader;
     if (_dl_find_object((void *)_r_debug.r_brk, &loader) == 0) {
         loader_start = (uintptr_t)loader.dlfo_map_start;

@@ -8,3 +8,6 @@ void heap_hooks_start(void);
 
 /* Whether adapters are shown each block. */
 void heap_hooks_watch(bool on);
+
+/* As adapter_poison_frees. */
+void heap_hooks_poison(bool on);

@@ -91,6 +91,10 @@ struct adapter {
     const char *name;   /* as messages show it: "Ruby" */
     const char *marker; /* a dynamic symbol that only this runtime's library or program defines */
 
+    /* Runs in the agent's constructor in every process, whether or not the runtime is there. It
+     * must cost next to nothing. */
+    void (*prepare)(void);
+
     /* Runs in every mode when a module that defines `marker` has been relocated: in the agent's
      * constructor, which precedes all others, or for one loaded later inside the next malloc or
      * interposer. It runs again if that module is unloaded and comes back. Returns null, or a
@@ -146,11 +150,13 @@ struct adapter {
 struct adapter_host {
     enum agent_mode mode;
     bool observing; /* AGENT_SITES or AGENT_GC */
+    bool is_trial;  /* only this run's outcome counts: nobody sees its output */
     struct injection (*allocation)(const struct adapter *adapter, const struct call_site *site,
                                    size_t bytes);
     void (*retract)(struct injection injection);
     void (*report)(const struct adapter *adapter, const char *refusal);
     void (*watch_heap)(bool on);
+    void (*poison_frees)(bool on);
 };
 
 extern __attribute__((visibility("hidden"))) struct adapter_host adapter_host;
@@ -183,12 +189,27 @@ static inline void adapter_retract(struct injection injection)
     adapter_host.retract(injection);
 }
 
+enum {
+    ADAPTER_POISON_BYTE = 0xdb /* eight of them make an address that cannot be mapped */
+};
+
+/* While it is on, free() overwrites the calling thread's blocks. Turn it on for a forced
+ * collection, so that C memory which a finalizer frees too early does not go on looking right. */
+static inline void adapter_poison_frees(bool on)
+{
+    adapter_host.poison_frees(on);
+}
+
 /* Calls function(argument). Allocations beneath it, such as those of finalizers in a forced
  * collection, are not sites. They are told by their stack, so a longjmp leaves nothing stuck. */
 void adapter_unobserved(void (*function)(void *), void *argument);
 
 /* Turns `saw_heap_block` on or off. While it is on, an idle agent costs more. */
 void adapter_watch_heap(const struct adapter *adapter, bool on);
+
+/* Attaches to a runtime that exports no `marker`, unless one was found. `code` is an address in it.
+ */
+void adapter_adopt(const struct adapter *adapter, uintptr_t code);
 
 /* Gives up on a runtime after `attach` has accepted it. `reason` is static. */
 void adapter_decline(const struct adapter *adapter, const char *reason);

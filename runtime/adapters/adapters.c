@@ -24,6 +24,7 @@ static struct runtime {
     void *marker;
     size_t copies;
     _Atomic bool watches_heap;
+    _Atomic bool is_adopted; /* `marker` is then any address in it */
 } runtimes[] = {
 #define ADAPTER(name) {.adapter = &(name)},
 #include "adapter_table.h"
@@ -84,6 +85,16 @@ bool adapter_is_attached(const struct adapter *adapter)
     return runtime->presence == ATTACHED;
 }
 
+void adapter_adopt(const struct adapter *adapter, uintptr_t code)
+{
+    struct runtime *runtime = runtime_of(adapter);
+    if (runtime->presence == ABSENT && !atomic_exchange(&runtime->is_adopted, true)) {
+        runtime->marker = (void *)code;
+        runtime->presence = MAPPED;
+    }
+    attach_if_ready(runtime);
+}
+
 void adapter_decline(const struct adapter *adapter, const char *reason)
 {
     set_presence(runtime_of(adapter), DECLINED);
@@ -103,6 +114,8 @@ bool adapters_attach_pending(void)
 
 static void look_for(struct runtime *runtime, bool at_start)
 {
+    if (runtime->is_adopted)
+        return;
     void *marker;
     size_t copies = exports_count_definitions(runtime->adapter->marker, &marker);
     if (!at_start && marker == runtime->marker && copies == runtime->copies)
@@ -143,6 +156,9 @@ void adapters_start(const struct adapter_host *host)
     adapter_host = *host;
     dl_iterate_phdr(look_if_changed, &(bool){true});
     exports_unbind_hidden();
+    FOR_EACH_RUNTIME (runtime)
+        if (runtime->adapter->prepare)
+            runtime->adapter->prepare();
     adapters_attach_pending();
 }
 
