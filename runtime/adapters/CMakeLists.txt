@@ -12,3 +12,7 @@ target_sources(shake_adapters PRIVATE dex_adapter.c)
 target_link_libraries(shake_adapters PRIVATE shake_dex_live)
 # The DEX functions are public in libstackshake.so, but the agent must not export them.
 target_link_options(shake_adapters INTERFACE LINKER:--exclude-libs,libshake_dex.a)
+add_subdirectory(lua)
+add_subdirectory(python)
+add_subdirectory(jvm)
+target_sources(shake_adapters PRIVATE code_key.c shadow_map.c)

@@ -1,0 +1,192 @@
+/* The C side of the stubs. */
+#include "jvm_boundary.h"
+
+#include "jvm_collect.h"
+#include "jvm_stubs.h"
+#include "thread_pool.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
+
+_Static_assert(JVM_CALL_STUBS == JNI_FUNCTION_COUNT, "one stub for each function");
+
+static struct native_method {
+    struct jvm_target target;
+    const struct module *module;
+    enum jvm_code code;
+} methods[JVM_METHOD_STUBS];
+static atomic_size_t method_count;
+
+static THREAD_LOCAL const struct native_method *running; /* the innermost */
+static THREAD_LOCAL struct jni *running_env;
+static THREAD_LOCAL unsigned critical_depth;
+static THREAD_LOCAL struct jvm_crossing crossing;
+
+static void cross(const struct call_site *site, struct jvm_crossing now)
+{
+    if (adapter_host.mode != AGENT_GC || critical_depth)
+        return;
+    int saved_errno = errno;
+    crossing = now;
+    struct injection injection = adapter_allocation(&jvm_adapter, site, 0);
+    if (injection.collections && !jvm_collect(now.env, now.code))
+        adapter_retract(injection);
+    errno = saved_errno;
+}
+
+/* For the moments at which the running method has no frame on the stack. */
+static void cross_for_method(struct jni *env, enum jvm_moment moment)
+{
+    struct jvm_lone_frame frame = jvm_lone_frame_of(running->target.function);
+    cross(&frame.site, (struct jvm_crossing){env, running->code, moment});
+}
+
+static void cross_for_call(struct jni *env, const struct call_site *site)
+{
+    if (site->pc == (uintptr_t)jvm_method_return) {
+        cross_for_method(env, JVM_AT_TAIL_CALL);
+        return;
+    }
+    /* The VM calls JNI itself, and may hold its own locks then. */
+    const struct module *caller = module_at(site->pc);
+    if (caller && caller != jvm.module)
+        cross(site, (struct jvm_crossing){env, jvm_code_of(caller), JVM_AT_CALL});
+}
+
+void *jvm_before_call(struct jni *env, unsigned index, const struct call_site *site)
+{
+    if (adapter_host.mode == AGENT_GC)
+        cross_for_call(env, site);
+    return jvm.real_jni[index];
+}
+
+struct jvm_target jvm_enter_method(struct jni *env, unsigned index, const void **scratch)
+{
+    *scratch = running;
+    running = &methods[index];
+    running_env = env;
+    cross_for_method(env, JVM_AT_CALL);
+    return methods[index].target;
+}
+
+void jvm_leave_method(struct jni *env, const void **scratch)
+{
+    cross_for_method(env, JVM_AT_RETURN);
+    running = *scratch;
+}
+
+struct jvm_crossing jvm_boundary_crossing(const struct call_site *site, bool own)
+{
+    if (own)
+        return crossing;
+    /* Any other caller of malloc may be working for the VM, which must not be entered twice. */
+    bool is_safe = running && !critical_depth && site->pc >= running->module->start &&
+                   site->pc < running->module->end;
+    return (struct jvm_crossing){is_safe ? running_env : NULL, JVM_CODE_USER, JVM_AT_CALL};
+}
+
+static void *enter_critical(void *pointer)
+{
+    critical_depth += pointer != NULL;
+    return pointer;
+}
+
+/* The chance comes after the release, where a pointer that is still in use goes stale. */
+static void leave_critical(struct jni *env, const struct call_site *site)
+{
+    critical_depth -= critical_depth > 0;
+    cross_for_call(env, site);
+}
+
+static void *get_array_critical(struct jni *env, void *array, uint8_t *is_copy)
+{
+    cross_for_call(env, CALL_SITE());
+    return enter_critical(JNI(void *, env, GET_ARRAY_CRITICAL, array, is_copy));
+}
+
+static void *get_string_critical(struct jni *env, void *string, uint8_t *is_copy)
+{
+    cross_for_call(env, CALL_SITE());
+    return enter_critical(JNI(void *, env, GET_STRING_CRITICAL, string, is_copy));
+}
+
+static void release_array_critical(struct jni *env, void *array, void *elements, int32_t mode)
+{
+    JNI(void, env, RELEASE_ARRAY_CRITICAL, array, elements, mode);
+    leave_critical(env, CALL_SITE());
+    __asm__ volatile("" ::: "memory"); /* no tail call: the call site must outlive it */
+}
+
+static void release_string_critical(struct jni *env, void *string, const void *characters)
+{
+    JNI(void, env, RELEASE_STRING_CRITICAL, string, characters);
+    leave_critical(env, CALL_SITE());
+    __asm__ volatile("" ::: "memory");
+}
+
+/* `signature` is as in "(I[DLjava/lang/String;)V". */
+static size_t stack_words_for(const char *signature)
+{
+    size_t integers = 2, floats = 0; /* the JNIEnv, and the object or class */
+    for (const char *type = signature + 1; *type != ')'; type++) {
+        if (*type == 'F' || *type == 'D')
+            floats++;
+        else
+            integers++;
+        type += strspn(type, "[");
+        if (*type == 'L')
+            type += strcspn(type, ";");
+    }
+    return jvm_stack_words(integers, floats);
+}
+
+/* JVMTI's NativeMethodBind event. */
+static void wrap_method(struct jvmti *jvmti, struct jni *env, void *thread, void *method,
+                        void *function, const void **replacement)
+{
+    (void)jvmti, (void)env, (void)thread;
+    const struct module *module = module_at((uintptr_t)function);
+    char *signature;
+    if (!module || jvm_code_of(module) == JVM_CODE_CORE ||
+        JVMTI(GET_METHOD_NAME, method, NULL, &signature, NULL) != 0)
+        return;
+    size_t index = method_count++;
+    if (index < JVM_METHOD_STUBS) {
+        methods[index] = (struct native_method){
+            {function, stack_words_for(signature)}, module, jvm_code_of(module)};
+        *replacement = jvm_method_stubs[index];
+    }
+    JVMTI(DEALLOCATE, signature);
+}
+
+static bool watch_calls(void)
+{
+    const void **table;
+    if (JVMTI(GET_JNI_FUNCTION_TABLE, &table) != 0)
+        return false;
+    for (unsigned index = JNI_FIRST_FUNCTION; index < JNI_FUNCTION_COUNT; index++)
+        table[index] = jvm_call_stubs[index];
+    table[JNI_GET_ARRAY_CRITICAL] = get_array_critical;
+    table[JNI_GET_STRING_CRITICAL] = get_string_critical;
+    table[JNI_RELEASE_ARRAY_CRITICAL] = release_array_critical;
+    table[JNI_RELEASE_STRING_CRITICAL] = release_string_critical;
+    int error = JVMTI(SET_JNI_FUNCTION_TABLE, table);
+    JVMTI(DEALLOCATE, table);
+    return error == 0;
+}
+
+static bool watch_methods(void)
+{
+    const int enable = 1;
+    const struct java_capabilities binding = {{1 << JAVA_CAN_SEE_NATIVE_METHOD_BIND}};
+    const void *callbacks[] = {[JAVA_EVENT_NATIVE_METHOD_BIND - JAVA_FIRST_EVENT] = wrap_method};
+    return JVMTI(ADD_CAPABILITIES, &binding) == 0 &&
+           JVMTI(SET_EVENT_CALLBACKS, callbacks, (int32_t)sizeof callbacks) == 0 &&
+           JVMTI(SET_EVENT_NOTIFICATION_MODE, enable, JAVA_EVENT_NATIVE_METHOD_BIND, NULL) == 0;
+}
+
+bool jvm_boundary_watch(void)
+{
+    return watch_calls() && watch_methods();
+}

@@ -1,0 +1,98 @@
+/* Lua 5.4, as a program or embedded. docs/lua.md says what is stressed.
+ *
+ * Every stack is in scope: a collection of Lua's small heap is cheap, and the one that frees an
+ * extension's object often comes in plain Lua code, long after the extension has returned. */
+#include "interpose.h"
+#include "lua_birth.h"
+#include "lua_frames.h"
+#include "lua_heap.h"
+#include "lua_runtime.h"
+#include "lua_threads.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct lua_runtime lua;
+
+/* lua_ident is "$LuaVersion: Lua 5.4.4  Copyright ...". Returns null, or why it is declined. */
+static const char *check_version(const char *identity)
+{
+    static char reason[80];
+    const char *version = strstr(identity, "Lua 5");
+    const size_t prefix = strlen("Lua 5.4.");
+    if (version && strncmp(version, "Lua 5.4.", prefix) == 0 &&
+        strtol(version + prefix, NULL, 10) >= 4)
+        return NULL;
+    snprintf(reason, sizeof reason, "%.9s is not supported (5.4.4 and later 5.4 releases are)",
+             version ? version : "this Lua");
+    return reason;
+}
+
+/* Any program may have a Lua in it that exports nothing. Only `gc` pays for looking out for one. */
+static void prepare(void)
+{
+    if (adapter_host.mode == AGENT_GC)
+        adapter_watch_heap(&lua_adapter, true);
+}
+
+static const char *attach(const struct module *runtime)
+{
+    const char *identity = adapter_symbol(runtime, "lua_ident");
+    const char *refusal = identity ? check_version(identity) : NULL;
+    if (refusal)
+        return refusal;
+    lua.module = runtime;
+    lua.get_info = adapter_symbol(runtime, "lua_getinfo");
+    lua.new_state = (uintptr_t)adapter_symbol(runtime, "luaL_newstate");
+    if (adapter_host.mode != AGENT_IDLE)
+        adapter_watch_heap(&lua_adapter, true);
+    return NULL;
+}
+
+static void saw_heap_block(const struct call_site *site, void *old, void *block, size_t bytes)
+{
+    (void)old;
+    lua_birth_notice_block(site, block, bytes);
+}
+
+/* Catches a state whose allocator does not use malloc, or has been replaced, when it makes a
+ * userdata. Of all Lua's functions this one is safe to interpose: no earlier version has it. */
+INTERPOSE(lua_adapter, void *, lua_newuserdatauv,
+          (struct lua_thread * thread, size_t bytes, int user_values))
+{
+    if (adapter_host.mode == AGENT_IDLE || !adapter_is_attached(&lua_adapter))
+        return REAL(lua_newuserdatauv)(thread, bytes, user_values);
+    unsigned calls_before = lua_heap_calls();
+    void *userdata = REAL(lua_newuserdatauv)(thread, bytes, user_values);
+    if (lua_heap_calls() == calls_before) {
+        lua_heap_wrap((struct lua_global *)thread->global);
+        lua_threads_add((uintptr_t)thread);
+    }
+    return userdata;
+}
+
+static unsigned plan(struct chance chance)
+{
+    (void)chance;
+    const struct lua_global *global = lua_heap_allocating_state();
+    return global->stopped || global->no_emergency ? 0 : COLLECT_MAJOR;
+}
+
+static size_t walk(const struct call_site *site, bool own, struct managed_frame *frames, size_t max)
+{
+    return lua_walk(site, own ? lua_heap_allocating_state()->main_thread : 0, frames, max);
+}
+
+const struct adapter lua_adapter = {
+    .name = "Lua",
+    .marker = "lua_ident",
+    .prepare = prepare,
+    .attach = attach,
+    .plan = plan,
+    .walk = walk,
+    .name_frame = lua_name_frame,
+    .place = lua_place,
+    .dump_thread = lua_dump_thread,
+    .saw_heap_block = saw_heap_block,
+};

@@ -1,0 +1,228 @@
+/* Reports Lua's allocations, makes it collect, and poisons what it frees.
+ *
+ * When the allocation of an object fails, Lua runs an emergency collection and tries again: so an
+ * injection fails it once. That collection runs no finalizer, and still sees what the new object is
+ * about to replace. So the injection also gives the collector a debt that takes a whole cycle to
+ * pay, at Lua's next check. If the caller might not try again, that is all it does. */
+#include "lua_heap.h"
+
+#include "code_key.h"
+#include "lua_birth.h"
+#include "lua_quarantine.h"
+#include "lua_runtime.h"
+#include "lua_threads.h"
+#include "thread_pool.h"
+
+#include <string.h>
+
+enum {
+    MAX_STATES = 256, /* at one time; see WRAPPERS */
+    THREAD_BYTES = LUA_EXTRA_SPACE + sizeof(struct lua_thread),
+    /* lauxlib.c compiles to 12 KiB, so its allocator is this close to luaL_newstate. */
+    AUXILIARY_LIBRARY_BYTES = 16 << 10,
+};
+
+/* A program may keep an allocator that it got from lua_getallocf, so `real` never changes. */
+static struct state {
+    lua_allocator *_Atomic real;
+    struct lua_global *_Atomic global; /* null while the slot is free */
+    uintptr_t retrying_caller;         /* luaM_malloc_, or 0 if that is not known */
+    bool is_retrying;
+    bool uses_malloc; /* any other allocator may count its blocks, so none is held back */
+    struct lua_quarantine quarantine;
+} states[MAX_STATES];
+
+/* Until the first injection, the program must behave as it does alone. */
+static atomic_bool is_poisoning;
+static THREAD_LOCAL const struct lua_global *allocating;
+static THREAD_LOCAL unsigned calls;
+static THREAD_LOCAL bool is_finalizing; /* from the debt until it is seen to be paid */
+
+/* A step multiplies it by up to 64. */
+static const ptrdiff_t endless_debt = (ptrdiff_t)1 << 40;
+
+struct request {
+    const struct state *state;
+    void *context;
+    void *block; /* the old one, and then the new one */
+    size_t old_size, new_size;
+};
+
+static void perform(void *argument)
+{
+    struct request *request = argument;
+    request->block = request->state->real(request->context, request->block, request->old_size,
+                                          request->new_size);
+}
+
+static void demand_full_cycle(struct lua_global *global)
+{
+    global->paid_bytes -= endless_debt - global->debt;
+    global->debt = endless_debt;
+    /* The generational mode, which lua5.4 uses, would pay it with a minor collection. After a major
+     * one that freed little it runs another, and returns to normal if that finds fewer objects. */
+    if (global->is_generational || global->last_bad_major)
+        global->last_bad_major = (size_t)endless_debt;
+    is_finalizing = true;
+    adapter_poison_frees(true);
+}
+
+/* Returns whether the allocation is to fail. */
+static bool stress(struct state *state, const struct call_site *site, size_t bytes)
+{
+    struct lua_global *global = state->global;
+    if (state->is_retrying) {
+        state->is_retrying = false;
+        demand_full_cycle(global);
+        return false;
+    }
+    /* While a state is being built, only Lua itself can be the caller. */
+    if (global->nil.tag != LUA_TAG_NIL && lua_owns_code(site->pc))
+        state->retrying_caller = site->pc;
+    if (!adapter_allocation(&lua_adapter, site, bytes).collections)
+        return false;
+    is_poisoning = true;
+    state->is_retrying = site->pc == state->retrying_caller;
+    if (!state->is_retrying)
+        demand_full_cycle(global);
+    return state->is_retrying;
+}
+
+static void retire(struct state *state)
+{
+    lua_quarantine_empty(&state->quarantine);
+    state->global = NULL;
+}
+
+static void release(struct state *state, const struct call_site *site, struct request *request)
+{
+    uintptr_t block = (uintptr_t)request->block;
+    if (block + THREAD_BYTES == (uintptr_t)state->global) {
+        lua_threads_remove(block + LUA_EXTRA_SPACE);
+        retire(state);
+    } else if (block) {
+        if (request->old_size == THREAD_BYTES)
+            lua_threads_remove(block + LUA_EXTRA_SPACE);
+        if (request->old_size == sizeof(struct lua_prototype))
+            code_key_retire(block);
+        /* Others who use the allocator may be on any thread, and may not know the size. */
+        if (is_poisoning && lua_owns_code(site->pc)) {
+            memset(request->block, ADAPTER_POISON_BYTE, request->old_size);
+            if (state->uses_malloc) {
+                lua_quarantine_add(&state->quarantine, request->block, request->old_size);
+                return;
+            }
+        }
+    }
+    perform(request);
+}
+
+/* For a new block, `old_size` is the tag of the object that it will be, or 0. */
+static void *allocate(struct state *state, const struct call_site *site, struct request *request)
+{
+    size_t tag = request->block ? 0 : request->old_size, bytes = request->new_size;
+    bool is_new_state = tag == LUA_TAG_THREAD && bytes != THREAD_BYTES;
+    bool is_object = tag >= LUA_TAG_STRING && tag <= LUA_TAG_PROTOTYPE && !is_new_state;
+    allocating = state->global;
+    if (adapter_host.mode == AGENT_GC && is_object && stress(state, site, bytes))
+        return NULL;
+    if (adapter_host.mode == AGENT_SITES && (is_object || lua_owns_code(site->pc)) &&
+        !is_new_state) {
+        adapter_count(&lua_adapter, site, bytes);
+        adapter_unobserved(perform, request); /* the block that malloc provides counts once */
+    } else {
+        perform(request);
+    }
+    if (request->block && tag == LUA_TAG_THREAD && !is_new_state) {
+        memset(request->block, 0, bytes); /* a search may see it before Lua has filled it */
+        lua_threads_add((uintptr_t)request->block + LUA_EXTRA_SPACE);
+    }
+    /* A state that is made with another's allocator must get a wrapper of its own. */
+    lua_birth_notice_block(site, request->block, bytes);
+    return request->block;
+}
+
+static __attribute__((noinline)) void *serve(void *context, void *block, size_t old_size,
+                                             size_t new_size, struct state *state,
+                                             const struct call_site *site)
+{
+    struct request request = {state, context, block, old_size, new_size};
+    if (!state->global) {
+        perform(&request);
+        return request.block;
+    }
+    calls++;
+    if (is_finalizing && state->global->debt < endless_debt / 2) {
+        is_finalizing = false;
+        adapter_poison_frees(false);
+    }
+    if (new_size)
+        return allocate(state, site, &request);
+    release(state, site, &request);
+    return NULL;
+}
+
+/* Hosts keep their own data in the allocator's context, so the function itself has to tell which
+ * state it serves. These are numbered 0x00 to 0xff. */
+/* clang-format off */
+#define SIXTEEN(each, high)                                                                        \
+    each(high##0) each(high##1) each(high##2) each(high##3) each(high##4) each(high##5)            \
+    each(high##6) each(high##7) each(high##8) each(high##9) each(high##a) each(high##b)            \
+    each(high##c) each(high##d) each(high##e) each(high##f)
+#define WRAPPERS(each)                                                                             \
+    SIXTEEN(each, 0x0) SIXTEEN(each, 0x1) SIXTEEN(each, 0x2) SIXTEEN(each, 0x3)                    \
+    SIXTEEN(each, 0x4) SIXTEEN(each, 0x5) SIXTEEN(each, 0x6) SIXTEEN(each, 0x7)                    \
+    SIXTEEN(each, 0x8) SIXTEEN(each, 0x9) SIXTEEN(each, 0xa) SIXTEEN(each, 0xb)                    \
+    SIXTEEN(each, 0xc) SIXTEEN(each, 0xd) SIXTEEN(each, 0xe) SIXTEEN(each, 0xf)
+/* clang-format on */
+#define DEFINE_WRAPPER(slot)                                                                       \
+    static void *wrapper_##slot(void *context, void *block, size_t old_size, size_t new_size)      \
+    {                                                                                              \
+        block = serve(context, block, old_size, new_size, &states[slot], CALL_SITE());             \
+        __asm__ volatile("" ::: "memory"); /* no tail call: the call site must outlive it */       \
+        return block;                                                                              \
+    }
+#define LIST_WRAPPER(slot) wrapper_##slot,
+
+WRAPPERS(DEFINE_WRAPPER)
+static lua_allocator *const wrappers[MAX_STATES] = {WRAPPERS(LIST_WRAPPER)};
+
+static bool claim(struct state *state, lua_allocator *real, struct lua_global *global)
+{
+    lua_allocator *earlier = NULL;
+    struct lua_global *none = NULL;
+    return (atomic_compare_exchange_strong(&state->real, &earlier, real) || earlier == real) &&
+           atomic_compare_exchange_strong(&state->global, &none, global);
+}
+
+void lua_heap_wrap(struct lua_global *global)
+{
+    lua_allocator *real = global->allocator;
+    for (size_t slot = 0; slot < MAX_STATES; slot++) {
+        if (real == wrappers[slot])
+            real = states[slot].real;
+        if (states[slot].global == global) /* lua_setallocf has replaced its wrapper */
+            retire(&states[slot]);
+    }
+    for (size_t slot = 0; slot < MAX_STATES; slot++) {
+        struct state *state = &states[slot];
+        if (!claim(state, real, global))
+            continue;
+        uintptr_t from_below = (uintptr_t)real - (lua.new_state - AUXILIARY_LIBRARY_BYTES);
+        state->uses_malloc = from_below < 2 * AUXILIARY_LIBRARY_BYTES && !global->allocator_context;
+        state->retrying_caller = 0;
+        lua_threads_add(global->main_thread);
+        global->allocator = wrappers[slot];
+        return;
+    }
+}
+
+const struct lua_global *lua_heap_allocating_state(void)
+{
+    return allocating;
+}
+
+unsigned lua_heap_calls(void)
+{
+    return calls;
+}

@@ -1,0 +1,171 @@
+/* Reads a frame's function, file and line, and words them as Lua's tracebacks do. */
+#include "lua_frames.h"
+#include "lua_runtime.h"
+#include "runtime_memory.h"
+
+/* A call with all that it points to, checked. */
+struct call_copy {
+    struct lua_call call;
+    struct lua_value function;
+    struct lua_prototype prototype; /* unless it is a C function's */
+    int32_t instruction;            /* the current one; -1 before the first */
+};
+
+static bool copy_call(struct call_copy *copy, uintptr_t address)
+{
+    if (!memory_copy(&copy->call, address, sizeof copy->call) ||
+        !memory_copy(&copy->function, copy->call.function, sizeof copy->function))
+        return false;
+    copy->call.function = (uintptr_t)&copy->function;
+    if (copy->call.status & LUA_CALL_IS_C)
+        return true;
+    uintptr_t prototype = runtime_word(ACCESS_CHECKED, copy->function.value + LUA_CLOSURE_BODY);
+    if (copy->function.tag != LUA_TAG_LUA_CLOSURE ||
+        !memory_copy(&copy->prototype, prototype, sizeof copy->prototype) ||
+        copy->prototype.tag != LUA_TAG_PROTOTYPE)
+        return false;
+    uintptr_t next = (copy->call.next_instruction - copy->prototype.code) / sizeof(uint32_t);
+    copy->instruction = (int32_t)(next - 1);
+    return next <= (uint32_t)copy->prototype.code_size;
+}
+
+/* Copies a zero-terminated text, as far as it fits and can be read. */
+static void copy_text(char *to, size_t size, uintptr_t from)
+{
+    size_t used = 0;
+    while (used < size - 1 && !memchr(to, 0, used)) {
+        size_t piece = PAGE_BYTES - (from + used) % PAGE_BYTES;
+        if (piece > size - 1 - used)
+            piece = size - 1 - used;
+        if (!memory_copy(to + used, from + used, piece))
+            break;
+        used += piece;
+    }
+    used = strnlen(to, used);
+    memset(to + used, 0, size - used);
+}
+
+static void append(char *to, size_t size, const char *text)
+{
+    size_t used = strlen(to);
+    adapter_copy_text(to + used, size - used, text, strlen(text));
+}
+
+static void append_number(char *to, size_t size, uint32_t number)
+{
+    if (number >= 10)
+        append_number(to, size, number / 10);
+    append(to, size, (char[]){(char)('0' + number % 10), 0});
+}
+
+static int32_t absolute_line(const struct lua_prototype *prototype, int32_t instruction)
+{
+    int32_t low = 0, high = prototype->absolute_line_count;
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        struct {
+            int32_t instruction, line;
+        } entry;
+        if (!memory_copy(&entry, prototype->absolute_lines + (size_t)middle * sizeof entry,
+                         sizeof entry))
+            break;
+        if (entry.instruction == instruction)
+            return entry.line;
+        if (entry.instruction < instruction)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return 0;
+}
+
+/* Each instruction has its line's distance from the one before, or else an absolute entry. */
+static uint32_t line_at(const struct lua_prototype *prototype, int32_t instruction)
+{
+    int8_t deltas[LUA_MAX_RELATIVE_LINES + 1];
+    int32_t count = instruction < (int32_t)sizeof deltas ? instruction + 1 : (int32_t)sizeof deltas;
+    int32_t first = instruction + 1 - count;
+    if (!prototype->line_deltas ||
+        (count && !memory_copy(deltas, prototype->line_deltas + (size_t)first, (size_t)count)))
+        return 0;
+    int32_t distance = 0;
+    for (int32_t i = count - 1; i >= 0; i--) {
+        if (deltas[i] == LUA_LINE_IS_ABSOLUTE)
+            return (uint32_t)(absolute_line(prototype, first + i) + distance);
+        distance += deltas[i];
+    }
+    return (uint32_t)(prototype->line_defined + distance);
+}
+
+/* A chunk's name is "@" and a file, "=" and a label, or its own source text. */
+static void name_chunk(const struct lua_prototype *prototype, char *file, size_t size)
+{
+    char text[46]; /* what luaO_chunkid keeps of source text */
+    if (!prototype->source) {
+        append(file, size, "?");
+        return;
+    }
+    copy_text(text, sizeof text, prototype->source + LUA_STRING_TEXT);
+    if (text[0] == '@' || text[0] == '=') {
+        copy_text(file, size, prototype->source + LUA_STRING_TEXT + 1);
+        return;
+    }
+    size_t first_line = strcspn(text, "\n");
+    bool is_cut = text[first_line] || first_line == sizeof text - 1;
+    text[first_line] = 0;
+    append(file, size, "[string \"");
+    append(file, size, text);
+    append(file, size, is_cut ? "...\"]" : "\"]");
+}
+
+/* Lua works the name out from the caller's bytecode. It is given copies of both calls, so that it
+ * reads nothing that a running thread changes. */
+static void ask_for_name(const struct managed_frame *frame, struct call_copy *callee,
+                         struct managed_name *name)
+{
+    uintptr_t thread = (uintptr_t)frame->position & ~(uintptr_t)LUA_FRAME_ENDS_RUN;
+    struct lua_thread stand_in = {
+        .global = runtime_word(ACCESS_CHECKED, thread + offsetof(struct lua_thread, global))};
+    struct call_copy caller;
+    if (!lua.get_info || !stand_in.global || !copy_call(&caller, callee->call.previous) ||
+        (!(caller.call.status & LUA_CALL_IS_C) && caller.instruction < 0))
+        return;
+    callee->call.previous = (uintptr_t)&caller.call;
+    struct lua_debug debug = {.call = &callee->call};
+    if (lua.get_info(&stand_in, "n", &debug) && debug.name)
+        copy_text(name->function, sizeof name->function, (uintptr_t)debug.name);
+    callee->call.previous = 0;
+}
+
+static void name_by_definition(const struct lua_prototype *prototype, struct managed_name *name)
+{
+    const size_t size = sizeof name->function;
+    if (prototype->line_defined == 0) {
+        append(name->function, size, "main chunk");
+        return;
+    }
+    const char *slash = strrchr(name->file, '/');
+    append(name->function, size, "function <");
+    append(name->function, size, slash ? slash + 1 : name->file);
+    append(name->function, size, ":");
+    append_number(name->function, size, (uint32_t)prototype->line_defined);
+    append(name->function, size, ">");
+}
+
+void lua_name_frame(const struct managed_frame *frame, struct managed_name *name)
+{
+    struct call_copy copy;
+    if (!copy_call(&copy, (uintptr_t)frame->code))
+        return;
+    ask_for_name(frame, &copy, name);
+    if (copy.call.status & LUA_CALL_IS_C) {
+        append(name->file, sizeof name->file, "[C]");
+        if (!name->function[0])
+            append(name->function, sizeof name->function, "?");
+        return;
+    }
+    name_chunk(&copy.prototype, name->file, sizeof name->file);
+    name->line = line_at(&copy.prototype, copy.instruction);
+    if (!name->function[0])
+        name_by_definition(&copy.prototype, name);
+}

@@ -1,0 +1,20 @@
+/* The Lua in this process. */
+#pragma once
+
+#include "adapter.h"
+#include "lua_layout.h"
+
+/* A program that has Lua linked in may export none of it; then the functions are null. */
+struct lua_runtime {
+    const struct module *module;
+    int (*get_info)(const struct lua_thread *thread, const char *what, struct lua_debug *debug);
+    uintptr_t new_state; /* luaL_newstate */
+};
+
+extern __attribute__((visibility("hidden"))) struct lua_runtime lua;
+extern const struct adapter lua_adapter;
+
+static inline bool lua_owns_code(uintptr_t pc)
+{
+    return pc >= lua.module->start && pc < lua.module->end;
+}

@@ -1,0 +1,68 @@
+/* CPython 3.11 to 3.14, as a program or as libpython. docs/python.md says what is stressed. */
+#include "python_frames.h"
+#include "python_heap.h"
+#include "python_runtime.h"
+
+#include <stdatomic.h>
+
+enum {
+    /* Enough to get from an extension's return to the statement that drops its result. */
+    ALLOCATIONS_AFTER_EXTENSION = 8,
+};
+
+static const struct python_trigger *trigger;
+static atomic_bool is_wrapped;
+
+static const char *attach(const struct module *runtime)
+{
+    const char *refusal = python_runtime_open(runtime);
+    if (refusal)
+        return refusal;
+    if (adapter_host.mode == AGENT_GC)
+        trigger =
+            python.layout.minor == 11 ? &python_trigger_by_count : &python_trigger_by_pending_call;
+    if (adapter_host.mode != AGENT_IDLE)
+        adapter_watch_heap(&python_adapter, true);
+    return NULL;
+}
+
+/* Python chooses its allocators (PYTHONMALLOC, -X dev) before it makes its first thread state. */
+static void wrap_once_started(const struct call_site *site, void *old, void *block, size_t bytes)
+{
+    (void)site, (void)old, (void)block, (void)bytes;
+    if (!python.running_thread() || atomic_exchange(&is_wrapped, true))
+        return;
+    adapter_watch_heap(&python_adapter, false);
+    python_heap_wrap(trigger);
+}
+
+static unsigned plan(struct chance chance)
+{
+    return trigger->plan(chance);
+}
+
+/* A program that embeds Python is not one: it is at the bottom of every stack. */
+static bool is_extension(const struct module *module)
+{
+    return module != python.module && !module->is_program &&
+           (adapter_module_defines(module, "PyInit") || adapter_module_imports(module, "Py"));
+}
+
+static size_t walk(const struct call_site *site, bool own, struct managed_frame *frames, size_t max)
+{
+    (void)site;
+    return is_wrapped ? python_walk(own, frames, max) : 0;
+}
+
+const struct adapter python_adapter = {
+    .name = "CPython",
+    .marker = "PyEval_EvalCode",
+    .attach = attach,
+    .plan = plan,
+    .is_extension = is_extension,
+    .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
+    .walk = walk,
+    .name_frame = python_name_frame,
+    .dump_thread = python_dump_thread,
+    .saw_heap_block = wrap_once_started,
+};

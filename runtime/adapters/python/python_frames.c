@@ -1,0 +1,182 @@
+/* Lists a thread's Python frames, from that thread or from the dump's. It calls nothing that needs
+ * the GIL. */
+#include "python_frames.h"
+
+#include "code_key.h"
+#include "python_runtime.h"
+#include "runtime_memory.h"
+
+enum {
+    /* Ends a walk through lists that changed meanwhile and now form a loop. */
+    MAX_LINKS = 1 << 16,
+    REMEMBERED_THREADS = 1 << 13,
+};
+
+/* Each call of the interpreter loop keeps a record on the native stack, whose address tells where
+ * its Python frames belong. In 3.11 the records form a list of their own. Later, each is a link in
+ * the list of frames, behind the frames that it runs. */
+struct cursor {
+    uintptr_t frame;
+    uintptr_t entry; /* the record of `frame`, or 0 if it has not been looked for yet */
+};
+
+SPECIALISED struct cursor cursor_of_thread(enum access access, uintptr_t thread)
+{
+    uintptr_t top = runtime_word(access, thread + python.layout.thread_top);
+    if (python.layout.minor >= 13 || !top)
+        return (struct cursor){top, 0};
+    return (struct cursor){runtime_word(access, top + python.layout.entry_frame),
+                           python.layout.minor == 11 ? top : 0};
+}
+
+SPECIALISED uint8_t byte_at(enum access access, uintptr_t address)
+{
+    uint8_t byte;
+    return runtime_read(access, &byte, address, 1) ? byte : 0;
+}
+
+SPECIALISED bool is_entry(enum access access, uintptr_t frame)
+{
+    return byte_at(access, frame + python.layout.frame_owner) >= PYTHON_OWNED_BY_ENTRY;
+}
+
+SPECIALISED uintptr_t entry_behind(enum access access, uintptr_t frame)
+{
+    for (unsigned links = 0; frame && !is_entry(access, frame); links++) {
+        if (links == MAX_LINKS)
+            return 0;
+        frame = runtime_word(access, frame + python.layout.frame_previous);
+    }
+    return frame;
+}
+
+/* Returns false for a frame that tracebacks leave out, as its function has not started yet. */
+SPECIALISED bool read_frame(enum access access, uintptr_t frame, struct managed_frame *result)
+{
+    const uintptr_t reference_tag = 1; /* from 3.14 */
+    const struct python_layout *layout = &python.layout;
+    uintptr_t code = runtime_word(access, frame + layout->frame_code) & ~reference_tag;
+    int first_traceable;
+    if (runtime_word(access, code + PYTHON_OBJECT_TYPE) != python.code_type ||
+        !runtime_read(access, &first_traceable, code + layout->code_first_traceable, sizeof(int)))
+        return false;
+    intptr_t offset = (intptr_t)(runtime_word(access, frame + PYTHON_FRAME_INSTRUCTION) - code -
+                                 layout->code_instructions);
+    if (offset < first_traceable * PYTHON_INSTRUCTION_BYTES &&
+        byte_at(access, frame + layout->frame_owner) != PYTHON_OWNED_BY_GENERATOR)
+        return false;
+    if (access == ACCESS_CHECKED && (uintptr_t)offset / PYTHON_INSTRUCTION_BYTES >=
+                                        runtime_word(access, code + PYTHON_OBJECT_SIZE))
+        return false;
+    result->key = code_key(code, (uint32_t)offset);
+    result->code = (const void *)code;
+    result->position = offset;
+    return true;
+}
+
+SPECIALISED bool cursor_next(enum access access, struct cursor *cursor,
+                             struct managed_frame *result)
+{
+    for (unsigned links = 0; cursor->frame && links < MAX_LINKS; links++) {
+        uintptr_t frame = cursor->frame;
+        cursor->frame = runtime_word(access, frame + python.layout.frame_previous);
+        if (python.layout.minor == 11) {
+            result->sp = cursor->entry;
+            if (cursor->entry && byte_at(access, frame + PYTHON_311_FRAME_IS_ENTRY))
+                cursor->entry = runtime_word(access, cursor->entry + PYTHON_311_ENTRY_PREVIOUS);
+        } else if (is_entry(access, frame)) {
+            cursor->entry = 0;
+            continue;
+        } else {
+            if (!cursor->entry)
+                cursor->entry = entry_behind(access, cursor->frame);
+            result->sp = cursor->entry;
+        }
+        if (read_frame(access, frame, result))
+            return true;
+    }
+    return false;
+}
+
+size_t python_walk(bool has_gil, struct managed_frame *frames, size_t max)
+{
+    /* Py_Finalize frees the state of daemon threads, which may still be running C code. */
+    if (!has_gil && !python.is_initialized())
+        return 0;
+    uintptr_t thread = (uintptr_t)(has_gil ? python.running_thread() : python.own_thread());
+    if (!thread)
+        return 0;
+    struct cursor cursor = cursor_of_thread(ACCESS_DIRECT, thread);
+    size_t count = 0;
+    while (count < max && cursor_next(ACCESS_DIRECT, &cursor, &frames[count]))
+        count++;
+    return count;
+}
+
+/* The thread whose frames a state holds, or 0 if it holds none. */
+static pid_t thread_of_state(uintptr_t state)
+{
+    if (!state || !cursor_of_thread(ACCESS_CHECKED, state).frame)
+        return 0;
+    return (pid_t)runtime_word(ACCESS_CHECKED, state + python.layout.thread_id);
+}
+
+/* States by thread id, so that a dump searches Python's list once and not once a thread. */
+static _Atomic uintptr_t remembered[REMEMBERED_THREADS];
+
+static uintptr_t search_interpreter(void *interpreter, pid_t tid)
+{
+    uintptr_t found = 0;
+    uintptr_t state = (uintptr_t)python.first_thread(interpreter);
+    for (unsigned links = 0; state && links < MAX_LINKS; links++) {
+        pid_t owner = thread_of_state(state);
+        remembered[(unsigned)owner % REMEMBERED_THREADS] = state;
+        if (owner == tid)
+            found = state;
+        state = runtime_word(ACCESS_CHECKED, state + PYTHON_THREAD_NEXT);
+    }
+    return found;
+}
+
+static uintptr_t state_of_thread(pid_t tid)
+{
+    uintptr_t state = remembered[(unsigned)tid % REMEMBERED_THREADS];
+    if (thread_of_state(state) == tid)
+        return state;
+    void *interpreter = python.first_interpreter();
+    for (unsigned links = 0; interpreter && links < MAX_LINKS; links++) {
+        if (!memory_is_readable((uintptr_t)interpreter))
+            break;
+        state = search_interpreter(interpreter, tid);
+        if (state)
+            return state;
+        interpreter = python.next_interpreter(interpreter);
+    }
+    return 0;
+}
+
+static bool may_run_python(struct native_stack stack)
+{
+    for (size_t i = 0; i < stack.depth; i++) {
+        if (module_of_frame(&stack.frames[i]) == python.module ||
+            stack.frames[i].flags & SHAKE_FRAME_GENERATED)
+            return true;
+    }
+    return stack.depth == 0;
+}
+
+size_t python_dump_thread(const struct dumped_thread *thread, struct dumped_frame *frames,
+                          size_t max)
+{
+    uintptr_t state = may_run_python(thread->stack) ? state_of_thread(thread->tid) : 0;
+    if (!state)
+        return 0;
+    struct cursor cursor = cursor_of_thread(ACCESS_CHECKED, state);
+    struct managed_frame frame;
+    size_t count = 0;
+    for (; count < max && cursor_next(ACCESS_CHECKED, &cursor, &frame); count++) {
+        frames[count] = (struct dumped_frame){.sp = frame.sp};
+        python_name_frame(&frame, &frames[count].name);
+    }
+    return count;
+}

@@ -1,0 +1,164 @@
+/* Reports Python's allocations, and poisons what a forced collection frees. */
+#include "python_heap.h"
+
+#include "code_key.h"
+#include "python_runtime.h"
+#include "runtime_memory.h"
+#include "shadow_map.h"
+
+enum {
+    /* As PYTHONMALLOC=debug fills new and freed blocks, so that a crash looks familiar. */
+    UNSET_BYTE = 0xcd,
+    FREED_BYTE = 0xdd,
+    /* A block's size is noted in words, so that at most its first 2 KiB are poisoned. */
+    SIZE_UNIT = 8,
+    /* Poisoned blocks are never reused, up to this much in all. */
+    MAX_WITHHELD_BYTES = 64 << 20,
+    LARGEST_POOLED_BYTES = 512,
+};
+
+static struct python_allocator real_objects, real_memory;
+static const struct python_trigger *trigger;
+static struct shadow_map sizes; /* Python's `free` is not told the size */
+static _Atomic size_t withheld_bytes;
+
+struct request {
+    const struct python_allocator *real;
+    enum {
+        MALLOC,
+        CALLOC,
+        REALLOC,
+    } function;
+    void *block; /* the old one, and then the new one */
+    size_t bytes;
+};
+
+static void perform(void *argument)
+{
+    struct request *request = argument;
+    const struct python_allocator *real = request->real;
+    if (request->function == MALLOC)
+        request->block = real->malloc(real->context, request->bytes);
+    else if (request->function == CALLOC)
+        request->block = real->calloc(real->context, 1, request->bytes);
+    else
+        request->block = real->realloc(real->context, request->block, request->bytes);
+}
+
+static void allocate_under_stress(const struct call_site *site, struct request *request)
+{
+    bool is_new_object = request->real == &real_objects && request->function != REALLOC;
+    bool injected = is_new_object && trigger->before_object(site, request->bytes);
+    perform(request);
+    if (!request->block)
+        return;
+    size_t units = request->bytes / SIZE_UNIT;
+    shadow_map_set(&sizes, (uintptr_t)request->block,
+                   units < UINT8_MAX ? (uint8_t)units : UINT8_MAX);
+    /* Stale contents often look valid to a tp_traverse that runs too early. */
+    if (injected && request->function == MALLOC)
+        memset(request->block, UNSET_BYTE, request->bytes);
+}
+
+static void *allocate(const struct call_site *site, struct request *request)
+{
+    if (trigger) {
+        allocate_under_stress(site, request);
+    } else if (adapter_host.mode == AGENT_SITES) {
+        adapter_count(&python_adapter, site, request->bytes);
+        adapter_unobserved(perform, request); /* a block that malloc provides counts once */
+    } else {
+        perform(request);
+    }
+    return request->block;
+}
+
+/* Returns whether the block is withheld from reuse. */
+static bool poison(void *block)
+{
+    size_t bytes = shadow_map_get(&sizes, (uintptr_t)block) * (size_t)SIZE_UNIT;
+    memset(block, FREED_BYTE, bytes);
+    if (bytes == 0 || bytes > LARGEST_POOLED_BYTES || withheld_bytes > MAX_WITHHELD_BYTES)
+        return false;
+    withheld_bytes += bytes;
+    return true;
+}
+
+static void release(const struct python_allocator *real, void *block)
+{
+    if (block && trigger && trigger->before_free() && poison(block))
+        return;
+    real->free(real->context, block);
+}
+
+static void *object_malloc(void *context, size_t bytes)
+{
+    (void)context;
+    return allocate(CALL_SITE(), &(struct request){&real_objects, MALLOC, NULL, bytes});
+}
+
+/* Python has checked that the product does not overflow. */
+static void *object_calloc(void *context, size_t count, size_t bytes)
+{
+    (void)context;
+    return allocate(CALL_SITE(), &(struct request){&real_objects, CALLOC, NULL, count * bytes});
+}
+
+static void *object_realloc(void *context, void *block, size_t bytes)
+{
+    (void)context;
+    return allocate(CALL_SITE(), &(struct request){&real_objects, REALLOC, block, bytes});
+}
+
+static void object_free(void *context, void *block)
+{
+    (void)context;
+    uintptr_t address = (uintptr_t)block;
+    if (block && runtime_word(ACCESS_DIRECT, address + PYTHON_OBJECT_TYPE) == python.code_type)
+        code_key_retire(address);
+    release(&real_objects, block);
+}
+
+static void *memory_malloc(void *context, size_t bytes)
+{
+    (void)context;
+    return allocate(CALL_SITE(), &(struct request){&real_memory, MALLOC, NULL, bytes});
+}
+
+static void *memory_calloc(void *context, size_t count, size_t bytes)
+{
+    (void)context;
+    return allocate(CALL_SITE(), &(struct request){&real_memory, CALLOC, NULL, count * bytes});
+}
+
+static void *memory_realloc(void *context, void *block, size_t bytes)
+{
+    (void)context;
+    return allocate(CALL_SITE(), &(struct request){&real_memory, REALLOC, block, bytes});
+}
+
+static void memory_free(void *context, void *block)
+{
+    (void)context;
+    release(&real_memory, block);
+}
+
+/* The context stays the real one, so a thread that sees the change half made comes to no harm. */
+static void wrap(enum python_domain domain, struct python_allocator *real,
+                 struct python_allocator wrapper)
+{
+    python.get_allocator(domain, real);
+    wrapper.context = real->context;
+    python.set_allocator(domain, &wrapper);
+}
+
+void python_heap_wrap(const struct python_trigger *chosen)
+{
+    trigger = chosen;
+    wrap(
+        PYTHON_DOMAIN_OBJECT, &real_objects,
+        (struct python_allocator){NULL, object_malloc, object_calloc, object_realloc, object_free});
+    wrap(
+        PYTHON_DOMAIN_MEMORY, &real_memory,
+        (struct python_allocator){NULL, memory_malloc, memory_calloc, memory_realloc, memory_free});
+}

@@ -1,0 +1,7 @@
+/* Stands in front of CPython's allocators for objects and for PyMem_Malloc. */
+#pragma once
+
+#include "python_trigger.h"
+
+/* Call it once, after Python has chosen its allocators. `trigger` is null unless under `gc`. */
+void python_heap_wrap(const struct python_trigger *trigger);

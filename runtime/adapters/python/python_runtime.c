@@ -1,0 +1,66 @@
+/* Finds CPython's functions, and declines a version or build whose layout is not known. */
+#include "python_runtime.h"
+
+#include "runtime_memory.h"
+
+#include <stdio.h>
+
+struct python_runtime python;
+
+static bool choose_layout(const struct module *module)
+{
+    const unsigned long *version = adapter_variable(module, "Py_Version"); /* new in 3.11 */
+    for (size_t i = 0; version && i < sizeof python_layouts / sizeof *python_layouts; i++) {
+        if (*version >> 16 == (3 << 8 | python_layouts[i].minor)) {
+            python.layout = python_layouts[i];
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *unsupported_version(const struct module *module)
+{
+    static char reason[80];
+    const char *(*get_version)(void) = adapter_symbol(module, "Py_GetVersion");
+    const char *version = get_version ? get_version() : "?";
+    snprintf(reason, sizeof reason, "CPython %.*s is not supported (3.11 to 3.14 are)",
+             (int)strcspn(version, " "), version);
+    return reason;
+}
+
+static bool find_functions(const struct module *module)
+{
+#define FIND(member, name) (python.member = adapter_symbol(module, name))
+    return FIND(is_initialized, "Py_IsInitialized") &&
+           (FIND(running_thread, "PyThreadState_GetUnchecked") ||
+            FIND(running_thread, "_PyThreadState_UncheckedGet")) &&
+           FIND(own_thread, "PyGILState_GetThisThreadState") &&
+           FIND(main_interpreter, "PyInterpreterState_Main") &&
+           FIND(first_interpreter, "PyInterpreterState_Head") &&
+           FIND(next_interpreter, "PyInterpreterState_Next") &&
+           FIND(first_thread, "PyInterpreterState_ThreadHead") &&
+           FIND(get_allocator, "PyMem_GetAllocator") && FIND(set_allocator, "PyMem_SetAllocator") &&
+           FIND(error_occurred, "PyErr_Occurred") && FIND(clear_error, "PyErr_Clear") &&
+           FIND(gc_is_enabled, "PyGC_IsEnabled") && FIND(gc_collect, "PyGC_Collect") &&
+           FIND(add_pending_call, "_PyEval_AddPendingCall") && FIND(sys_get, "PySys_GetObject") &&
+           FIND(dict_get, "PyDict_GetItemString") && FIND(tuple_get, "PyTuple_GetItem") &&
+           FIND(call_method, "PyObject_CallMethod") && FIND(is_true, "PyObject_IsTrue") &&
+           FIND(release, "Py_DecRef");
+#undef FIND
+}
+
+const char *python_runtime_open(const struct module *module)
+{
+    if (!choose_layout(module))
+        return unsupported_version(module);
+    python.module = module;
+    python.code_type = (uintptr_t)adapter_variable(module, "PyCode_Type");
+    if (!python.code_type || !find_functions(module))
+        return "this CPython does not export its C API";
+    /* These builds have a larger object header, which moves every field. */
+    if (runtime_word(ACCESS_DIRECT, python.code_type + PYTHON_TYPE_BASIC_SIZE) !=
+        python.layout.code_instructions)
+        return "free-threaded and trace-refs builds of CPython are not supported";
+    return NULL;
+}

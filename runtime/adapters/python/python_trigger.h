@@ -1,0 +1,17 @@
+/* Makes CPython's cycle collector run, at a point where it could have run by itself. That point
+ * depends on the version. Every function needs the GIL. */
+#pragma once
+
+#include "adapter.h"
+
+struct python_trigger {
+    /* As in struct adapter. */
+    unsigned (*plan)(struct chance chance);
+    /* Runs before an object's allocation. Returns whether a collection is to follow it. */
+    bool (*before_object)(const struct call_site *site, size_t bytes);
+    /* Runs before a block is freed. Returns whether a forced collection is under way. */
+    bool (*before_free)(void);
+};
+
+extern const struct python_trigger python_trigger_by_count;        /* 3.11 */
+extern const struct python_trigger python_trigger_by_pending_call; /* 3.12 and later */

@@ -1,0 +1,174 @@
+/* CPython 3.11 collects right after it has allocated a container, if the youngest generation's
+ * count has passed its threshold. So an injection raises the counts and leaves the rest to Python.
+ * If the object was no container, the counts are put back at the allocator's next call. */
+#include "python_runtime.h"
+#include "python_trigger.h"
+#include "runtime_memory.h"
+#include "thread_pool.h"
+
+enum {
+    YOUNG = 0,
+    MIDDLE = 1,
+    OLD = 2,
+    /* Python calls its allocator from a few hundred places. */
+    REMEMBERED_CALLERS = 1 << 12,
+    /* Later hits collect only the two young generations, which costs next to nothing. */
+    FULL_ROUNDS = 2,
+};
+
+/* All three are guarded by the GIL, which 3.11 shares among its interpreters. */
+static struct {
+    struct python_collector *collector; /* null unless counts are raised */
+    struct injection injection;
+    int added[PYTHON_GENERATIONS];
+    ptrdiff_t added_long_lived;
+    ptrdiff_t collections_before;
+} raised;
+
+/* What each caller of the allocator makes is learnt from its effect on the count. */
+static struct caller {
+    uintptr_t pc;
+    enum {
+        MAKES_UNKNOWN,
+        MAKES_PLAIN_OBJECTS,
+        MAKES_CONTAINERS, /* at least once */
+    } makes;
+} callers[REMEMBERED_CALLERS];
+
+static struct {
+    struct caller *caller; /* null if a free, which may lower the count, has come since */
+    const struct python_collector *collector;
+    int count;
+} last_allocation;
+
+static THREAD_LOCAL bool is_poisoning;
+
+static struct python_collector *running_collector(void)
+{
+    uintptr_t thread = (uintptr_t)python.running_thread();
+    if (!thread)
+        return NULL;
+    uintptr_t interpreter = runtime_word(ACCESS_DIRECT, thread + PYTHON_THREAD_INTERPRETER);
+    struct python_collector *collector = (void *)(interpreter + PYTHON_311_INTERPRETER_COLLECTOR);
+    return collector->youngest == &collector->generations[YOUNG] ? collector : NULL;
+}
+
+static ptrdiff_t collections_so_far(const struct python_collector *collector)
+{
+    ptrdiff_t sum = 0;
+    for (int generation = YOUNG; generation <= OLD; generation++)
+        sum += collector->totals[generation].collections;
+    return sum;
+}
+
+static void raise_count(int generation, int least)
+{
+    int *count = &raised.collector->generations[generation].count;
+    raised.added[generation] = *count < least ? least - *count : 0;
+    *count += raised.added[generation];
+}
+
+static void raise_counts(struct python_collector *collector, struct injection injection)
+{
+    raised = (__typeof__(raised)){.collector = collector,
+                                  .injection = injection,
+                                  .collections_before = collections_so_far(collector)};
+    int oldest = injection.collections & COLLECT_MAJOR ? OLD : MIDDLE;
+    raise_count(YOUNG, collector->generations[YOUNG].threshold); /* the object adds the last one */
+    if (collector->generations[oldest].threshold < INT32_MAX)
+        raise_count(oldest, collector->generations[oldest].threshold + 1);
+    /* Python puts a full collection off until the old generation has grown by a quarter. */
+    if (oldest == OLD)
+        raised.added_long_lived = collector->long_lived_total;
+    collector->long_lived_pending += raised.added_long_lived;
+    is_poisoning = true;
+    adapter_poison_frees(true);
+}
+
+/* Winds up the last injection. Returns true if it cannot, because its collection is under way. */
+static bool settle(void)
+{
+    struct python_collector *collector = raised.collector;
+    if (collector && collector->collecting)
+        return true;
+    if (is_poisoning) {
+        is_poisoning = false;
+        adapter_poison_frees(false);
+    }
+    if (!collector)
+        return false;
+    raised.collector = NULL;
+    if (collections_so_far(collector) != raised.collections_before)
+        return false;
+    for (int generation = YOUNG; generation <= OLD; generation++)
+        collector->generations[generation].count -= raised.added[generation];
+    collector->long_lived_pending -= raised.added_long_lived;
+    adapter_retract(raised.injection);
+    return false;
+}
+
+static void learn_from_last_allocation(const struct python_collector *collector)
+{
+    struct caller *caller = last_allocation.caller;
+    last_allocation.caller = NULL;
+    if (!caller || last_allocation.collector != collector)
+        return;
+    int growth = collector->generations[YOUNG].count - last_allocation.count;
+    if (growth == 1)
+        caller->makes = MAKES_CONTAINERS;
+    else if (growth == 0 && caller->makes == MAKES_UNKNOWN)
+        caller->makes = MAKES_PLAIN_OBJECTS;
+}
+
+static struct caller *caller_at(uintptr_t pc)
+{
+    struct caller *caller = &callers[adapter_mix(0, pc - python.module->bias) % REMEMBERED_CALLERS];
+    if (caller->pc != pc)
+        *caller = (struct caller){pc, MAKES_UNKNOWN};
+    return caller;
+}
+
+static bool before_object(const struct call_site *site, size_t bytes)
+{
+    settle();
+    struct python_collector *collector = running_collector();
+    if (!collector || collector->collecting) {
+        last_allocation.caller = NULL;
+        return false;
+    }
+    learn_from_last_allocation(collector);
+    /* Only Python itself makes containers. An extension's own PyObject_Malloc never does. */
+    if (site->pc < python.module->start || site->pc >= python.module->end)
+        return false;
+    struct caller *caller = caller_at(site->pc);
+    if (caller->makes != MAKES_PLAIN_OBJECTS) {
+        struct injection injection = adapter_allocation(&python_adapter, site, bytes);
+        if (injection.collections) {
+            raise_counts(collector, injection);
+            return true;
+        }
+    }
+    last_allocation.caller = caller;
+    last_allocation.collector = collector;
+    last_allocation.count = collector->generations[YOUNG].count;
+    return false;
+}
+
+static bool before_free(void)
+{
+    last_allocation.caller = NULL;
+    return settle();
+}
+
+/* The conditions of _PyObject_GC_Link. A threshold too high to pass turns collection off too. */
+static unsigned plan(struct chance chance)
+{
+    const struct python_collector *collector = running_collector();
+    int threshold = collector->generations[YOUNG].threshold;
+    if (!python.is_initialized() || !collector->enabled || threshold == 0 ||
+        threshold == INT32_MAX || python.error_occurred())
+        return 0;
+    return chance.round < FULL_ROUNDS ? COLLECT_MAJOR : COLLECT_MINOR;
+}
+
+const struct python_trigger python_trigger_by_count = {plan, before_object, before_free};
