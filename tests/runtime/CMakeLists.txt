@@ -1,2 +1,5 @@
 add_subdirectory(dex)
 add_subdirectory(adapters)
+add_subdirectory(adapters/lua)
+add_subdirectory(adapters/python)
+add_subdirectory(adapters/jvm)

@@ -1,0 +1,18 @@
+set(jdk /usr/lib/jvm/default-java)
+
+# The script compiles these itself. Here they get the flags that the linter needs.
+file(GLOB cases CONFIGURE_DEPENDS cases/*/ext.c)
+add_library(jvm_test_sources OBJECT EXCLUDE_FROM_ALL host.c probe.c ${cases})
+add_library(jvm_layout OBJECT layout.c)
+foreach(target jvm_test_sources jvm_layout)
+  target_include_directories(${target} SYSTEM PRIVATE ${jdk}/include ${jdk}/include/linux)
+endforeach()
+target_include_directories(jvm_layout PRIVATE ${PROJECT_SOURCE_DIR}/runtime/adapters/jvm)
+
+# javac takes a second to start, so one run compiles every test program and workload.
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS *.java ${PROJECT_SOURCE_DIR}/tests/workloads/*.java)
+add_custom_command(OUTPUT classes/Frames.class DEPENDS ${programs}
+  COMMAND ${jdk}/bin/javac -d classes ${programs})
+add_custom_target(jvm_test_classes ALL DEPENDS classes/Frames.class)
+
+shake_script_test(adapter_jvm jvm.sh)

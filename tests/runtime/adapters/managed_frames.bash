@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# Checks of managed frames and of correct programs, for any runtime.
+#
+# A "frames" program prints its own traceback, one "FUNCTION FILE LINE" a frame, and then calls
+# probe_stop (probe_stop.h) from a native function on the same line.
+
+# shellcheck source=../../check.sh
+[[ -v AGENT ]] || source "$SOURCE/tests/check.sh"
+
+# shellcheck disable=SC2016 # the variables are jq's
+readonly PROBED_SITE='.frames as $frames | [.sites[] | select(.bytes == 424242)][0]' \
+    PROBED_THREAD='.frames as $frames
+        | [.threads[] | select(any($frames[.stack[]]; .function == "probe_stop"))][0]' \
+    AS_TRACEBACK='$frames[.stack[]] | select(.kind == "managed")
+        | "\(.function) \(.file) \(.line // 0)"'
+
+# expect_call_order FILE SELECTOR FUNCTION...: the stack has these frames, innermost first.
+expect_call_order() {
+    # shellcheck disable=SC2016
+    expect_equal "$(jq -r "$2"' | [$frames[.stack[]].function | select(IN($ARGS.positional[]))]
+        | join(" ")' "$1" --args "${@:3}")" "${*:3}"
+}
+
+# expect_site_equals_traceback COMMAND...: leaves the results in sites.json.
+expect_site_equals_traceback() {
+    expect_exit 0 stackshake sites -o sites.json -- "$@"
+    expect_match out .
+    expect_equal "$(jq -r "$PROBED_SITE | $AS_TRACEBACK" sites.json)" "$(<out)"
+}
+
+# expect_dump_equals_traceback COMMAND...: leaves the dump in dump.json.
+expect_dump_equals_traceback() {
+    local pid
+    mkfifo stopped
+    PROBE_FIFO=$PWD/stopped stackshake run -- "$@" >traceback &
+    exec 3<>stopped
+    read -r -t 60 -u 3 pid || fail "the program did not reach the probe"
+    stackshake dump --json "$pid" >dump.json || true
+    kill "$pid"
+    wait
+    rm stopped
+    expect_match traceback .
+    expect_equal "$(jq -r "$PROBED_THREAD | $AS_TRACEBACK" dump.json)" "$(<traceback)"
+}
+
+# expect_survives_dumps FRAME COMMAND...: the command prints "ready", works until the file `stop`
+# exists, and prints "ok". Most dumps must have a managed frame that matches FRAME.
+expect_survives_dumps() {
+    local pid dump seen=0 dumps=${DUMP_RUNS:-20}
+    mkfifo output
+    stackshake run -- "${@:2}" >output &
+    pid=$!
+    exec 3<output
+    read -r -t 60 -u 3 || fail "the program did not start"
+    for ((dump = 0; dump < dumps; dump++)); do
+        timeout 60 stackshake dump "$pid" >dump.txt || break
+        ! grep -Eq "^ +at $1" dump.txt || seen=$((seen + 1))
+    done
+    touch stop
+    expect_equal "$(timeout 60 cat <&3)" ok
+    wait "$pid"
+    rm stop output
+    expect_equal "$dump" "$dumps"
+    ((seen * 2 > dumps)) || fail "only $seen of $dumps dumps have $1:"$'\n'"$(<dump.txt)"
+}
+
+# expect_no_false_alarm COMMAND...: collections run, and the output is the usual one.
+expect_no_false_alarm() {
+    "$@" >usual
+    expect_exit 0 stackshake gc -o results.json -- "$@"
+    expect_equal "$(<out)" "$(<usual)"
+    expect_json results.json '.injections > 0 and .findings == []'
+}

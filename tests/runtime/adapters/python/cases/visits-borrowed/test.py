@@ -1,0 +1,16 @@
+import gc
+import ext
+
+
+def count_children():
+    children = []
+    children.append(ext.child(children))
+    labels = set()
+    for label in "abc":
+        labels.add(frozenset(label))
+    return len(children)
+
+
+gc.collect()
+assert count_children() == 1, "CORRUPT"
+print("ok")

@@ -1,0 +1,134 @@
+# shellcheck shell=bash
+# The CPython adapter, on Debian's python3 or on the interpreter that TEST_PYTHON names.
+# shellcheck source=../gc_cases.bash
+source "$SOURCE/tests/runtime/adapters/gc_cases.bash"
+# shellcheck source=../managed_frames.bash
+source "$SOURCE/tests/runtime/adapters/managed_frames.bash"
+
+readonly HERE=$SOURCE/tests/runtime/adapters/python WORKLOADS=$SOURCE/tests/workloads
+readonly PYTHON=${TEST_PYTHON:-/usr/bin/python3}
+read -r minor headers < <("$PYTHON" -c \
+    'import sys, sysconfig; print(sys.version_info.minor, sysconfig.get_path("include"))')
+readonly COMPILE=(cc -O2 -g "-I$headers")
+export PYTHONPATH=. PYTHONDONTWRITEBYTECODE=1 PYTHONUTF8=1
+
+build_case() {
+    # These two need a collection inside an allocation, which 3.12 did away with.
+    [[ $minor == 11 || -n ${3:-} || $1 != */@(early-track|borrowed-target) ]] ||
+        skip "no bug on 3.$minor"
+    "${COMPILE[@]}" -fPIC -shared "${@:3}" "$1/ext.c" -o "$2/ext.so"
+}
+
+case_command() {
+    command=(env "PYTHONPATH=$2" "$PYTHON" "$1/test.py")
+}
+
+build_probe() {
+    "${COMPILE[@]}" -fPIC -shared "$HERE/probe.c" -o probe.so
+}
+
+test_layout_agrees_with_the_headers() {
+    "${COMPILE[@]}" "-I$SOURCE/runtime/adapters/python" "$HERE/layout.c" -o layout
+    ./layout
+}
+
+test_no_false_alarm_on_the_standard_library() {
+    expect_no_false_alarm "$PYTHON" "$WORKLOADS/stdlib.py"
+}
+
+test_no_false_alarm_with_threads_and_fork() {
+    expect_no_false_alarm "$PYTHON" "$WORKLOADS/threads.py"
+}
+
+test_no_false_alarm_on_lxml() {
+    "$PYTHON" -c 'import lxml' 2>/dev/null || skip "$PYTHON has no lxml"
+    expect_no_false_alarm "$PYTHON" "$WORKLOADS/lxml_trees.py"
+}
+
+test_collector_that_is_off_stays_off() {
+    local off
+    for off in 'gc.disable()' 'gc.set_threshold(0)'; do
+        expect_no_false_alarm "$PYTHON" -c "import gc, json, sqlite3
+$off
+gc.callbacks.append(lambda *_: print('collected'))
+print(json.loads('[[{}], [{}]]'), sqlite3.connect(':memory:').execute('select 1').fetchall())
+gc.callbacks.clear()"
+    done
+}
+
+test_counts_only_collections_that_ran() {
+    build_case "$HERE/cases/early-track" . -DFIXED
+    expect_exit 0 stackshake gc -o results.json -- "$PYTHON" -c "import gc, os, ext
+pairs = [ext.pair([i]) for i in range(10)]
+gc.disable()
+print(sum(generation['collections'] for generation in gc.get_stats()), flush=True)
+os._exit(0)"
+    expect_json results.json ".injections > 0 and .injections <= $(<out)"
+}
+
+test_finds_bug_with_the_debug_allocator_and_tracemalloc() {
+    prepare_case "$HERE/cases/visits-borrowed"
+    PYTHONDEVMODE=1 PYTHONTRACEMALLOC=1 expect_exit 1 stackshake gc -- "${command[@]}"
+    build_case "$HERE/cases/visits-borrowed" built -DFIXED
+    PYTHONDEVMODE=1 PYTHONTRACEMALLOC=1 expect_no_false_alarm "${command[@]}"
+}
+
+test_finds_bug_in_a_libpython_that_is_loaded_later() {
+    [[ ! -v TEST_PYTHON ]] || skip "this uses Debian's libpython"
+    build_case "$HERE/cases/early-track" .
+    cc "$HERE/host.c" -o host
+    expect_exit 1 stackshake gc -o results.json -- \
+        ./host "libpython3.$minor.so.1.0" "$HERE/cases/early-track/test.py"
+    expect_blamed results.json new_pair
+}
+
+test_site_has_the_frames_of_the_traceback_in_call_order() {
+    local where
+    build_probe
+    for where in main thread; do
+        expect_site_equals_traceback "$PYTHON" "$HERE/frames.py" $where
+        expect_call_order sites.json "$PROBED_SITE" probe_stop größe 生成 long call_back outer
+    done
+}
+
+test_dump_has_the_frames_of_the_traceback_in_call_order() {
+    local where
+    build_probe
+    for where in main thread fork; do
+        expect_dump_equals_traceback "$PYTHON" "$HERE/frames.py" $where
+        expect_call_order dump.json "$PROBED_THREAD" probe_stop größe 生成 long call_back outer
+    done
+}
+
+test_sites_counts_each_object_once() {
+    expect_exit 0 stackshake sites -o sites.json -- "$PYTHON" -c "
+def small(): return bytes(100)
+def large(): return bytes(10000)
+for _ in range(1000): small(), large()"
+    local function
+    for function in small large; do
+        expect_json sites.json ".frames as \$frames | [.sites[]
+            | select(any(\$frames[.stack[]]; .function == \"$function\")).hits] | add / 10 | floor == 100"
+    done
+}
+
+test_function_does_not_take_the_name_of_a_freed_one() {
+    expect_exit 0 stackshake sites -o sites.json -- "$PYTHON" -c \
+        'for i in range(50): eval(compile("bytes(100)", f"chunk{i}", "eval"))'
+    expect_json sites.json '[.frames[].file // "" | select(startswith("chunk"))] | unique | length == 50'
+}
+
+test_busy_program_survives_dumps() {
+    expect_survives_dumps '<module>' "$PYTHON" "$HERE/busy.py"
+}
+
+test_other_version_is_declined_by_name() {
+    cc -rdynamic -x c - -o old <<<'void PyEval_EvalCode(void) {}
+        const char *Py_GetVersion(void) { return "3.9.18 (main)"; }
+        int main(void) {}'
+    expect_exit 2 stackshake gc -- ./old
+    expect_match err 'CPython 3.9.18 is not supported'
+}
+
+case_tests python
+run_tests "$@"
