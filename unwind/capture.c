@@ -1,7 +1,7 @@
 /* The ways into the unwinder: each picks a walker, and says what to do with the frames. */
 #include "capture.h"
 
-#include "last_stack.h"
+#include "helper.h"
 #include "memory.h"
 #include "private_call.h"
 #include "stack_hash.h"
@@ -59,9 +59,12 @@ static void hash_frame(void *context, const struct shake_frame *frame, uint32_t 
     hasher->has_dex_pc |= frame->dex_pc != 0;
 }
 
-__attribute__((noinline)) static struct stack_summary
-summarize_carefully(const struct call_site *site, uint32_t max_depth)
+__attribute__((noinline)) struct stack_summary capture_summary_by_walk(const struct call_site *site,
+                                                                       uint32_t max_depth)
 {
+    struct stack_summary summary = helper_walk(site, NULL, 0);
+    if (LIKELY(summary.depth))
+        return summary;
     struct hasher hasher = {0};
     struct walk_result result = walk(&(struct walk_request){
         .site = site, .max_depth = max_depth, .visit = hash_frame, .context = &hasher});
@@ -71,8 +74,12 @@ summarize_carefully(const struct call_site *site, uint32_t max_depth)
 
 struct stack_summary capture_summary(const struct call_site *site, uint32_t max_depth)
 {
-    struct stack_summary summary = last_stack_summary(site);
-    return summary.depth ? summary : summarize_carefully(site, max_depth);
+    const struct known_stack *stack = helper_foretell(site);
+    if (UNLIKELY(!stack))
+        return capture_summary_by_walk(site, max_depth);
+    struct stack_summary summary = {stack->id, stack->depth, SHAKE_END_COMPLETE, false};
+    helper_release();
+    return summary;
 }
 
 static void store_frame(void *frames, const struct shake_frame *frame, uint32_t depth)

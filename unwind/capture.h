@@ -38,6 +38,9 @@ struct stack_summary {
  * least CAPTURE_REMEMBERED_DEPTH. This is the path that every allocation takes. */
 struct stack_summary capture_summary(const struct call_site *site, uint32_t max_depth);
 
+/* Its second half, for a caller that has inlined the first (helper_foretell). */
+struct stack_summary capture_summary_by_walk(const struct call_site *site, uint32_t max_depth);
+
 struct walk_result {
     uint32_t depth;
     enum shake_end end;

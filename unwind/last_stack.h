@@ -1,17 +1,56 @@
-/* Tier 1: each thread remembers its last stack, and walks only the frames that are new.
- *
- * Both functions fail unless the whole stack lies on the thread's own, has simple rules, is at most
- * CAPTURE_REMEMBERED_DEPTH deep and is complete. They also fail when they interrupt each other.
- * The caller then takes a careful walk. */
+/* Tier 1: a thread remembers its last stack, and walks only the frames that are new. */
 #pragma once
 
 #include "capture.h"
+#include "rule.h"
+#include "thread_stack.h"
 
-/* On failure the depth is 0. */
-struct stack_summary last_stack_summary(const struct call_site *site);
+/* Kept frames have the indexes from `innermost` to OUTERMOST, so their pcs lie in backtrace order.
+ * The index on either side of them is a sentinel. */
+enum {
+    OUTERMOST = CAPTURE_REMEMBERED_DEPTH,
+    BEYOND = OUTERMOST + 1
+};
 
-/* Stores up to `max` return addresses and returns their number, or 0. */
-uint32_t last_stack_backtrace(const struct call_site *site, void **pcs, uint32_t max);
+/* Where a kept frame saved a frame pointer that an outer frame's rule then used. */
+struct saved_fp {
+    size_t frame;
+    const uintptr_t *slot;
+    uintptr_t value;
+};
 
-/* Makes this thread's next capture walk every frame, so that a benchmark can time tier 2. */
-void last_stack_forget(void);
+/* The outermost of a run of kept frames in a module that can be unloaded. */
+struct transient_use {
+    uint32_t frame;
+    uint32_t module;
+};
+
+struct new_frame {
+    uintptr_t sp, pc;
+    struct rule rule;
+};
+
+/* Start with it zeroed, set `range`, and forget. */
+struct last_stack {
+    struct stack_range range; /* the thread's own stack */
+    size_t innermost;
+    size_t saved_fp_count, transient_count;
+    uintptr_t sp[BEYOND + 1];
+    uintptr_t pc[BEYOND + 1];
+    uint64_t hash[BEYOND + 1];       /* of this frame and all outer ones */
+    uintptr_t needed_fp[BEYOND + 1]; /* what the walk from here on took it to be; 0 if unused */
+    struct saved_fp saved_fps[CAPTURE_REMEMBERED_DEPTH];
+    struct transient_use transients[CAPTURE_REMEMBERED_DEPTH];
+    struct new_frame new_frames[CAPTURE_REMEMBERED_DEPTH];
+};
+
+void last_stack_forget(struct last_stack *last);
+
+/* Makes the kept stack the present one. Fails unless that lies on the thread's own stack, has only
+ * simple rules, is at most CAPTURE_REMEMBERED_DEPTH deep and is complete. */
+bool last_stack_update(struct last_stack *last, const struct call_site *site);
+
+static inline size_t last_stack_depth(const struct last_stack *last)
+{
+    return BEYOND - last->innermost;
+}

@@ -18,6 +18,19 @@ void *memory_map(size_t size)
     return pages < 0 ? NULL : (void *)pages;
 }
 
+void *memory_map_huge(size_t size)
+{
+    char *pages = memory_map(size + HUGE_PAGE_BYTES);
+    if (!pages)
+        return NULL;
+    size_t before = -(uintptr_t)pages % HUGE_PAGE_BYTES;
+    if (before)
+        memory_unmap(pages, before);
+    memory_unmap(pages + before + size, HUGE_PAGE_BYTES - before);
+    system_call(SYS_madvise, pages + before, size, MADV_HUGEPAGE);
+    return pages + before;
+}
+
 void memory_unmap(void *pages, size_t size)
 {
     system_call(SYS_munmap, pages, size);

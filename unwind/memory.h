@@ -6,11 +6,17 @@
 #include <stdint.h>
 
 enum {
-    PAGE_BYTES = 4096
+    PAGE_BYTES = 4096,
+    HUGE_PAGE_BYTES = 2 << 20,
 };
 
 /* Zeroed pages from the kernel, or null. */
 void *memory_map(size_t size);
+
+/* The same, in huge pages if the kernel grants them: for a table whose reads would otherwise each
+ * miss the TLB. `size` is a multiple of HUGE_PAGE_BYTES. */
+void *memory_map_huge(size_t size);
+
 void memory_unmap(void *pages, size_t size);
 
 /* Whether the page at `address` can be read now. Costs one system call, which sandboxes allow. */

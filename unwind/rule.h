@@ -32,7 +32,7 @@ enum {
     RULE_DEEPEST_FP_WORD = 16
 };
 
-struct rule {
+struct __attribute__((aligned(8))) rule {
     uint8_t kind;        /* enum rule_kind */
     uint8_t fp_word : 7; /* the caller's frame pointer is so many words below the CFA; 0: as is */
     uint8_t follows_call : 1; /* a call instruction ends here, so a guess may too */
@@ -41,6 +41,11 @@ struct rule {
 };
 
 _Static_assert(sizeof(struct rule) == sizeof(uint64_t), "a rule is read with one load");
+
+static inline enum rule_kind rule_plain_kind(struct rule rule)
+{
+    return (enum rule_kind)(rule.kind & (RULE_TRANSIENT - 1));
+}
 
 static inline uintptr_t rule_cfa(struct rule rule, uintptr_t base)
 {

@@ -18,20 +18,11 @@ static const struct rule_table first_table = {FIRST_CAPACITY - 1, first_entries}
 const struct rule_table *_Atomic rule_cache = &first_table;
 static size_t rule_count;
 
-/* The address's entry, or the free one where it belongs. */
-static struct rule_entry *table_probe(const struct rule_table *table, uintptr_t return_address)
+static void table_fill(const struct rule_table *table, uintptr_t return_address, struct rule rule)
 {
-    for (uintptr_t index = return_address;; index++) {
-        struct rule_entry *entry = &table->entries[index & table->mask];
-        uintptr_t held = atomic_load_explicit(&entry->return_address, memory_order_acquire);
-        if (held == return_address || held == 0)
-            return entry;
-    }
-}
-
-static void entry_fill(struct rule_entry *entry, uintptr_t return_address, struct rule rule)
-{
-    atomic_store_explicit(&entry->rule, rule, memory_order_relaxed);
+    bool found;
+    struct rule_entry *entry = rule_table_probe(*table, return_address, &found);
+    __atomic_store(&entry->rule, &rule, __ATOMIC_RELAXED);
     atomic_store_explicit(&entry->return_address, return_address, memory_order_release);
 }
 
@@ -50,7 +41,7 @@ static bool table_grow(void)
     for (size_t i = 0; i <= old->mask; i++) {
         uintptr_t return_address = old->entries[i].return_address;
         if (return_address)
-            entry_fill(table_probe(table, return_address), return_address, old->entries[i].rule);
+            table_fill(table, return_address, old->entries[i].rule);
     }
     rule_cache = table;
     return true;
@@ -58,12 +49,14 @@ static bool table_grow(void)
 
 static void table_store(uintptr_t return_address, struct rule rule)
 {
-    if (table_probe(rule_cache, return_address)->return_address == 0) {
+    bool found;
+    rule_table_probe(*rule_cache, return_address, &found);
+    if (!found) {
         if (rule_count * ENTRIES_PER_RULE > rule_cache->mask && !table_grow())
             return;
         rule_count++;
     }
-    entry_fill(table_probe(rule_cache, return_address), return_address, rule);
+    table_fill(rule_cache, return_address, rule);
 }
 
 struct lesson {
@@ -94,9 +87,11 @@ struct rule rule_cache_find(uintptr_t return_address)
     if (return_address <= PAGE_BYTES)
         return (struct rule){.kind = RULE_NOT_CODE};
 
-    const struct rule_entry *entry = table_probe(rule_cache, return_address);
-    if (entry->return_address == return_address) {
-        struct rule rule = entry->rule;
+    bool found;
+    struct rule_entry *entry = rule_table_probe(*rule_cache, return_address, &found);
+    if (found) {
+        struct rule rule;
+        __atomic_load(&entry->rule, &rule, __ATOMIC_RELAXED);
         if (!(rule.kind & RULE_TRANSIENT) || module_is_loaded(module_table[rule.module])) {
             rule.kind &= (uint8_t)~RULE_TRANSIENT;
             return rule;

@@ -1,6 +1,7 @@
 /* Tier 2: the process's table from return address to rule. Readers take no lock. */
 #pragma once
 
+#include "likely.h"
 #include "rule.h"
 
 #include <stdatomic.h>
@@ -8,7 +9,7 @@
 
 struct rule_entry {
     _Atomic uintptr_t return_address; /* 0 while the entry is free; never changes afterwards */
-    _Atomic struct rule rule;
+    struct rule rule;                 /* only a transient one is ever replaced */
 };
 
 /* Open addressing on the address's low bits, which are as good as any hash of them. */
@@ -24,12 +25,16 @@ extern __attribute__((visibility("hidden"))) const struct rule_table *_Atomic ru
  * Safe in a signal handler. */
 struct rule rule_cache_find(uintptr_t return_address);
 
-/* The first try of rule_cache_find, for a walker to inline: two loads from one cache line. Unless
- * it gives a kind that the walker can use as it is, the walker calls rule_cache_find. */
-static inline struct rule rule_table_peek(struct rule_table table, uintptr_t return_address)
+/* The address's entry, or the free one where it belongs. A walker may use a rule in it at once if
+ * its kind is RULE_FROM_SP or RULE_FROM_FP. For any other, it calls rule_cache_find. */
+static inline struct rule_entry *rule_table_probe(struct rule_table table, uintptr_t return_address,
+                                                  bool *found)
 {
-    const struct rule_entry *entry = &table.entries[return_address & table.mask];
-    if (atomic_load_explicit(&entry->return_address, memory_order_acquire) != return_address)
-        return (struct rule){.kind = RULE_UNAVAILABLE};
-    return atomic_load_explicit(&entry->rule, memory_order_relaxed);
+    for (uintptr_t index = return_address;; index++) {
+        struct rule_entry *entry = &table.entries[index & table.mask];
+        uintptr_t held = atomic_load_explicit(&entry->return_address, memory_order_acquire);
+        *found = held == return_address;
+        if (LIKELY(*found) || held == 0)
+            return entry;
+    }
 }

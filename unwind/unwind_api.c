@@ -1,7 +1,7 @@
 /* The functions of <stackshake/unwind.h>, and the library's constructor. */
 #include <stackshake/unwind.h>
 
-#include "last_stack.h"
+#include "helper.h"
 #include "walk.h"
 
 #include <string.h>
@@ -24,15 +24,28 @@ static void store_pc(void *pcs, const struct shake_frame *frame, uint32_t depth)
     ((void **)pcs)[depth] = (void *)frame->pc;
 }
 
+__attribute__((noinline)) static uint32_t backtrace_by_walk(const struct call_site *site,
+                                                            void **pcs, uint32_t max)
+{
+    uint32_t depth = helper_walk(site, pcs, max).depth;
+    if (LIKELY(depth))
+        return depth < max ? depth : max;
+    return walk(&(struct walk_request){
+                    .site = site, .max_depth = max, .visit = store_pc, .context = pcs})
+        .depth;
+}
+
 int shake_backtrace(void **pcs, int max)
 {
-    if (max <= 0)
-        return 0;
-    uint32_t depth = last_stack_backtrace(CALL_SITE(), pcs, (uint32_t)max);
-    if (!depth) {
-        struct walk_request request = {
-            .site = CALL_SITE(), .max_depth = depth_limit(max), .visit = store_pc, .context = pcs};
-        depth = walk(&request).depth;
+    uint32_t depth = depth_limit(max);
+    const struct known_stack *stack = helper_foretell(CALL_SITE());
+    if (LIKELY(stack)) {
+        depth = stack->depth < depth ? stack->depth : depth;
+        if (LIKELY(depth))
+            memcpy(pcs, stack->values, depth * sizeof *pcs);
+        helper_release();
+    } else {
+        depth = backtrace_by_walk(CALL_SITE(), pcs, depth);
     }
     KEEP_FRAME();
     return (int)depth;
@@ -40,7 +53,14 @@ int shake_backtrace(void **pcs, int max)
 
 uint64_t shake_stack_id(void)
 {
-    uint64_t id = capture_summary(CALL_SITE(), CAPTURE_MAX_DEPTH).id;
+    uint64_t id;
+    const struct known_stack *stack = helper_foretell(CALL_SITE());
+    if (LIKELY(stack)) {
+        id = stack->id;
+        helper_release();
+    } else {
+        id = capture_summary_by_walk(CALL_SITE(), CAPTURE_MAX_DEPTH).id;
+    }
     KEEP_FRAME();
     return id;
 }

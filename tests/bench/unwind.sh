@@ -4,9 +4,9 @@
 #
 # Every allocation calls unw_backtrace and one other function, in alternating order. Ours take turns
 # of 1,024 allocations, so none finds a stack remembered that it would not find in real use. Times
-# are means, with the learning of new rules, less the cost of reading the clock. Calls of over half
-# a millisecond count as preempted and are dropped, except among a process's first 10,000, which
-# have their own column. A ratio compares the two functions on the same allocations.
+# are means, with the learning of new rules, less the cost of reading the clock. A long call is
+# dropped if the thread was preempted. A process's first 10,000 allocations have their own column.
+# A ratio compares the two functions on the same allocations.
 set -euo pipefail
 # shellcheck source=../workloads/programs.bash
 source "$SOURCE/tests/workloads/programs.bash"
@@ -31,7 +31,7 @@ awk '
         print "Nanoseconds a call, and how many times as fast as unw_backtrace"
         layout = "%-8s %8s %6s %13s %15s %15s %15s %15s %10s\n"
         printf layout, "program", "stacks", "frames", "unw_backtrace", "shake_stack_id",
-            "shake_backtrace", "no last stack", "first 10,000", "backtrace"
+            "shake_backtrace", "tier 1 off", "first 10,000", "backtrace"
     }
     $1 != "reference" {
         printf layout, $1, $2, sprintf("%.0f", $3), sprintf("%.0f ns", $5), cell(4), cell(6), cell(8),

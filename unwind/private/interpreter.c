@@ -116,13 +116,11 @@ static enum column_state read_column(struct machine *machine, int column, uintpt
     return result == 0 ? COLUMN_CHANGED : COLUMN_FAILED;
 }
 
-/* Runs the frame's rules, and gives the caller's pc and stack pointer. */
-static enum step_outcome run(struct machine *machine, const struct fde *fde, uintptr_t *pc,
-                             uintptr_t *sp)
+/* Runs the program, and gives the caller's pc and stack pointer. */
+static enum step_outcome run(struct machine *machine, uintptr_t *pc, uintptr_t *sp)
 {
     machine->failure = STEP_DAMAGED;
-    if (!row_program_build(&program, fde, machine->address) ||
-        unw_init_remote(&machine->cursor, address_space, machine) != 0)
+    if (unw_init_remote(&machine->cursor, address_space, machine) != 0)
         return STEP_DAMAGED;
     int result = unw_step(&machine->cursor);
     if (result <= 0)
@@ -149,7 +147,8 @@ void interpreter_step(const struct fde *fde, struct step *step)
     struct machine machine = {
         .address = step->address, .registers = step->registers, .stack = step->stack};
     uintptr_t pc, sp;
-    step->outcome = run(&machine, fde, &pc, &sp);
+    step->outcome =
+        row_program_build(&program, fde, step->address) ? run(&machine, &pc, &sp) : STEP_DAMAGED;
     if (step->outcome != STEP_TAKEN)
         return;
     read_dex_pc(&machine, step);
@@ -174,7 +173,7 @@ static bool is_words_above(uintptr_t address, uintptr_t base)
     return address > base && address - base <= INT32_MAX && (address - base) % sizeof base == 0;
 }
 
-struct rule interpreter_learn(const struct fde *fde, uintptr_t address)
+static struct rule learn_from_program(uintptr_t address)
 {
     struct registers tags = {0};
     registers_set(&tags, REGISTER_PC, address);
@@ -184,7 +183,7 @@ struct rule interpreter_learn(const struct fde *fde, uintptr_t address)
     const struct rule general = {.kind = RULE_GENERAL};
 
     uintptr_t pc, cfa, value;
-    enum step_outcome outcome = run(&machine, fde, &pc, &cfa);
+    enum step_outcome outcome = run(&machine, &pc, &cfa);
     if (outcome == STEP_OUTERMOST || outcome == STEP_DAMAGED)
         return (struct rule){.kind = outcome == STEP_OUTERMOST ? RULE_OUTERMOST : RULE_DAMAGED};
     if (outcome != STEP_TAKEN || program.is_signal_frame || (pc ^ MEMORY_TAG) != cfa - sizeof pc ||
@@ -208,4 +207,23 @@ struct rule interpreter_learn(const struct fde *fde, uintptr_t address)
         return general;
     rule.fp_word = words & 0x7f;
     return rule;
+}
+
+struct rule interpreter_learn(const struct fde *fde, uintptr_t address)
+{
+    /* Most functions begin in one of a few hundred ways, so libunwind need see each only once. */
+    enum {
+        LESSONS = 1024
+    };
+    static struct lesson {
+        uint64_t hash;
+        struct rule rule;
+    } lessons[LESSONS];
+
+    if (!row_program_build(&program, fde, address))
+        return (struct rule){.kind = RULE_DAMAGED};
+    struct lesson *lesson = &lessons[program.hash % LESSONS];
+    if (!program.hash || lesson->hash != program.hash)
+        *lesson = (struct lesson){program.hash, learn_from_program(address)};
+    return lesson->rule;
 }

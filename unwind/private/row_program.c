@@ -4,6 +4,7 @@
 #include "registers.h"
 
 #include <dwarf.h>
+#include <xxhash.h>
 
 enum {
     HIGH_OPCODE = 0xc0,
@@ -29,6 +30,7 @@ struct builder {
     struct row_program *program;
     const struct fde *fde;
     uintptr_t location, address;
+    bool has_expression;
     bool failed;
 };
 
@@ -129,6 +131,7 @@ static void copy_rule(struct builder *builder, struct cursor *code, uint8_t opco
     if (kept_column == NO_COLUMN || code->failed)
         return;
     builder->failed |= !is_safe;
+    builder->has_expression |= expression.at != NULL;
 
     if (opcode == DW_CFA_val_offset || opcode == DW_CFA_val_offset_sf) {
         put_value_offset(builder, opcode, kept_column, rest);
@@ -184,7 +187,8 @@ bool row_program_build(struct row_program *program, const struct fde *fde, uintp
     program->is_signal_frame = fde->is_signal_frame;
     program->has_sp_rule = false;
     program->dex_pc_column = NO_COLUMN;
-    struct builder builder = {program, fde, fde->start, address, false};
+    struct builder builder = {
+        .program = program, .fde = fde, .location = fde->start, .address = address};
 
     put_number(&builder, 0, 8); /* length and id */
     PUT_BYTES(&builder, CIE_VERSION, '\0', 1, (uint8_t)(fde->data_alignment & 0x7f), REGISTER_PC);
@@ -194,12 +198,19 @@ bool row_program_build(struct row_program *program, const struct fde *fde, uintp
     size_t start = program->size;
     put_number(&builder, 0, 4);
     put_number(&builder, program->size, 4); /* back to the CIE */
-    put_number(&builder, address, 8);
+    size_t address_offset = program->size;
+    put_number(&builder, 0, 8);
     put_number(&builder, 1, 8);
     copy_instructions(&builder, fde->instructions);
     end_entry(&builder, start);
+    if (builder.failed)
+        return false;
 
+    program->hash = builder.has_expression || fde->is_signal_frame
+                        ? 0
+                        : XXH3_64bits(program->bytes, program->size);
+    memcpy(program->bytes + address_offset, &address, sizeof address);
     program->search_table.start = 0;
     program->search_table.fde = (int32_t)(offsetof(struct row_program, bytes) + start);
-    return !builder.failed;
+    return true;
 }

@@ -21,6 +21,7 @@ struct row_program {
     uint8_t bytes[ROW_PROGRAM_BYTES];
     size_t size;
 
+    uint64_t hash; /* equal for programs that give the same rule; 0 if it may depend on the pc */
     bool is_signal_frame;
     bool has_sp_rule;  /* libunwind ignores it, so it is given to REGISTER_SPARE instead */
     int dex_pc_column; /* the register that a DEX1 marker describes */

@@ -1,5 +1,5 @@
-/* A preloaded library that times unwinders inside every malloc. tests/bench/unwind.sh has the method.
- * At exit it appends a line of figures to the file that BENCH_LOG names. */
+/* A preloaded library that times unwinders inside every malloc. tests/bench/unwind.sh has the
+ * method. At exit it appends a line of figures to the file that BENCH_LOG names. */
 #include <stackshake/unwind.h>
 
 #include <dlfcn.h>
@@ -7,23 +7,33 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 #include <x86intrin.h>
 
 void *__libc_malloc(size_t size);
-void bench_forget_last_stack(void);
+void bench_use_tier_1(bool on);
 
 enum {
     DEPTH = 1024,
     FIRST_CAPTURES = 10000,
-    TURN = 1024,     /* allocations that one of our functions has in a row */
-    SLOW_PEER_EVERY = 512, /* backtrace(3) would otherwise flush the caches for the others */
-    PREEMPTED_TICKS = 2000000,
+    TURN = 1024,            /* allocations that one of our functions has in a row */
+    SLOW_PEER_EVERY = 1021, /* backtrace(3) would otherwise flush the caches for the others */
+    SUSPECT_TICKS = 1000000,
+    INTERRUPTED_TICKS = 200, /* for two readings of the clock */
 };
 
 /* Ours share the last stack, so each is timed against unw_backtrace on allocations of its own. */
-enum contest { STACK_ID, BACKTRACE, NO_LAST_STACK, FRAME_POINTERS, FIRST, GLIBC, EMPTY, CONTESTS };
+enum contest {
+    STACK_ID,
+    BACKTRACE,
+    NO_TIER_1,
+    FRAME_POINTERS,
+    FIRST,
+    GLIBC,
+    CONTESTS
+};
 
 typedef int unwinder(void **pcs, int max);
 
@@ -33,7 +43,7 @@ static struct {
 
 static __thread __attribute__((tls_model("initial-exec"))) bool ready;
 static unwinder *unw_backtrace;
-static uint64_t allocations, frames;
+static uint64_t allocations, frames, clock_ticks, clock_readings;
 static unsigned rotating_contests = FRAME_POINTERS;
 static uintptr_t stack_top;
 static struct timespec start_time;
@@ -47,12 +57,8 @@ static uint64_t ticks(void)
     return now;
 }
 
-static int stack_id(void **pcs, int max)
-{
-    (void)max;
-    pcs[0] = (void *)shake_stack_id();
-    return 0;
-}
+/* It is called as the others are, and ignores the arguments. A wrapper would add a frame. */
+#define STACK_ID_FUNCTION ((unwinder *)(void (*)(void))shake_stack_id)
 
 static int walk_frame_pointers(void **pcs, int max)
 {
@@ -65,10 +71,15 @@ static int walk_frame_pointers(void **pcs, int max)
     return count;
 }
 
-static int do_nothing(void **pcs, int max)
+/* Since the last time that anybody asked. */
+static bool was_preempted(void)
 {
-    (void)pcs;
-    return max;
+    static long switches;
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    bool has_switched = usage.ru_nivcsw != switches;
+    switches = usage.ru_nivcsw;
+    return has_switched;
 }
 
 static enum contest next_contest(void)
@@ -76,39 +87,43 @@ static enum contest next_contest(void)
     if (allocations < FIRST_CAPTURES)
         return FIRST;
     if (allocations % SLOW_PEER_EVERY == 0)
-        return allocations / SLOW_PEER_EVERY % 2 ? GLIBC : EMPTY;
+        return GLIBC;
     return (enum contest)(allocations / TURN % rotating_contests);
 }
 
 static inline __attribute__((always_inline)) void hold(enum contest contest)
 {
     static unwinder *volatile ours[CONTESTS] = {
-        [STACK_ID] = stack_id,    [BACKTRACE] = shake_backtrace,
-        [NO_LAST_STACK] = stack_id, [FRAME_POINTERS] = walk_frame_pointers,
-        [FIRST] = stack_id,       [GLIBC] = backtrace,
-        [EMPTY] = do_nothing};
+        [STACK_ID] = STACK_ID_FUNCTION,  [BACKTRACE] = shake_backtrace,
+        [NO_TIER_1] = STACK_ID_FUNCTION, [FRAME_POINTERS] = walk_frame_pointers,
+        [FIRST] = STACK_ID_FUNCTION,     [GLIBC] = backtrace};
     static void *pcs[2][DEPTH];
     unwinder *our_function = ours[contest];
-    if (contest == NO_LAST_STACK)
-        bench_forget_last_stack();
+    static bool had_tier_1 = true;
+    if (contest == NO_TIER_1 || !had_tier_1)
+        bench_use_tier_1(had_tier_1 = contest != NO_TIER_1);
 
-    /* Whichever comes second finds the stack in cache. */
-    uint64_t peer = 0, start;
-    bool peer_is_first = totals[contest].count % 2;
-    if (peer_is_first) {
-        start = ticks();
-        frames += (unsigned)unw_backtrace(pcs[0], DEPTH);
-        peer = ticks() - start;
+    /* Whichever comes second finds the stack in cache. Each is called from one place only. */
+    uint64_t peer = 0, our = 0, start;
+    for (volatile uint64_t turn = totals[contest].count; turn < totals[contest].count + 2; turn++) {
+        if (turn % 2) {
+            start = ticks();
+            int depth = unw_backtrace(pcs[0], DEPTH);
+            peer = ticks() - start;
+            frames += (unsigned)depth;
+        } else {
+            start = ticks();
+            our_function(pcs[1], DEPTH);
+            our = ticks() - start;
+        }
     }
     start = ticks();
-    our_function(pcs[1], DEPTH);
-    uint64_t our = ticks() - start;
-    if (!peer_is_first) {
-        start = ticks();
-        frames += (unsigned)unw_backtrace(pcs[0], DEPTH);
-        peer = ticks() - start;
+    uint64_t nothing = ticks() - start;
+    if (nothing < INTERRUPTED_TICKS) {
+        clock_ticks += nothing;
+        clock_readings++;
     }
-    if (contest == FIRST || (our < PREEMPTED_TICKS && peer < PREEMPTED_TICKS)) {
+    if (our + peer < SUSPECT_TICKS || !was_preempted()) {
         totals[contest].count++;
         totals[contest].ours += our;
         totals[contest].peer += peer;
@@ -139,6 +154,7 @@ __attribute__((constructor)) static void start(void)
     stack_top = (uintptr_t)environ;
     clock_gettime(CLOCK_MONOTONIC, &start_time);
     start_ticks = ticks();
+    was_preempted();
     ready = true;
 }
 
@@ -156,12 +172,12 @@ __attribute__((destructor)) static void finish(void)
     double tick = ((double)(now.tv_sec - start_time.tv_sec) * 1e9 +
                    (double)(now.tv_nsec - start_time.tv_nsec)) /
                   (double)(ticks() - start_ticks);
-    double clock_cost = mean(totals[EMPTY].ours, EMPTY);
+    double clock_cost = (double)clock_ticks / (double)clock_readings;
     FILE *log = fopen(getenv("BENCH_LOG"), "a");
     if (!log)
         return;
     fprintf(log, "%lu %f", allocations, (double)frames / (double)allocations);
-    for (enum contest contest = 0; contest < EMPTY; contest++)
+    for (enum contest contest = 0; contest < CONTESTS; contest++)
         fprintf(log, " %f %f", (mean(totals[contest].ours, contest) - clock_cost) * tick,
                 (mean(totals[contest].peer, contest) - clock_cost) * tick);
     fprintf(log, " %f\n", clock_cost * tick);

@@ -1,0 +1,56 @@
+/* Each thread's helper: what it remembers of its stacks, which makes most captures quick.
+ *
+ * A capture first asks for the foretold stack, and then, if need be, for a walk of the new frames.
+ */
+#pragma once
+
+#include "known_stacks.h"
+#include "thread_pool.h"
+
+#include <stdatomic.h>
+
+struct helper_state {
+    bool is_held;
+    struct known_stack *previous; /* null while the thread uses no known stacks */
+    struct helper *helper;
+};
+
+extern __attribute__((visibility("hidden"))) THREAD_LOCAL struct helper_state helper_state;
+
+/* Fails in a signal handler that has interrupted a capture. */
+static inline bool helper_hold(void)
+{
+    if (UNLIKELY(helper_state.is_held))
+        return false;
+    helper_state.is_held = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    return true;
+}
+
+static inline void helper_release(void)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    helper_state.is_held = false;
+}
+
+/* The present stack if it was foretold, else null. Call helper_release when done with it.
+ * This is the whole of most captures, so it is inlined. */
+static inline const struct known_stack *helper_foretell(const struct call_site *site)
+{
+    if (!helper_hold())
+        return NULL;
+    struct known_stack *previous = helper_state.previous;
+    struct known_stack *stack = LIKELY(previous) ? known_stack_next(previous, site) : NULL;
+    if (LIKELY(stack) && (LIKELY(!stack->transients[0]) || known_stack_modules_are_loaded(stack)))
+        return helper_state.previous = stack;
+    helper_release();
+    return NULL;
+}
+
+/* Summarises the stack and stores up to `max` of its return addresses. The depth is 0 where
+ * last_stack_update fails, or if another capture has been interrupted. */
+struct stack_summary helper_walk(const struct call_site *site, void **pcs, uint32_t max);
+
+/* For tests and benchmarks. On, it gives the thread its known stacks without a wait. Off, it makes
+ * the thread's next capture walk every frame by tier 2. */
+void helper_use_tier_1(bool on);

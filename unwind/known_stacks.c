@@ -1,0 +1,134 @@
+/* Records the stacks that a busy thread has had. */
+#include "known_stacks.h"
+
+#include "module_table.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+/* Bounds what a process spends on them, whatever its number of threads. */
+enum {
+    MOST_THREADS = 8
+};
+
+_Static_assert(sizeof(struct known_stacks) <= HUGE_PAGE_BYTES, "they fill one huge page");
+
+struct known_stacks *known_stacks_create(void)
+{
+    static atomic_int created;
+    if (created >= MOST_THREADS || created++ >= MOST_THREADS)
+        return NULL;
+    return memory_map_huge(HUGE_PAGE_BYTES);
+}
+
+struct known_stack *known_stacks_forget(struct known_stacks *known)
+{
+    memset(known->by_id, 0, sizeof known->by_id);
+    known->used_grains = 1;
+    struct known_stack *none = known_stacks_at(known, 0);
+    *none = (struct known_stack){0};
+    return none;
+}
+
+bool known_stack_modules_are_loaded(const struct known_stack *stack)
+{
+    for (size_t i = 0; i < KNOWN_TRANSIENTS && stack->transients[i]; i++)
+        if (!module_is_loaded(module_table[stack->transients[i]]))
+            return false;
+    return true;
+}
+
+static bool list_transients(struct known_stack *stack, const struct last_stack *last)
+{
+    for (size_t use = 0; use < last->transient_count; use++) {
+        uint16_t module = (uint16_t)last->transients[use].module;
+        size_t i = 0;
+        while (i < KNOWN_TRANSIENTS && stack->transients[i] && stack->transients[i] != module)
+            i++;
+        if (i == KNOWN_TRANSIENTS)
+            return false;
+        stack->transients[i] = module;
+    }
+    return true;
+}
+
+static uint16_t slot_number(const struct call_site *site, uintptr_t address)
+{
+    return (uint16_t)((address - (uintptr_t)site) / sizeof address);
+}
+
+static void list_checks(struct known_stack *stack, const struct last_stack *last)
+{
+    const struct call_site *site = stack->site;
+    uint16_t *slots = (uint16_t *)(stack->values + stack->check_count);
+    size_t count = stack->depth;
+    memcpy(stack->values, &last->pc[last->innermost], count * sizeof *stack->values);
+    for (size_t i = 0; i < count; i++)
+        slots[i] = slot_number(site, last->sp[last->innermost + i] - sizeof(uintptr_t));
+    for (size_t i = 0; i < last->saved_fp_count; i++, count++) {
+        slots[count] = slot_number(site, (uintptr_t)last->saved_fps[i].slot);
+        stack->values[count] = last->saved_fps[i].value;
+    }
+    /* The padding checks the site's own frame pointer if the walk used it, or else its pc again. */
+    const uintptr_t *own = last->needed_fp[last->innermost] ? &site->fp : &site->pc;
+    for (; count < stack->check_count; count++) {
+        slots[count] = slot_number(site, (uintptr_t)own);
+        stack->values[count] = *own;
+    }
+}
+
+static size_t grains_for(size_t checks)
+{
+    size_t size = sizeof(struct known_stack) + checks * (sizeof(uintptr_t) + sizeof(uint16_t));
+    return (size + KNOWN_STACK_GRAIN - 1) / KNOWN_STACK_GRAIN;
+}
+
+/* Returns 0 for a stack that does not fit the format. */
+static known_place record(struct known_stacks *known, const struct last_stack *last,
+                          const struct call_site *site)
+{
+    size_t depth = last_stack_depth(last), count = last->saved_fp_count;
+    if (last->sp[OUTERMOST] - (uintptr_t)site > UINT16_MAX * sizeof(uintptr_t) ||
+        (count && last->saved_fps[count - 1].slot < &site->fp))
+        return 0;
+    count += depth + (last->needed_fp[last->innermost] != 0);
+    count = (count + CHECKS_PER_ROUND - 1) / CHECKS_PER_ROUND * CHECKS_PER_ROUND;
+
+    known_place place = (known_place)known->used_grains;
+    struct known_stack *stack = known_stacks_at(known, place);
+    *stack = (struct known_stack){.site = site,
+                                  .id = last->hash[last->innermost],
+                                  .depth = (uint16_t)depth,
+                                  .check_count = (uint16_t)count};
+    if (!list_transients(stack, last))
+        return 0;
+    list_checks(stack, last);
+    known->used_grains += grains_for(count);
+    return place;
+}
+
+struct known_stack *known_stack_add(struct known_stack *previous, const struct last_stack *last,
+                                    const struct call_site *site)
+{
+    enum {
+        MOST_CHECKS = 2 * CAPTURE_REMEMBERED_DEPTH + CHECKS_PER_ROUND
+    };
+    struct known_stacks *known = known_stacks_around(previous);
+    if (known->used_grains + grains_for(MOST_CHECKS) > KNOWN_STACK_GRAINS)
+        previous = known_stacks_forget(known);
+
+    uint64_t id = last->hash[last->innermost], key = id ^ (uintptr_t)site / 16;
+    struct sighting *seen = &known->by_id[key % KNOWN_STACK_IDS];
+    uint16_t tag = (uint16_t)(key / KNOWN_STACK_IDS);
+    if (seen->tag != tag) {
+        *seen = (struct sighting){tag, 0};
+        return known_stacks_at(known, 0);
+    }
+    /* The same calls can lie elsewhere on the stack after alloca, or in a module loaded anew. */
+    const struct known_stack *same = known_stacks_at(known, seen->place);
+    if (same->id != id || same->site != site ||
+        ((last->saved_fp_count || last->transient_count) && !known_stack_is_intact(same, site)))
+        seen->place = record(known, last, site);
+    *known_stack_successor(previous, site) = seen->place;
+    return known_stack_move(previous, seen->place);
+}
