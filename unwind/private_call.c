@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
@@ -19,15 +20,19 @@ enum {
     STACK_BYTES = 256 * 1024
 };
 
-/* A walk must not hang, so it gives up on a lock that does not come free.
- * - fork holds it while it waits for malloc's locks, and the waiter may be a signal handler that
- * has interrupted malloc.
- * - A child made without fork's handlers (_Fork, clone) may have it held by a thread that it lacks.
+/* A child can inherit the lock from a thread that it lacks: after _Fork or clone, or see below. A
+ * walk must not hang, so it gives up on a holder after longer than any real work takes. */
+enum {
+    LOCK_PATIENCE_MS = 10000
+};
+
+/* No call starts while a fork is pending, so that the child's copy is sound. But fork waits for
+ * malloc's locks, and the caller may be a signal handler that has interrupted malloc. So after this
+ * long it goes ahead. Should the fork overtake it after all, that child has only the cached rules.
  */
 enum {
-    WAIT_NANOSECONDS = 50 * 1000 * 1000,
-    WAITS_FOR_FORK = 2,
-    WAITS_FOR_WORK = 200
+    HANDLER_PATIENCE_MS = 50,
+    OTHER_PATIENCE_MS = 2000
 };
 
 enum lock_state {
@@ -40,22 +45,30 @@ const struct private_library *_Atomic private_library;
 static char *stack_top;
 
 static _Atomic uint32_t lock;
-static atomic_bool held_for_fork;
+static atomic_bool is_working;
 static atomic_bool given_up; /* on the present holder, so that nobody else waits for it */
-static THREAD_LOCAL bool forking;
+
+static _Atomic uint32_t pending_forks;
+static _Atomic uint32_t fork_number;
+static THREAD_LOCAL uint32_t passed_fork; /* the one that this thread need not wait for */
+
+/* Sleeps while the word has the value. Returns false if the time ran out. */
+static bool wait_while(_Atomic uint32_t *word, uint32_t value, long milliseconds)
+{
+    struct timespec limit = {milliseconds / 1000, milliseconds % 1000 * 1000 * 1000};
+    return system_call(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &limit) != -ETIMEDOUT;
+}
 
 static bool lock_take(void)
 {
     uint32_t state = FREE;
     if (atomic_compare_exchange_strong(&lock, &state, HELD))
         return true;
-    for (int waits = 0; atomic_exchange(&lock, CONTENDED) != FREE;) {
-        if (given_up || waits >= (held_for_fork ? WAITS_FOR_FORK : WAITS_FOR_WORK)) {
-            given_up = true;
+    while (atomic_exchange(&lock, CONTENDED) != FREE) {
+        if (given_up)
             return false;
-        }
-        struct timespec limit = {0, WAIT_NANOSECONDS};
-        waits += system_call(SYS_futex, &lock, FUTEX_WAIT_PRIVATE, CONTENDED, &limit) == -ETIMEDOUT;
+        if (!wait_while(&lock, CONTENDED, LOCK_PATIENCE_MS))
+            given_up = true;
     }
     return true;
 }
@@ -80,23 +93,49 @@ static void signals_restore(uint64_t mask)
     system_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, 0, sizeof mask);
 }
 
-/* Between these two, the forking thread can still make calls: other fork handlers allocate. */
+/* Waits for the call in progress. The forking thread can still make calls: fork handlers allocate.
+ */
 static void before_fork(void)
 {
     uint64_t mask = signals_block();
+    passed_fork = ++fork_number;
+    pending_forks++;
     if (lock_take())
-        held_for_fork = forking = true;
+        lock_release();
     signals_restore(mask);
 }
 
-static void after_fork(void)
+static void after_fork_in_parent(void)
 {
-    uint64_t mask = signals_block();
-    if (forking) {
-        held_for_fork = forking = false;
+    pending_forks--;
+    system_call(SYS_futex, &pending_forks, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+static void after_fork_in_child(void)
+{
+    pending_forks = 0;
+    if (is_working)
+        given_up = true;
+    else
+        lock = FREE;
+}
+
+/* A signal handler runs with its own signal blocked, so an empty mask rules one out. */
+static bool lock_take_between_forks(uint64_t callers_mask)
+{
+    while (lock_take()) {
+        uint32_t pending = pending_forks, number = fork_number;
+        if (!pending || passed_fork == number)
+            return true;
         lock_release();
+        if (!wait_while(&pending_forks, pending,
+                        callers_mask ? HANDLER_PATIENCE_MS : OTHER_PATIENCE_MS)) {
+            passed_fork = number;
+            /* This changes nothing, but waits while the kernel is copying the address space. */
+            system_call(SYS_mprotect, stack_top - PAGE_BYTES, PAGE_BYTES, PROT_READ | PROT_WRITE);
+        }
     }
-    signals_restore(mask);
+    return false;
 }
 
 struct call {
@@ -117,12 +156,11 @@ void private_call(private_task *task, void *argument)
     if (!private_library || inside)
         return;
     uint64_t mask = signals_block();
-    if (forking || lock_take()) {
-        inside = true;
+    if (lock_take_between_forks(mask)) {
+        is_working = inside = true;
         call_on_stack(run, &(struct call){task, argument}, stack_top);
-        inside = false;
-        if (!forking)
-            lock_release();
+        is_working = inside = false;
+        lock_release();
     }
     signals_restore(mask);
 }
@@ -144,7 +182,8 @@ const char *private_call_start(void)
 
     char *guard = memory_map(PAGE_BYTES + STACK_BYTES);
     if (!guard || system_call(SYS_mprotect, guard, PAGE_BYTES, PROT_NONE) != 0 ||
-        !library->start() || pthread_atfork(before_fork, after_fork, after_fork) != 0)
+        !library->start() ||
+        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
         return "out of memory";
     stack_top = guard + PAGE_BYTES + STACK_BYTES;
     private_library = library;

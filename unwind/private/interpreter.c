@@ -90,6 +90,8 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
 
 bool interpreter_start(void)
 {
+    if (address_space)
+        return true;
     unw_accessors_t accessors = {.find_proc_info = find_proc_info,
                                  .put_unwind_info = put_unwind_info,
                                  .get_dyn_info_list_addr = get_dynamic_list,
