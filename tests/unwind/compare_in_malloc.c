@@ -1,9 +1,11 @@
 /* A preloaded library that compares shake_backtrace with glibc's backtrace inside every malloc, and
  * checks that equal stacks, and only those, have equal ids. Each process appends
- * "STACKS WRONG_STACKS WRONG_IDS" to the file that COMPARE_LOG names. */
+ * "STACKS WRONG_STACKS WRONG_IDS" to the file that COMPARE_LOG names. It stops after COMPARE_LIMIT.
+ */
 #include <stackshake/unwind.h>
 
 #include <execinfo.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,10 +15,13 @@
 
 void *__libc_malloc(size_t size);
 
-enum { DEPTH = 4096, REMEMBERED = 1 << 16 };
+enum {
+    DEPTH = 4096,
+    REMEMBERED = 1 << 16
+};
 
 static __thread __attribute__((tls_model("initial-exec"))) bool ready;
-static unsigned long stacks, wrong_stacks, wrong_ids;
+static unsigned long stacks, most_stacks, wrong_stacks, wrong_ids;
 
 /* Recent pairs of a hash of the reference's pcs and our id, found by either. */
 static struct pair {
@@ -66,7 +71,7 @@ void *malloc(size_t size)
     if (ready) {
         ready = false;
         compare();
-        ready = true;
+        ready = stacks < most_stacks;
     }
     return __libc_malloc(size);
 }
@@ -75,6 +80,8 @@ __attribute__((constructor)) static void start(void)
 {
     void *pc;
     backtrace(&pc, 1); /* loads libgcc */
+    const char *limit = getenv("COMPARE_LIMIT");
+    most_stacks = limit ? strtoul(limit, NULL, 10) : ULONG_MAX;
     ready = true;
 }
 

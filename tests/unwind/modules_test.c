@@ -1,0 +1,169 @@
+/* Modules that come and go, and what a capture may cost the program. */
+#include "unit.h"
+
+#include "capture.h"
+#include "frames.h"
+#include "helper.h"
+#include "module.h"
+#include "taken.h"
+
+#include <alloca.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <linux/seccomp.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Returns the plugin's entry, which is no longer loaded. */
+__attribute__((noinline)) static void *take_through(const char *path)
+{
+    void *plugin = dlopen(path, RTLD_NOW);
+    assert_non_null(plugin);
+    void (*entry)(frame_callback *) = dlsym(plugin, "sized_frame");
+    for (volatile int repeat = 0; repeat < 4; repeat++)
+        entry(take_stack);
+    taken_name(1);
+    dlclose(plugin);
+    return entry;
+}
+
+static void check_replacement(const char *const paths[2])
+{
+    static const char *const names[] = {"small_frame", "large_frame"};
+    uint64_t ids[2] = {0};
+    void *first_entry = NULL;
+    int shared_addresses = 0;
+    for (volatile int turn = 0; turn < 12; turn++) {
+        void *entry = take_through(paths[turn % 2]);
+        shared_addresses += turn % 2 && entry == first_entry;
+        first_entry = entry;
+        assert_int_equal(taken.end, SHAKE_END_COMPLETE);
+        assert_int_equal(taken.backtrace_depth, taken.depth);
+        assert_string_equal(taken_name(1), names[turn % 2]);
+        assert_int_not_equal(taken.id, ids[!(turn % 2)]);
+        if (turn >= 2)
+            assert_int_equal(taken.id, ids[turn % 2]);
+        ids[turn % 2] = taken.id;
+    }
+    assert_int_not_equal(shared_addresses, 0);
+}
+
+static void plugin_at_a_reused_address_gets_its_own_rules_and_id(void **state)
+{
+    check_replacement(
+        (const char *[]){PLUGIN_FOLDER "/libsmall_frame.so", PLUGIN_FOLDER "/liblarge_frame.so"});
+}
+
+static void the_same_holds_without_build_ids(void **state)
+{
+    helper_use_tier_1(true);
+    check_replacement((const char *[]){PLUGIN_FOLDER "/libsmall_frame_without_id.so",
+                                       PLUGIN_FOLDER "/liblarge_frame_without_id.so"});
+}
+
+static void walk_reparses_maps_once_for_a_library_of_unknown_path(void **state)
+{
+    assert_int_equal(chdir(PLUGIN_FOLDER), 0);
+    uint64_t before = capture_counters().maps_parses;
+    take_through("./libsmall_frame_relative.so");
+    assert_int_equal(capture_counters().maps_parses - before, 1);
+    assert_int_equal(module_of_frame(&taken.frames[1])->path[0], '/');
+}
+
+static void only_start_up_modules_are_permanent(void **state)
+{
+    take_through(PLUGIN_FOLDER "/libsmall_frame.so");
+    for (int i = 0; i < taken.depth; i++)
+        assert_int_equal(module_of_frame(&taken.frames[i])->permanent, i != 1);
+}
+
+static void *take_deep_in_the_stack(void *size)
+{
+    *(volatile char *)alloca((size_t)size) = 0;
+    take_stack();
+    __asm__ volatile("");
+    return NULL;
+}
+
+static void growing_stacks_and_new_threads_cause_no_reparse(void **state)
+{
+    uint64_t before = capture_counters().maps_parses;
+    take_deep_in_the_stack((void *)(2 << 20));
+    assert_int_equal(taken.end, SHAKE_END_COMPLETE);
+    pthread_t thread;
+    pthread_create(&thread, NULL, take_deep_in_the_stack, (void *)(1 << 20));
+    pthread_join(thread, NULL);
+    assert_int_equal(taken.end, SHAKE_END_COMPLETE);
+    assert_int_equal(capture_counters().maps_parses, before);
+}
+
+/* Strict seccomp kills the thread on any system call but read, write and exit. */
+static void *capture_again_in_a_sandbox(void *result)
+{
+    for (volatile int round = 0; round < 2; round++) {
+        if (round && prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) != 0)
+            return NULL;
+        take_deep_in_the_stack((void *)(1 << 16));
+    }
+    *(int *)result = taken.end == SHAKE_END_COMPLETE;
+    syscall(SYS_exit, 0);
+    return NULL;
+}
+
+static void warm_capture_makes_no_system_call(void **state)
+{
+    if (prctl(PR_GET_SECCOMP) != 0)
+        skip(); /* a filter, as in a container, rules strict mode out */
+    int completed = 0;
+    pthread_t thread;
+    pthread_create(&thread, NULL, capture_again_in_a_sandbox, &completed);
+    pthread_join(thread, NULL);
+    assert_true(completed);
+}
+
+static void *capture_with_cancellation_pending(void *survived)
+{
+    pthread_cancel(pthread_self());
+    errno = EDOM;
+    frame_with_only_fp(take_stack); /* looks for CFI in the program's file */
+    *(bool *)survived = errno == EDOM;
+    return NULL;
+}
+
+static void cold_capture_keeps_errno_and_descriptors_and_is_not_cancelled(void **state)
+{
+    int free_descriptor = dup(0);
+    close(free_descriptor);
+    bool survived = false;
+    pthread_t thread;
+    pthread_create(&thread, NULL, capture_with_cancellation_pending, &survived);
+    pthread_join(thread, NULL);
+    assert_true(survived);
+    assert_int_equal(dup(0), free_descriptor);
+}
+
+static void private_libraries_stay_out_of_the_programs_namespace(void **state)
+{
+    assert_null(dlopen("libunwind.so.8", RTLD_NOW | RTLD_NOLOAD));
+    assert_null(dlopen("libelf.so.1", RTLD_NOW | RTLD_NOLOAD));
+    assert_null(dlopen("libz.so.1", RTLD_NOW | RTLD_NOLOAD));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(plugin_at_a_reused_address_gets_its_own_rules_and_id),
+        cmocka_unit_test(the_same_holds_without_build_ids),
+        cmocka_unit_test(walk_reparses_maps_once_for_a_library_of_unknown_path),
+        cmocka_unit_test(only_start_up_modules_are_permanent),
+        cmocka_unit_test(growing_stacks_and_new_threads_cause_no_reparse),
+        cmocka_unit_test(warm_capture_makes_no_system_call),
+        cmocka_unit_test(cold_capture_keeps_errno_and_descriptors_and_is_not_cancelled),
+        cmocka_unit_test(private_libraries_stay_out_of_the_programs_namespace),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
