@@ -8,7 +8,7 @@ shake_companion(stackshake-agent
 target_link_libraries(stackshake-agent PRIVATE shake_agent_tables shake_adapters shake_xxhash)
 target_link_options(stackshake-agent PRIVATE LINKER:-z,initfirst)
 # The hooks need tail calls in any build, and C++ exceptions pass through operator new's.
-set_source_files_properties(heap_hooks.c new_hooks.c process_hooks.c PROPERTIES
+set_source_files_properties(agent.c heap_hooks.c new_hooks.c process_hooks.c PROPERTIES
   COMPILE_OPTIONS "-O2;-fno-builtin;-fasynchronous-unwind-tables")
 
 add_subdirectory(dump)

@@ -5,11 +5,14 @@
 #include "capture.h"
 #include "dex_adapter.h"
 #include "dump.h"
+#include "exports.h"
 #include "heap_hooks.h"
 #include "injection.h"
 #include "new_hooks.h"
 #include "observe.h"
 #include "options.h"
+#include "process_hooks.h"
+#include "system_call.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -46,7 +49,7 @@ static void report_runtime(const struct adapter *adapter, const char *refusal)
 
 static void register_process(void)
 {
-    agent.table->pids[agent.table->process_count++ % TABLE_PIDS] = getpid();
+    agent.table->pids[agent.table->process_count++ % TABLE_PIDS] = (int32_t)system_call(SYS_getpid);
 }
 
 static void in_forked_child(void)
@@ -86,16 +89,7 @@ static void locate_self(void)
     }
 }
 
-/* The agent is linked to start before every other library, so that it sees what their constructors
- * allocate. That includes libc, whose constructor would set `environ`. */
-__attribute__((constructor(101))) static void find_environment(int argc, char **argv, char **envp)
-{
-    (void)argc, (void)argv;
-    if (!environ)
-        environ = envp;
-}
-
-__attribute__((constructor)) static void start(void)
+static void start(void)
 {
     int saved_errno = errno;
     locate_self();
@@ -108,6 +102,7 @@ __attribute__((constructor)) static void start(void)
         join_run(table);
 
     dex_adapter_load_mapping(option_text(OPTION_MAPPING));
+    process_hooks_start();
     new_hooks_start();
     adapters_start(&(struct adapter_host){
         .mode = agent.mode,
@@ -122,4 +117,30 @@ __attribute__((constructor)) static void start(void)
     dump_start();
     heap_hooks_start();
     errno = saved_errno;
+}
+
+static bool waits_for_main;
+
+/* The agent is linked to start before every other library, so that it sees what their constructors
+ * allocate. That includes libc, whose constructor would set `environ`.
+ *
+ * But only libc's own functions are sure to work so early. Where an allocator or a sanitizer stands
+ * in front of some, the agent starts after the libraries, before the program's constructors. */
+__attribute__((constructor)) static void start_early(int argc, char **argv, char **envp)
+{
+    (void)argc, (void)argv;
+    if (!environ)
+        environ = envp;
+    void *first;
+    waits_for_main = exports_libc_is_wrapped() || exports_count_definitions("malloc", &first) > 1;
+    if (!waits_for_main)
+        start();
+}
+
+INTERPOSE(libc_interposers, int, __libc_start_main,
+          (void *main, int argc, char **argv, void *init, void *fini, void *rtld_fini, void *stack))
+{
+    if (waits_for_main)
+        start();
+    return REAL(__libc_start_main)(main, argc, argv, init, fini, rtld_fini, stack);
 }

@@ -1,5 +1,7 @@
 /* The calls through which a program changes what the agent may do: it unloads a runtime, or
  * installs a seccomp filter. */
+#include "process_hooks.h"
+
 #include "adapters.h"
 #include "capture.h"
 #include "dump.h"
@@ -10,10 +12,9 @@
 #include <linux/seccomp.h>
 #include <sys/syscall.h>
 
-/* Stands in for an adapter in the list of interposers. These are always visible. */
-static const struct adapter libc;
+const struct adapter libc_interposers;
 
-INTERPOSE(libc, int, dlclose, (void *library))
+INTERPOSE(libc_interposers, int, dlclose, (void *library))
 {
     int result = REAL(dlclose)(library);
     if (adapters_attached()[0]) {
@@ -40,14 +41,15 @@ static void enter_sandbox(void)
 
 /* Both are variadic, which is the same to the processor. Each must end in a tail call, as the child
  * of a clone may return on another stack. */
-INTERPOSE(libc, int, prctl, (int option, long a, long b, long c, long d))
+INTERPOSE(libc_interposers, int, prctl, (int option, long a, long b, long c, long d))
 {
     if (enters_sandbox(SYS_prctl, option, a, b))
         enter_sandbox();
     return REAL(prctl)(option, a, b, c, d);
 }
 
-INTERPOSE(libc, long, syscall, (long number, long a, long b, long c, long d, long e, long f))
+INTERPOSE(libc_interposers, long, syscall,
+          (long number, long a, long b, long c, long d, long e, long f))
 {
     if (enters_sandbox(number, a, b, c))
         enter_sandbox();
@@ -56,7 +58,7 @@ INTERPOSE(libc, long, syscall, (long number, long a, long b, long c, long d, lon
 }
 
 /* A later search could meet the loader's lock in a signal handler or a forked child. */
-__attribute__((constructor)) static void find_real_functions(void)
+void process_hooks_start(void)
 {
     interposer_resolve(&interposer_dlclose);
     interposer_resolve(&interposer_prctl);

@@ -1,12 +1,13 @@
 /* Makes, maps and fills the site table. */
 #include "site_table.h"
 
+#include "system_call.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* An agent of another build must not take the table for its own. */
@@ -33,13 +34,17 @@ static size_t size_within(int resource, size_t share, size_t size)
     return limit.rlim_cur / share;
 }
 
-static struct site_table *map_table(int file, size_t size)
+/* The agent's calls bypass libc, where the program may have wrappers that are not ready yet. */
+static struct site_table *map_table(long file, size_t size)
 {
-    void *table = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file, 0);
-    if (table == MAP_FAILED)
+    long table =
+        system_call(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file, 0);
+    if (table < 0) {
+        errno = (int)-table;
         return NULL;
-    madvise(table, size, MADV_DONTDUMP);
-    return table;
+    }
+    system_call(SYS_madvise, table, size, MADV_DONTDUMP);
+    return (struct site_table *)table;
 }
 
 struct site_table *site_table_create(int file, const struct run_orders *orders)
@@ -62,15 +67,15 @@ struct site_table *site_table_create(int file, const struct run_orders *orders)
 
 struct site_table *site_table_open(const char *path)
 {
-    int file = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    long file = system_call(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     if (file < 0)
         return NULL;
-    struct stat status;
-    uint64_t magic;
-    bool is_table = fstat(file, &status) == 0 && status.st_size >= TABLE_MIN_BYTES &&
-                    pread(file, &magic, sizeof magic, 0) == sizeof magic && magic == MAGIC;
-    struct site_table *table = is_table ? map_table(file, (size_t)status.st_size) : NULL;
-    close(file);
+    uint64_t magic = 0;
+    system_call(SYS_pread64, file, &magic, sizeof magic, 0);
+    long size = system_call(SYS_lseek, file, 0, SEEK_END);
+    bool is_table = magic == MAGIC && size >= TABLE_MIN_BYTES;
+    struct site_table *table = is_table ? map_table(file, (size_t)size) : NULL;
+    system_call(SYS_close, file);
     return table;
 }
 

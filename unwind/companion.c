@@ -2,9 +2,11 @@
 #include "companion.h"
 
 #include "memory.h"
+#include "system_call.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <limits.h>
 #include <stdio.h>
@@ -15,8 +17,8 @@
 
 static char folder[PATH_MAX];
 
-/* Runs before the program can change its directory, and before the other constructors. */
-__attribute__((constructor(101))) static void find_folder(void)
+/* The first companion is loaded at start-up, before the program can change its directory. */
+static void find_folder(void)
 {
     Dl_info self;
     if (!dladdr(folder, &self) || !realpath(self.dli_fname, folder))
@@ -30,9 +32,8 @@ static void place_fence(uintptr_t page, intptr_t step)
 {
     struct dl_find_object other;
     for (; _dl_find_object((void *)page, &other) != 0; page += (uintptr_t)step)
-        if (mmap((void *)page, PAGE_BYTES, PROT_NONE,
-                 MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != MAP_FAILED ||
-            errno != EEXIST)
+        if (system_call(SYS_mmap, page, PAGE_BYTES, PROT_NONE,
+                        MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != -EEXIST)
             return;
 }
 
@@ -49,10 +50,13 @@ static void fence_in_libc(void)
 
 void *companion_load(const char *file, const char *symbol, bool isolated)
 {
+    if (!*folder)
+        find_folder();
+
     /* libstackshake.so lies one folder above the companions, and the agent among them. */
     char path[PATH_MAX + NAME_MAX];
     snprintf(path, sizeof path, "%s/stackshake/%s", folder, file);
-    if (access(path, F_OK) != 0)
+    if (system_call(SYS_faccessat, AT_FDCWD, path, F_OK) != 0)
         snprintf(path, sizeof path, "%s/%s", folder, file);
 
     if (isolated)

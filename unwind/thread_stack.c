@@ -3,6 +3,7 @@
 #include "thread_stack.h"
 
 #include "memory.h"
+#include "system_call.h"
 #include "thread_pool.h"
 
 #include <stdatomic.h>
@@ -26,7 +27,7 @@ static THREAD_LOCAL struct stack_range own_stack;
 void thread_stack_start(void)
 {
     struct rlimit limit = {0};
-    getrlimit(RLIMIT_STACK, &limit);
+    system_call(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
     main_stack.top = page_start((uintptr_t)__libc_stack_end) + PAGE_BYTES;
     main_stack.low = main_stack.top -
                      (limit.rlim_cur < LARGEST_MAIN_STACK ? limit.rlim_cur : LARGEST_MAIN_STACK);

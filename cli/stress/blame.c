@@ -2,6 +2,7 @@
 #include "blame.h"
 
 #include "injection_list.h"
+#include "message.h"
 #include "minimise.h"
 #include "progress.h"
 #include "table_reader.h"
@@ -9,11 +10,14 @@
 #include <string.h>
 
 /* The runs that confirm a finding: F has its injections and must fail, P has none and must pass.
- * With the first two runs, a command that fails at random gets through less than once in 4,000,
+ * With the first two runs, a command that fails at random gets through less than once in 10,000,
  * whatever its rate. The order has no period, in case it fails on every second or third run. */
 static const char CONFIRMATION[] = "FPPFFPFPPFF";
-/* Each F of a hang takes the whole timeout, and passing runs are what tell. */
+/* Each F of a hang takes the whole timeout, and passing runs are what tell: once in 1,800. */
 static const char HANG_CONFIRMATION[] = "PPFPPPPPPPPF";
+
+/* If the command takes longer, the user hears of the cause before it is confirmed. */
+static const double SLOW_RUN_SECONDS = 2;
 
 enum {
     /* A set that fails one time in five gets through this many runs once in 600. */
@@ -85,6 +89,11 @@ static bool fails_reliably(const GArray *injections, void *context)
 /* More patience with the failing runs asks for as many more passing ones, squared. */
 static void confirm(struct inquiry *inquiry, const GArray *injections)
 {
+    if (injections->len && !inquiry->is_closed &&
+        inquiry->stress->usual->seconds > SLOW_RUN_SECONDS) {
+        g_autofree char *replay = stress_replay_line(inquiry->stress, injections);
+        message("confirming a likely cause: %s", replay);
+    }
     const char *plan = inquiry->has_hung ? HANG_CONFIRMATION : CONFIRMATION;
     for (const char *step = plan; *step; step++) {
         progress_stage("confirming the cause, step %td of %zu", step - plan + 1, strlen(plan));
@@ -114,7 +123,7 @@ struct blame blame_injections(const struct stress *stress, const GArray *injecti
     confirm(&inquiry, needed);
     /* Where a collector works in parallel, too few injections may fail now and then, and have
      * misled the search, while a few more fail every time. */
-    if (patience == 1 && !inquiry.has_hung && needed->len < injections->len &&
+    if (patience == 1 && !inquiry.is_closed && !inquiry.has_hung && needed->len < injections->len &&
         fails_reliably(injections, &inquiry)) {
         g_autoptr(GArray) reliable = minimise(injections, fails_reliably, &inquiry);
         confirm(&inquiry, reliable);

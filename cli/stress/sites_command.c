@@ -60,6 +60,8 @@ static bool report(struct site_table *table, char **command, const char *output,
     g_autofree char *allocations = wording_count(results->allocations, "allocation");
     g_autofree char *site_count = wording_count(sites->len, "site");
     message("%s at %s", allocations, site_count);
+    if (sites->len == 0)
+        message("a program with an allocator of its own linked in shows none");
     struct text_report text = text_report_on(stderr, results);
     text_report_top_sites(&text, top);
     bool is_saved = !output || results_save(results, output);

@@ -10,7 +10,7 @@
 #include "table_reader.h"
 
 #include <errno.h>
-#include <math.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -77,8 +77,7 @@ static bool parse(struct stress *stress, GOptionContext *context, int argc, char
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &stress->output, "Save the results as JSON",
          "FILE"},
-        {"budget", 0, 0, G_OPTION_ARG_STRING, &budget, "Stress no new site after this long",
-         "SECONDS"},
+        {"budget", 0, 0, G_OPTION_ARG_STRING, &budget, "Inject nothing after this long", "SECONDS"},
         {"timeout", 0, 0, G_OPTION_ARG_STRING, &timeout,
          "Call it a hang when a run goes this long without an injection", "SECONDS"},
         {"only", 0, 0, G_OPTION_ARG_STRING_ARRAY, &only, "Replay: make only these injections",
@@ -288,7 +287,9 @@ void stress_add_finding(struct stress *stress, struct run *run)
     g_autofree char *output = finding.output_changed
                                   ? run_output_difference(&run->output, &stress->usual->output)
                                   : run_output_last_lines(&run->output);
-    finding.output = *output ? output : NULL;
+    /* After a fault, the last lines are a runtime's own crash report. An abort's tell its cause. */
+    bool stack_says_all = finding.stack.depth && finding.signal != SIGABRT;
+    finding.output = *output && !stack_says_all ? output : NULL;
     results_add_finding(stress->results, &finding);
 }
 

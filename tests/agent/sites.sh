@@ -57,6 +57,13 @@ test_forwards_to_address_sanitizer() {
     expect_equal "$(totals busy)" "1 200000 2000000"
 }
 
+test_program_with_a_sanitizer_linked_in_runs() {
+    clang -fsanitize=thread "$SOURCE/tests/agent/programs/allocations.c" -o sanitized
+    ./sanitized family 2>/dev/null || skip "ThreadSanitizer does not run here"
+    expect_exit 0 stackshake sites -- ./sanitized family
+    expect_match err 'allocator of its own'
+}
+
 test_threads_lose_no_count() {
     expect_exit 0 stackshake sites -o r.json -- "$programs/allocations" threads
     expect_equal "$(totals busy)" "1 200000 2000000"
@@ -125,6 +132,16 @@ void *kept; __attribute__((constructor)) static void early(void) { kept = malloc
     echo 'extern void *kept; int main(void) { return !kept; }' | cc -xc - -L. -learly -o program
     LD_LIBRARY_PATH=. expect_exit 0 stackshake sites -o r.json -- ./program
     expect_equal "$(totals early)" "1 1 77"
+}
+
+test_allocator_is_not_called_before_its_constructor() {
+    echo '#include <stddef.h>
+void *__libc_malloc(size_t); static void *(*next)(size_t);
+__attribute__((constructor)) static void start(void) { next = __libc_malloc; }
+void *malloc(size_t size) { return next(size); }' | cc -shared -fPIC -xc - -o libown.so
+    cc -g "$SOURCE/tests/agent/programs/allocations.c" -L. -lown -o program
+    LD_LIBRARY_PATH=. expect_exit 0 stackshake sites -o r.json -- ./program family
+    expect_equal "$(totals calls_malloc)" "1 1 101"
 }
 
 test_full_table_is_reported() {
