@@ -138,6 +138,30 @@ static void library_in_a_memfd_is_named(void **state)
     close(copy);
 }
 
+static void generated_code_gets_its_name_from_the_perf_map(void **state)
+{
+    /* push %rbp; mov %rsp,%rbp; call *%rdi; pop %rbp; ret */
+    static const unsigned char code[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
+    void *page = mmap(NULL, sizeof code, PROT_READ | PROT_WRITE | PROT_EXEC,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_ptr_not_equal(page, MAP_FAILED);
+    memcpy(page, code, sizeof code);
+    char path[32];
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    FILE *map = fopen(path, "w");
+    assert_non_null(map);
+    fprintf(map, "%lx %zx _ZN3jit4stubEv\n", (unsigned long)page, sizeof code);
+    fclose(map);
+
+    ((void (*)(void (*)(void)))page)(capture);
+    name_frame(1, 1);
+    shake_name_pc(namer, pcs[1], &names[1], sizeof *names, 1);
+    unlink(path);
+    assert_string_equal(names[0].function, "jit::stub()");
+    assert_null(names[0].module);
+    assert_ptr_equal(names[1].function, names[0].function);
+}
+
 static void no_descriptor_stays_open(void **state)
 {
     int lowest_free = dup(STDERR_FILENO);
@@ -176,6 +200,7 @@ int main(void)
         TEST(address_of_no_code_has_no_name),
         TEST(frame_is_named_after_its_library_is_unloaded),
         TEST(library_in_a_memfd_is_named),
+        TEST(generated_code_gets_its_name_from_the_perf_map),
         TEST(no_descriptor_stays_open),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
