@@ -4,6 +4,7 @@
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for dependencies outside the system's folders
 add_compile_definitions(_GNU_SOURCE)
 
 # Gives TARGET the product's warnings and visibility.
