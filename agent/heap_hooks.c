@@ -53,7 +53,11 @@ static void *idle_calloc(size_t count, size_t size);
 
 static void set_duty(enum duty duty, bool on)
 {
-    unsigned now = on ? (duties |= duty) : (duties &= ~(unsigned)duty), routed;
+    if (on)
+        duties |= duty;
+    else
+        duties &= ~(unsigned)duty;
+    unsigned now = duties, routed;
     do {
         routed = now;
         struct allocator chosen = routed ? hooked : real;

@@ -26,7 +26,7 @@ enum {
     RECORD_ALIGNMENT = 8,
 };
 
-static size_t size_within(int resource, size_t share, size_t size)
+static size_t size_within(unsigned resource, size_t share, size_t size)
 {
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur / share >= size)
