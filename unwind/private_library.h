@@ -6,6 +6,7 @@
 #include "capture.h"
 #include "module.h"
 #include "rule.h"
+#include "shortcut.h"
 #include "stack_reader.h"
 
 #include <link.h>
@@ -34,6 +35,7 @@ struct step {
     uintptr_t address;           /* inside the frame's current instruction */
     struct registers *registers; /* become the caller's, if the step is taken */
     struct stack_reader *stack;
+    struct shortcut *shortcut; /* if not null, it is zeroed, and filled in if one can be kept */
 
     enum step_outcome outcome;
     bool was_signal_frame;

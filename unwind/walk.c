@@ -23,6 +23,7 @@ struct walker {
     bool tracks_all_registers;
     bool missed_register;
     bool nothing_registered;
+    struct jit_stamp checked_stamp;
 };
 
 static enum step_outcome step_by_rule(struct walker *walker, struct rule rule)
@@ -58,18 +59,23 @@ static enum step_outcome step_out_of_signal(struct walker *walker)
     return STEP_TAKEN;
 }
 
-static void take_step(const struct private_library *library, void *step)
+static void take_step(const struct private_library *library, void *argument)
 {
+    struct step *step = argument;
     library->step(step);
+    if (step->shortcut && step->shortcut->rule.kind != RULE_UNAVAILABLE)
+        shortcut_add(step->address, step->shortcut);
 }
 
-static enum step_outcome step_in_general(struct walker *walker)
+/* Learns a shortcut too, if there is room for one. */
+static enum step_outcome step_in_general(struct walker *walker, struct shortcut *shortcut)
 {
     struct shake_frame *frame = &walker->frame;
     struct step step = {.module = module_of_frame(frame),
                         .address = frame_address(frame),
                         .registers = &walker->registers,
                         .stack = &walker->stack,
+                        .shortcut = shortcut,
                         .outcome = STEP_UNAVAILABLE};
     private_call(take_step, &step);
     frame->dex_pc = step.dex_pc;
@@ -83,12 +89,34 @@ static enum step_outcome step_in_general(struct walker *walker)
     return step.outcome;
 }
 
+static enum step_outcome step_by_shortcut(struct walker *walker)
+{
+    struct shake_frame *frame = &walker->frame;
+    struct shortcut shortcut;
+    if (!shortcut_find(frame_address(frame), frame->origin, &walker->checked_stamp, &shortcut)) {
+        shortcut = (struct shortcut){0};
+        return step_in_general(walker, &shortcut);
+    }
+    if (shortcut.rule.kind == RULE_GENERAL || walker->tracks_all_registers)
+        return step_in_general(walker, NULL);
+
+    uintptr_t pointer;
+    frame->origin = shortcut.origin;
+    if (shortcut.dex_pointer != NO_DEX_POINTER &&
+        !(stack_reader_read(&walker->stack, frame->sp + (uintptr_t)shortcut.dex_pointer,
+                            &pointer) &&
+          stack_reader_read(&walker->stack, pointer, &frame->dex_pc)))
+        return STEP_UNREADABLE;
+    return step_by_rule(walker, shortcut.rule);
+}
+
 static enum step_outcome step_with_cfi(struct walker *walker, struct rule rule)
 {
     switch ((enum rule_kind)rule.kind) {
     case RULE_FROM_SP:
     case RULE_FROM_FP:
-        return walker->tracks_all_registers ? step_in_general(walker) : step_by_rule(walker, rule);
+        return walker->tracks_all_registers ? step_in_general(walker, NULL)
+                                            : step_by_rule(walker, rule);
     case RULE_SIGNAL:
         walker->frame.flags |= SHAKE_FRAME_EXACT_PC;
         return step_out_of_signal(walker);
@@ -98,12 +126,12 @@ static enum step_outcome step_with_cfi(struct walker *walker, struct rule rule)
     case RULE_OUTERMOST:
         return STEP_OUTERMOST;
     case RULE_GENERAL:
-        return step_in_general(walker);
+        return step_by_shortcut(walker);
     case RULE_GENERATED:
         walker->frame.flags |= SHAKE_FRAME_GENERATED;
         if (!walker->nothing_registered)
             walker->nothing_registered = generated_code_is_undescribed();
-        return walker->nothing_registered ? STEP_NO_CFI : step_in_general(walker);
+        return walker->nothing_registered ? STEP_NO_CFI : step_by_shortcut(walker);
     case RULE_NO_CFI:
     case RULE_NOT_CODE:
         return STEP_NO_CFI;
@@ -192,6 +220,7 @@ struct walk_result walk(const struct walk_request *request)
     struct walker walker;
     walker.stack = reader_for(request, (uintptr_t)&walker);
     walker.nothing_registered = false;
+    walker.checked_stamp = (struct jit_stamp){0};
 
     for (walker.tracks_all_registers = false;; walker.tracks_all_registers = true) {
         walker.missed_register = false;

@@ -43,3 +43,4 @@ shake_script_test(unwind_real_programs real_programs.sh)
 
 add_subdirectory(private)
 add_subdirectory(symbols)
+shake_unit_test(unwind_shortcut SOURCES shortcut_test.c LIBRARIES stackshake)

@@ -53,16 +53,23 @@ static struct rule learn_rule(const struct module *module, uintptr_t address)
 static void step(struct step *step)
 {
     struct fde fde;
+    struct jit_stamp stamp = {0};
     enum lookup lookup = LOOKUP_ABSENT;
     if (step->module)
         lookup = module_find_fde(step->module, step->address, &fde);
     else if (!(step->nothing_registered = jit_sources_are_idle()))
-        lookup = jit_sources_find_fde(step->address, &fde, &step->jit_origin);
+        lookup = jit_sources_find_fde(step->address, &fde, &step->jit_origin, &stamp);
 
     if (lookup == LOOKUP_FOUND)
         interpreter_step(&fde, step);
     else
         step->outcome = lookup == LOOKUP_DAMAGED ? STEP_DAMAGED : STEP_NO_CFI;
+
+    if (step->shortcut && (step->module ? step->dex_pc != 0 : stamp.hash != 0)) {
+        step->shortcut->stamp = stamp;
+        step->shortcut->origin = step->module ? step->module->index : step->jit_origin;
+        interpreter_learn_shortcut(&fde, step->address, step->shortcut);
+    }
 }
 
 static uint32_t find_jit_origin(uintptr_t address)

@@ -175,7 +175,19 @@ static bool is_words_above(uintptr_t address, uintptr_t base)
     return address > base && address - base <= INT32_MAX && (address - base) % sizeof base == 0;
 }
 
-static struct rule learn_from_program(uintptr_t address)
+/* Whether the frame has no dex pc, or one that `dex_pointer` can locate. */
+static bool learn_dex_pc(struct machine *machine, int32_t *dex_pointer)
+{
+    uintptr_t value;
+    if (program.dex_pc_column == NO_COLUMN ||
+        read_column(machine, program.dex_pc_column, &value) == COLUMN_UNCHANGED)
+        return true;
+    if (dex_pointer)
+        *dex_pointer = program.dex_pointer;
+    return dex_pointer && *dex_pointer != NO_DEX_POINTER;
+}
+
+static struct rule learn_from_program(uintptr_t address, int32_t *dex_pointer)
 {
     struct registers tags = {0};
     registers_set(&tags, REGISTER_PC, address);
@@ -189,8 +201,7 @@ static struct rule learn_from_program(uintptr_t address)
     if (outcome == STEP_OUTERMOST || outcome == STEP_DAMAGED)
         return (struct rule){.kind = outcome == STEP_OUTERMOST ? RULE_OUTERMOST : RULE_DAMAGED};
     if (outcome != STEP_TAKEN || program.is_signal_frame || (pc ^ MEMORY_TAG) != cfa - sizeof pc ||
-        (program.dex_pc_column != NO_COLUMN &&
-         read_column(&machine, program.dex_pc_column, &value) != COLUMN_UNCHANGED))
+        !learn_dex_pc(&machine, dex_pointer))
         return general;
 
     struct rule rule;
@@ -226,6 +237,16 @@ struct rule interpreter_learn(const struct fde *fde, uintptr_t address)
         return (struct rule){.kind = RULE_DAMAGED};
     struct lesson *lesson = &lessons[program.hash % LESSONS];
     if (!program.hash || lesson->hash != program.hash)
-        *lesson = (struct lesson){program.hash, learn_from_program(address)};
+        *lesson = (struct lesson){program.hash, learn_from_program(address, NULL)};
     return lesson->rule;
+}
+
+void interpreter_learn_shortcut(const struct fde *fde, uintptr_t address, struct shortcut *shortcut)
+{
+    shortcut->dex_pointer = NO_DEX_POINTER;
+    shortcut->rule = interpreter_learn(fde, address);
+    if (shortcut->rule.kind == RULE_GENERAL && program.dex_pc_column != NO_COLUMN)
+        shortcut->rule = learn_from_program(address, &shortcut->dex_pointer);
+    if (shortcut->rule.kind != RULE_FROM_SP && shortcut->rule.kind != RULE_FROM_FP)
+        shortcut->rule.kind = RULE_GENERAL;
 }

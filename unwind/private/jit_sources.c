@@ -104,21 +104,34 @@ static void discover(void)
 
 /* Reading what has taken an unloaded module's place is safe, and fails the readers' checks. So the
  * module itself need not be checked. */
-struct jit_entry *jit_sources_find_entry(uintptr_t address)
+static struct jit_entry *find_entry(uintptr_t address, struct jit_stamp *stamp)
 {
     discover();
     struct jit_entry *entry = NULL;
-    for (struct source *source = sources; source && !entry; source = source->next)
-        if (!source->is_libgcc)
-            entry = jit_list_find(&source->list, address);
+    for (struct source *source = sources; source && !entry; source = source->next) {
+        if (source->is_libgcc)
+            continue;
+        *stamp = source->list.has_seqlocks ? jit_stamp_read(source->list.descriptor)
+                                           : (struct jit_stamp){0};
+        entry = jit_list_find(&source->list, address);
+    }
     return entry;
 }
 
-enum lookup jit_sources_find_fde(uintptr_t address, struct fde *fde, uint32_t *origin)
+struct jit_entry *jit_sources_find_entry(uintptr_t address)
 {
-    struct jit_entry *entry = jit_sources_find_entry(address);
+    return find_entry(address, &(struct jit_stamp){0});
+}
+
+enum lookup jit_sources_find_fde(uintptr_t address, struct fde *fde, uint32_t *origin,
+                                 struct jit_stamp *stamp)
+{
+    struct jit_stamp before;
+    struct jit_entry *entry = find_entry(address, &before);
     *origin = entry ? entry->origin : 0;
     enum lookup lookup = entry ? elf_tables_find_fde(&entry->tables, address, fde) : LOOKUP_ABSENT;
+    if (lookup == LOOKUP_FOUND)
+        *stamp = before;
     for (struct source *source = sources; source && lookup != LOOKUP_FOUND; source = source->next)
         if (source->is_libgcc && libgcc_frames_find(source->start, source->size, address, fde))
             lookup = LOOKUP_FOUND;

@@ -2,6 +2,7 @@
 #include "row_program.h"
 
 #include "registers.h"
+#include "shortcut.h"
 
 #include <dwarf.h>
 #include <xxhash.h>
@@ -84,10 +85,25 @@ static bool expression_is_safe(struct cursor code)
     return !code.failed;
 }
 
-static bool is_dex_marker(struct cursor code)
+static int32_t dex_pointer_of(struct cursor code)
+{
+    bool is_from_sp = cursor_byte(&code) == DW_OP_breg0 + REGISTER_SP;
+    uint64_t offset = cursor_leb(&code, true);
+    bool follows_twice =
+        cursor_left(&code) == 2 && code.at[0] == DW_OP_deref && code.at[1] == DW_OP_deref;
+    return is_from_sp && follows_twice && offset <= INT32_MAX ? (int32_t)offset : NO_DEX_POINTER;
+}
+
+/* Of several markers, only libunwind knows which one holds. */
+static void note_dex_marker(struct row_program *program, int column, struct cursor code)
 {
     static const uint8_t marker[] = {DW_OP_const4u, 'D', 'E', 'X', '1', DW_OP_drop};
-    return cursor_left(&code) > sizeof marker && memcmp(code.at, marker, sizeof marker) == 0;
+    if (cursor_left(&code) <= sizeof marker || memcmp(code.at, marker, sizeof marker) != 0)
+        return;
+    cursor_take(&code, sizeof marker);
+    program->dex_pointer =
+        program->dex_pc_column == NO_COLUMN ? dex_pointer_of(code) : NO_DEX_POINTER;
+    program->dex_pc_column = column;
 }
 
 /* Where libunwind is to keep a column's rule, or NO_COLUMN if the rule is of no use. */
@@ -137,8 +153,8 @@ static void copy_rule(struct builder *builder, struct cursor *code, uint8_t opco
         put_value_offset(builder, opcode, kept_column, rest);
         return;
     }
-    if (opcode == DW_CFA_val_expression && is_dex_marker(expression))
-        builder->program->dex_pc_column = kept_column;
+    if (opcode == DW_CFA_val_expression)
+        note_dex_marker(builder->program, kept_column, expression);
     put(builder, (const uint8_t[]){opcode, (uint8_t)kept_column}, has_column ? 2 : 1);
     put(builder, rest.at, cursor_left(&rest));
 }

@@ -23,8 +23,9 @@ struct row_program {
 
     uint64_t hash; /* equal for programs that give the same rule; 0 if it may depend on the pc */
     bool is_signal_frame;
-    bool has_sp_rule;  /* libunwind ignores it, so it is given to REGISTER_SPARE instead */
-    int dex_pc_column; /* the register that a DEX1 marker describes */
+    bool has_sp_rule;    /* libunwind ignores it, so it is given to REGISTER_SPARE instead */
+    int dex_pc_column;   /* the register that a DEX1 marker describes */
+    int32_t dex_pointer; /* as in struct shortcut, if the marker has that form */
 };
 
 /* Returns false if the instructions are damaged or use something unknown. */
