@@ -10,8 +10,10 @@
 
 enum {
     MOST_ENTRIES = 1 << 24,
-    MOST_RETRIES = 16,      /* of a scan that a change of the list has cut short */
-    HASHED_END = 16 * 1024, /* of an image: its two ends hold the headers, with the addresses */
+    CHANGE_COUNT_OFFSET = 44, /* of the seqlock in Android's descriptor */
+    MOST_RETRIES = 16,        /* of a scan that a change of the list has cut short */
+    MOST_CHASES = 64,         /* of code that a busy JIT keeps moving from entry to entry */
+    HASHED_END = 16 * 1024,   /* of an image: its two ends hold the headers, with the addresses */
 };
 
 /* The JIT's structures. Plain GDB has only the first four fields of each. */
@@ -140,12 +142,12 @@ static void add_code(void *context, uintptr_t start, uintptr_t end)
 
 /* Copies the entry at `address`. One with a useless image is kept too, so as not to be read again.
  * Returns false if it has changed meanwhile. */
-static bool load(struct jit_list *list, uintptr_t address)
+static bool load(struct jit_list *list, uintptr_t address, uint32_t seqlock)
 {
     static uint32_t last_origin;
     struct raw_entry raw, again;
     struct jit_entry *entry = calloc(1, sizeof *entry);
-    if (!entry || !read_entry(list, address, &raw)) {
+    if (!entry || !read_entry(list, address, &raw) || raw.seqlock != seqlock) {
         free(entry);
         return false;
     }
@@ -181,11 +183,26 @@ static struct jit_entry *known_entry(const struct jit_list *list, uintptr_t addr
     return found ? found->value : NULL;
 }
 
+struct sighting {
+    uintptr_t address;
+    uint32_t seqlock;
+};
+
+/* With seqlocks, an entry that has gone since the walk saw it leaves no gap in what is known. */
+static bool load_unless_gone(struct jit_list *list, struct sighting seen)
+{
+    struct raw_entry raw;
+    return known_entry(list, seen.address) || load(list, seen.address, seen.seqlock) ||
+           (list->has_seqlocks &&
+            (!read_entry(list, seen.address, &raw) || raw.seqlock != seen.seqlock));
+}
+
 /* Walks from the head, and loads the new entries, oldest first. Unless it is to be whole, it stops
  * at the first known one. Returns false if the list changed under it. */
 static bool scan(struct jit_list *list, uintptr_t first, bool whole)
 {
-    uintptr_t *fresh = NULL, lap_start = 0;
+    struct sighting *fresh = NULL;
+    uintptr_t lap_start = 0;
     size_t count = 0, steps = 0;
     bool is_sound = true;
     struct raw_entry raw;
@@ -197,6 +214,11 @@ static bool scan(struct jit_list *list, uintptr_t first, bool whole)
         /* Brent's method: in a circular list, the walk comes back to this. */
         if ((steps & (steps - 1)) == 0)
             lap_start = address;
+        /* So it does after an entry that was reused at the head, and has then missed the rest. */
+        if (list->has_seqlocks && raw.next == lap_start) {
+            is_sound = false;
+            break;
+        }
         struct jit_entry *known = known_entry(list, address);
         if (known && is_same(list, known, &raw)) {
             known->last_scan = list->scans;
@@ -206,12 +228,11 @@ static bool scan(struct jit_list *list, uintptr_t first, bool whole)
         }
         if (known)
             drop(list, known);
-        if (!(is_sound = ARRAY_APPEND(fresh, count, address)))
+        if (!(is_sound = ARRAY_APPEND(fresh, count, ((struct sighting){address, raw.seqlock}))))
             break;
     }
     while (count-- > 0)
-        if (!known_entry(list, fresh[count]))
-            is_sound &= load(list, fresh[count]);
+        is_sound &= load_unless_gone(list, fresh[count]);
     free(fresh);
     return is_sound;
 }
@@ -268,7 +289,7 @@ static struct jit_entry *entry_at(const struct jit_list *list, uintptr_t address
     return found ? found->value : NULL;
 }
 
-struct jit_entry *jit_list_find(struct jit_list *list, uintptr_t address)
+static struct jit_entry *find_once(struct jit_list *list, uintptr_t address)
 {
     struct raw_descriptor raw;
     if (!read_descriptor(list, &raw) || !raw.first_entry) {
@@ -276,9 +297,12 @@ struct jit_entry *jit_list_find(struct jit_list *list, uintptr_t address)
         return NULL;
     }
     /* Even a hit has to wait for this: a JIT may describe new code without retracting the old. */
+    uint64_t earlier_scans = list->scans;
     catch_up(list, false);
     struct jit_entry *entry = entry_at(list, address);
-    if (entry && is_registered(list, entry))
+    /* One that these scans met was registered while the code was on the stack, which is enough. */
+    bool was_met = entry && list->has_seqlocks && entry->last_scan > earlier_scans;
+    if (was_met || (entry && is_registered(list, entry)))
         return entry;
 
     if (entry && list->has_seqlocks) {
@@ -294,4 +318,27 @@ struct jit_entry *jit_list_find(struct jit_list *list, uintptr_t address)
         catch_up(list, true);
     entry = entry_at(list, address);
     return entry && (entry->last_scan == list->scans || is_registered(list, entry)) ? entry : NULL;
+}
+
+/* Moves with every change of a list that has seqlocks. */
+static uint32_t read_change_count(const struct jit_list *list)
+{
+    uint32_t count = 0;
+    if (list->has_seqlocks)
+        memory_copy(&count, list->descriptor + CHANGE_COUNT_OFFSET, sizeof count);
+    return count;
+}
+
+/* A JIT that repacks moves code to a new entry and retracts the old one, so a miss counts only if
+ * the list stood still meanwhile. */
+struct jit_entry *jit_list_find(struct jit_list *list, uintptr_t address)
+{
+    struct jit_entry *entry = find_once(list, address);
+    for (int tries = 0; !entry && list->has_seqlocks && tries < MOST_CHASES; tries++) {
+        uint32_t before = read_change_count(list);
+        entry = find_once(list, address);
+        if (read_change_count(list) == before)
+            break;
+    }
+    return entry;
 }

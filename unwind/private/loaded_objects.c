@@ -1,6 +1,7 @@
 /* Searches every loaded object, without the loader's lock. */
 #include "loaded_objects.h"
 
+#include "debugdata.h"
 #include "dynamic_section.h"
 #include "elf_sections.h"
 #include "files.h"
@@ -34,6 +35,25 @@ bool loaded_objects_visit(void (*visit)(void *context, const struct module *modu
     return saw_all;
 }
 
+static uintptr_t find_in_debugdata(Elf *outer, const char *name)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = elf_section_named(outer, ".gnu_debugdata", &header);
+    if (!section)
+        return 0;
+    struct cursor bytes = elf_section_bytes(section);
+    void *image;
+    size_t size;
+    if (bytes.failed ||
+        debugdata_decode(bytes.at, cursor_left(&bytes), &image, &size) != DEBUGDATA_OK)
+        return 0;
+    Elf *inner = elf_open_image(image, size);
+    uintptr_t address = inner ? elf_find_variable(inner, name) : 0;
+    elf_end(inner);
+    free(image);
+    return address;
+}
+
 static uintptr_t find_hidden_variable(const struct module *module, const char *name)
 {
     int descriptor = module_file_open(module);
@@ -41,6 +61,9 @@ static uintptr_t find_hidden_variable(const struct module *module, const char *n
         return 0;
     Elf *elf = elf_open_file(descriptor);
     uintptr_t address = elf ? elf_find_variable(elf, name) : 0;
+    /* Some systems give every library mini-debug-info, which is too much to unpack. */
+    if (elf && !address && module->is_program)
+        address = find_in_debugdata(elf, name);
     elf_end(elf);
     file_close(descriptor);
     return address ? address + module->bias : 0;
