@@ -31,6 +31,8 @@ void reading_end_dump(void)
 
 static bool runs_in(const struct adapter *adapter, struct native_stack stack)
 {
+    if (adapter->runs_on_any_thread)
+        return adapter->runs_on_any_thread();
     const struct module *last = NULL;
     for (size_t i = 0; i < stack.depth; i++) {
         const struct module *module = module_of_frame(&stack.frames[i]);

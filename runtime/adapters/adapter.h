@@ -4,7 +4,8 @@
  * allocations (interpose.h), reports each with adapter_allocation, and collects when told to. The
  * agent does the rest: stacks, ids, scope, repeats and replay. boehm.c is the smallest example.
  *
- * Only `name`, `marker` and `attach` are required. The other callbacks run after `attach` only. */
+ * Only `name`, `attach` and, unless the runtime is adopted, `marker` are required.
+ * The other callbacks run after `attach` only. */
 #pragma once
 
 #include "module.h"
@@ -137,6 +138,8 @@ struct adapter {
     size_t (*dump_thread)(const struct dumped_thread *thread, struct dumped_frame *frames,
                           size_t max);
     bool dumps_on_thread;
+    /* For a runtime without a module of its own: whether `dumps_on_thread` means every thread. */
+    bool (*runs_on_any_thread)(void);
     /* Runs on the dump's own thread before it reads any other. It may wait, but not for long. */
     void (*dump_begin)(void);
     /* Runs after the last thread is read. A crash is recorded without either call. */

@@ -114,7 +114,7 @@ bool adapters_attach_pending(void)
 
 static void look_for(struct runtime *runtime, bool at_start)
 {
-    if (runtime->is_adopted)
+    if (runtime->is_adopted || !runtime->adapter->marker)
         return;
     void *marker;
     size_t copies = exports_count_definitions(runtime->adapter->marker, &marker);

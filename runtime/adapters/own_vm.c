@@ -94,6 +94,11 @@ static size_t dump_thread(const struct dumped_thread *thread, struct dumped_fram
     return run_walker((struct vm_walk){{add_dumped}, .out = frames, .max = max});
 }
 
+static bool has_walker(void)
+{
+    return vm && vm->walk;
+}
+
 static unsigned plan(struct chance chance)
 {
     (void)chance;
@@ -106,9 +111,11 @@ static void stress_point(const struct call_site *site, size_t bytes)
         adapter_unobserved(vm->collect, vm->collect_context);
 }
 
+/* The adapter has no marker, since a program may link libstackshake.so for other reasons. */
 stress_point_handler *shake_agent_stress_link_1(const struct stress_vm *attached)
 {
     vm = attached;
+    adapter_adopt(&own_vm_adapter, (uintptr_t)attached);
     return adapter_is_attached(&own_vm_adapter) && adapter_host.observing ? stress_point : NULL;
 }
 
@@ -120,11 +127,11 @@ static const char *attach(const struct module *runtime)
 
 const struct adapter own_vm_adapter = {
     .name = "<stackshake/stress.h>",
-    .marker = "shake_stress_point",
     .attach = attach,
     .plan = plan,
     .walk = walk,
     .name_frame = name_frame,
     .dump_thread = dump_thread,
     .dumps_on_thread = true,
+    .runs_on_any_thread = has_walker,
 };
