@@ -22,7 +22,5 @@ target_link_libraries(stackshake-debuginfo PRIVATE shake_debuginfo)
 shake_companion(stackshake-jit jit_interface.c)
 shake_companion(stackshake-jit-beside jit_interface.c)
 target_compile_definitions(stackshake-jit-beside PRIVATE BESIDE_PROGRAMS_JIT)
-target_link_options(stackshake-jit-beside PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/jit_interface.map)
 
 add_dependencies(stackshake stackshake-debuginfo stackshake-jit stackshake-jit-beside)

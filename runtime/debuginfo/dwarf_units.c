@@ -9,7 +9,7 @@ enum {
     OFFSET_SIZE = 4,
 };
 
-/* An entry's shape is also the code of its abbreviation. */
+/* Each shape of entry has one abbreviation. */
 enum shape {
     SHAPE_FUNCTION = 1,
     SHAPE_UNIT = 8,
@@ -24,17 +24,19 @@ static void declare_attribute(struct byte_sink *out, unsigned name, unsigned for
     sink_uleb(out, form);
 }
 
-static void declare(struct byte_sink *out, unsigned shape)
+static void declare(struct byte_sink *out, unsigned shape, unsigned code)
 {
     bool is_unit = shape & SHAPE_UNIT;
-    sink_uleb(out, shape);
+    sink_uleb(out, code);
     sink_uleb(out, is_unit ? DW_TAG_compile_unit : DW_TAG_subprogram);
     sink_byte(out, is_unit && shape & UNIT_HAS_FUNCTIONS ? DW_CHILDREN_yes : DW_CHILDREN_no);
     declare_attribute(out, DW_AT_name, DW_FORM_string);
     if (shape & UNIT_HAS_DIRECTORY)
         declare_attribute(out, DW_AT_comp_dir, DW_FORM_string);
-    if (is_unit)
+    if (is_unit) {
+        declare_attribute(out, DW_AT_producer, DW_FORM_string);
         declare_attribute(out, DW_AT_stmt_list, DW_FORM_sec_offset);
+    }
     declare_attribute(out, DW_AT_low_pc, DW_FORM_addr);
     if (shape & UNIT_IS_SCATTERED)
         declare_attribute(out, DW_AT_ranges, DW_FORM_sec_offset);
@@ -45,10 +47,11 @@ static void declare(struct byte_sink *out, unsigned shape)
 
 static void begin_entry(struct dwarf_units *units, unsigned shape, const char *name)
 {
-    if (!(units->declared & 1U << shape))
-        declare(&units->abbreviations, shape);
-    units->declared |= 1U << shape;
-    sink_uleb(&units->info, shape);
+    if (!units->codes[shape]) {
+        units->codes[shape] = ++units->last_code;
+        declare(&units->abbreviations, shape, units->last_code);
+    }
+    sink_uleb(&units->info, units->codes[shape]);
     sink_string(&units->info, name);
 }
 
@@ -106,6 +109,7 @@ void dwarf_units_begin(struct dwarf_units *units, const struct dwarf_unit *unit)
     begin_entry(units, shape, unit->name);
     if (unit->directory)
         sink_string(out, unit->directory);
+    sink_string(out, "stackshake");
     sink_integer(out, unit->line_table, OFFSET_SIZE);
     write_extent(units, unit);
 }
@@ -127,7 +131,7 @@ void dwarf_units_end(struct dwarf_units *units)
 
 void dwarf_units_finish(struct dwarf_units *units, struct elf_writer *writer)
 {
-    if (units->declared)
+    if (units->last_code)
         sink_byte(&units->abbreviations, 0);
     elf_writer_take(writer, ".debug_info", 1, &units->info);
     elf_writer_take(writer, ".debug_abbrev", 1, &units->abbreviations);

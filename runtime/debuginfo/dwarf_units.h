@@ -22,7 +22,8 @@ struct dwarf_unit {
 struct dwarf_units {
     size_t address_size;
     struct byte_sink info, abbreviations, ranges, aranges;
-    uint32_t declared; /* a bit for each abbreviation that has been written */
+    uint8_t codes[16]; /* of the abbreviation for each shape of entry, or 0 */
+    uint8_t last_code;
     size_t open_unit;
     bool has_functions;
 };

@@ -93,7 +93,25 @@ static void drop_known(struct byte_sink *array, struct byte_sink *exported)
     array->size = kept * sizeof *symbols;
 }
 
-/* Adds the code sections and those that hold a symbol, and points the symbols to them. */
+/* Notes keep their contents, because tools read a build id wherever they see its name. */
+static size_t add_placeholder(const struct input_elf *input, const struct input_section *section,
+                              struct elf_writer *writer)
+{
+    const GElf_Shdr *original = &section->header;
+    bool is_note = original->sh_type == SHT_NOTE;
+    GElf_Shdr header = {
+        .sh_type = is_note ? SHT_NOTE : SHT_NOBITS,
+        .sh_flags = original->sh_flags & (SHF_ALLOC | SHF_EXECINSTR | SHF_WRITE | SHF_TLS),
+        .sh_addr = original->sh_addr,
+        .sh_size = original->sh_size,
+        .sh_addralign = is_note && original->sh_addralign <= 8 ? original->sh_addralign : 1,
+    };
+    const void *data = is_note && header.sh_size ? input->bytes + original->sh_offset : NULL;
+    return elf_writer_add(writer, section->name, header, data);
+}
+
+/* Adds the loaded sections, and points the symbols to them. The code would do, but gdb warns of
+ * every other one that is missing. */
 static void add_placeholders(const struct input_elf *input, struct elf_writer *writer,
                              struct elf_symbol *symbols, size_t count)
 {
@@ -101,21 +119,9 @@ static void add_placeholders(const struct input_elf *input, struct elf_writer *w
     writer->file.failed |= !indexes;
     if (!indexes)
         return;
-    for (size_t i = 0; i < count; i++)
-        indexes[symbols[i].entry.st_shndx] = 1;
-    for (size_t i = 1; i < input->section_count; i++) {
-        const GElf_Shdr *original = &input->sections[i].header;
-        GElf_Shdr header = {
-            .sh_type = SHT_NOBITS,
-            .sh_flags = original->sh_flags & (SHF_ALLOC | SHF_EXECINSTR | SHF_WRITE),
-            .sh_addr = original->sh_addr,
-            .sh_size = original->sh_size,
-            .sh_addralign = original->sh_addralign,
-        };
-        if (indexes[i] || section_is_code(original))
-            indexes[i] =
-                (GElf_Section)elf_writer_add(writer, input->sections[i].name, header, NULL);
-    }
+    for (size_t i = 1; i < input->section_count; i++)
+        if (input->sections[i].header.sh_flags & SHF_ALLOC)
+            indexes[i] = (GElf_Section)add_placeholder(input, &input->sections[i], writer);
     for (size_t i = 0; i < count; i++)
         symbols[i].entry.st_shndx = indexes[symbols[i].entry.st_shndx];
     free(indexes);

@@ -24,9 +24,7 @@ EXPORTED extern struct debug_descriptor __jit_debug_descriptor __attribute__((al
 #else
 /* If the program itself has a global __jit_debug_descriptor, gdb takes it for a copy of any
  * library's, and reads the program's list in place of ours. This name demangles to the usual one,
- * so gdb finds it and yet sees no copy. Unwinders find the usual name, under a hidden version,
- * which gdb passes over. */
+ * so gdb finds it and yet sees no copy. unwind/ knows both names. */
 EXPORTED extern struct debug_descriptor _Z22__jit_debug_descriptor
     __attribute__((alias("descriptor")));
-__asm__(".symver _Z22__jit_debug_descriptor, __jit_debug_descriptor@STACKSHAKE");
 #endif

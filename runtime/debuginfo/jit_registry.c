@@ -130,6 +130,8 @@ struct successor {
 /* Publishes `members` in new groups and points their slots there, or changes nothing. */
 static bool regroup(const struct registration *members, size_t count, bool packed)
 {
+    if (count == 0)
+        return true;
     struct byte_sink room = {0};
     struct successor *successors = sink_extend(&room, count * sizeof *successors);
     size_t made = 0;

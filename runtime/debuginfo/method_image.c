@@ -6,9 +6,11 @@
 #include "line_program.h"
 #include "xz_stream.h"
 
+#include <string.h>
+
 enum {
     ADDRESS_SIZE = sizeof(uint64_t),
-    CIE_VERSION = 1,
+    CIE_VERSION = 3, /* the first with the 64-bit form */
     MAX_RUNS = 4096, /* each is a section; far below ELF's limit, and gdb stays quick */
 };
 
@@ -39,7 +41,8 @@ static void group_into_runs(const struct methods *methods, uint64_t gap, struct 
     }
 }
 
-static void add_code_section(struct elf_writer *writer, struct code_range range, uint64_t flags)
+static void add_code_section(struct elf_writer *writer, const char *name, struct code_range range,
+                             uint64_t flags)
 {
     GElf_Shdr header = {
         .sh_type = SHT_NOBITS,
@@ -48,7 +51,15 @@ static void add_code_section(struct elf_writer *writer, struct code_range range,
         .sh_size = range.end - range.start,
         .sh_addralign = 1,
     };
-    elf_writer_add(writer, ".text", header, NULL);
+    elf_writer_add(writer, name, header, NULL);
+}
+
+/* Readers expect .text to cover every method. If it spans gaps it is not marked as loaded, which
+ * keeps it out of gdb's map. */
+static void add_text(struct elf_writer *writer, struct runs runs)
+{
+    struct code_range span = {runs.items[0].start, runs.items[runs.count - 1].end};
+    add_code_section(writer, ".text", span, runs.count == 1 ? SHF_ALLOC : 0);
 }
 
 /* The runs are sections 1, 2, 3, ... */
@@ -72,28 +83,38 @@ static void add_symbols(struct elf_writer *writer, const struct methods *methods
     sink_free(&symbols);
 }
 
-static void end_frame_entry(struct byte_sink *out, const uint8_t *rules, size_t size, size_t length)
+/* Entries have DWARF's 64-bit form, the only one that all readers take. In the 32-bit form
+ * Android's unwinder reads 4-byte addresses, unless an augmentation that libdwarf rejects says
+ * otherwise. Returns where the entry's length counts from. */
+static size_t begin_frame_entry(struct byte_sink *out, uint64_t cie)
+{
+    sink_integer(out, DWARF3_LENGTH_64_BIT, 4);
+    sink_integer(out, 0, 8);
+    size_t start = out->size;
+    sink_integer(out, cie, 8);
+    return start;
+}
+
+static void end_frame_entry(struct byte_sink *out, size_t start, const uint8_t *rules, size_t size)
 {
     _Static_assert(DW_CFA_nop == 0, "padding is made of zeros");
     sink_bytes(out, rules, size);
     sink_align(out, ADDRESS_SIZE);
-    sink_close_length(out, length);
+    uint64_t length = out->size - start;
+    if (!out->failed)
+        memcpy(out->bytes + start - sizeof length, &length, sizeof length);
 }
 
 static void write_cie(struct byte_sink *out)
 {
     static const uint8_t entry_rules[] = CFI_ENTRY_RULES;
-    size_t length = sink_open_length(out);
-    sink_integer(out, DW_CIE_ID_32, 4);
+    size_t start = begin_frame_entry(out, DW_CIE_ID_64);
     sink_byte(out, CIE_VERSION);
-    sink_string(out, "zR");
-    sink_uleb(out, 1); /* code alignment */
+    sink_string(out, ""); /* no augmentation */
+    sink_uleb(out, 1);    /* code alignment */
     sink_sleb(out, CFI_DATA_ALIGNMENT);
-    sink_byte(out, REGISTER_PC);
-    /* Without this augmentation, Android's unwinder takes the FDEs' addresses for 32-bit ones. */
-    sink_uleb(out, 1);
-    sink_byte(out, DW_EH_PE_udata8);
-    end_frame_entry(out, entry_rules, sizeof entry_rules, length);
+    sink_uleb(out, REGISTER_PC);
+    end_frame_entry(out, start, entry_rules, sizeof entry_rules);
 }
 
 static void add_frames(struct elf_writer *writer, const struct methods *methods)
@@ -105,12 +126,10 @@ static void add_frames(struct elf_writer *writer, const struct methods *methods)
             continue;
         if (out.size == 0)
             write_cie(&out);
-        size_t length = sink_open_length(&out);
-        sink_integer(&out, 0, 4); /* the CIE's offset */
+        size_t start = begin_frame_entry(&out, 0);
         sink_integer(&out, method->address, ADDRESS_SIZE);
         sink_integer(&out, method->size, ADDRESS_SIZE);
-        sink_uleb(&out, 0); /* the size of its augmentation */
-        end_frame_entry(&out, method->rules, method->rules_size, length);
+        end_frame_entry(&out, start, method->rules, method->rules_size);
     }
     elf_writer_take(writer, ".debug_frame", ADDRESS_SIZE, &out);
 }
@@ -137,8 +156,9 @@ static struct byte_sink write_plain(const struct methods *methods, struct runs r
 {
     struct elf_writer writer;
     elf_writer_start(&writer, &host_header);
-    for (size_t i = 0; i < runs.count; i++)
-        add_code_section(&writer, runs.items[i], SHF_ALLOC);
+    for (size_t i = 0; runs.count > 1 && i < runs.count; i++)
+        add_code_section(&writer, ".text.run", runs.items[i], SHF_ALLOC);
+    add_text(&writer, runs);
     add_symbols(&writer, methods, runs);
     add_frames(&writer, methods);
     if (lines && methods->file_count)
@@ -146,8 +166,6 @@ static struct byte_sink write_plain(const struct methods *methods, struct runs r
     return elf_writer_finish(&writer);
 }
 
-/* One section tells readers which addresses are worth unpacking the rest for. If it spans gaps, it
- * is not marked as loaded, which keeps it out of gdb's map. */
 static struct byte_sink wrap(struct byte_sink plain, struct runs runs)
 {
     struct byte_sink packed = xz_compress(&plain, XZ_QUICK);
@@ -155,8 +173,7 @@ static struct byte_sink wrap(struct byte_sink plain, struct runs runs)
 
     struct elf_writer writer;
     elf_writer_start(&writer, &host_header);
-    struct code_range span = {runs.items[0].start, runs.items[runs.count - 1].end};
-    add_code_section(&writer, span, runs.count == 1 ? SHF_ALLOC : 0);
+    add_text(&writer, runs);
     elf_writer_take(&writer, ".gnu_debugdata", 1, &packed);
     return elf_writer_finish(&writer);
 }

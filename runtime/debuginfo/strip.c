@@ -8,9 +8,10 @@
  * sections after the symbol table, so both offsets and indexes may have to move down. */
 struct plan {
     const struct input_elf *input;
-    GElf_Section *indexes; /* each section's new one, or 0 if it is dropped */
-    uint64_t hole_end;     /* what lies at or after this offset... */
-    uint64_t hole_size;    /* ...moves down by so much */
+    GElf_Section *indexes;     /* each section's new one, or 0 if it is dropped */
+    GElf_Section null_symbols; /* the index for add_null_symbols, or 0 if there is a .dynsym */
+    uint64_t hole_end;         /* what lies at or after this offset... */
+    uint64_t hole_size;        /* ...moves down by so much */
 };
 
 static bool has_debug_name(const char *name)
@@ -36,10 +37,13 @@ static bool is_kept(const struct input_elf *input, size_t index, size_t symbols)
 
 static void number_sections(struct plan *plan)
 {
-    size_t symbols = input_find_typed(plan->input, SHT_SYMTAB);
+    const struct input_elf *input = plan->input;
+    size_t symbols = input_find_typed(input, SHT_SYMTAB);
     GElf_Section next = 1;
-    for (size_t i = 1; i < plan->input->section_count; i++)
-        plan->indexes[i] = is_kept(plan->input, i, symbols) ? next++ : 0;
+    for (size_t i = 1; i < input->section_count; i++)
+        plan->indexes[i] = is_kept(input, i, symbols) ? next++ : 0;
+    if (!input_find_typed(input, SHT_DYNSYM))
+        plan->null_symbols = next;
 }
 
 /* A part of the file whose place the loader depends on. */
@@ -182,7 +186,30 @@ static bool has_own_segment(const struct input_elf *input, const GElf_Shdr *head
     return false;
 }
 
-static void copy_section(const struct plan *plan, size_t index, struct elf_writer *writer)
+/* A static program's relocations name no symbol, yet must refer to a table of them. It is not of
+ * .symtab's type, or libdw would look no further. */
+static void add_null_symbols(const struct plan *plan, struct elf_writer *writer)
+{
+    static const Elf64_Sym zeros;
+    size_t size = gelf_fsize(plan->input->elf, ELF_T_SYM, 1, EV_CURRENT);
+    GElf_Shdr table = {.sh_type = SHT_DYNSYM,
+                       .sh_size = size,
+                       .sh_link = plan->null_symbols + 1U,
+                       .sh_info = 1,
+                       .sh_addralign = plan->input->address_size,
+                       .sh_entsize = size};
+    GElf_Shdr strings = {.sh_type = SHT_STRTAB, .sh_size = 1, .sh_addralign = 1};
+    elf_writer_add(writer, ".nullsym", table, &zeros);
+    elf_writer_add(writer, ".nullstr", strings, "");
+}
+
+static bool is_relocations(const GElf_Shdr *header)
+{
+    return header->sh_type == SHT_REL || header->sh_type == SHT_RELA;
+}
+
+/* Returns whether the section needs add_null_symbols. */
+static bool copy_section(const struct plan *plan, size_t index, struct elf_writer *writer)
 {
     const struct input_elf *input = plan->input;
     GElf_Shdr header = input->sections[index].header;
@@ -191,12 +218,13 @@ static void copy_section(const struct plan *plan, size_t index, struct elf_write
         stays || !section_size_in_file(&header) ? NULL : input->bytes + header.sh_offset;
     header.sh_offset = stays ? moved(plan, header.sh_offset) : writer->file.size;
 
-    header.sh_link = plan->indexes[header.sh_link];
-    bool info_is_index = (header.sh_flags & SHF_INFO_LINK) || header.sh_type == SHT_REL ||
-                         header.sh_type == SHT_RELA;
+    bool lost_symbols = is_relocations(&header) && header.sh_link && !plan->indexes[header.sh_link];
+    header.sh_link = lost_symbols ? plan->null_symbols : plan->indexes[header.sh_link];
+    bool info_is_index = (header.sh_flags & SHF_INFO_LINK) || is_relocations(&header);
     if (info_is_index && header.sh_info < input->section_count)
         header.sh_info = plan->indexes[header.sh_info];
     elf_writer_add(writer, input->sections[index].name, header, data);
+    return lost_symbols && plan->null_symbols;
 }
 
 void strip_into(const struct input_elf *input, struct elf_writer *writer)
@@ -208,8 +236,11 @@ void strip_into(const struct input_elf *input, struct elf_writer *writer)
     }
     number_sections(&plan);
     elf_writer_start_after(writer, &input->header, copy_segments(&plan));
+    bool needs_null_symbols = false;
     for (size_t i = 1; i < input->section_count; i++)
         if (plan.indexes[i])
-            copy_section(&plan, i, writer);
+            needs_null_symbols |= copy_section(&plan, i, writer);
+    if (needs_null_symbols)
+        add_null_symbols(&plan, writer);
     free(plan.indexes);
 }

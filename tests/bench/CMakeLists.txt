@@ -7,3 +7,6 @@ endforeach()
 add_executable(site_scaling site_scaling.c)
 add_library(boehm_timer MODULE boehm_timer.c)
 target_link_libraries(boehm_timer PRIVATE gc)
+
+add_executable(jit_methods jit_methods.c)
+target_link_libraries(jit_methods PRIVATE toy_jit)
