@@ -109,7 +109,8 @@ static uint32_t find_host(const struct reading *reading, uintptr_t sp, uint32_t 
 struct snapshot_stack naming_stack(struct naming *naming, const struct reading *reading)
 {
     uint32_t depth = reading->walk.depth, hosts[READING_MAX_MANAGED];
-    for (size_t m = 0; m < reading->managed_count; m++) {
+    size_t managed_count = reading->managed_count;
+    for (size_t m = 0; m < managed_count; m++) {
         uint32_t previous = m ? hosts[m - 1] : depth;
         uintptr_t sp = reading->managed[m].sp;
         hosts[m] = sp ? find_host(reading, sp, previous) : previous;
@@ -117,14 +118,14 @@ struct snapshot_stack naming_stack(struct naming *naming, const struct reading *
 
     buffer_cut(&naming->frames, 0);
     for (uint32_t i = 0; i <= depth; i++) {
-        for (size_t m = 0; m < reading->managed_count; m++)
+        for (size_t m = 0; m < managed_count; m++)
             if (hosts[m] == i)
                 add_managed(naming, &reading->managed[m].name);
         if (i < depth && !agent_holds(reading->native[i].pc))
             add_native(naming, &reading->native[i]);
     }
 
-    bool cut = reading->managed_count == READING_MAX_MANAGED;
+    bool cut = managed_count == READING_MAX_MANAGED;
     return (struct snapshot_stack){
         .frames = snapshot_intern(naming->snapshot, naming->frames.bytes, naming->frames.size),
         .end = snapshot_intern_text(naming->snapshot,

@@ -190,7 +190,10 @@ static void read_thread(struct survey *survey, struct snapshot_thread *thread,
 
     struct blocked_call call;
     if (status.state == 'Z' || status.state == 'X') {
+        /* Only the main thread stays so for more than a moment. */
         set_obstacle(survey, thread, "it has ended");
+        if (thread->tid != survey->snapshot->header.pid)
+            drop(thread);
     } else if (!reading || !task_read_call(survey->tasks, thread->tid, &call)) {
         ask(survey, thread, NULL);
     } else if (!call.pc) {

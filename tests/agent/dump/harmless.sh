@@ -7,8 +7,8 @@ HOSTS=$BUILD/tests/agent/hosts
 RUN=(env --default-signal=QUIT stackshake run)
 
 test_host_programs_pass() {
-    for source in "$SOURCE"/tests/agent/hosts/*.c; do
-        name=$(basename "$source" .c)
+    for file in "$SOURCE"/tests/agent/hosts/*.c; do
+        name=$(basename "$file" .c)
         expect_exit 0 "${RUN[@]}" -- "$HOSTS/$name"
         expect_match out "^$name ok$"
     done
@@ -88,9 +88,9 @@ test_exit_exec_and_unshare_wait_for_the_dump() {
     expect_dumps unshares_during_a_dump 1
 }
 
-test_descriptors_forks_and_setuid_work_during_dumps() {
-    for scene in opens_files_during_dumps forks_during_dumps sets_its_user_during_dumps; do
-        expect_exit 0 "${RUN[@]}" -- "$PROGRAMS/onlooker" $scene
+test_descriptors_forks_setuid_and_cancellation_work_during_dumps() {
+    for scene in {opens_files,forks,sets_its_user,cancels_threads}_during_dumps; do
+        expect_exit 0 "${RUN[@]}" -- "$PROGRAMS/onlooker" "$scene"
         has_dumps err 1 || fail "$scene was not dumped"
     done
 }

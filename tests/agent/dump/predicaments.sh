@@ -82,8 +82,8 @@ test_forked_child() {
 test_daemon_appends_to_its_own_file() {
     launch env LD_PRELOAD="$AGENT" STACKSHAKE_DUMP_FILE='dump %p.100%%' \
         "$PROGRAMS/predicaments" daemonised
-    quit "dump $pid.100%"
-    quit "dump $pid.100%"
+    quit_into "dump $pid.100%"
+    quit_into "dump $pid.100%"
     expect_match "dump $pid.100%" '\(stay\+'
     dump_json
 }
@@ -104,7 +104,7 @@ test_data_file_on_descriptor_2_is_left_alone() {
 
 test_redirected_stderr_is_followed() {
     play stderr_redirected
-    quit file
+    quit_into file
 }
 
 test_broken_pipe_does_not_kill() {
@@ -203,6 +203,16 @@ test_only_the_own_user_or_root_can_ask() {
     expect_exit 0 bin/stackshake dump "$pid"
     expect_exit 2 setpriv --reuid 60002 --regid 60002 --clear-groups bin/stackshake dump "$pid"
     expect_match err 'only its own user or root'
+}
+
+test_process_at_its_thread_limit_says_so() {
+    ((EUID == 0)) || skip "needs root, to act as another user"
+    chmod 755 .
+    cp -r "$BUILD/bin" "$BUILD/lib" "$PROGRAMS/predicaments" .
+    launch setpriv --reuid 60003 prlimit --nproc=1 bin/stackshake run -- ./predicaments stay
+    kill -QUIT "$pid"
+    eventually grep -q 'cannot start another thread' subject.err
+    expect_alive
 }
 
 test_root_reaches_into_other_namespaces() {

@@ -51,12 +51,16 @@ has_dumps() {
     [[ -f $1 ]] && (($(count_dumps "$1") >= $2))
 }
 
-# quit [FILE]: sends SIGQUIT, and waits for one more dump in FILE.
-quit() {
-    local file=${1:-subject.err} before=0
+# quit_into FILE: sends SIGQUIT, and waits for one more dump in FILE.
+quit_into() {
+    local file=$1 before=0
     [[ ! -f $file ]] || before=$(count_dumps "$file")
     kill -QUIT "$pid"
     eventually has_dumps "$file" $((before + 1))
+}
+
+quit() {
+    quit_into subject.err
 }
 
 # Leaves the dump in dump.json.

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <sys/wait.h>
 
 static void do_nothing(int signal)
@@ -172,7 +173,37 @@ static void sets_its_user_during_dumps(void)
     during_many_dumps(set_user);
 }
 
-SCENES(SCENE(prints_dispositions), SCENE(restores_the_old_action), SCENE(dies_after_its_handler),
+static void note_cleanup(void *done)
+{
+    *(bool *)done = true;
+}
+
+/* alloca gives it a frame pointer, so each dump has to interrupt its sleep. */
+static void *sleep_until_cancelled(void *done)
+{
+    volatile char *pad = __builtin_alloca((size_t)sent + 1);
+    pad[0] = 0;
+    pthread_cleanup_push(note_cleanup, done);
+    sleep(600);
+    pthread_cleanup_pop(0);
+    return NULL;
+}
+
+static void cancel_sleeper(void)
+{
+    bool done = false;
+    pthread_t sleeper = start_thread("sleeper", sleep_until_cancelled, &done);
+    usleep(2000);
+    CHECK(pthread_cancel(sleeper) == 0 && pthread_join(sleeper, NULL) == 0 && done);
+}
+
+static void cancels_threads_during_dumps(void)
+{
+    during_many_dumps(cancel_sleeper);
+}
+
+SCENES(SCENE(cancels_threads_during_dumps), SCENE(prints_dispositions),
+       SCENE(restores_the_old_action), SCENE(dies_after_its_handler),
        SCENE(passes_on_an_ignored_signal), SCENE(exits_during_a_dump), SCENE(execs_during_a_dump),
        SCENE(unshares_during_a_dump), SCENE(opens_files_during_dumps), SCENE(forks_during_dumps),
        SCENE(sets_its_user_during_dumps))

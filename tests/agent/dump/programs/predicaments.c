@@ -243,7 +243,8 @@ static void sandboxed(void)
 
 static void say_signal(int number)
 {
-    CHECK(write(STDOUT_FILENO, "signal\n", strlen("signal\n")) > 0);
+    if (write(STDOUT_FILENO, "signal\n", sizeof "signal\n" - 1) < 0)
+        _exit(1);
 }
 
 static void handle(int first, int last)
