@@ -45,6 +45,10 @@ const struct module *module_at(uintptr_t address);
 /* Whether the module is still loaded. It takes no lock, and about 20 ns if there is a build id. */
 bool module_is_loaded(const struct module *module);
 
+/* Says that the loader may be about to map a module. Whoever calls this once must call it before
+ * every load; in return, module_is_loaded compares a module's contents only once after each. */
+void module_expect_load(void);
+
 /* Opens the very file that is mapped, even a deleted one or a memfd where the kernel allows it.
  * Returns a descriptor that the caller closes, or a negative number. */
 int module_open(const struct module *module);

@@ -2,20 +2,41 @@
  * and link_map, so only the contents can tell. */
 #include "module.h"
 
+#include "private_library.h"
+
 #include <dlfcn.h>
 #include <xxhash.h>
+
+static _Atomic uint64_t expected_loads; /* 0 while nobody watches the loader */
+static _Atomic uint64_t proved_at[MODULE_LIMIT];
 
 static bool proof_holds(const struct module_proof *proof)
 {
     return !proof->size || XXH3_64bits((const void *)proof->start, proof->size) == proof->hash;
 }
 
+/* Without a build id, a proof covers whole unwind tables and takes microseconds. */
+static bool is_proved(const struct module *module)
+{
+    uint64_t now = expected_loads;
+    if (now && proved_at[module->index] == now)
+        return true;
+    if (!proof_holds(&module->proofs[0]) || !proof_holds(&module->proofs[1]))
+        return false;
+    if (now)
+        proved_at[module->index] = now;
+    return true;
+}
+
 bool module_is_loaded(const struct module *module)
 {
     struct dl_find_object found;
-    return module->permanent ||
-           (_dl_find_object((void *)module->start, &found) == 0 &&
-            (uintptr_t)found.dlfo_map_start == module->start &&
-            (uintptr_t)found.dlfo_map_end == module->end && proof_holds(&module->proofs[0]) &&
-            proof_holds(&module->proofs[1]));
+    return module->permanent || (_dl_find_object((void *)module->start, &found) == 0 &&
+                                 (uintptr_t)found.dlfo_map_start == module->start &&
+                                 (uintptr_t)found.dlfo_map_end == module->end && is_proved(module));
+}
+
+void module_expect_load(void)
+{
+    expected_loads++;
 }
