@@ -49,3 +49,34 @@ printf "$LAYOUT" workload plain allocations stressed default '--hits 1' 'full st
 "$inputs/page.sh" >page.html
 workload w3m estimate_boehm w3m -dump -T text/html page.html
 workload guile estimate_boehm guile-3.0 --no-auto-compile "$inputs/compile.scm"
+
+# Lua has no stress mode, so a hook times a full collection every million instructions.
+estimate_lua() {
+    measure lua5.4 -e 'local seconds, count = 0, 0
+        debug.sethook(function()
+            local start = os.clock()
+            collectgarbage()
+            seconds, count = seconds + os.clock() - start, count + 1
+        end, "", 1000000)
+        sampler = setmetatable({}, { __gc = function() io.stderr:write(seconds / count) end })' \
+        "${@:2}"
+    calculate %f "$allocations * $(<err)"
+}
+
+# Python's own stress collects only the youngest objects, and is quick enough to run whole.
+estimate_python() {
+    measure "$1" -c 'import gc, runpy, sys; gc.set_threshold(1); runpy.run_path(sys.argv[1])' "$2"
+    echo "$wall"
+}
+
+# HotSpot has no stress mode. Its "allocations" are crossings of the JNI boundary.
+estimate_jvm() {
+    measure stackshake gc --hits 1 -- "$1" -Xlog:gc "${@:2}"
+    awk -v crossings="$allocations" '/Pause Full/ { ms += $NF; count++ }
+        END { print crossings * ms / count / 1000 }' out
+}
+
+workload lua estimate_lua lua5.4 "$inputs/trees.lua"
+workload python estimate_python /usr/bin/python3 "$inputs/stdlib.py"
+workload java estimate_jvm /usr/lib/jvm/default-java/bin/java \
+    -cp "$BUILD/tests/runtime/adapters/jvm/classes" Documents
