@@ -57,6 +57,7 @@ static void set_duty(enum duty duty, bool on)
         duties |= duty;
     else
         duties &= ~(unsigned)duty;
+    /* Another thread may be changing them too. */
     unsigned now = duties, routed;
     do {
         routed = now;

@@ -24,8 +24,7 @@ static uint32_t wanted_hits(const struct table_site *site, const struct adapter 
     const struct table_choice *choice = site_table_at(agent.table, site->choice);
     if (orders->injections == INJECT_CHOSEN)
         return site->choice ? choice->hits | (choice->as_usual ? usual_hits(allocator) : 0) : 0;
-    if (site->excluded ||
-        (orders->shard_count && site->key % orders->shard_count != orders->shard))
+    if (site->excluded || (orders->shard_count && site->key % orders->shard_count != orders->shard))
         return 0;
     return usual_hits(allocator);
 }

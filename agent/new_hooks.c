@@ -32,27 +32,27 @@ static size_t size_after_failure(size_t size)
     return size;
 }
 
-#define THROWING_NEW(name, parameters, arguments)                                                  \
+#define THROWING_NEW(name, parameters, ...)                                                        \
     INTERPOSE(operator_new, void *, name, parameters)                                              \
     {                                                                                              \
         if (must_fail(CALL_SITE(), size))                                                          \
             size = size_after_failure(size);                                                       \
-        return REAL(name) arguments;                                                               \
+        return REAL(name)(__VA_ARGS__);                                                            \
     }
 
-#define NOTHROW_NEW(name, parameters, arguments)                                                   \
+#define NOTHROW_NEW(name, parameters, ...)                                                         \
     INTERPOSE(operator_new, void *, name, parameters)                                              \
     {                                                                                              \
-        return must_fail(CALL_SITE(), size) ? NULL : REAL(name) arguments;                         \
+        return must_fail(CALL_SITE(), size) ? NULL : REAL(name)(__VA_ARGS__);                      \
     }
 
 /* `prefix` is the mangled start of new or of new[]. */
 #define EVERY_NEW(prefix)                                                                          \
-    THROWING_NEW(prefix, (size_t size), (size))                                                    \
-    THROWING_NEW(prefix##St11align_val_t, (size_t size, size_t alignment), (size, alignment))      \
-    NOTHROW_NEW(prefix##RKSt9nothrow_t, (size_t size, const void *tag), (size, tag))               \
+    THROWING_NEW(prefix, (size_t size), size)                                                      \
+    THROWING_NEW(prefix##St11align_val_t, (size_t size, size_t alignment), size, alignment)        \
+    NOTHROW_NEW(prefix##RKSt9nothrow_t, (size_t size, const void *tag), size, tag)                 \
     NOTHROW_NEW(prefix##St11align_val_tRKSt9nothrow_t,                                             \
-                (size_t size, size_t alignment, const void *tag), (size, alignment, tag))
+                (size_t size, size_t alignment, const void *tag), size, alignment, tag)
 
 EVERY_NEW(_Znwm)
 EVERY_NEW(_Znam)

@@ -61,12 +61,12 @@ struct table_choice {
 };
 
 struct table_site {
-    uint64_t key; /* the site's id */
+    uint64_t key;                 /* the site's id */
     _Atomic uint64_t hits, bytes; /* without those still in a table_counters */
     _Atomic table_ref stack;
     _Atomic uint32_t chances; /* hits at which an injection was possible */
     table_ref choice;
-    uint32_t place; /* as in struct chance, at its first hit */
+    uint32_t place;   /* as in struct chance, at its first hit */
     uint8_t end;      /* enum shake_end */
     bool left_out;    /* of the scope */
     bool excluded;    /* by the command */
@@ -144,7 +144,7 @@ struct site_table {
     struct run_orders orders;
     struct table_index sites, frames, modules;
 
-    _Alignas(64) _Atomic uint32_t used;
+    _Atomic uint32_t used;
     _Atomic bool full;
     _Atomic uint32_t copied_bytes, counters_count;
     _Atomic uint32_t process_count, injection_count;

@@ -163,7 +163,7 @@ static void pump_once(void)
         INPUT = RUN_STREAMS,
         WAITS_PER_RUN
     };
-    g_autofree struct pollfd *waits = g_new(struct pollfd, runs->len * WAITS_PER_RUN);
+    struct pollfd *waits = g_newa(struct pollfd, runs->len * WAITS_PER_RUN);
     for (guint i = 0; i < runs->len; i++) {
         const struct run *run = runs->pdata[i];
         struct pollfd *own = &waits[i * WAITS_PER_RUN];

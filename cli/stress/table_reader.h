@@ -18,7 +18,8 @@ struct table_frame *table_next_frame(const struct site_table *table, table_ref *
 /* Moves the threads' counts into the sites. */
 void table_gather_counts(struct site_table *table);
 
-/* The struct table_site of each site that was hit, with its whole count, in the order of their first hits. */
+/* The struct table_site of each site that was hit, with its whole count, in the order of their
+ * first hits. */
 GPtrArray *table_sites(struct site_table *table);
 
 /* The struct listed_injection of each injection that took place, in order. */

@@ -20,9 +20,9 @@ enum presence {
 
 static struct runtime {
     const struct adapter *adapter;
-    _Atomic enum presence presence;
     void *marker;
     size_t copies;
+    _Atomic enum presence presence;
     _Atomic bool watches_heap;
     _Atomic bool is_adopted; /* `marker` is then any address in it */
 } runtimes[] = {
@@ -36,7 +36,7 @@ enum {
 };
 
 #define FOR_EACH_RUNTIME(runtime)                                                                  \
-    for (struct runtime *runtime = runtimes; (runtime) < runtimes + RUNTIME_COUNT; (runtime)++)
+    for (struct runtime * (runtime) = runtimes; (runtime) < runtimes + RUNTIME_COUNT; (runtime)++)
 
 struct adapter_host adapter_host;
 

@@ -82,15 +82,15 @@ static void before_allocation(const struct call_site *site, size_t bytes)
         adapter_retract(injection);
 }
 
-#define HOOK(result, name, parameters)                                                             \
-    INTERPOSE(boehm_adapter, __attribute__((section("shake_boehm"))) result, name, parameters)
+#define AMONG_HOOKS __attribute__((section("shake_boehm")))
+#define LIST(...) __VA_ARGS__
 
 /* The real call is no tail call, so that is_nested sees this frame. */
 #define ALLOCATOR(name, parameters, arguments, bytes)                                              \
-    HOOK(void *, name, parameters)                                                                 \
+    INTERPOSE(boehm_adapter, AMONG_HOOKS void *, name, parameters)                                 \
     {                                                                                              \
         before_allocation(CALL_SITE(), bytes);                                                     \
-        void *object = REAL(name) arguments;                                                       \
+        void *object = REAL(name)(LIST arguments);                                                 \
         __asm__ volatile("" : "+r"(object));                                                       \
         return object;                                                                             \
     }
@@ -100,7 +100,6 @@ static void before_allocation(const struct call_site *site, size_t bytes)
     ALLOCATOR(GC_##name, parameters, arguments, bytes)                                             \
     ALLOCATOR(GC_debug_##name, (LIST parameters, const char *file, int line),                      \
               (LIST arguments, file, line), bytes)
-#define LIST(...) __VA_ARGS__
 
 BOTH_ALLOCATORS(malloc, (size_t size), (size), size)
 BOTH_ALLOCATORS(malloc_atomic, (size_t size), (size), size)
@@ -129,7 +128,8 @@ static void *list_of_one(void **object)
     return object;
 }
 
-HOOK(void, GC_generic_malloc_many, (size_t size, int kind, void **list))
+INTERPOSE(boehm_adapter, AMONG_HOOKS void, GC_generic_malloc_many,
+          (size_t size, int kind, void **list))
 {
     if (!is_observed() || is_nested(CALL_SITE())) {
         REAL(GC_generic_malloc_many)(size, kind, list);
@@ -139,7 +139,7 @@ HOOK(void, GC_generic_malloc_many, (size_t size, int kind, void **list))
     *list = list_of_one(REAL(GC_malloc_kind)(size, kind));
 }
 
-HOOK(void *, GC_malloc_many, (size_t size))
+INTERPOSE(boehm_adapter, AMONG_HOOKS void *, GC_malloc_many, (size_t size))
 {
     if (!is_observed())
         return REAL(GC_malloc_many)(size);

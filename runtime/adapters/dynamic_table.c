@@ -134,8 +134,8 @@ size_t dynamic_table_size(const struct dynamic_table *table)
 {
     if (!table->symbols)
         return 0;
-    if (table->hash)
-        return table->hash[1];
+    if (!table->gnu_hash)
+        return table->hash ? table->hash[1] : 0;
 
     /* The chain that starts last ends the table. */
     struct gnu_hash index = gnu_hash_of(table->gnu_hash);

@@ -4,6 +4,7 @@ shake_script_test(agent_real_programs real_programs.sh)
 add_subdirectory(dump)
 add_subdirectory(programs)
 shake_script_test(agent_sites sites.sh)
+shake_script_test(agent_failures failures.sh)
 shake_unit_test(agent_tables_test SANITIZED
   SOURCES tables_test.c ../../agent/key_cache.c ../../agent/site_table.c
   LIBRARIES shake_agent_tables)

@@ -24,28 +24,49 @@ static void keep_and_free(void *block)
     free(block);
 }
 
+static void show_and_free(const char *name, void *block)
+{
+    if (!block && errno == ENOMEM)
+        printf("%s: no memory\n", name);
+    keep_and_free(block);
+}
+
 #define CALLS(name, call)                                                                          \
     OWN_FRAME static void calls_##name(void)                                                       \
     {                                                                                              \
-        keep_and_free(call);                                                                       \
+        show_and_free(#name, call);                                                                \
     }
 
 static void *aligned(size_t size)
 {
     void *block;
-    return posix_memalign(&block, 64, size) == 0 ? block : NULL;
+    errno = posix_memalign(&block, 64, size);
+    return errno ? NULL : block;
 }
 
-static void *volatile nothing;
+/* Hides from the compiler that a realloc is a malloc. */
+static void *nothing(void)
+{
+    void *volatile none = NULL;
+    return none;
+}
 
 CALLS(malloc, malloc(101))
 CALLS(calloc, calloc(2, 51))
-CALLS(realloc, realloc(nothing, 103))
-CALLS(reallocarray, reallocarray(nothing, 2, 52))
+CALLS(realloc, realloc(nothing(), 103))
+CALLS(reallocarray, reallocarray(nothing(), 2, 52))
 CALLS(memalign, memalign(64, 105))
 CALLS(aligned_alloc, aligned_alloc(64, 128))
 CALLS(posix_memalign, aligned(107))
 CALLS(valloc, valloc(108))
+
+OWN_FRAME static char *grows(char *text)
+{
+    char *longer = realloc(text, 100000);
+    if (!longer)
+        puts(text);
+    return longer ? longer : text;
+}
 
 static void family(void)
 {
@@ -57,6 +78,7 @@ static void family(void)
     calls_aligned_alloc();
     calls_posix_memalign();
     calls_valloc();
+    free(grows(strdup("the old block")));
 }
 
 OWN_FRAME static void *busy(void *unused)

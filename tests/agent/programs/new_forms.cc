@@ -11,9 +11,11 @@ struct alignas(64) Wide {
     char bytes[320];
 };
 
-template <typename Object> static bool keep(Object *object)
+static void *volatile kept;
+
+static bool keep(void *object)
 {
-    __asm__ volatile("" : : "r"(object) : "memory");
+    kept = object;
     return object != nullptr;
 }
 
