@@ -89,8 +89,7 @@ static bool fails_reliably(const GArray *injections, void *context)
 /* More patience with the failing runs asks for as many more passing ones, squared. */
 static void confirm(struct inquiry *inquiry, const GArray *injections)
 {
-    if (injections->len && !inquiry->is_closed &&
-        inquiry->stress->usual->seconds > SLOW_RUN_SECONDS) {
+    if (injections->len && inquiry->stress->usual->seconds > SLOW_RUN_SECONDS) {
         g_autofree char *replay = stress_replay_line(inquiry->stress, injections);
         message("confirming a likely cause: %s", replay);
     }
@@ -113,20 +112,26 @@ static void confirm(struct inquiry *inquiry, const GArray *injections)
     }
 }
 
+static void search(struct inquiry *inquiry, const GArray *injections, failure_test *test)
+{
+    g_autoptr(GArray) needed = minimise(injections, test, inquiry);
+    if (inquiry->is_closed)
+        return;
+    inquiry->blame.verdict = needed ? BLAME_NOT_REPEATED : BLAME_NEEDS_MANY;
+    if (needed)
+        confirm(inquiry, needed);
+}
+
 struct blame blame_injections(const struct stress *stress, const GArray *injections,
                               unsigned patience)
 {
-    struct inquiry inquiry = {stress, patience, .blame.verdict = BLAME_NOT_REPEATED};
+    struct inquiry inquiry = {.stress = stress, .patience = patience};
     /* A command that works only once would fail at every step of the search. */
     run_free(try_once(&inquiry, NULL, false));
-    g_autoptr(GArray) needed = minimise(injections, fails, &inquiry);
-    confirm(&inquiry, needed);
+    search(&inquiry, injections, fails);
     /* Where a collector works in parallel, too few injections may fail now and then, and have
      * misled the search, while a few more fail every time. */
-    if (patience == 1 && !inquiry.is_closed && !inquiry.has_hung && needed->len < injections->len &&
-        fails_reliably(injections, &inquiry)) {
-        g_autoptr(GArray) reliable = minimise(injections, fails_reliably, &inquiry);
-        confirm(&inquiry, reliable);
-    }
+    if (patience == 1 && !inquiry.has_hung && fails_reliably(injections, &inquiry))
+        search(&inquiry, injections, fails_reliably);
     return inquiry.blame;
 }

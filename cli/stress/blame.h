@@ -6,6 +6,7 @@
 enum blame_verdict {
     BLAME_CONFIRMED,
     BLAME_NOT_REPEATED,     /* the same injections did not make it fail again, or not every time */
+    BLAME_NEEDS_MANY,       /* more than MINIMISE_MAX_NEEDED together */
     BLAME_FAILS_UNSTRESSED, /* it also failed without any */
     BLAME_STOPPED,          /* by Ctrl-C, or because a run could not start */
 };

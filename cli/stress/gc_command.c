@@ -4,6 +4,7 @@
 #include "gc_tally.h"
 #include "injection_list.h"
 #include "message.h"
+#include "minimise.h"
 #include "options.h"
 #include "progress.h"
 #include "table_reader.h"
@@ -165,6 +166,11 @@ static enum hunt_result find_cause(struct gc *gc, const struct run *run, const G
     case BLAME_NOT_REPEATED:
         message("that failure did not repeat with the same collections, so it is no finding");
         return HUNT_NOT_REPEATED;
+    case BLAME_NEEDS_MANY:
+        message("it fails only after more than %d collections, so they may just make it too slow "
+                "for a time limit of its own; --hits 1 or --module makes fewer",
+                MINIMISE_MAX_NEEDED);
+        return HUNT_ABANDONED;
     default:
         return HUNT_ABANDONED;
     }

@@ -73,7 +73,11 @@ GArray *minimise(const GArray *failing, failure_test *fails, void *context)
     struct search search = {failing, injection_list_new(), fails, context};
     guint first = 0, end = failing->len;
     while (first < end) {
-        if (search.needed->len == MINIMISE_MAX_NEEDED || !narrow_start(&search, &first, end))
+        if (search.needed->len == MINIMISE_MAX_NEEDED) {
+            g_array_unref(search.needed);
+            return NULL;
+        }
+        if (!narrow_start(&search, &first, end))
             return g_array_set_size(search.needed, 0);
         end = shortest_failing_end(&search, first, end) - 1;
         g_array_prepend_val(search.needed, *injection_list_at(failing, end));

@@ -14,5 +14,5 @@ enum {
 
 /* Returns a new list, in the old order, from which no injection can be taken without the failure
  * going away. A result of k injections out of n takes about k log n tests. The list is empty
- * if the failure did not repeat. */
+ * if the failure did not repeat, and null if it needs too many. */
 GArray *minimise(const GArray *failing, failure_test *fails, void *context);

@@ -86,6 +86,14 @@ static int two_bugs(void)
     return second_culprit() ? 4 : 0;
 }
 
+static int too_slow(void)
+{
+    int collections = 0;
+    for (volatile int i = 0; i < 40; i++)
+        collections += first_culprit() + second_culprit();
+    return collections > 9;
+}
+
 static int output(void)
 {
     bystanders();
@@ -184,7 +192,7 @@ int main(int argc, char **argv)
         {"hits", hits},           {"crash", crash},       {"hang", hang},
         {"needs-two", needs_two}, {"two-bugs", two_bugs}, {"output", output},
         {"recursion", recursion}, {"disabled", disabled}, {"threads-and-child", threads_and_child},
-        {"jumps", jumps},         {"lists", free_lists},
+        {"jumps", jumps},         {"lists", free_lists},  {"too-slow", too_slow},
     };
     GC_set_handle_fork(1);
     GC_INIT();

@@ -118,6 +118,11 @@ test_flaky_command_is_no_finding() {
     done
 }
 
+test_failure_that_takes_many_collections_is_no_finding() {
+    expect_exit 2 stackshake gc -- "$PROGRAM" too-slow
+    expect_match err 'fails only after more than 8 collections'
+}
+
 test_command_that_fails_by_itself_is_shown() {
     expect_exit 2 stackshake gc -- sh -c 'echo said; echo why >&2; exit 5'
     expect_equal "$(<out)" said
