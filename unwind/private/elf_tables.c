@@ -127,7 +127,8 @@ static struct elf_tables *next_source(struct elf_tables *tables, const struct el
 enum lookup elf_tables_find_fde(struct elf_tables *tables, uintptr_t address, struct fde *fde)
 {
     bool is_damaged = false;
-    for (struct elf_tables *source = tables; source; source = next_source(tables, source)) {
+    struct elf_tables *source = tables;
+    do {
         read_once(source, &source->has_read_frames, read_frames);
         const struct frame_table *both[] = {&source->eh_frame, &source->debug_frame};
         for (size_t i = 0; i < 2; i++) {
@@ -136,7 +137,7 @@ enum lookup elf_tables_find_fde(struct elf_tables *tables, uintptr_t address, st
                 return lookup;
             is_damaged |= lookup == LOOKUP_DAMAGED || source->is_damaged;
         }
-    }
+    } while ((source = next_source(tables, source)));
     return is_damaged || tables->is_damaged ? LOOKUP_DAMAGED : LOOKUP_ABSENT;
 }
 

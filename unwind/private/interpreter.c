@@ -196,7 +196,7 @@ static struct rule learn_from_program(uintptr_t address, int32_t *dex_pointer)
     struct machine machine = {.address = address, .registers = &tags};
     const struct rule general = {.kind = RULE_GENERAL};
 
-    uintptr_t pc, cfa, value;
+    uintptr_t pc = 0, cfa = 0, value = 0;
     enum step_outcome outcome = run(&machine, &pc, &cfa);
     if (outcome == STEP_OUTERMOST || outcome == STEP_DAMAGED)
         return (struct rule){.kind = outcome == STEP_OUTERMOST ? RULE_OUTERMOST : RULE_DAMAGED};
