@@ -16,7 +16,7 @@ static inline long seeded_rounds(long rounds)
 
 static inline uint32_t below(uint32_t limit)
 {
-    return (uint32_t)mrand48() % limit;
+    return (uint32_t)(drand48() * limit);
 }
 
 /* As often small as large, to reach every width of an encoding. */
