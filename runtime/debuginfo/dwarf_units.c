@@ -18,6 +18,16 @@ enum shape {
     UNIT_IS_SCATTERED = 1 << 2,
 };
 
+static int compare_ranges(const void *a, const void *b)
+{
+    return order_of(((const struct code_range *)a)->start, ((const struct code_range *)b)->start);
+}
+
+void code_ranges_sort(struct byte_sink *ranges)
+{
+    sink_sort(ranges, sizeof(struct code_range), compare_ranges);
+}
+
 static void declare_attribute(struct byte_sink *out, unsigned name, unsigned form)
 {
     sink_uleb(out, name);

@@ -9,6 +9,9 @@ struct code_range {
     uint64_t end;
 };
 
+/* Sorts an array of ranges by their starts. */
+void code_ranges_sort(struct byte_sink *ranges);
+
 struct dwarf_unit {
     const char *name;
     const char *directory; /* may be null */

@@ -7,15 +7,10 @@
 #include <elfutils/libdw.h>
 #include <errno.h>
 
-static int compare_ranges(const void *a, const void *b)
-{
-    return order_of(((const struct code_range *)a)->start, ((const struct code_range *)b)->start);
-}
-
 /* Returns how many ranges are left. */
 static size_t join_adjacent(struct byte_sink *array)
 {
-    sink_sort(array, sizeof(struct code_range), compare_ranges);
+    code_ranges_sort(array);
     struct code_range *ranges = (struct code_range *)array->bytes;
     size_t kept = 0;
     for (size_t i = 0; i < SINK_COUNT(array, struct code_range); i++) {

@@ -110,8 +110,8 @@ static size_t add_placeholder(const struct input_elf *input, const struct input_
     return elf_writer_add(writer, section->name, header, data);
 }
 
-/* Adds the loaded sections, and points the symbols to them. The code would do, but gdb warns of
- * every other one that is missing. */
+/* Adds the loaded sections, and points the symbols to them. Only those with code are needed, but
+ * gdb warns of each one that is missing. */
 static void add_placeholders(const struct input_elf *input, struct elf_writer *writer,
                              struct elf_symbol *symbols, size_t count)
 {

@@ -32,6 +32,11 @@ bool input_fail(struct input_elf *input, int error, const char *format, ...)
     return false;
 }
 
+bool input_out_of_memory(struct input_elf *input)
+{
+    return input_fail(input, ENOMEM, "does not fit in memory");
+}
+
 static bool damaged(struct input_elf *input, const char *reason)
 {
     return input_fail(input, ENOEXEC, "is damaged: %s", reason);
@@ -83,7 +88,7 @@ static bool read_segments(struct input_elf *input)
         return damaged(input, "its program headers are invalid");
     input->segments = calloc(input->segment_count, sizeof *input->segments);
     if (!input->segments)
-        return input_fail(input, ENOMEM, "does not fit in memory");
+        return input_out_of_memory(input);
     for (size_t i = 0; i < input->segment_count; i++) {
         GElf_Phdr *segment = &input->segments[i];
         if (!gelf_getphdr(input->elf, (int)i, segment))
@@ -118,22 +123,17 @@ static bool read_section(struct input_elf *input, size_t index)
     return true;
 }
 
-static int compare_ranges(const void *a, const void *b)
-{
-    return order_of(((const struct code_range *)a)->start, ((const struct code_range *)b)->start);
-}
-
 static bool read_sections(struct input_elf *input)
 {
     input->sections = calloc(input->section_count, sizeof *input->sections);
     if (!input->sections)
-        return input_fail(input, ENOMEM, "does not fit in memory");
+        return input_out_of_memory(input);
     input->sections[0].name = "";
     for (size_t i = 1; i < input->section_count; i++)
         if (!read_section(input, i))
             return false;
-    sink_sort(&input->code, sizeof(struct code_range), compare_ranges);
-    return !input->code.failed || input_fail(input, ENOMEM, "does not fit in memory");
+    code_ranges_sort(&input->code);
+    return !input->code.failed || input_out_of_memory(input);
 }
 
 static uint64_t later_end(uint64_t end, uint64_t offset, uint64_t size)

@@ -36,6 +36,7 @@ void input_close(struct input_elf *input);
 /* Records the first failure, as the file's name followed by the text. Returns false. */
 __attribute__((format(printf, 3, 4))) bool input_fail(struct input_elf *input, int error,
                                                       const char *format, ...);
+bool input_out_of_memory(struct input_elf *input);
 
 /* The index of the first section with this name or type, or 0. */
 size_t input_find_named(const struct input_elf *input, const char *name);

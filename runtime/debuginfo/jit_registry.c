@@ -19,11 +19,9 @@ enum {
 };
 
 /* An id is a slot's number and, above it, a serial number that tells the slot's users apart. */
-struct slot {
-    union {
-        struct jit_group *group;
-        uintptr_t next_free; /* odd, which no group's address is */
-    };
+union slot {
+    struct jit_group *group;
+    uintptr_t next_free; /* odd, which no group's address is */
 };
 
 static const uint32_t NO_SLOT = UINT32_MAX;
@@ -54,9 +52,9 @@ void jit_registry_start(struct debug_list *list)
     pthread_atfork(lock, unlock, unlock);
 }
 
-static struct slot *slot_of(uint64_t id)
+static union slot *slot_of(uint64_t id)
 {
-    return (struct slot *)registry.slots.bytes + (uint32_t)id;
+    return (union slot *)registry.slots.bytes + (uint32_t)id;
 }
 
 static void id_release(uint64_t id)
@@ -72,9 +70,9 @@ static uint64_t id_take(void)
     if (slot != NO_SLOT) {
         registry.free_slot = (uint32_t)(slot_of(slot)->next_free >> 1);
     } else {
-        slot = (uint32_t)SINK_COUNT(&registry.slots, struct slot);
+        slot = (uint32_t)SINK_COUNT(&registry.slots, union slot);
         registry.slots.failed = false;
-        if (slot == NO_SLOT || !sink_extend(&registry.slots, sizeof(struct slot)))
+        if (slot == NO_SLOT || !sink_extend(&registry.slots, sizeof(union slot)))
             return 0;
     }
     registry.serial = registry.serial % UINT32_MAX + 1;
@@ -83,7 +81,7 @@ static uint64_t id_take(void)
 
 static struct jit_group *group_in_slot(uint64_t id)
 {
-    bool exists = (uint32_t)id < SINK_COUNT(&registry.slots, struct slot);
+    bool exists = (uint32_t)id < SINK_COUNT(&registry.slots, union slot);
     return exists && !(slot_of(id)->next_free & 1) ? slot_of(id)->group : NULL;
 }
 

@@ -14,7 +14,7 @@ static void check_worth(struct input_elf *input, const struct byte_sink *inner)
     bool has_symbols = input_find_typed(input, SHT_SYMTAB);
     bool is_empty = !report->symbol_count && !report->frame_size && !report->line_size;
     if (inner->failed)
-        input_fail(input, ENOMEM, "does not fit in memory");
+        input_out_of_memory(input);
     else if (!has_symbols && input_find_named(input, ".gnu_debugdata"))
         input_fail(input, ENODATA, "has nothing to embed: it has mini-debug-info already");
     else if (is_empty)
@@ -66,7 +66,7 @@ int minidebug_convert(const char *name, uint8_t *bytes, size_t size, unsigned fl
     else if (input_open(&input))
         *output = convert(&input, flags);
     if (output->failed)
-        input_fail(&input, ENOMEM, "does not fit in memory");
+        input_out_of_memory(&input);
     if (input.error)
         sink_free(output);
     report->input_size = size;
