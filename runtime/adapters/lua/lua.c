@@ -13,6 +13,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    /* For --module: enough for the caller to drop what it passed, and go on. */
+    ALLOCATIONS_AFTER_EXTENSION = 32
+};
+
 struct lua_runtime lua;
 
 /* lua_ident is "$LuaVersion: Lua 5.4.4  Copyright ...". Returns null, or why it is declined. */
@@ -90,6 +95,7 @@ const struct adapter lua_adapter = {
     .prepare = prepare,
     .attach = attach,
     .plan = plan,
+    .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
     .walk = walk,
     .name_frame = lua_name_frame,
     .place = lua_place,

@@ -1,13 +1,18 @@
 /* CPython 3.11 to 3.14, as a program or as libpython. docs/python.md says what is stressed. */
+#include "effort.h"
 #include "python_frames.h"
 #include "python_heap.h"
 #include "python_runtime.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 enum {
-    /* Enough to get from an extension's return to the statement that drops its result. */
-    ALLOCATIONS_AFTER_EXTENSION = 8,
+    /* Python can make, change and drop an extension's objects with no allocation inside it. */
+    ALLOCATIONS_AFTER_EXTENSION = 1000,
+    /* Every collection is a full one until they have visited this many objects: about a second,
+     * or 2,000 collections of a small script. */
+    THOROUGH_OBJECTS = 50 * 1000 * 1000,
 };
 
 static const struct python_trigger *trigger;
@@ -36,9 +41,26 @@ static void wrap_once_started(const struct call_site *site, void *old, void *blo
     python_heap_wrap(trigger);
 }
 
+static bool is_suspect(const struct module *extension)
+{
+    return extension && !strstr(extension->path, "/lib-dynload/");
+}
+
 static unsigned plan(struct chance chance)
 {
-    return trigger->plan(chance);
+    bool is_worthwhile = !chance.after_extension || is_suspect(chance.extension);
+    return is_worthwhile && trigger->can_collect() ? COLLECT_MINOR : 0;
+}
+
+static unsigned refine(struct chance chance)
+{
+    static size_t visited;
+    if (is_suspect(chance.extension) && visited < THOROUGH_OBJECTS) {
+        visited += python_heap_objects();
+        return COLLECT_MAJOR;
+    }
+    unsigned collections = effort_plan(chance, is_suspect(chance.extension), false);
+    return collections & COLLECT_MAJOR ? COLLECT_MAJOR : COLLECT_MINOR;
 }
 
 /* A program that embeds Python is not one: it is at the bottom of every stack. */
@@ -59,6 +81,7 @@ const struct adapter python_adapter = {
     .marker = "PyEval_EvalCode",
     .attach = attach,
     .plan = plan,
+    .refine = refine,
     .is_extension = is_extension,
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
     .walk = walk,

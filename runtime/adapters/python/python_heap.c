@@ -21,6 +21,7 @@ static struct python_allocator real_objects, real_memory;
 static const struct python_trigger *trigger;
 static struct shadow_map sizes; /* Python's `free` is not told the size */
 static _Atomic size_t withheld_bytes;
+static ptrdiff_t objects; /* interpreters with their own GIL may lose an update */
 
 struct request {
     const struct python_allocator *real;
@@ -52,6 +53,7 @@ static void allocate_under_stress(const struct call_site *site, struct request *
     perform(request);
     if (!request->block)
         return;
+    objects += is_new_object;
     size_t units = request->bytes / SIZE_UNIT;
     shadow_map_set(&sizes, (uintptr_t)request->block,
                    units < UINT8_MAX ? (uint8_t)units : UINT8_MAX);
@@ -116,6 +118,7 @@ static void object_free(void *context, void *block)
     uintptr_t address = (uintptr_t)block;
     if (block && runtime_word(ACCESS_DIRECT, address + PYTHON_OBJECT_TYPE) == python.code_type)
         code_key_retire(address);
+    objects -= block && trigger;
     release(&real_objects, block);
 }
 
@@ -161,4 +164,9 @@ void python_heap_wrap(const struct python_trigger *chosen)
     wrap(
         PYTHON_DOMAIN_MEMORY, &real_memory,
         (struct python_allocator){NULL, memory_malloc, memory_calloc, memory_realloc, memory_free});
+}
+
+size_t python_heap_objects(void)
+{
+    return objects > 0 ? (size_t)objects : 0;
 }

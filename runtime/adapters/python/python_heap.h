@@ -5,3 +5,6 @@
 
 /* Call it once, after Python has chosen its allocators. `trigger` is null unless under `gc`. */
 void python_heap_wrap(const struct python_trigger *trigger);
+
+/* About how many objects exist. Only `gc` counts them. */
+size_t python_heap_objects(void);

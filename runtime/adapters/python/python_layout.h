@@ -49,7 +49,10 @@ static const struct python_layout python_layouts[] = {
 };
 
 enum {
-    PYTHON_GENERATIONS = 3
+    PYTHON_YOUNG,
+    PYTHON_MIDDLE,
+    PYTHON_OLD,
+    PYTHON_GENERATIONS,
 };
 
 struct python_generation {
@@ -72,7 +75,23 @@ struct python_collector {
     ptrdiff_t long_lived_total, long_lived_pending;
 };
 
-/* PyMemAllocatorEx and PyMemAllocatorDomain, which are public. */
+/* The rest is public: PyMethodDef, the start of PyModuleDef, struct _inittab, PyMemAllocatorEx and
+ * PyMemAllocatorDomain. */
+struct python_method {
+    const char *name;
+    void *unread[3];
+};
+
+struct python_module_definition {
+    void *unread[8];
+    const struct python_method *methods;
+};
+
+struct python_built_in {
+    const char *name;
+    const struct python_module_definition *(*define)(void);
+};
+
 struct python_allocator {
     void *context;
     void *(*malloc)(void *context, size_t bytes);

@@ -42,10 +42,10 @@ static bool find_functions(const struct module *module)
            FIND(first_thread, "PyInterpreterState_ThreadHead") &&
            FIND(get_allocator, "PyMem_GetAllocator") && FIND(set_allocator, "PyMem_SetAllocator") &&
            FIND(error_occurred, "PyErr_Occurred") && FIND(clear_error, "PyErr_Clear") &&
-           FIND(gc_is_enabled, "PyGC_IsEnabled") && FIND(gc_collect, "PyGC_Collect") &&
-           FIND(add_pending_call, "_PyEval_AddPendingCall") && FIND(sys_get, "PySys_GetObject") &&
-           FIND(dict_get, "PyDict_GetItemString") && FIND(tuple_get, "PyTuple_GetItem") &&
-           FIND(call_method, "PyObject_CallMethod") && FIND(is_true, "PyObject_IsTrue") &&
+           FIND(gc_is_enabled, "PyGC_IsEnabled") &&
+           FIND(add_pending_call, "_PyEval_AddPendingCall") &&
+           FIND(new_function, "PyCFunction_NewEx") && FIND(call, "PyObject_CallFunction") &&
+           FIND(tuple_get, "PyTuple_GetItem") && FIND(is_true, "PyObject_IsTrue") &&
            FIND(release, "Py_DecRef");
 #undef FIND
 }
@@ -56,7 +56,8 @@ const char *python_runtime_open(const struct module *module)
         return unsupported_version(module);
     python.module = module;
     python.code_type = (uintptr_t)adapter_variable(module, "PyCode_Type");
-    if (!python.code_type || !find_functions(module))
+    python.built_in_modules = adapter_variable(module, "PyImport_Inittab");
+    if (!python.code_type || !python.built_in_modules || !find_functions(module))
         return "this CPython does not export its C API";
     /* These builds have a larger object header, which moves every field. */
     if (runtime_word(ACCESS_DIRECT, python.code_type + PYTHON_TYPE_BASIC_SIZE) !=

@@ -8,6 +8,7 @@ struct python_runtime {
     const struct module *module;
     struct python_layout layout;
     uintptr_t code_type;
+    const struct python_built_in *const *built_in_modules;
 
     int (*is_initialized)(void);
     void *(*running_thread)(void); /* the holder of the GIL; from 3.12 only if that is the caller */
@@ -22,12 +23,10 @@ struct python_runtime {
     void *(*error_occurred)(void);
     void (*clear_error)(void);
     int (*gc_is_enabled)(void);
-    ptrdiff_t (*gc_collect)(void);
     int (*add_pending_call)(void *interpreter, int (*call)(void *), void *argument, int flags);
-    void *(*sys_get)(const char *name);
-    void *(*dict_get)(void *dict, const char *key);
+    void *(*new_function)(const struct python_method *method, void *self, void *module);
+    void *(*call)(void *function, const char *format, ...);
     void *(*tuple_get)(void *tuple, ptrdiff_t index);
-    void *(*call_method)(void *object, const char *name, const char *format, ...);
     int (*is_true)(void *object);
     void (*release)(void *object);
 };

@@ -5,8 +5,8 @@
 #include "adapter.h"
 
 struct python_trigger {
-    /* As in struct adapter. */
-    unsigned (*plan)(struct chance chance);
+    /* Runs inside `before_object`. */
+    bool (*can_collect)(void);
     /* Runs before an object's allocation. Returns whether a collection is to follow it. */
     bool (*before_object)(const struct call_site *site, size_t bytes);
     /* Runs before a block is freed. Returns whether a forced collection is under way. */

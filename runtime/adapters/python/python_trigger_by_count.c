@@ -7,13 +7,8 @@
 #include "thread_pool.h"
 
 enum {
-    YOUNG = 0,
-    MIDDLE = 1,
-    OLD = 2,
     /* Python calls its allocator from a few hundred places. */
     REMEMBERED_CALLERS = 1 << 12,
-    /* Later hits collect only the two young generations, which costs next to nothing. */
-    FULL_ROUNDS = 2,
 };
 
 /* All three are guarded by the GIL, which 3.11 shares among its interpreters. */
@@ -50,13 +45,13 @@ static struct python_collector *running_collector(void)
         return NULL;
     uintptr_t interpreter = runtime_word(ACCESS_DIRECT, thread + PYTHON_THREAD_INTERPRETER);
     struct python_collector *collector = (void *)(interpreter + PYTHON_311_INTERPRETER_COLLECTOR);
-    return collector->youngest == &collector->generations[YOUNG] ? collector : NULL;
+    return collector->youngest == &collector->generations[PYTHON_YOUNG] ? collector : NULL;
 }
 
 static ptrdiff_t collections_so_far(const struct python_collector *collector)
 {
     ptrdiff_t sum = 0;
-    for (int generation = YOUNG; generation <= OLD; generation++)
+    for (int generation = PYTHON_YOUNG; generation <= PYTHON_OLD; generation++)
         sum += collector->totals[generation].collections;
     return sum;
 }
@@ -73,12 +68,13 @@ static void raise_counts(struct python_collector *collector, struct injection in
     raised = (__typeof__(raised)){.collector = collector,
                                   .injection = injection,
                                   .collections_before = collections_so_far(collector)};
-    int oldest = injection.collections & COLLECT_MAJOR ? OLD : MIDDLE;
-    raise_count(YOUNG, collector->generations[YOUNG].threshold); /* the object adds the last one */
+    int oldest = injection.collections & COLLECT_MAJOR ? PYTHON_OLD : PYTHON_MIDDLE;
+    raise_count(PYTHON_YOUNG,
+                collector->generations[PYTHON_YOUNG].threshold); /* the object adds the last one */
     if (collector->generations[oldest].threshold < INT32_MAX)
         raise_count(oldest, collector->generations[oldest].threshold + 1);
     /* Python puts a full collection off until the old generation has grown by a quarter. */
-    if (oldest == OLD)
+    if (oldest == PYTHON_OLD)
         raised.added_long_lived = collector->long_lived_total;
     collector->long_lived_pending += raised.added_long_lived;
     is_poisoning = true;
@@ -100,7 +96,7 @@ static bool settle(void)
     raised.collector = NULL;
     if (collections_so_far(collector) != raised.collections_before)
         return false;
-    for (int generation = YOUNG; generation <= OLD; generation++)
+    for (int generation = PYTHON_YOUNG; generation <= PYTHON_OLD; generation++)
         collector->generations[generation].count -= raised.added[generation];
     collector->long_lived_pending -= raised.added_long_lived;
     adapter_retract(raised.injection);
@@ -113,7 +109,7 @@ static void learn_from_last_allocation(const struct python_collector *collector)
     last_allocation.caller = NULL;
     if (!caller || last_allocation.collector != collector)
         return;
-    int growth = collector->generations[YOUNG].count - last_allocation.count;
+    int growth = collector->generations[PYTHON_YOUNG].count - last_allocation.count;
     if (growth == 1)
         caller->makes = MAKES_CONTAINERS;
     else if (growth == 0 && caller->makes == MAKES_UNKNOWN)
@@ -150,7 +146,7 @@ static bool before_object(const struct call_site *site, size_t bytes)
     }
     last_allocation.caller = caller;
     last_allocation.collector = collector;
-    last_allocation.count = collector->generations[YOUNG].count;
+    last_allocation.count = collector->generations[PYTHON_YOUNG].count;
     return false;
 }
 
@@ -161,14 +157,12 @@ static bool before_free(void)
 }
 
 /* The conditions of _PyObject_GC_Link. A threshold too high to pass turns collection off too. */
-static unsigned plan(struct chance chance)
+static bool can_collect(void)
 {
     const struct python_collector *collector = running_collector();
-    int threshold = collector->generations[YOUNG].threshold;
-    if (!python.is_initialized() || !collector->enabled || threshold == 0 ||
-        threshold == INT32_MAX || python.error_occurred())
-        return 0;
-    return chance.round < FULL_ROUNDS ? COLLECT_MAJOR : COLLECT_MINOR;
+    int threshold = collector->generations[PYTHON_YOUNG].threshold;
+    return python.is_initialized() && collector->enabled && threshold != 0 &&
+           threshold != INT32_MAX && !python.error_occurred();
 }
 
-const struct python_trigger python_trigger_by_count = {plan, before_object, before_free};
+const struct python_trigger python_trigger_by_count = {can_collect, before_object, before_free};

@@ -5,46 +5,80 @@
 #include "runtime_memory.h"
 #include "thread_pool.h"
 
-#include <stdatomic.h>
-
-/* One call serves all the allocations up to the next bytecode. */
-static atomic_bool is_scheduled;
+/* One call serves all the allocations up to the next bytecode. The main interpreter's GIL guards
+ * these two. */
 static struct injection scheduled;
+static bool is_any_collecting;
+
 static THREAD_LOCAL bool is_collecting;
 
-/* gc.set_threshold(0) turns collection off. A program that has not imported gc has not done so. */
-static bool has_threshold(void)
+static const struct python_method *method_of_gc(const char *name)
 {
-    void *modules = python.sys_get("modules");
-    void *gc = modules ? python.dict_get(modules, "gc") : NULL;
-    if (!gc)
-        return true;
-    void *thresholds = python.call_method(gc, "get_threshold", NULL);
-    void *youngest = thresholds ? python.tuple_get(thresholds, 0) : NULL;
-    bool result = youngest && python.is_true(youngest) == 1;
-    python.release(thresholds);
+    const struct python_built_in *module = *python.built_in_modules;
+    while (module->name && strcmp(module->name, "gc") != 0)
+        module++;
+    const struct python_method *method = module->name ? module->define()->methods : NULL;
+    while (method && method->name && strcmp(method->name, name) != 0)
+        method++;
+    return method && method->name ? method : NULL;
+}
+
+/* Calls a function of the gc module, none of which needs the module itself. An import would show in
+ * sys.modules, and could wait for a lock. Returns a new reference, or null. */
+static void *call_gc(const char *name, const char *format, int argument)
+{
+    const struct python_method *method = method_of_gc(name);
+    void *function = method ? python.new_function(method, NULL, NULL) : NULL;
+    void *result = function ? python.call(function, format, argument) : NULL;
+    python.release(function);
     python.clear_error();
     return result;
 }
 
-static void collect(void *unused)
+/* gc.set_threshold(0) turns collection off, as gc.disable() does. */
+static bool collects_by_itself(void)
 {
-    (void)unused;
-    is_collecting = true;
-    adapter_poison_frees(true);
-    if (python.gc_is_enabled() && !python.error_occurred() && has_threshold())
-        python.gc_collect();
-    else
-        adapter_retract(scheduled);
-    adapter_poison_frees(false);
-    is_collecting = false;
+    void *thresholds = python.gc_is_enabled() ? call_gc("get_threshold", NULL, 0) : NULL;
+    bool result = thresholds && python.is_true(python.tuple_get(thresholds, 0));
+    python.release(thresholds);
+    return result;
+}
+
+static void collect(void *argument)
+{
+    const struct injection *injection = argument;
+    int generation = injection->collections & COLLECT_MAJOR ? PYTHON_OLD : PYTHON_MIDDLE;
+    void *result = NULL;
+    if (!python.error_occurred() && collects_by_itself())
+        result = call_gc("collect", "i", generation);
+    if (!result)
+        adapter_retract(*injection);
+    python.release(result);
 }
 
 static int run_pending_collection(void *unused)
 {
-    adapter_unobserved(collect, unused);
-    is_scheduled = false;
+    (void)unused;
+    struct injection injection = scheduled;
+    scheduled = (struct injection){0};
+    is_collecting = is_any_collecting = true;
+    adapter_poison_frees(true);
+    adapter_unobserved(collect, &injection);
+    adapter_poison_frees(false);
+    is_collecting = is_any_collecting = false;
     return 0;
+}
+
+static bool schedule(struct injection injection)
+{
+    const int on_any_thread = 0;
+    if (!scheduled.collections)
+        return python.add_pending_call(python.main_interpreter(), run_pending_collection, NULL,
+                                       on_any_thread) == 0;
+    bool is_stronger = injection.collections & ~scheduled.collections & COLLECT_MAJOR;
+    if (is_stronger)
+        adapter_retract(scheduled);
+    return is_stronger;
 }
 
 static bool before_object(const struct call_site *site, size_t bytes)
@@ -54,16 +88,12 @@ static bool before_object(const struct call_site *site, size_t bytes)
     struct injection injection = adapter_allocation(&python_adapter, site, bytes);
     if (!injection.collections)
         return false;
-    if (!atomic_exchange(&is_scheduled, true)) {
-        const int on_any_thread = 0;
-        scheduled = injection;
-        if (python.add_pending_call(python.main_interpreter(), run_pending_collection, NULL,
-                                    on_any_thread) == 0)
-            return true;
-        is_scheduled = false;
+    if (is_any_collecting || !schedule(injection)) {
+        adapter_retract(injection);
+        return false;
     }
-    adapter_retract(injection);
-    return false;
+    scheduled = injection;
+    return true;
 }
 
 static bool before_free(void)
@@ -71,17 +101,15 @@ static bool before_free(void)
     return is_collecting;
 }
 
-/* Another interpreter may end before it runs its pending calls, so only the main one is stressed.
- */
-static unsigned plan(struct chance chance)
+/* Another interpreter may end before it runs its pending calls, so only the main one counts. */
+static bool can_collect(void)
 {
-    (void)chance;
     uintptr_t thread = (uintptr_t)python.running_thread();
-    bool legal = thread && python.is_initialized() &&
-                 runtime_word(ACCESS_DIRECT, thread + PYTHON_THREAD_INTERPRETER) ==
-                     (uintptr_t)python.main_interpreter() &&
-                 python.gc_is_enabled();
-    return legal ? COLLECT_MAJOR : 0;
+    return thread && python.is_initialized() &&
+           runtime_word(ACCESS_DIRECT, thread + PYTHON_THREAD_INTERPRETER) ==
+               (uintptr_t)python.main_interpreter() &&
+           python.gc_is_enabled();
 }
 
-const struct python_trigger python_trigger_by_pending_call = {plan, before_object, before_free};
+const struct python_trigger python_trigger_by_pending_call = {can_collect, before_object,
+                                                              before_free};

@@ -70,6 +70,9 @@ static void compare_frames(const struct python_layout *layout)
 
 static void compare_heap(void)
 {
+    SAME(sizeof(struct python_method), sizeof(PyMethodDef));
+    AT(offsetof(struct python_module_definition, methods), PyModuleDef, m_methods);
+    SAME(sizeof(struct python_built_in), sizeof(struct _inittab));
     SAME(PYTHON_DOMAIN_MEMORY, PYMEM_DOMAIN_MEM);
     SAME(PYTHON_DOMAIN_OBJECT, PYMEM_DOMAIN_OBJ);
     SAME(sizeof(struct python_allocator), sizeof(PyMemAllocatorEx));

@@ -4,7 +4,7 @@ import ext
 
 def count_children():
     children = []
-    children.append(ext.child(children))
+    children.append(ext.Child(children))
     labels = set()
     for label in "abc":
         labels.add(frozenset(label))
