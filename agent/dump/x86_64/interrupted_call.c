@@ -1,6 +1,7 @@
 /* System calls that the dump's signals interrupt, and how they are made to go on. */
 #include "interrupted_call.h"
 
+#include "call_deadline.h"
 #include "dispositions.h"
 #include "memory.h"
 #include "system_call.h"
@@ -200,14 +201,20 @@ static bool has_failed_in_vain(const ucontext_t *context, const struct blocked_c
 
 void interrupted_call_resume(ucontext_t *context, const struct blocked_call *seen)
 {
-    const greg_t *registers = context->uc_mcontext.gregs;
+    greg_t *registers = context->uc_mcontext.gregs;
     uint64_t features = restorable_features(context);
     struct blocked_call call;
+    long result;
 
     /* If one of the program's handlers is about to run, the call must fail for its sake. */
-    if (has_failed_in_vain(context, seen, &call) && !dispositions_handler_is_due(context))
-        rewind_to(context,
-                  features && has_deadline_in_kernel(&call) ? SYS_restart_syscall : call.number);
+    if (has_failed_in_vain(context, seen, &call) && !dispositions_handler_is_due(context)) {
+        if (features && has_deadline_in_kernel(&call))
+            rewind_to(context, SYS_restart_syscall);
+        else if (call_deadline_has_passed(&call, &result))
+            registers[REG_RAX] = result;
+        else
+            rewind_to(context, call.number);
+    }
 
     /* sigreturn would make the kernel forget the deadline. */
     if (features && registers[REG_RAX] == SYS_restart_syscall && is_rewound(registers))

@@ -133,6 +133,28 @@ test_seccomp_filter_ends_dumps_and_not_the_program() {
     expect_alive
 }
 
+test_dump_works_while_allocations_are_counted() {
+    launch stackshake sites -- "$PROGRAMS/busy"
+    for _ in {1..10}; do
+        quit
+    done
+    expect_match subject.err '\(main\+'
+    expect_no_match subject.err stackshake-agent
+    touch stop
+    wait "$job"
+}
+
+test_requests_never_kill_a_process_that_keeps_calling_exec() {
+    # shellcheck disable=SC2016 # for the script
+    echo '[ $# = 1 ] || echo ready $$; exec sh "$0" again' >again.sh
+    start -- sh again.sh
+    for _ in {1..10}; do
+        stackshake dump "$pid" >>dumps 2>>refusals || true
+    done
+    expect_alive
+    has_dumps dumps 1 || fail "no dump: $(cat refusals)"
+}
+
 test_signal_can_be_changed() {
     for name in USR1 sigusr2 RTMIN+3 34; do
         play stay --dump-signal $name

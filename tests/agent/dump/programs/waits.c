@@ -18,7 +18,7 @@
 
 enum {
     WAIT_MS = 60,
-    /* A wait whose timeout starts again ends only when the dumps do. */
+    /* A socket's timeout starts again, so its wait ends only when the dumps do. */
     FEW_DUMPS = 5,
 };
 
@@ -50,21 +50,21 @@ static void *check_wait(void *wait)
 }
 
 static pthread_t main_thread;
-static bool keeps_deadline;
+static bool endless_dumps;
 
 static void *send_signals(void *unused)
 {
-    for (int sent = 0; waiting && (keeps_deadline || sent < FEW_DUMPS); sent++) {
+    for (int sent = 0; waiting && (endless_dumps || sent < FEW_DUMPS); sent++) {
         usleep(3000);
         pthread_kill(main_thread, SIGQUIT);
     }
     return unused;
 }
 
-static void play(bool (*wait)(void), bool deadline)
+static void play(bool (*wait)(void), bool endless)
 {
     main_thread = pthread_self();
-    keeps_deadline = deadline;
+    endless_dumps = endless;
     waiting = 2;
     pthread_t other = start_thread("other", check_wait, (void *)wait);
     pthread_t sender = start_thread("sender", send_signals, NULL);
@@ -73,11 +73,11 @@ static void play(bool (*wait)(void), bool deadline)
     pthread_join(sender, NULL);
 }
 
-#define WAIT(name, keeps_its_deadline)                                                             \
+#define WAIT(name, ends_during_dumps)                                                              \
     static bool wait_##name(void);                                                                 \
     static void name(void)                                                                         \
     {                                                                                              \
-        play(wait_##name, keeps_its_deadline);                                                     \
+        play(wait_##name, ends_during_dumps);                                                      \
     }                                                                                              \
     static bool wait_##name(void)
 
@@ -132,13 +132,18 @@ WAIT(in_sem_timedwait, true)
     return sem_timedwait(&never, &deadline) == -1 && errno == ETIMEDOUT;
 }
 
-WAIT(in_epoll_wait, false)
+WAIT(in_epoll_wait, true)
 {
     struct epoll_event event;
-    return epoll_wait(epoll_create1(0), &event, 1, WAIT_MS) == 0;
+    int set = epoll_create1(0);
+    for (int round = 0; round < 2; round++) {
+        double start = now_ms();
+        CHECK(epoll_wait(set, &event, 1, WAIT_MS) == 0 && now_ms() - start >= WAIT_MS);
+    }
+    return true;
 }
 
-WAIT(in_sigtimedwait, false)
+WAIT(in_sigtimedwait, true)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -175,7 +180,7 @@ static void own_signal_still_interrupts(void)
 {
     signal(SIGALRM, do_nothing);
     main_thread = pthread_self();
-    keeps_deadline = true;
+    endless_dumps = true;
     waiting = 1;
     sigset_t alarm_only;
     sigemptyset(&alarm_only);
