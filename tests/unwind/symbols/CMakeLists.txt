@@ -27,9 +27,8 @@ target_compile_options(symbols_names PRIVATE -g)
 target_compile_definitions(symbols_names PRIVATE RELAY_PLUGIN="$<TARGET_FILE:plugin_lld_layout>")
 add_dependencies(symbols_names plugin_lld_layout)
 
-# It lies in lib/, from where the unwinder finds its private library.
+# It lies one folder up, from where the unwinder finds its private library.
 add_executable(count_decompressions count_decompressions.c)
-set_target_properties(count_decompressions PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set_target_properties(count_decompressions PROPERTIES RUNTIME_OUTPUT_DIRECTORY ..)
 target_link_libraries(count_decompressions PRIVATE shake_unwind)
 shake_script_test(symbols_packaging packaging.sh)

@@ -84,7 +84,8 @@ test_nothing_is_decompressed_until_a_frame_needs_it() {
     mv program needs_it.so
     "${compile[@]}"
     objcopy --strip-all --add-section .gnu_debugdata=mini.xz program has_eh_frame.so
-    expect_exit 0 "$BUILD/lib/count_decompressions" ./has_eh_frame.so ./needs_it.so ./needs_it.so
+    expect_exit 0 "$BUILD/tests/unwind/count_decompressions" \
+        ./has_eh_frame.so ./needs_it.so ./needs_it.so
     expect_equal "$(<out)" "./has_eh_frame.so: 0 when loaded, 0 after a complete walk through it
 ./needs_it.so: 0 when loaded, 1 after a complete walk through it
 ./needs_it.so: 1 when loaded, 1 after a complete walk through it"

@@ -64,7 +64,7 @@ function frame_with_rare_rules
     sub $24, %rsp
     .cfi_adjust_cfa_offset 24
     .cfi_offset %xmm6, -32
-    .cfi_val_offset %rsp, 0
+    .cfi_escape 0x14, 7, 0 /* DW_CFA_val_offset rsp, 0, which clang's assembler lacks */
     call *%rdi
     add $24, %rsp
     .cfi_adjust_cfa_offset -24
