@@ -1,7 +1,13 @@
 /* The register maps of a whole DEX file. */
 #include "dex_file.h"
+#include "type_flow.h"
 
 #include <stdlib.h>
+
+/* Methods can share their code, so a budget for each would not bound the work for a file. */
+enum {
+    BUDGET_PER_BYTE = 1024
+};
 
 static struct shake_register_pool *stored_pool(const struct shake_dex *dex,
                                                struct shake_format_error *error)
@@ -27,10 +33,11 @@ static bool generate_maps(const struct shake_dex *dex, uint32_t *method_counts,
 {
     if (!method_counts || !maps)
         return refuse(error, 0, OUT_OF_MEMORY);
+    int64_t budget = TYPE_FLOW_BUDGET + BUDGET_PER_BYTE * (int64_t)dex->size;
     for (size_t i = 0; i < dex->method_count; i++) {
         const struct shake_dex_method *method = &dex->methods[i].public;
         method_counts[method->class_index]++;
-        maps[i] = shake_dex_register_map(dex, method, error);
+        maps[i] = type_flow_map(dex, method, &budget, error);
         if (!maps[i])
             return false;
     }

@@ -22,7 +22,7 @@ enum {
     LINE_BASE = -4,
     LINE_RANGE = 15,
     /* A method may use this much of an item for each code unit and register, and some to start
-     * with. Compilers use under a tenth. Without a limit, each of the users of a damaged item could
+     * with. Without a limit, each of the users of a damaged item could
      * read the whole file. */
     DEBUG_BYTES_PER_UNIT = 256,
     DEBUG_BYTES_FREE = 16384,

@@ -1,6 +1,8 @@
 /* Generates a method's register map: runs the kinds of its registers along every path until they
  * settle. They are kept only at "stations", which are the GC points and the places where paths
  * meet. */
+#include "type_flow.h"
+
 #include "dex_tries.h"
 #include "register_kinds.h"
 #include "register_map_format.h"
@@ -11,10 +13,8 @@
 enum {
     MAX_REGISTERS = 8 * MAP_MAX_WIDTH,
     MAX_CODE_UNITS = UINT16_MAX,
-    /* What following one edge costs, beside merging its registers. */
+    /* What an edge or a code unit costs, beside the registers that are merged. */
     EDGE_WORK = 16,
-    /* About a second. The largest methods of Android's framework need under a thousandth. */
-    MAX_WORK = 1 << 30,
 };
 
 enum place_flags {
@@ -40,7 +40,7 @@ struct flow {
     uint8_t *pending; /* for each code unit: the station there has changed since it was run */
     register_kind *stations;
     size_t station_count, gc_point_count;
-    size_t work;
+    int64_t budget;
 };
 
 typedef bool edge_visitor(struct flow *flow, uint32_t target);
@@ -70,14 +70,18 @@ static register_kind *station_at(const struct flow *flow, uint32_t pc)
     return flow->stations + (size_t)flow->places[pc].station * flow->state.count;
 }
 
+static bool spend(struct flow *flow, uint32_t work)
+{
+    flow->budget -= work;
+    return flow->budget >= 0 ||
+           refuse_instruction(flow, 0, "the code has too many paths to follow");
+}
+
 static bool follow(struct flow *flow, uint32_t pc, uint32_t target, edge_visitor *visit)
 {
     if (!is_instruction(flow, target))
         return refuse_instruction(flow, pc, "an instruction leads to where no instruction starts");
-    flow->work += EDGE_WORK + flow->state.count;
-    if (flow->work > MAX_WORK)
-        return refuse_instruction(flow, 0, "a method has too many paths to follow");
-    return visit(flow, target);
+    return spend(flow, EDGE_WORK + flow->state.count) && visit(flow, target);
 }
 
 static bool follow_handlers(struct flow *flow, uint32_t pc, edge_visitor *visit)
@@ -157,6 +161,8 @@ static bool find_stations(struct flow *flow)
         if (!follow_jumps(flow, pc, make_station))
             return false;
     }
+    if (!spend(flow, (uint32_t)flow->station_count * flow->state.count))
+        return false;
     flow->stations = calloc(flow->station_count * flow->state.count + 1, sizeof *flow->stations);
     return flow->stations || refuse_instruction(flow, 0, OUT_OF_MEMORY);
 }
@@ -183,7 +189,7 @@ static bool run_from(struct flow *flow, uint32_t pc)
 {
     memcpy(flow->state.kinds, station_at(flow, pc), flow->state.count * sizeof(register_kind));
     flow->state.result = KIND_REFERENCE;
-    for (;; flow->work++) {
+    for (;; flow->budget--) {
         struct dex_opcode opcode = opcode_at(flow, pc);
         if (opcode.flags & OPCODE_THROWS && !follow_handlers(flow, pc, arrive))
             return false;
@@ -256,12 +262,13 @@ static bool analyse(struct flow *flow)
         return refuse_instruction(flow, 0, "quickened code hides the types that a map needs");
     if (flow->tries.handlers.failed)
         return refuse_instruction(flow, 0, "a method's try ranges run past the end of the file");
-    return find_instructions(flow) && find_stations(flow) && settle(flow);
+    return spend(flow, EDGE_WORK * flow->method->code_units) && find_instructions(flow) &&
+           find_stations(flow) && settle(flow);
 }
 
-struct shake_register_map *shake_dex_register_map(const struct shake_dex *dex,
-                                                  const struct shake_dex_method *method,
-                                                  struct shake_format_error *error)
+struct shake_register_map *type_flow_map(const struct shake_dex *dex,
+                                         const struct shake_dex_method *method, int64_t *budget,
+                                         struct shake_format_error *error)
 {
     if (method->code_units == 0 || method->code_units > MAX_CODE_UNITS ||
         method->registers > MAX_REGISTERS)
@@ -272,14 +279,23 @@ struct shake_register_map *shake_dex_register_map(const struct shake_dex *dex,
         .dex = dex,
         .method = method,
         .error = error,
+        .budget = *budget,
         .tries = dex_tries_of(dex, method),
         .state = {.dex = dex, .kinds = kinds, .count = method->registers},
         .places = calloc(method->code_units, sizeof *flow.places),
         .pending = calloc(method->code_units, sizeof *flow.pending),
     };
     struct shake_register_map *map = analyse(&flow) ? encode(&flow) : NULL;
+    *budget = flow.budget;
     free(flow.stations);
     free(flow.pending);
     free(flow.places);
     return map;
+}
+
+struct shake_register_map *shake_dex_register_map(const struct shake_dex *dex,
+                                                  const struct shake_dex_method *method,
+                                                  struct shake_format_error *error)
+{
+    return type_flow_map(dex, method, &(int64_t){TYPE_FLOW_BUDGET}, error);
 }

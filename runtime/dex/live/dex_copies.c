@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 enum {
-    COPY_COUNT = 64, /* Android's boot class path and a large app together have fewer files */
+    COPY_COUNT = 64, /* only files that are on stacks count; more still work, but slowly */
     BEING_WRITTEN = -1,
 };
 

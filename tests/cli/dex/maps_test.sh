@@ -19,6 +19,23 @@ test_generated_maps_follow_each_rule_of_the_type_flow() {
     expect_match out $'^Lsample/Flow;-><init>\\(Z\\)V\t4\tv1$'
 }
 
+test_the_largest_methods_get_compact16_and_larger_ones_no_map() {
+    {
+        printf '%s\n' '.class LBig;' '.super Ljava/lang/Object;'
+        for registers in 2040 2041; do
+            printf '%s\n' ".method static r$registers(LBig;)V" ".registers $registers"
+            printf 'nop\n%.0s' {1..300}
+            printf '%s\n' return-void '.end method'
+        done
+    } >Big.smali
+    smali assemble -o big.dex Big.smali
+    expect_exit 0 stackshake dex maps big.dex
+    expect_equal "$(<out)" $'LBig;->r2040(LBig;)V\t300\tv2039'
+    expect_match err 'r2041.* too large'
+    expect_exit 0 stackshake dex maps --stats big.dex
+    expect_match out 'Compact16 +1$'
+}
+
 test_an_odex_file_gives_its_stored_maps() {
     expect_exit 0 stackshake dex maps "$SAMPLES/sample.odex" -o pool
     cmp pool "$SAMPLES/sample.pool"

@@ -109,6 +109,9 @@ test_a_mapping_restores_the_frames_of_sites_and_dumps() {
 test_a_dump_has_native_generated_and_interpreted_frames() {
     dump_waiting "$DEXVM"
     expect_three_kinds_in_order
+    printf '%s\n' 'shop.Till -> demo.Wait:' '  5:5:void idle():21:21 -> forInput' >mapping
+    expect_exit 0 stackshake dex retrace mapping dump
+    expect_match out '^  at shop.Till.idle \(Till.java:21\)$'
 }
 
 test_a_dump_has_them_all_after_stripping() {
