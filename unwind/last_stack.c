@@ -92,7 +92,7 @@ static inline bool splice(struct last_stack *last, size_t frame, const struct ne
     while (end > last->new_frames) {
         end--;
         frame--;
-        hash = stack_hash_add_inner(hash, stack_hash_key(end->rule.module, end->pc));
+        hash = stack_hash_add_inner(hash, end->key);
         if (UNLIKELY(end->rule.kind != RULE_FROM_SP || needed_fp))
             needed_fp = note_dependencies(last, frame, end->rule);
         last->sp[frame] = end->sp;
@@ -119,8 +119,9 @@ static struct rule find_rule(uintptr_t pc)
 __attribute__((noinline)) static uintptr_t
 step_slowly(const struct last_stack *last, const struct call_site *site, struct new_frame *frame)
 {
-    if (frame->rule.kind != RULE_FROM_FP)
+    if (frame->rule.kind == RULE_UNAVAILABLE || frame->rule.kind & RULE_TRANSIENT)
         frame->rule = find_rule(frame->pc);
+    frame->key = stack_hash_key(frame->rule.module, frame->pc);
     enum rule_kind kind = rule_plain_kind(frame->rule);
     if (kind == RULE_FROM_SP)
         return rule_cfa(frame->rule, frame->sp);
@@ -148,9 +149,10 @@ bool last_stack_update(struct last_stack *last, const struct call_site *site)
             next->pc = pc;
             if (LIKELY(found && rule->kind == RULE_FROM_SP)) {
                 next->rule = *rule;
+                next->key = stack_hash_key(rule->module, pc);
                 sp = rule_cfa(*rule, sp);
             } else {
-                next->rule = found && rule->kind == RULE_FROM_FP ? *rule : (struct rule){0};
+                next->rule = found ? *rule : (struct rule){0};
                 if (!(sp = step_slowly(last, site, next)))
                     return rule_plain_kind(next->rule) == RULE_OUTERMOST &&
                            splice(last, BEYOND, next + 1);

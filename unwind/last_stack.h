@@ -28,6 +28,7 @@ struct transient_use {
 struct new_frame {
     uintptr_t sp, pc;
     struct rule rule;
+    uint64_t key; /* found while the walk waits for its next load */
 };
 
 /* Start with it zeroed, set `range`, and forget. */

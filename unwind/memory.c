@@ -4,6 +4,7 @@
 #include "system_call.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -36,16 +37,22 @@ void memory_unmap(void *pages, size_t size)
     system_call(SYS_munmap, pages, size);
 }
 
+/* The kernel compares a futex with the value, then wakes none of its waiters. */
+static long compare_in_kernel(uintptr_t word, uint32_t value)
+{
+    return system_call(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, word, value);
+}
+
 bool memory_is_readable(uintptr_t address)
 {
-    /* The kernel copies the new signal mask in before it looks at the (invalid) operation. */
-    enum {
-        NO_OPERATION = -1,
-        MASK_BYTES = 8
-    };
-    return address >= PAGE_BYTES &&
-           system_call(SYS_rt_sigprocmask, NO_OPERATION, address & ~(uintptr_t)(MASK_BYTES - 1), 0,
-                       MASK_BYTES) == -EINVAL;
+    long result = compare_in_kernel(address & ~(sizeof(uint32_t) - 1), 0);
+    return result == 0 || result == -EAGAIN;
+}
+
+bool memory_lacks_word(const uint32_t *word, uint32_t value)
+{
+    long result = compare_in_kernel((uintptr_t)word, value);
+    return result == -EFAULT || result == -EAGAIN;
 }
 
 bool memory_copy_probed(void *to, uintptr_t from, size_t size)

@@ -7,15 +7,16 @@
 #include "private_call.h"
 
 enum {
-    FIRST_CAPACITY = 1 << 12,
-    LAST_CAPACITY = 1 << 24,
+    FIRST_CAPACITY = 1 << 13,
+    GROWTH = 4,
+    TABLES = 6, /* the last holds two million rules; more are learned anew each time */
     /* A collision costs a mispredicted branch, while a free entry costs only address space. */
     ENTRIES_PER_RULE = 4,
 };
 
 static struct rule_entry first_entries[FIRST_CAPACITY];
-static const struct rule_table first_table = {FIRST_CAPACITY - 1, first_entries};
-const struct rule_table *_Atomic rule_cache = &first_table;
+static struct rule_table tables[TABLES] = {{FIRST_CAPACITY - 1, first_entries}};
+const struct rule_table *_Atomic rule_cache = tables;
 static size_t rule_count;
 
 static void table_fill(const struct rule_table *table, uintptr_t return_address, struct rule rule)
@@ -31,13 +32,14 @@ static void table_fill(const struct rule_table *table, uintptr_t return_address,
 static bool table_grow(void)
 {
     const struct rule_table *old = rule_cache;
-    size_t capacity = 2 * (old->mask + 1);
-    if (capacity > LAST_CAPACITY)
+    size_t capacity = GROWTH * (old->mask + 1), size = capacity * sizeof(struct rule_entry);
+    if (old == &tables[TABLES - 1])
         return false;
-    struct rule_table *table = memory_map(sizeof *table + capacity * sizeof(struct rule_entry));
-    if (!table)
+    struct rule_table *table = &tables[old - tables + 1];
+    *table = (struct rule_table){capacity - 1,
+                                 size % HUGE_PAGE_BYTES ? memory_map(size) : memory_map_huge(size)};
+    if (!table->entries)
         return false;
-    *table = (struct rule_table){capacity - 1, (struct rule_entry *)(table + 1)};
     for (size_t i = 0; i <= old->mask; i++) {
         uintptr_t return_address = old->entries[i].return_address;
         if (return_address)

@@ -26,7 +26,7 @@ extern __attribute__((visibility("hidden"))) const struct rule_table *_Atomic ru
 struct rule rule_cache_find(uintptr_t return_address);
 
 /* The address's entry, or the free one where it belongs. A walker may use a rule in it at once if
- * its kind is RULE_FROM_SP or RULE_FROM_FP. For any other, it calls rule_cache_find. */
+ * its kind is not transient. */
 static inline struct rule_entry *rule_table_probe(struct rule_table table, uintptr_t return_address,
                                                   bool *found)
 {

@@ -5,10 +5,7 @@
 #include "thread_pool.h"
 
 #include "memory.h"
-#include "system_call.h"
 
-#include <errno.h>
-#include <linux/futex.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 
@@ -37,13 +34,6 @@ static uint32_t new_ticket(void)
     return atomic_fetch_add(&last, 2 * 0x3c6ef373U);
 }
 
-/* The kernel compares for us, and wakes nobody. Unlike a load, that cannot fault. */
-static bool word_is_gone_or_changed(uint32_t *word, uint32_t value)
-{
-    long result = system_call(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, word, value);
-    return result == -EFAULT || result == -EAGAIN;
-}
-
 static struct thread_block *take_abandoned(struct thread_pool *pool)
 {
     struct thread_block *start = pool->next_to_check ? pool->next_to_check : pool->first;
@@ -51,7 +41,7 @@ static struct thread_block *take_abandoned(struct thread_pool *pool)
     for (int checks = 0; block && checks < CHECKS_PER_CLAIM; checks++) {
         pool->next_to_check = block->next;
         uint32_t ticket = block->ticket;
-        if (ticket != NO_TICKET && word_is_gone_or_changed(block->owners_ticket, ticket) &&
+        if (ticket != NO_TICKET && memory_lacks_word(block->owners_ticket, ticket) &&
             atomic_compare_exchange_strong(&block->ticket, &ticket, NO_TICKET))
             return block;
         block = block->next ? block->next : pool->first;
