@@ -2,6 +2,7 @@
 #include "known_stacks.h"
 
 #include "module_table.h"
+#include "rule_cache.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -124,11 +125,29 @@ struct known_stack *known_stack_add(struct known_stack *previous, const struct l
         *seen = (struct sighting){tag, 0};
         return known_stacks_at(known, 0);
     }
-    /* The same calls can lie elsewhere on the stack after alloca, or in a module loaded anew. */
-    const struct known_stack *same = known_stacks_at(known, seen->place);
-    if (same->id != id || same->site != site ||
-        ((last->saved_fp_count || last->transient_count) && !known_stack_is_intact(same, site)))
+    /* A stack that has only the tag in common is never found intact, so it is not read now. But the
+     * same calls can lie elsewhere on the stack after alloca, or in a module loaded anew. */
+    if (!seen->place || ((last->saved_fp_count || last->transient_count) &&
+                         !known_stack_is_intact(known_stacks_at(known, seen->place), site)))
         seen->place = record(known, last, site);
-    *known_stack_successor(previous, site) = seen->place;
-    return known_stack_move(previous, seen->place);
+    previous->latest_successor = *known_stack_successor(previous, site) = seen->place;
+    struct known_stack *stack = known_stacks_at(known, seen->place);
+    __builtin_prefetch(stack);
+    return stack;
+}
+
+void known_stack_prefetch_rules(struct known_stack *previous, const struct call_site *site)
+{
+    enum {
+        INNER_FRAMES = 8
+    };
+    const struct known_stack *guess =
+        known_stacks_at(known_stacks_around(previous), *known_stack_successor(previous, site));
+    if (guess->site != site || guess->check_count < INNER_FRAMES)
+        return;
+    const struct rule_table rules = *rule_cache;
+    const uint16_t *slots = (const uint16_t *)(guess->values + guess->check_count);
+#pragma GCC unroll INNER_FRAMES
+    for (size_t i = 0; i < INNER_FRAMES; i++)
+        __builtin_prefetch(&rules.entries[((const uintptr_t *)site)[slots[i]] & rules.mask]);
 }
