@@ -103,6 +103,15 @@ INTERPOSE(ruby_adapter, void, rb_define_alloc_func,
     REAL(rb_define_alloc_func)(class, allocate);
 }
 
+/* Extensions commonly register a global after they have set it. Older versions allocate here without
+ * guarding its object; that is Ruby's fault, and this is how later ones mend it. */
+INTERPOSE(ruby_adapter, void, rb_gc_register_address, (ruby_value *address))
+{
+    volatile ruby_value guard = observed ? *address : 0;
+    REAL(rb_gc_register_address)(address);
+    (void)guard;
+}
+
 /* ruby_xmalloc cannot be interposed: `require` compares its address with the one that the extension
  * sees. It shows in the malloc that it calls, right after which Ruby itself may collect. */
 static void saw_heap_block(const struct call_site *site, void *old, void *block, size_t bytes)
