@@ -82,6 +82,10 @@ struct injection injection_consider(struct table_site *site, const struct adapte
         collections = choice->collections[chance.round];
     else if (allocator && allocator->refine)
         collections = allocator->refine(chance);
+    if (allocator && !collections) {
+        site->thinned = true;
+        return (struct injection){0};
+    }
     return record(site, hit, collections);
 }
 

@@ -227,7 +227,13 @@ static struct injection stress(struct observer *observer, const struct call_site
     if (agent.orders.injections == INJECT_NOWHERE)
         return (struct injection){0};
     struct chance chance = {
-        .after_extension = after_extension, .place = place, .extension = module_of_place(place)};
+        .after_extension = after_extension,
+        .place = place,
+        .extension = module_of_place(place),
+        .in_callback = record->in_callback,
+        .is_chosen =
+            agent.stresses_all || agent.module_globs || agent.orders.injections == INJECT_CHOSEN,
+    };
     return injection_consider(record, allocator, chance);
 }
 

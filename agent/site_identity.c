@@ -68,6 +68,14 @@ static uint64_t hash_managed(struct workspace *workspace, uint64_t seed)
     return path.count ? hash_path(&path, seed) : seed;
 }
 
+static bool is_in_callback(const struct workspace *workspace)
+{
+    struct native_stack stack = {workspace->native, workspace->native_count};
+    uintptr_t managed = workspace->managed_count ? workspace->managed[0].sp : 0;
+    const struct shake_frame *extension = managed ? scope_extension_frame(stack) : NULL;
+    return extension && managed < extension->sp;
+}
+
 struct table_site *site_identify(struct workspace *workspace, bool in_scope)
 {
     if (workspace->native_count > agent.depth) {
@@ -85,6 +93,7 @@ struct table_site *site_identify(struct workspace *workspace, bool in_scope)
     if (site && !site->stack) {
         workspace_place_managed(workspace);
         site->left_out = !in_scope;
+        site->in_callback = in_scope && agent_is_stressing() && is_in_callback(workspace);
         site->end = (uint8_t)workspace->end;
         atomic_store_explicit(&site->stack, stack_store(workspace), memory_order_release);
     }

@@ -69,6 +69,8 @@ struct table_site {
     uint32_t place;   /* as in struct chance, at its first hit */
     uint8_t end;      /* enum shake_end */
     bool left_out;    /* of the scope */
+    bool in_callback; /* as in struct chance */
+    bool thinned;     /* its adapter skipped an injection */
     bool excluded;    /* by the command */
     bool over_budget; /* it missed an injection */
 };

@@ -20,6 +20,8 @@ static uint64_t add_sites(struct gc_tally *tally, struct site_table *table)
         tally->out_of_scope += site->left_out && stress->results->sites->len > known;
         if (site->over_budget)
             g_hash_table_add(tally->over_budget, GSIZE_TO_POINTER(site->key));
+        if (site->thinned)
+            g_hash_table_add(tally->thinned, GSIZE_TO_POINTER(site->key));
         allocations += site->hits;
     }
     return allocations;
@@ -31,6 +33,7 @@ static void add_usual_sites(struct gc_tally *tally)
     if (tally->over_budget)
         return;
     tally->over_budget = g_hash_table_new(NULL, NULL);
+    tally->thinned = g_hash_table_new(NULL, NULL);
     tally->stress->results->allocations = add_sites(tally, tally->stress->usual->table);
 }
 
@@ -69,13 +72,15 @@ static void add_reason(GString *reasons, guint count, const char *reason)
         g_string_append_printf(reasons, "%s%s %s", reasons->len ? ", " : "", number, reason);
 }
 
-static void explain_left_out(const struct gc_tally *tally, guint left_out, guint over_budget)
+static void explain_left_out(const struct gc_tally *tally, guint left_out, guint over_budget,
+                             guint thinned)
 {
     g_autoptr(GString) reasons = g_string_new(NULL);
     add_reason(reasons, tally->out_of_scope,
                option_text(OPTION_MODULE) ? "outside --module" : "outside extensions (see --all)");
+    add_reason(reasons, thinned, "in code that extensions call back (see --module)");
     add_reason(reasons, over_budget, "past the budget");
-    add_reason(reasons, left_out - tally->out_of_scope - over_budget,
+    add_reason(reasons, left_out - tally->out_of_scope - over_budget - thinned,
                "not reached, skipped or unable to collect");
     message("left out: %s", reasons->str);
 }
@@ -84,18 +89,22 @@ void gc_tally_finish(struct gc_tally *tally)
 {
     const struct results *results = tally->stress->results;
     add_usual_sites(tally);
-    guint stressed = 0, over_budget = 0;
+    guint stressed = 0, over_budget = 0, thinned = 0;
     for (guint i = 0; i < results->sites->len; i++) {
         const struct result_site *site = results_site(results, i);
-        stressed += site->injections != 0;
-        over_budget += !site->injections &&
-                       g_hash_table_contains(tally->over_budget, GSIZE_TO_POINTER(site->id));
+        if (site->injections)
+            stressed++;
+        else if (g_hash_table_contains(tally->over_budget, GSIZE_TO_POINTER(site->id)))
+            over_budget++;
+        else if (g_hash_table_contains(tally->thinned, GSIZE_TO_POINTER(site->id)))
+            thinned++;
     }
     g_autofree char *runtimes = table_runtimes(tally->stress->usual->table);
     g_autofree char *collections = wording_count(results->injections, "forced collection");
     g_autofree char *totals = wording_totals(results);
     message("%s%s%s; %s", runtimes ? runtimes : "", runtimes ? ": " : "", collections, totals);
     if (stressed < results->sites->len && !tally->stress->only)
-        explain_left_out(tally, results->sites->len - stressed, over_budget);
+        explain_left_out(tally, results->sites->len - stressed, over_budget, thinned);
     g_hash_table_unref(tally->over_budget);
+    g_hash_table_unref(tally->thinned);
 }

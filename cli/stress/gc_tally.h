@@ -7,6 +7,7 @@
 struct gc_tally {
     struct stress *stress;
     GHashTable *over_budget; /* ids of sites */
+    GHashTable *thinned;     /* the same for those that an adapter skipped */
     guint out_of_scope;
 };
 

@@ -3,7 +3,7 @@ target_link_libraries(shake_adapters PUBLIC shake_unwind shake_runtime_headers P
 target_sources(shake_adapters PRIVATE own_vm.c)
 target_sources(stackshake PRIVATE stress_api.c)
 target_sources(shake_adapters PRIVATE
-  effort.c entry_points.c function_span.c poison.c x86_64/entry_thunks.c
+  effort.c entry_points.c function_span.c x86_64/entry_thunks.c
   r/r.c r/r_collect.c r/r_frames.c r/r_source.c
   ruby/ruby.c ruby/ruby_api.c ruby/ruby_collect.c ruby/ruby_frames.c ruby/ruby_methods.c
   ruby/ruby_stack.c)

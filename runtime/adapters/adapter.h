@@ -37,6 +37,8 @@ struct chance {
     bool after_extension; /* no extension is on the stack, but one has just returned */
     uint32_t place;       /* a hash of that extension's, or the innermost one's, frame; or 0 */
     const struct module *extension; /* the module of that frame, or null */
+    bool in_callback;               /* managed code runs inside that frame */
+    bool is_chosen;                 /* by --module, --all or a replay */
 };
 
 /* Fits in a register. */
@@ -106,7 +108,8 @@ struct adapter {
      * hit is not used up. Called from adapter_allocation, while the site has rounds left. A
      * replay runs the collections that it has on record, wherever this gives any. */
     unsigned (*plan)(struct chance chance);
-    /* Replaces the plan once an injection is sure to happen, so it may keep count. */
+    /* Replaces the plan at a hit that is due an injection, so it may keep count. 0 skips the hit.
+     */
     unsigned (*refine)(struct chance chance);
     unsigned rounds; /* per site unless --hits is given; 0 means the agent's default */
 

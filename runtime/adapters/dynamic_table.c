@@ -49,12 +49,6 @@ struct dynamic_table dynamic_table_of(uintptr_t bias, const Elf64_Phdr *segments
         case DT_RELASZ:
             relocations = value / sizeof(Elf64_Rela);
             break;
-        case DT_JMPREL:
-            table.calls = address;
-            break;
-        case DT_PLTRELSZ:
-            table.call_count = value / sizeof(Elf64_Rela);
-            break;
         case DT_RELACOUNT:
             relative = value;
             break;
@@ -177,16 +171,4 @@ void dynamic_table_patch(const struct dynamic_table *table, uintptr_t *word, uin
         return;
     *word = value;
     system_call(SYS_mprotect, page, PAGE_BYTES, protection);
-}
-
-void dynamic_table_rebind(const struct dynamic_table *table, const char *name, uintptr_t address)
-{
-    size_t count = table->symbols ? table->relocation_count + table->call_count : 0;
-    for (size_t i = 0; i < count; i++) {
-        const Elf64_Rela *relocation =
-            i < table->call_count ? &table->calls[i] : &table->relocations[i - table->call_count];
-        const Elf64_Sym *symbol = &table->symbols[ELF64_R_SYM(relocation->r_info)];
-        if (strcmp(table->strings + symbol->st_name, name) == 0)
-            dynamic_table_patch(table, (uintptr_t *)(table->bias + relocation->r_offset), address);
-    }
 }

@@ -15,8 +15,6 @@ struct dynamic_table {
     const uint32_t *gnu_hash, *hash;
     const Elf64_Rela *relocations; /* those that name a symbol, outside the PLT */
     size_t relocation_count;
-    const Elf64_Rela *calls; /* the PLT's */
-    size_t call_count;
 };
 
 struct dynamic_table dynamic_table_of(uintptr_t bias, const Elf64_Phdr *segments, size_t count);
@@ -34,6 +32,3 @@ size_t dynamic_table_size(const struct dynamic_table *table);
 
 /* Stores a word in a relocated module, also where that is read-only. */
 void dynamic_table_patch(const struct dynamic_table *table, uintptr_t *word, uintptr_t value);
-
-/* Makes a relocated module use `address` for the function `name`. */
-void dynamic_table_rebind(const struct dynamic_table *table, const char *name, uintptr_t address);

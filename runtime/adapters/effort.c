@@ -6,7 +6,9 @@ enum {
     PLACE_COUNTERS = 1 << 16,
     EXTENSION_COUNTERS = 256,
     /* A small test gets a major collection at every chance, for a second or two. */
-    THOROUGH_INJECTIONS = 128,
+    THOROUGH_INJECTIONS = 64,
+    /* Injections per place in callbacks, and of repeats in a bundled extension. */
+    USUAL_QUOTA = 16,
     /* One compaction shows every stale address that is kept at the time, so they can thin out: each
      * waits for a quarter more functions to have been called, or for twice as many calls. */
     COMPACTION_BACKOFF = 4,
@@ -24,6 +26,12 @@ static bool is_zero_or_power_of_two(uint32_t number)
     return (number & (number - 1)) == 0;
 }
 
+static bool is_zero_or_power_of_eight(uint32_t number)
+{
+    return number == 0 ||
+           (number > 1 && is_zero_or_power_of_two(number) && __builtin_ctz(number) % 3 == 0);
+}
+
 static bool is_due_compaction(struct extension_effort *extension, bool is_new_place)
 {
     bool is_due = is_zero_or_power_of_two(extension->calls++);
@@ -34,23 +42,40 @@ static bool is_due_compaction(struct extension_effort *extension, bool is_new_pl
     return is_due;
 }
 
-unsigned effort_plan(struct chance chance, bool is_suspect, bool can_compact)
+/* Takes the first hits, then ever fewer: of N, about USUAL_QUOTA * (1 + ln(N / USUAL_QUOTA)). */
+static bool is_within_quota(uint32_t earlier)
 {
-    static uint32_t places[PLACE_COUNTERS];
+    return earlier < USUAL_QUOTA || earlier % (earlier / USUAL_QUOTA + 1) == 0;
+}
+
+static unsigned plan_for_suspect(struct chance chance, uint32_t earlier, bool can_compact)
+{
     static struct extension_effort extensions[EXTENSION_COUNTERS];
-    static uint32_t other_places;
-
-    uint32_t earlier = places[adapter_mix(chance.after_extension, chance.place) % PLACE_COUNTERS]++;
-    if (!is_suspect) {
-        bool is_due = earlier == 0 && other_places++ % OTHER_MAJOR_INTERVAL == 0;
-        return is_due ? COLLECT_MINOR | COLLECT_MAJOR : COLLECT_MINOR;
-    }
-
     struct extension_effort *extension = &extensions[chance.extension->index % EXTENSION_COUNTERS];
     unsigned collections = COLLECT_MINOR;
-    if (extension->injections++ < THOROUGH_INJECTIONS || is_zero_or_power_of_two(earlier))
+    if (extension->injections++ < THOROUGH_INJECTIONS || is_zero_or_power_of_eight(earlier))
         collections |= COLLECT_MAJOR;
     if (can_compact && is_due_compaction(extension, earlier == 0))
         collections |= COLLECT_COMPACT;
     return collections;
+}
+
+unsigned effort_plan(struct chance chance, bool (*is_bundled)(const struct module *),
+                     bool can_compact)
+{
+    static uint32_t places[PLACE_COUNTERS];
+    static uint32_t other_places;
+
+    uint64_t key = adapter_mix(adapter_mix(0, chance.place), chance.after_extension);
+    uint32_t earlier = places[key % PLACE_COUNTERS]++;
+    bool is_suspect = chance.extension && (chance.is_chosen || !is_bundled(chance.extension));
+
+    /* A callback can run a whole test suite, but the extension that waits for it stands still. */
+    bool has_quota = chance.in_callback || (!is_suspect && chance.round > 0);
+    if (has_quota && !chance.is_chosen && !is_within_quota(earlier))
+        return 0;
+    if (is_suspect)
+        return plan_for_suspect(chance, earlier, can_compact);
+    bool is_due = earlier == 0 && other_places++ % OTHER_MAJOR_INTERVAL == 0;
+    return is_due ? COLLECT_MINOR | COLLECT_MAJOR : COLLECT_MINOR;
 }

@@ -27,3 +27,31 @@ SPECIALISED uintptr_t runtime_word(enum access access, uintptr_t address)
     uintptr_t word;
     return runtime_read(access, &word, address, sizeof word) ? word : 0;
 }
+
+/* These two give 0 for what cannot be read, and for a field of a null pointer. */
+SPECIALISED uintptr_t runtime_field(enum access access, uintptr_t base, size_t offset)
+{
+    return base ? runtime_word(access, base + offset) : 0;
+}
+
+SPECIALISED uint32_t runtime_int_field(enum access access, uintptr_t base, size_t offset)
+{
+    uint32_t number;
+    return base && runtime_read(access, &number, base + offset, sizeof number) ? number : 0;
+}
+
+/* Characters in the runtime's memory. */
+struct runtime_text {
+    uintptr_t bytes;
+    size_t length;
+};
+
+/* Copies `text`, cut to fit `size` with a zero. What cannot be read becomes empty. */
+static inline void runtime_copy_text(enum access access, char *to, size_t size,
+                                     struct runtime_text text)
+{
+    size_t length = text.length < size ? text.length : size - 1;
+    if (!text.bytes || !runtime_read(access, to, text.bytes, length))
+        length = 0;
+    to[length] = '\0';
+}

@@ -214,8 +214,8 @@ static unsigned plan(struct chance chance)
 
 static unsigned refine(struct chance chance)
 {
-    bool is_suspect = chance.extension && !is_bundled(chance.extension);
-    return effort_plan(chance, is_suspect, false) & COLLECT_MAJOR ? COLLECT_MAJOR : COLLECT_MINOR;
+    unsigned collections = effort_plan(chance, is_bundled, false);
+    return collections & COLLECT_MAJOR ? COLLECT_MAJOR : collections;
 }
 
 static size_t walk(const struct call_site *site, bool own, struct managed_frame *frames, size_t max)

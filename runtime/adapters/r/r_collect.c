@@ -3,7 +3,6 @@
 #include "r_collect.h"
 
 #include "interpose.h"
-#include "poison.h"
 
 #include <link.h>
 #include <string.h>
@@ -49,7 +48,6 @@ static int *find_countdown(int *start, const int *end)
 
 bool r_collect_prepare(void)
 {
-    poison_watch(r.module);
     r_object old_step = r.R_ParseEvalString(
         ".Internal(gctorture2(.Machine$integer.max, 1987654321L, FALSE))", *r.R_BaseEnv);
     bool was_tortured = *(const int *)(old_step + R_DATA) != 0;
@@ -89,7 +87,7 @@ static void poison_free_nodes(unsigned size_class, bool to_the_end)
             return;
         if ((*flags & R_TYPE_MASK) != R_FREED) {
             *flags |= R_FREED;
-            memset((void *)(node + offset), POISON_BYTE, bytes);
+            memset((void *)(node + offset), ADAPTER_POISON_BYTE, bytes);
         } else if (!to_the_end) {
             return;
         }
@@ -116,12 +114,12 @@ static void collect(void *argument)
     struct injection *injection = argument;
     bool is_major = injection->collections & COLLECT_MAJOR;
     r_object witness = r.Rf_protect(new_pair());
-    poison_freed_blocks(true);
+    adapter_poison_frees(true);
     if (is_major)
         collect_major();
     else
         collect_minor();
-    poison_freed_blocks(false);
+    adapter_poison_frees(false);
     r.Rf_unprotect(1);
 
     if (!(*flags_of(witness) & R_MARKED)) {

@@ -33,7 +33,7 @@ struct context_copy {
 };
 
 struct walker {
-    enum peek_mode mode;
+    enum access access;
     uintptr_t next;
     r_object srcref; /* of the next frame */
     size_t steps;
@@ -67,12 +67,12 @@ bool r_frames_prepare(void)
     uintptr_t context = copy_position(&copy, call);
     *r.R_Srcref = real_srcref;
 
-    if (peek_word(PEEK_DIRECT, context, CONTEXT_CALL) != call)
+    if (runtime_field(ACCESS_DIRECT, context, CONTEXT_CALL) != call)
         return false;
     r_thread = pthread_self();
-    if (peek_word(PEEK_DIRECT, context, CONTEXT_SRCREF) == srcref)
+    if (runtime_field(ACCESS_DIRECT, context, CONTEXT_SRCREF) == srcref)
         srcref_offset = CONTEXT_SRCREF;
-    if (peek_word(PEEK_DIRECT, context, CONTEXT_SRCREF_FROM_4_4) == srcref)
+    if (runtime_field(ACCESS_DIRECT, context, CONTEXT_SRCREF_FROM_4_4) == srcref)
         srcref_offset = CONTEXT_SRCREF_FROM_4_4;
     return srcref_offset != 0;
 }
@@ -83,50 +83,50 @@ bool r_frames_are_callers(void)
 }
 
 /* In words. Before R 4.4 a context points to the interpreter's own pc. */
-static size_t bytecode_position(enum peek_mode mode, uintptr_t context, r_object bytecode)
+static size_t bytecode_position(enum access access, uintptr_t context, r_object bytecode)
 {
     if (srcref_offset == CONTEXT_SRCREF_FROM_4_4)
-        return peek_word(mode, context, CONTEXT_POSITION);
-    uintptr_t pc = peek_word(mode, peek_word(mode, context, CONTEXT_PC_POINTER), 0);
-    return (pc - (peek_word(mode, bytecode, R_HEAD) + R_DATA)) / sizeof pc;
+        return runtime_field(access, context, CONTEXT_POSITION);
+    uintptr_t pc = runtime_field(access, runtime_field(access, context, CONTEXT_PC_POINTER), 0);
+    return (pc - (runtime_field(access, bytecode, R_HEAD) + R_DATA)) / sizeof pc;
 }
 
 /* Where R was when `context` began. */
-static r_object srcref_at(enum peek_mode mode, uintptr_t context)
+static r_object srcref_at(enum access access, uintptr_t context)
 {
-    r_object srcref = peek_word(mode, context, srcref_offset);
+    r_object srcref = runtime_field(access, context, srcref_offset);
     if (srcref != *r.R_InBCInterpreter)
         return srcref;
-    r_object bytecode = peek_word(mode, context, CONTEXT_BYTECODE);
-    return r_bytecode_srcref(mode, bytecode, bytecode_position(mode, context, bytecode));
+    r_object bytecode = runtime_field(access, context, CONTEXT_BYTECODE);
+    return r_bytecode_srcref(access, bytecode, bytecode_position(access, context, bytecode));
 }
 
 static bool next_frame(struct walker *walker, struct frame *frame)
 {
     while (walker->next && walker->steps++ < MAX_CONTEXTS) {
         uintptr_t context = walker->next;
-        uint32_t kind = peek_int(walker->mode, context, CONTEXT_KIND);
-        walker->next = peek_word(walker->mode, context, CONTEXT_NEXT);
+        uint32_t kind = runtime_int_field(walker->access, context, CONTEXT_KIND);
+        walker->next = runtime_field(walker->access, context, CONTEXT_NEXT);
         *frame = (struct frame){context, walker->srcref};
         if (kind & (KIND_FUNCTION | KIND_BUILTIN))
-            walker->srcref = srcref_at(walker->mode, context);
+            walker->srcref = srcref_at(walker->access, context);
         if (kind & KIND_FUNCTION)
             return true;
     }
     return false;
 }
 
-static struct r_callee callee_of(enum peek_mode mode, struct frame frame)
+static struct r_callee callee_of(enum access access, struct frame frame)
 {
-    return r_call_callee(mode, peek_word(mode, frame.context, CONTEXT_CALL));
+    return r_call_callee(access, runtime_field(access, frame.context, CONTEXT_CALL));
 }
 
-static void name_frame(enum peek_mode mode, struct frame frame, struct managed_name *name)
+static void name_frame(enum access access, struct frame frame, struct managed_name *name)
 {
-    r_callee_name(mode, callee_of(mode, frame), name->function, sizeof name->function);
-    r_object file = r_srcref_file(mode, frame.srcref);
-    peek_copy_text(mode, name->file, sizeof name->file, r_file_path(mode, file));
-    name->line = r_srcref_line(mode, frame.srcref);
+    r_callee_name(access, callee_of(access, frame), name->function, sizeof name->function);
+    r_object file = r_srcref_file(access, frame.srcref);
+    runtime_copy_text(access, name->file, sizeof name->file, r_file_path(access, file));
+    name->line = r_srcref_line(access, frame.srcref);
 }
 
 /* A context lies in the native frame that runs it, except that from R 4.4 bytecode keeps those of
@@ -140,20 +140,20 @@ size_t r_frames_walk(struct managed_frame *frames, size_t max)
 {
     struct context_copy copy;
     uintptr_t here = copy_position(&copy, *r.R_NilValue);
-    struct walker walker = {PEEK_DIRECT, *r.R_GlobalContext, srcref_at(PEEK_DIRECT, here), 0};
+    struct walker walker = {ACCESS_DIRECT, *r.R_GlobalContext, srcref_at(ACCESS_DIRECT, here), 0};
     struct frame frame;
     r_object last_file = 0;
     uint64_t path_key = 0;
     size_t count = 0, placed = 0;
     while (count < max && next_frame(&walker, &frame)) {
-        r_object file = r_srcref_file(PEEK_DIRECT, frame.srcref);
+        r_object file = r_srcref_file(ACCESS_DIRECT, frame.srcref);
         if (file != last_file) {
-            struct peek_text path = r_file_path(PEEK_DIRECT, file);
+            struct runtime_text path = r_file_path(ACCESS_DIRECT, file);
             path_key = file ? XXH3_64bits((const void *)path.bytes, path.length) : 0;
             last_file = file;
         }
-        struct r_callee callee = callee_of(PEEK_DIRECT, frame);
-        uint64_t key = adapter_mix(path_key, r_srcref_line(PEEK_DIRECT, frame.srcref));
+        struct r_callee callee = callee_of(ACCESS_DIRECT, frame);
+        uint64_t key = adapter_mix(path_key, r_srcref_line(ACCESS_DIRECT, frame.srcref));
         key = adapter_mix(adapter_mix(adapter_mix(key, callee.left), callee.infix), callee.right);
         frames[count++] = (struct managed_frame){
             .key = key, .code = (const void *)frame.context, .position = (intptr_t)frame.srcref};
@@ -165,7 +165,7 @@ size_t r_frames_walk(struct managed_frame *frames, size_t max)
 
 void r_frames_name(const struct managed_frame *frame, struct managed_name *name)
 {
-    name_frame(PEEK_DIRECT, (struct frame){(uintptr_t)frame->code, (r_object)frame->position},
+    name_frame(ACCESS_DIRECT, (struct frame){(uintptr_t)frame->code, (r_object)frame->position},
                name);
 }
 
@@ -173,12 +173,12 @@ size_t r_frames_dump(const struct dumped_thread *thread, struct dumped_frame *fr
 {
     if (!srcref_offset || thread->thread_pointer != r_thread || thread->stack.depth == 0)
         return 0;
-    struct walker walker = {PEEK_GUARDED, *r.R_GlobalContext, *r.R_Srcref, 0};
+    struct walker walker = {ACCESS_CHECKED, *r.R_GlobalContext, *r.R_Srcref, 0};
     struct frame frame;
     size_t count = 0, placed = 0;
     while (count < max && next_frame(&walker, &frame)) {
         frames[count] = (struct dumped_frame){0};
-        name_frame(PEEK_GUARDED, frame, &frames[count++].name);
+        name_frame(ACCESS_CHECKED, frame, &frames[count++].name);
         for (uintptr_t sp = sp_of(frame, thread->stack.frames[0].sp); sp && placed < count;
              placed++)
             frames[placed].sp = sp;

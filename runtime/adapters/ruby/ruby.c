@@ -103,9 +103,9 @@ INTERPOSE(ruby_adapter, void, rb_define_alloc_func,
     REAL(rb_define_alloc_func)(class, allocate);
 }
 
-/* Extensions commonly register a global after they have set it. Older versions allocate here without
- * guarding its object; that is Ruby's fault, and this is how later ones mend it. */
-INTERPOSE(ruby_adapter, void, rb_gc_register_address, (ruby_value *address))
+/* Extensions commonly register a global after they have set it. Older versions allocate here
+ * without guarding its object; that is Ruby's fault, and this is how later ones mend it. */
+INTERPOSE(ruby_adapter, void, rb_gc_register_address, (ruby_value * address))
 {
     volatile ruby_value guard = observed ? *address : 0;
     REAL(rb_gc_register_address)(address);
@@ -191,8 +191,7 @@ static unsigned plan(struct chance chance)
 
 static unsigned refine(struct chance chance)
 {
-    bool is_suspect = chance.extension && !is_bundled(chance.extension);
-    return effort_plan(chance, is_suspect, entering_method);
+    return effort_plan(chance, is_bundled, entering_method);
 }
 
 /* libc also allocates for a thread that is starting or has ended, whose record may be stale. */

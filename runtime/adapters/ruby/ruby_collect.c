@@ -3,7 +3,6 @@
  * for one more byte. Ruby then collects as it would inside any ruby_xmalloc, unless it may not. */
 #include "ruby_collect.h"
 
-#include "poison.h"
 #include "ruby_api.h"
 
 #include <string.h>
@@ -33,7 +32,6 @@ static ruby_value symbol(const char *name)
 
 void ruby_collect_prepare(void)
 {
-    poison_watch(ruby.module);
     malloc_limit = symbol("malloc_increase_bytes_limit");
     old_malloc_bytes = symbol("oldmalloc_increase_bytes");
     old_malloc_limit = symbol("oldmalloc_increase_bytes_limit");
@@ -68,10 +66,11 @@ static bool collect_under_pressure(size_t bytes)
 static int poison_free_slots(void *start, void *end, size_t stride, void *unused)
 {
     (void)unused;
+    const uint64_t poisoned = UINT64_MAX / UINT8_MAX * ADAPTER_POISON_BYTE;
     for (char *next = start; next < (char *)end; next += stride) {
         struct free_slot *slot = (struct free_slot *)next;
-        if (slot->flags == 0 && slot->rest[0] != POISON_WORD)
-            memset(slot->rest, POISON_BYTE, stride - sizeof *slot);
+        if (slot->flags == 0 && slot->rest[0] != poisoned)
+            memset(slot->rest, ADAPTER_POISON_BYTE, stride - sizeof *slot);
     }
     return 0;
 }
@@ -88,12 +87,12 @@ static void collect(void *argument)
     bool major_follows = ruby.rb_gc_stat(old_malloc_bytes) + pressure > old_limit;
     size_t majors = ruby.rb_gc_stat(major_count);
 
-    poison_freed_blocks(true);
+    adapter_poison_frees(true);
     if (!collect_under_pressure(pressure))
         injection->collections = 0;
     else if (major_follows && ruby.rb_gc_stat(major_count) == majors)
         collect_under_pressure(ruby.rb_gc_stat(malloc_limit) + 1);
-    poison_freed_blocks(false);
+    adapter_poison_frees(false);
     if (injection->collections)
         ruby.rb_objspace_each_objects(poison_free_slots, NULL);
 }

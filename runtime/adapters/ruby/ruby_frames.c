@@ -66,7 +66,7 @@ static uintptr_t place(struct placer *placer, const struct ruby_frame *frame)
     return frame->is_c_method ? place_c_method(placer, frame) : place_ruby_method(placer, frame);
 }
 
-static uint64_t hash_text(struct peek_text text, uint64_t seed)
+static uint64_t hash_text(struct runtime_text text, uint64_t seed)
 {
     return XXH3_64bits_withSeed((const void *)text.bytes, text.length, seed);
 }
@@ -74,7 +74,7 @@ static uint64_t hash_text(struct peek_text text, uint64_t seed)
 /* The frames from `frame` outwards. */
 static struct ruby_stack stack_from(const struct managed_frame *frame)
 {
-    return (struct ruby_stack){(uintptr_t)frame->code, (uintptr_t)frame->position, PEEK_DIRECT};
+    return (struct ruby_stack){(uintptr_t)frame->code, (uintptr_t)frame->position, ACCESS_DIRECT};
 }
 
 /* Keys come from the texts, since the collector reuses and moves every address of a frame. A C
@@ -101,11 +101,11 @@ size_t ruby_frames_walk(struct managed_frame *frames, size_t max)
 static void name_frame(struct ruby_stack callers, struct ruby_frame frame,
                        struct managed_name *name)
 {
-    peek_copy_text(callers.mode, name->function, sizeof name->function, frame.label);
+    runtime_copy_text(callers.access, name->function, sizeof name->function, frame.label);
     while (frame.is_c_method)
         if (!ruby_stack_next(&callers, &frame))
             return;
-    peek_copy_text(callers.mode, name->file, sizeof name->file, frame.path);
+    runtime_copy_text(callers.access, name->file, sizeof name->file, frame.path);
     name->line = frame.line;
 }
 

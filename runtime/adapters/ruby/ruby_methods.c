@@ -65,11 +65,31 @@ static void *notice(const char *name, void *function)
     return entry_point_wrap(&ruby_adapter, function, ruby_method_entered);
 }
 
+struct definition {
+    void (*definer)(ruby_value owner, const char *name, void *function, int arity);
+    ruby_value owner;
+    const char *name;
+    void *function;
+    int arity;
+};
+
+static void define(void *argument)
+{
+    const struct definition *call = argument;
+    call->definer(call->owner, call->name, notice(call->name, call->function), call->arity);
+}
+
+/* An extension defines hundreds of methods, each from a place of its own. Collections in there
+ * would cost more than all the others, and test only Ruby. */
 #define INTERPOSE_DEFINER(definer)                                                                 \
     INTERPOSE(ruby_adapter, void, definer,                                                         \
               (ruby_value owner, const char *name, void *function, int arity))                     \
     {                                                                                              \
-        REAL(definer)(owner, name, notice(name, function), arity);                                 \
+        struct definition call = {REAL(definer), owner, name, function, arity};                    \
+        if (adapter_host.mode == AGENT_GC)                                                         \
+            adapter_unobserved(define, &call);                                                     \
+        else                                                                                       \
+            define(&call);                                                                         \
     }
 
 INTERPOSE_DEFINER(rb_define_method)

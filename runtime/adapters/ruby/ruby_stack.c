@@ -80,42 +80,42 @@ struct rank_block {
 
 static uintptr_t thread_list; /* the head of a ring, inside the main Ractor */
 
-static struct peek_text text_of(enum peek_mode mode, ruby_value string)
+static struct runtime_text text_of(enum access access, ruby_value string)
 {
-    uintptr_t flags = peek_word(mode, string, 0);
+    uintptr_t flags = runtime_field(access, string, 0);
     if ((flags & TYPE_MASK) != TYPE_STRING)
-        return (struct peek_text){0};
-    size_t length = peek_word(mode, string, STRING_LENGTH);
+        return (struct runtime_text){0};
+    size_t length = runtime_field(access, string, STRING_LENGTH);
     if (flags & STRING_NOT_EMBEDDED)
-        return (struct peek_text){peek_word(mode, string, STRING_BYTES), length};
+        return (struct runtime_text){runtime_field(access, string, STRING_BYTES), length};
     if (ruby.layout->string_length_in_flags)
-        return (struct peek_text){string + STRING_LENGTH,
-                                  flags >> STRING_LENGTH_SHIFT & STRING_LENGTH_MASK};
-    return (struct peek_text){string + STRING_BYTES, length};
+        return (struct runtime_text){string + STRING_LENGTH,
+                                     flags >> STRING_LENGTH_SHIFT & STRING_LENGTH_MASK};
+    return (struct runtime_text){string + STRING_BYTES, length};
 }
 
 /* A path is a string, or an array of it and its real path. */
-static struct peek_text path_of(enum peek_mode mode, ruby_value path)
+static struct runtime_text path_of(enum access access, ruby_value path)
 {
-    uintptr_t flags = peek_word(mode, path, 0);
+    uintptr_t flags = runtime_field(access, path, 0);
     if ((flags & TYPE_MASK) != TYPE_ARRAY)
-        return text_of(mode, path);
-    uintptr_t items =
-        flags & ARRAY_EMBEDDED ? path + ARRAY_EMBEDDED_ITEMS : peek_word(mode, path, ARRAY_ITEMS);
-    return text_of(mode, peek_word(mode, items, 0));
+        return text_of(access, path);
+    uintptr_t items = flags & ARRAY_EMBEDDED ? path + ARRAY_EMBEDDED_ITEMS
+                                             : runtime_field(access, path, ARRAY_ITEMS);
+    return text_of(access, runtime_field(access, items, 0));
 }
 
-static uint32_t rank_of(enum peek_mode mode, uintptr_t ranks, size_t position)
+static uint32_t rank_of(enum access access, uintptr_t ranks, size_t position)
 {
     if (position < DIRECT_RANKS) {
-        uint64_t word = peek_word(mode, ranks, position / RANKS_PER_WORD * sizeof word);
+        uint64_t word = runtime_field(access, ranks, position / RANKS_PER_WORD * sizeof word);
         word >>= position % RANKS_PER_WORD * DIRECT_RANK_BITS;
         return word & ((1 << DIRECT_RANK_BITS) - 1);
     }
     size_t bit = position - DIRECT_RANKS, word = bit / WORD_BITS;
     struct rank_block block;
     uintptr_t blocks = ranks + DIRECT_RANKS / RANKS_PER_WORD * sizeof(uint64_t);
-    if (!peek(mode, &block, blocks + word / BLOCK_WORDS * sizeof block, sizeof block))
+    if (!runtime_read(access, &block, blocks + word / BLOCK_WORDS * sizeof block, sizeof block))
         return 0;
     block.starts[word % BLOCK_WORDS] <<= WORD_BITS - 1 - bit % WORD_BITS;
     uint32_t rank = block.before;
@@ -124,40 +124,42 @@ static uint32_t rank_of(enum peek_mode mode, uintptr_t ranks, size_t position)
     return rank;
 }
 
-static uint32_t line_at(enum peek_mode mode, uintptr_t body, size_t position)
+static uint32_t line_at(enum access access, uintptr_t body, size_t position)
 {
     struct line_table table;
-    if (!peek(mode, &table, body + ruby.layout->body_lines, sizeof table) || table.count == 0)
+    if (!runtime_read(access, &table, body + ruby.layout->body_lines, sizeof table) ||
+        table.count == 0)
         return 0;
-    uint32_t rank = table.count == 1 ? 1 : rank_of(mode, table.ranks, position);
+    uint32_t rank = table.count == 1 ? 1 : rank_of(access, table.ranks, position);
     if (rank == 0 || rank > table.count)
         return 0;
-    int32_t line = (int32_t)peek_int(mode, table.entries, (rank - 1) * LINE_ENTRY_BYTES);
+    int32_t line = (int32_t)runtime_int_field(access, table.entries, (rank - 1) * LINE_ENTRY_BYTES);
     return line > 0 ? (uint32_t)line : 0; /* eval accepts any first line */
 }
 
-static bool read_ruby_method(enum peek_mode mode, const struct control_frame *control,
+static bool read_ruby_method(enum access access, const struct control_frame *control,
                              struct ruby_frame *frame)
 {
-    uintptr_t body = peek_word(mode, control->iseq, ISEQ_BODY);
-    uintptr_t code = peek_word(mode, body, BODY_CODE);
+    uintptr_t body = runtime_field(access, control->iseq, ISEQ_BODY);
+    uintptr_t code = runtime_field(access, body, BODY_CODE);
     size_t position = (control->pc - code) / sizeof(ruby_value);
-    if (!code || position > peek_int(mode, body, BODY_CODE_WORDS))
+    if (!code || position > runtime_int_field(access, body, BODY_CODE_WORDS))
         return false;
-    frame->label = text_of(mode, peek_word(mode, body, BODY_LABEL));
-    frame->path = path_of(mode, peek_word(mode, body, BODY_PATH));
-    frame->line = line_at(mode, body, position ? position - 1 : 0); /* pc is past its instruction */
-    frame->code = peek_word(mode, code, 0);
+    frame->label = text_of(access, runtime_field(access, body, BODY_LABEL));
+    frame->path = path_of(access, runtime_field(access, body, BODY_PATH));
+    frame->line =
+        line_at(access, body, position ? position - 1 : 0); /* pc is past its instruction */
+    frame->code = runtime_field(access, code, 0);
     return true;
 }
 
-static void read_c_method(enum peek_mode mode, uintptr_t environment, struct ruby_frame *frame)
+static void read_c_method(enum access access, uintptr_t environment, struct ruby_frame *frame)
 {
-    uintptr_t method = peek_word(mode, environment - 2 * sizeof(ruby_value), 0);
-    uintptr_t definition = peek_word(mode, method, METHOD_DEFINITION);
-    const char *name = ruby_method_name(peek_word(mode, definition, DEFINITION_NAME));
-    frame->label = (struct peek_text){(uintptr_t)name, name ? strlen(name) : 0};
-    frame->code = entry_point_unwrap(peek_word(mode, definition, DEFINITION_FUNCTION));
+    uintptr_t method = runtime_field(access, environment - 2 * sizeof(ruby_value), 0);
+    uintptr_t definition = runtime_field(access, method, METHOD_DEFINITION);
+    const char *name = ruby_method_name(runtime_field(access, definition, DEFINITION_NAME));
+    frame->label = (struct runtime_text){(uintptr_t)name, name ? strlen(name) : 0};
+    frame->code = entry_point_unwrap(runtime_field(access, definition, DEFINITION_FUNCTION));
     frame->is_c_method = true;
 }
 
@@ -167,49 +169,50 @@ uintptr_t ruby_stack_next(struct ruby_stack *stack, struct ruby_frame *frame)
         uintptr_t address = stack->next;
         stack->next += ruby.layout->control_frame_bytes;
         struct control_frame control;
-        if (!peek(stack->mode, &control, address, sizeof control))
+        if (!runtime_read(stack->access, &control, address, sizeof control))
             return 0;
-        uintptr_t flags = peek_word(stack->mode, control.environment, 0);
+        uintptr_t flags = runtime_field(stack->access, control.environment, 0);
         *frame = (struct ruby_frame){.ends_interpreter = flags & FRAME_FINISHES};
         if ((flags & FRAME_KIND_MASK) == FRAME_KIND_C_METHOD) {
-            read_c_method(stack->mode, control.environment, frame);
+            read_c_method(stack->access, control.environment, frame);
             return address;
         }
-        if (control.pc && read_ruby_method(stack->mode, &control, frame))
+        if (control.pc && read_ruby_method(stack->access, &control, frame))
             return address;
     }
     return 0;
 }
 
 /* Control frames grow down from the end of the VM's stack. The outermost one is a dummy. */
-static struct ruby_stack stack_of(enum peek_mode mode, uintptr_t thread)
+static struct ruby_stack stack_of(enum access access, uintptr_t thread)
 {
-    uintptr_t context = peek_word(mode, thread, ruby.layout->thread_context);
-    uintptr_t start = peek_word(mode, context, CONTEXT_STACK);
-    uintptr_t next = peek_word(mode, context, CONTEXT_FRAME);
+    uintptr_t context = runtime_field(access, thread, ruby.layout->thread_context);
+    uintptr_t start = runtime_field(access, context, CONTEXT_STACK);
+    uintptr_t next = runtime_field(access, context, CONTEXT_FRAME);
     if (!start || next < start)
         return (struct ruby_stack){0};
-    uintptr_t end = start + peek_word(mode, context, CONTEXT_STACK_WORDS) * sizeof(ruby_value);
-    return (struct ruby_stack){next, end - ruby.layout->control_frame_bytes, mode};
+    uintptr_t end =
+        start + runtime_field(access, context, CONTEXT_STACK_WORDS) * sizeof(ruby_value);
+    return (struct ruby_stack){next, end - ruby.layout->control_frame_bytes, access};
 }
 
 static uintptr_t pthread_of(uintptr_t thread)
 {
     size_t offset = ruby.layout->thread_native;
-    uintptr_t native = offset ? peek_word(PEEK_GUARDED, thread, offset) : thread;
-    return peek_word(PEEK_GUARDED, native, ruby.layout->native_pthread);
+    uintptr_t native = offset ? runtime_field(ACCESS_CHECKED, thread, offset) : thread;
+    return runtime_field(ACCESS_CHECKED, native, ruby.layout->native_pthread);
 }
 
 static uintptr_t calling_thread(void)
 {
-    return peek_word(PEEK_DIRECT, ruby.rb_thread_current(), DATA_POINTER);
+    return runtime_field(ACCESS_DIRECT, ruby.rb_thread_current(), DATA_POINTER);
 }
 
 bool ruby_threads_find(void)
 {
     uintptr_t thread = calling_thread();
-    uintptr_t head = peek_word(PEEK_GUARDED, thread, THREAD_NEXT);
-    if (pthread_of(thread) != pthread_self() || peek_word(PEEK_GUARDED, head, 0) != thread)
+    uintptr_t head = runtime_field(ACCESS_CHECKED, thread, THREAD_NEXT);
+    if (pthread_of(thread) != pthread_self() || runtime_field(ACCESS_CHECKED, head, 0) != thread)
         return false;
     thread_list = head;
     return true;
@@ -217,18 +220,18 @@ bool ruby_threads_find(void)
 
 struct ruby_stack ruby_stack_of_caller(void)
 {
-    return stack_of(PEEK_DIRECT, calling_thread());
+    return stack_of(ACCESS_DIRECT, calling_thread());
 }
 
 struct ruby_stack ruby_stack_of_thread(uintptr_t thread_pointer)
 {
     uintptr_t thread = thread_list;
     for (size_t seen = 0; thread_pointer && seen < MAX_THREADS; seen++) {
-        thread = peek_word(PEEK_GUARDED, thread, THREAD_NEXT);
+        thread = runtime_field(ACCESS_CHECKED, thread, THREAD_NEXT);
         if (!thread || thread == thread_list)
             break;
         if (pthread_of(thread) == thread_pointer)
-            return stack_of(PEEK_GUARDED, thread);
+            return stack_of(ACCESS_CHECKED, thread);
     }
     return (struct ruby_stack){0};
 }

@@ -3,12 +3,12 @@
  * method. */
 #pragma once
 
-#include "peek.h"
 #include "ruby_api.h"
+#include "runtime_memory.h"
 
 /* A frame that Ruby's own backtrace shows. */
 struct ruby_frame {
-    struct peek_text label, path; /* a C method has no path or line of its own */
+    struct runtime_text label, path; /* a C method has no path or line of its own */
     uint32_t line;
     uintptr_t code; /* the C method's function, or a label inside the interpreter's loop */
     bool is_c_method;
@@ -18,7 +18,7 @@ struct ruby_frame {
 /* The control frames of one thread that are still to be read, innermost first. */
 struct ruby_stack {
     uintptr_t next, end;
-    enum peek_mode mode;
+    enum access access;
 };
 
 /* Notes where the threads are listed. Call it on the main thread, while that is the only one.
