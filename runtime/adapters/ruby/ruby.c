@@ -26,7 +26,7 @@ static uintptr_t xmalloc_callers[2];
 static uintptr_t *learning_caller;
 
 static const struct module *libc;
-static bool entering_method;
+static bool booting, entering_method;
 
 static bool is_running_ruby(void)
 {
@@ -155,6 +155,17 @@ INTERPOSE(ruby_adapter, int, ruby_setup, (void))
     return state;
 }
 
+/* Reads the command line and loads RubyGems. */
+INTERPOSE(ruby_adapter, void *, ruby_options, (int count, char **arguments))
+{
+    if (!observed)
+        return REAL(ruby_options)(count, arguments);
+    booting = true;
+    void *program = REAL(ruby_options)(count, arguments);
+    booting = false;
+    return program;
+}
+
 INTERPOSE(ruby_adapter, int, ruby_vm_destruct, (void *vm))
 {
     observed = false;
@@ -182,11 +193,11 @@ static bool is_extension(const struct module *module)
            !(path_matches(module, "*/enc/*") || path_matches(module, "*/monitor.so"));
 }
 
-/* Whether Ruby may collect shows only when it is tried. */
+/* Whether Ruby may collect shows only when it is tried. Its own start is left alone: 3.1 lacks a
+ * write barrier there, which is harmless while the heap is too empty to be collected. */
 static unsigned plan(struct chance chance)
 {
-    (void)chance;
-    return COLLECT_MINOR;
+    return booting && !chance.extension ? 0 : COLLECT_MINOR;
 }
 
 static unsigned refine(struct chance chance)

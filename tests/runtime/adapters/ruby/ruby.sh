@@ -1,0 +1,175 @@
+# shellcheck shell=bash
+# The Ruby adapter, on Debian's ruby or on the interpreter that TEST_RUBY names.
+# shellcheck source=../gc_cases.bash
+source "$SOURCE/tests/runtime/adapters/gc_cases.bash"
+# shellcheck source=../managed_frames.bash
+source "$SOURCE/tests/runtime/adapters/managed_frames.bash"
+
+readonly HERE=$SOURCE/tests/runtime/adapters/ruby WORKLOADS=$SOURCE/tests/workloads
+readonly RUBY=${TEST_RUBY:-/usr/bin/ruby}
+readonly BARE_RUBY=("$RUBY" --disable-gems -I.)
+read -r headers arch_headers libruby < <("${BARE_RUBY[@]}" -rrbconfig -e \
+    'puts RbConfig.expand(+"$(rubyhdrdir) $(rubyarchhdrdir) $(libdir)/$(LIBRUBY_SO)")')
+[[ -f $libruby ]] || libruby=${libruby##*/}
+readonly COMPILE=(cc -O2 -g -fPIC -shared "-I$headers" "-I$arch_headers")
+
+build_case() {
+    "${COMPILE[@]}" "${@:3}" "$1/ext.c" -o "$2/ext.so"
+}
+
+case_command() {
+    command=("$RUBY" --disable-gems "-I$2" "$1/test.rb")
+}
+
+# use_case NAME [CFLAG...]: builds ./ext.so.
+use_case() {
+    build_case "$HERE/cases/$1" . "${@:2}"
+}
+
+test_no_false_alarm_on_the_standard_library() {
+    [[ ! -v TEST_RUBY ]] || skip "the workload reads files that later versions keep in gems"
+    expect_no_false_alarm "$RUBY" "$WORKLOADS/stdlib.rb"
+}
+
+test_no_false_alarm_with_threads_fibers_and_fork() {
+    expect_no_false_alarm "$RUBY" "$WORKLOADS/threads.rb"
+}
+
+# GEMS names the gems of workloads/gems.rb to try.
+test_no_false_alarm_on_gems() {
+    local gems
+    [[ ! -v TEST_RUBY ]] || skip "the gems are Debian's"
+    read -ra gems <<<"${GEMS:-oj}"
+    expect_no_false_alarm "$RUBY" "$WORKLOADS/gems.rb" "${gems[@]}"
+}
+
+test_disabled_collector_stays_disabled() {
+    use_case gc-guard
+    expect_exit 2 stackshake gc -- "${BARE_RUBY[@]}" -e 'GC.disable
+        count = GC.count
+        require "ext"
+        fields("a,b")
+        print GC.count - count, " ", GC.enable'
+    expect_equal "$(<out)" '0 true'
+    expect_match err 'nothing was tested'
+}
+
+test_runs_minor_and_major_collections_and_compaction() {
+    use_case missing-mark -DFIXED
+    expect_exit 0 stackshake gc -- "${BARE_RUBY[@]}" -e 'before = GC.stat
+        require "ext"
+        Tag.make("a").label
+        p %i[minor_gc_count major_gc_count compact_count].map { |key| GC.stat(key) > before[key] }'
+    expect_equal "$(<out)" '[true, true, true]'
+}
+
+test_finalizers_never_run_inside_an_allocation() {
+    "${COMPILE[@]}" "$HERE/probe.c" -o probe.so
+    # shellcheck disable=SC2016 # the variable is Ruby's
+    expect_exit 0 stackshake gc -- "${BARE_RUBY[@]}" -e 'require "probe"
+        $finalized = 0
+        FINALIZER = proc { $finalized += 1 }
+        def litter = 50.times { ObjectSpace.define_finalizer(Object.new, FINALIZER) }
+        changed = changes_while_allocating?(method(:litter))
+        p [changed, $finalized > 0]'
+    expect_equal "$(<out)" '[false, true]'
+}
+
+test_exception_from_another_thread_is_not_lost_in_a_compaction() {
+    use_case missing-mark -DFIXED
+    expect_no_false_alarm "${BARE_RUBY[@]}" -e 'require "ext"
+        worker = Thread.new { loop { Tag.make("a").label } rescue puts "stopped" }
+        Thread.pass until worker.backtrace&.any?(/make|label/)
+        worker.raise
+        worker.join'
+}
+
+test_finds_bug_after_exceptions_through_the_extension() {
+    use_case gc-guard
+    expect_exit 1 stackshake gc -o results.json -- "${BARE_RUBY[@]}" -e "require 'ext'
+        broken = Class.new { def to_s = raise('no text') }.new
+        20.times { fields(broken) rescue nil }
+        Fiber.new { load '$HERE/cases/gc-guard/test.rb' }.resume"
+    expect_blamed results.json fields
+}
+
+test_finds_bug_under_rake_test() {
+    [[ ! -v TEST_RUBY ]] || skip "this uses Debian's rake"
+    mkdir lib test
+    build_case "$HERE/cases/gc-guard" lib
+    echo 'require "rake/testtask"; Rake::TestTask.new' >Rakefile
+    cp "$HERE/cases/gc-guard/test.rb" test/test_fields.rb
+    expect_exit 1 stackshake gc -o results.json -- rake test
+    expect_blamed results.json fields
+}
+
+test_finds_bug_in_a_libruby_that_is_loaded_later() {
+    use_case gc-guard
+    cc "$HERE/host.c" -o host
+    expect_exit 1 stackshake gc -o results.json -- ./host "$libruby" "$HERE/cases/gc-guard/test.rb"
+    expect_blamed results.json fields
+}
+
+test_callbacks_are_thinned_unless_the_module_is_chosen() {
+    "${COMPILE[@]}" "$HERE/probe.c" -o probe.so
+    { echo 'require "probe"; call_back do' && printf 'Array.new(1)\n%.0s' {1..200} && echo end; } >a.rb
+    expect_exit 0 stackshake gc -- "${BARE_RUBY[@]}" a.rb
+    expect_match err '1[0-9]{2} sites in code that extensions call back'
+    expect_exit 0 stackshake gc --module probe.so -- "${BARE_RUBY[@]}" a.rb
+    expect_no_match err 'call back'
+}
+
+test_site_has_the_frames_of_the_backtrace_in_call_order() {
+    local where
+    "${COMPILE[@]}" "$HERE/probe.c" -o probe.so
+    for where in main thread fiber; do
+        expect_site_equals_traceback "${BARE_RUBY[@]}" "$HERE/frames.rb" $where
+        expect_call_order sites.json "$PROBED_SITE" probe_stop größe long yield_from_c call_back outer
+    done
+}
+
+test_dump_has_the_frames_of_the_backtrace_in_call_order() {
+    local where
+    "${COMPILE[@]}" "$HERE/probe.c" -o probe.so
+    for where in main thread fiber fork; do
+        expect_dump_equals_traceback "${BARE_RUBY[@]}" "$HERE/frames.rb" $where
+        expect_call_order dump.json "$PROBED_THREAD" probe_stop größe long yield_from_c call_back outer
+    done
+}
+
+test_sites_counts_each_object_once() {
+    expect_exit 0 stackshake sites -o sites.json -- "${BARE_RUBY[@]}" -e '
+        def array = []
+        def object = Object.new
+        1000.times { array; object }'
+    local method
+    for method in array object; do
+        expect_json sites.json ".frames as \$frames | [.sites[]
+            | select(any(\$frames[.stack[]]; .function == \"$method\")).hits] | add / 50 | floor == 20"
+    done
+}
+
+test_code_does_not_take_the_name_of_freed_code() {
+    expect_exit 0 stackshake sites -o sites.json -- "${BARE_RUBY[@]}" -e \
+        '50.times { |i| eval("[i]", binding, "chunk#{i}"); GC.start }'
+    expect_json sites.json '[.frames[].file // "" | select(startswith("chunk"))] | unique | length == 50'
+}
+
+# build_fake_ruby MAJOR MINOR: a program that holds what the adapter looks for first.
+build_fake_ruby() {
+    cc -rdynamic -x c - -o fake <<<"const int ruby_api_version[] = {$1, $2, 0};
+        int ruby_setup(void) { return 0; }
+        int main(void) { return ruby_setup(); }"
+}
+
+test_other_version_and_static_ruby_are_declined_by_name() {
+    build_fake_ruby 2 7
+    expect_exit 2 stackshake gc -- ./fake
+    expect_match err 'Ruby 2.7 is not supported'
+    build_fake_ruby 3 3
+    expect_exit 2 stackshake gc -- ./fake
+    expect_match err 'enable-shared'
+}
+
+case_tests ruby
+run_tests "$@"
