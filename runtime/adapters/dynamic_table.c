@@ -49,6 +49,12 @@ struct dynamic_table dynamic_table_of(uintptr_t bias, const Elf64_Phdr *segments
         case DT_RELASZ:
             relocations = value / sizeof(Elf64_Rela);
             break;
+        case DT_JMPREL:
+            table.calls = address;
+            break;
+        case DT_PLTRELSZ:
+            table.call_count = value / sizeof(Elf64_Rela);
+            break;
         case DT_RELACOUNT:
             relative = value;
             break;

@@ -15,6 +15,8 @@ struct dynamic_table {
     const uint32_t *gnu_hash, *hash;
     const Elf64_Rela *relocations; /* those that name a symbol, outside the PLT */
     size_t relocation_count;
+    const Elf64_Rela *calls; /* the PLT's */
+    size_t call_count;
 };
 
 struct dynamic_table dynamic_table_of(uintptr_t bias, const Elf64_Phdr *segments, size_t count);

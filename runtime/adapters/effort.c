@@ -60,15 +60,14 @@ static unsigned plan_for_suspect(struct chance chance, uint32_t earlier, bool ca
     return collections;
 }
 
-unsigned effort_plan(struct chance chance, bool (*is_bundled)(const struct module *),
-                     bool can_compact)
+unsigned effort_plan(struct chance chance, bool is_suspect, bool can_compact)
 {
     static uint32_t places[PLACE_COUNTERS];
     static uint32_t other_places;
 
     uint64_t key = adapter_mix(adapter_mix(0, chance.place), chance.after_extension);
     uint32_t earlier = places[key % PLACE_COUNTERS]++;
-    bool is_suspect = chance.extension && (chance.is_chosen || !is_bundled(chance.extension));
+    is_suspect |= chance.extension && chance.is_chosen;
 
     /* A callback can run a whole test suite, but the extension that waits for it stands still. */
     bool has_quota = chance.in_callback || (!is_suspect && chance.round > 0);

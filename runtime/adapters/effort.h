@@ -6,7 +6,6 @@
 
 #include "adapter.h"
 
-/* The collections for one more injection, or 0 to skip it. `is_bundled` tells the extensions that
- * come with the runtime: they are seldom what is being tested, and get less. */
-unsigned effort_plan(struct chance chance, bool (*is_bundled)(const struct module *),
-                     bool can_compact);
+/* The collections for one more injection, or 0 to skip it. An extension that comes with the
+ * runtime is seldom what is being tested: unless it is chosen it is no suspect, and gets less. */
+unsigned effort_plan(struct chance chance, bool is_suspect, bool can_compact);

@@ -80,3 +80,26 @@ workload lua estimate_lua lua5.4 "$inputs/trees.lua"
 workload python estimate_python /usr/bin/python3 "$inputs/stdlib.py"
 workload java estimate_jvm /usr/lib/jvm/default-java/bin/java \
     -cp "$BUILD/tests/runtime/adapters/jvm/classes" Documents
+
+# These two turn on the runtime's own stress when the workload has ended, and time a few allocations.
+estimate_ruby() {
+    measure "$1" -e 'load ARGV[0]
+        start = Time.now
+        GC.stress = true
+        30.times { [] }
+        GC.stress = false
+        warn (Time.now - start) / 30' "$2"
+    calculate %f "$allocations * $(tail -n 1 err)"
+}
+
+estimate_r() {
+    measure "$1" -e 'source(commandArgs(TRUE))
+        allocate <- compiler::cmpfun(function() {
+            gctorture(TRUE); for (i in 1:120) x <- c(i, i); gctorture(FALSE) })
+        invisible(gcinfo(TRUE)); seconds <- system.time(allocate(), FALSE)[["elapsed"]]
+        invisible(gcinfo(FALSE)); cat(seconds)' "$2"
+    calculate %f "$allocations * $(tail -n 1 out) / $(grep -c '^Garbage collection' err)"
+}
+
+workload ruby estimate_ruby ruby "$inputs/stdlib.rb"
+workload R estimate_r Rscript "$inputs/models.R"

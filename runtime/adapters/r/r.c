@@ -214,7 +214,8 @@ static unsigned plan(struct chance chance)
 
 static unsigned refine(struct chance chance)
 {
-    unsigned collections = effort_plan(chance, is_bundled, false);
+    bool is_suspect = chance.extension && !is_bundled(chance.extension);
+    unsigned collections = effort_plan(chance, is_suspect, false);
     return collections & COLLECT_MAJOR ? COLLECT_MAJOR : collections;
 }
 

@@ -202,7 +202,8 @@ static unsigned plan(struct chance chance)
 
 static unsigned refine(struct chance chance)
 {
-    return effort_plan(chance, is_bundled, entering_method);
+    bool is_suspect = chance.extension && !is_bundled(chance.extension);
+    return effort_plan(chance, is_suspect, entering_method);
 }
 
 /* libc also allocates for a thread that is starting or has ended, whose record may be stale. */
