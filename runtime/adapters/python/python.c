@@ -48,8 +48,8 @@ static bool is_suspect(const struct module *extension)
 
 static unsigned plan(struct chance chance)
 {
-    bool is_worthwhile = !chance.after_extension || is_suspect(chance.extension);
-    return is_worthwhile && trigger->can_collect() ? COLLECT_MINOR : 0;
+    (void)chance;
+    return trigger->can_collect() ? COLLECT_MINOR : 0;
 }
 
 static unsigned refine(struct chance chance)
@@ -63,10 +63,10 @@ static unsigned refine(struct chance chance)
     return collections & COLLECT_MAJOR ? COLLECT_MAJOR : COLLECT_MINOR;
 }
 
-/* A program that embeds Python is not one: it is at the bottom of every stack. */
+/* A program that embeds Python is one too, unless it is only the `python` of a shared build. */
 static bool is_extension(const struct module *module)
 {
-    return module != python.module && !module->is_program &&
+    return module != python.module && !adapter_module_imports(module, "Py_BytesMain") &&
            (adapter_module_defines(module, "PyInit") || adapter_module_imports(module, "Py"));
 }
 
