@@ -35,12 +35,23 @@ uint32_t results_own_frame(const struct results *results, struct result_stack st
     return 0;
 }
 
+/* Where these have lines, as conda's Python does, the user's code still tells more. */
+static bool in_runtime(const struct result_frame *frame)
+{
+    static const char *const runtimes[] = {"python3",   "libpython3", "lua5.",   "liblua",
+                                           "libjvm.so", "libruby",    "libR.so", "libgc.so"};
+    for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
+        if (g_str_has_prefix(base_name(frame->module), runtimes[i]))
+            return true;
+    return false;
+}
+
 const struct result_frame *results_telling_frame(const struct results *results,
                                                  struct result_stack stack)
 {
     for (uint32_t i = 0; i < stack.depth; i++) {
         const struct result_frame *frame = results_frame(results, stack.frames[i]);
-        if (frame->file && !in_language_library(frame))
+        if (frame->file && !in_language_library(frame) && !in_runtime(frame))
             return frame;
     }
     return stack.depth ? results_frame(results, stack.frames[results_own_frame(results, stack)])
