@@ -25,6 +25,7 @@ enum {
 /* A program may keep an allocator that it got from lua_getallocf, so `real` never changes. */
 static struct state {
     lua_allocator *_Atomic real;
+    lua_allocator *wrapper;
     struct lua_global *_Atomic global; /* null while the slot is free */
     uintptr_t retrying_caller;         /* luaM_malloc_, or 0 if that is not known */
     bool is_retrying;
@@ -106,12 +107,13 @@ static void release(struct state *state, const struct call_site *site, struct re
         if (request->old_size == sizeof(struct lua_prototype))
             code_key_retire(block);
         /* Others who use the allocator may be on any thread, and may not know the size. */
-        if (is_poisoning && lua_owns_code(site->pc)) {
+        bool is_from_lua = lua_owns_code(site->pc);
+        bool is_from_host_wrapper = state->global->allocator != state->wrapper;
+        if (is_poisoning && (is_from_lua || is_from_host_wrapper))
             memset(request->block, ADAPTER_POISON_BYTE, request->old_size);
-            if (state->uses_malloc) {
-                lua_quarantine_add(&state->quarantine, request->block, request->old_size);
-                return;
-            }
+        if (is_poisoning && is_from_lua && state->uses_malloc) {
+            lua_quarantine_add(&state->quarantine, request->block, request->old_size);
+            return;
         }
     }
     perform(request);
@@ -212,7 +214,7 @@ void lua_heap_wrap(struct lua_global *global)
         state->uses_malloc = from_below < 2 * AUXILIARY_LIBRARY_BYTES && !global->allocator_context;
         state->retrying_caller = 0;
         lua_threads_add(global->main_thread);
-        global->allocator = wrappers[slot];
+        global->allocator = state->wrapper = wrappers[slot];
         return;
     }
 }

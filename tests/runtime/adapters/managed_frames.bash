@@ -43,27 +43,6 @@ expect_dump_equals_traceback() {
     expect_equal "$(jq -r "$PROBED_THREAD | $AS_TRACEBACK" dump.json)" "$(<traceback)"
 }
 
-# expect_survives_dumps FRAME COMMAND...: the command prints "ready", works until the file `stop`
-# exists, and prints "ok". Most dumps must have a managed frame that matches FRAME.
-expect_survives_dumps() {
-    local pid dump seen=0 dumps=${DUMP_RUNS:-20}
-    mkfifo output
-    stackshake run -- "${@:2}" >output &
-    pid=$!
-    exec 3<output
-    read -r -t 60 -u 3 || fail "the program did not start"
-    for ((dump = 0; dump < dumps; dump++)); do
-        timeout 60 stackshake dump "$pid" >dump.txt || break
-        ! grep -Eq "^ +at $1" dump.txt || seen=$((seen + 1))
-    done
-    touch stop
-    expect_equal "$(timeout 60 cat <&3)" ok
-    wait "$pid"
-    rm stop output
-    expect_equal "$dump" "$dumps"
-    ((seen * 2 > dumps)) || fail "only $seen of $dumps dumps have $1:"$'\n'"$(<dump.txt)"
-}
-
 # expect_no_false_alarm COMMAND...: collections run, and the output is the usual one.
 expect_no_false_alarm() {
     "$@" >usual

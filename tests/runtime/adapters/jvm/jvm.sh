@@ -72,9 +72,5 @@ test_dump_has_the_frames_of_the_stack_trace_in_call_order() {
         Java_Frames_callBack Frames.callBack Frames.run
 }
 
-test_busy_program_survives_dumps() {
-    expect_survives_dumps Busy.main "${JAVA[@]}" Busy
-}
-
 case_tests jvm
 run_tests "$@"

@@ -16,6 +16,7 @@ static const char *kind, *script;
 struct heap {
     size_t used;
     char *arena;
+    lua_Alloc wrapped;
 };
 
 /* Lua's manual lets a host count on getting every block back. */
@@ -40,6 +41,14 @@ static void *arena_allocator(void *context, void *block, size_t old_size, size_t
     return fresh;
 }
 
+static void *limiting_allocator(void *context, void *block, size_t old_size, size_t new_size)
+{
+    struct heap *heap = context;
+    void *result = new_size > ARENA_BYTES ? NULL : heap->wrapped(NULL, block, old_size, new_size);
+    heap->used += result != NULL;
+    return result;
+}
+
 static lua_State *new_state(struct heap *heap)
 {
     if (strcmp(kind, "counting") == 0)
@@ -49,6 +58,10 @@ static lua_State *new_state(struct heap *heap)
         return lua_newstate(arena_allocator, heap);
     }
     lua_State *L = luaL_newstate();
+    if (strcmp(kind, "limiting") == 0) {
+        heap->wrapped = lua_getallocf(L, NULL);
+        lua_setallocf(L, limiting_allocator, heap);
+    }
     if (strcmp(kind, "borrowed") != 0)
         return L;
     void *context;
@@ -96,7 +109,7 @@ static void *run_script(void *unused)
 
 int main(int argc, char **argv)
 {
-    require(argc == 3, "usage: host stock|counting|arena|borrowed SCRIPT");
+    require(argc == 3, "usage: host stock|counting|arena|limiting|borrowed SCRIPT");
     kind = argv[1];
     script = argv[2];
     pthread_t second;

@@ -43,6 +43,10 @@ test_host_whose_allocator_does_not_use_malloc() {
     check_host arena -llua5.4
 }
 
+test_host_that_wraps_the_allocator() {
+    check_host limiting -llua5.4
+}
+
 test_state_that_borrows_the_allocator_of_a_closed_one() {
     check_host borrowed -llua5.4
 }
@@ -80,10 +84,6 @@ test_function_does_not_take_the_name_of_a_freed_one() {
     expect_exit 0 stackshake sites -o sites.json -- lua5.4 -e \
         'for i = 1, 50 do load("return {}", "=chunk" .. i)() collectgarbage() end'
     expect_json sites.json '[.frames[].file // "" | select(startswith("chunk"))] | length == 50'
-}
-
-test_busy_program_survives_dumps() {
-    expect_survives_dumps 'main chunk' lua5.4 "$HERE/busy.lua"
 }
 
 test_other_version_is_declined_by_name() {

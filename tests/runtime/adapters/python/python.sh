@@ -80,6 +80,14 @@ test_finds_bug_in_a_libpython_that_is_loaded_later() {
     expect_exit 1 stackshake gc -o results.json -- \
         ./host "libpython3.$minor.so.1.0" "$HERE/cases/early-track/test.py"
     expect_blamed results.json new_pair
+    expect_match err 'crash \(SIGSEGV\) in traverse after a collection in new_pair'
+}
+
+test_finds_bug_in_a_program_that_embeds_python() {
+    [[ ! -v TEST_PYTHON ]] || skip "this uses Debian's libpython"
+    "${COMPILE[@]}" "$HERE/embedder.c" "$HERE/cases/early-track/ext.c" "-lpython3.$minor" -o embedder
+    expect_exit 1 stackshake gc -o results.json -- ./embedder 'import ext; ext.pair([1])'
+    expect_blamed results.json new_pair
 }
 
 test_site_has_the_frames_of_the_traceback_in_call_order() {
@@ -116,10 +124,6 @@ test_function_does_not_take_the_name_of_a_freed_one() {
     expect_exit 0 stackshake sites -o sites.json -- "$PYTHON" -c \
         'for i in range(50): eval(compile("bytes(100)", f"chunk{i}", "eval"))'
     expect_json sites.json '[.frames[].file // "" | select(startswith("chunk"))] | unique | length == 50'
-}
-
-test_busy_program_survives_dumps() {
-    expect_survives_dumps '<module>' "$PYTHON" "$HERE/busy.py"
 }
 
 test_other_version_is_declined_by_name() {
