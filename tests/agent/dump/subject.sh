@@ -35,7 +35,7 @@ stop() {
 }
 
 is_asleep() {
-    ! grep -q '^State:.R' "/proc/$pid"/task/*/status 2>/dev/null
+    ! grep -q '^State:.[RD]' "/proc/$pid"/task/*/status 2>/dev/null
 }
 
 expect_alive() {

@@ -23,7 +23,7 @@ enum {
 };
 
 static const struct timespec wait_time = {.tv_nsec = WAIT_MS * 1000000L};
-static atomic_int waiting;
+static atomic_int waiting, sent;
 
 static double now_ms(void)
 {
@@ -40,9 +40,11 @@ static void *check_wait(void *wait)
     sigset_t before = {0}, after = {0};
     fesetround(FE_UPWARD);
     pthread_sigmask(SIG_BLOCK, NULL, &before);
-    double start = now_ms();
-    CHECK(((bool (*)(void))wait)());
-    CHECK(now_ms() - start >= WAIT_MS - 10); /* a socket's timeout counts in ticks */
+    do {
+        double start = now_ms();
+        CHECK(((bool (*)(void))wait)());
+        CHECK(now_ms() - start >= WAIT_MS - 10); /* a socket's timeout counts in ticks */
+    } while (sent < FEW_DUMPS);
     pthread_sigmask(SIG_BLOCK, NULL, &after);
     CHECK(memcmp(&before, &after, sizeof before) == 0 && fegetround() == FE_UPWARD);
     waiting--;
@@ -54,7 +56,7 @@ static bool endless_dumps;
 
 static void *send_signals(void *unused)
 {
-    for (int sent = 0; waiting && (endless_dumps || sent < FEW_DUMPS); sent++) {
+    for (; waiting && (endless_dumps || sent < FEW_DUMPS); sent++) {
         usleep(3000);
         pthread_kill(main_thread, SIGQUIT);
     }
