@@ -102,7 +102,6 @@ enum exec_form {
 /* A list of arguments cannot be passed on, so it becomes an array, as it does inside libc. */
 static int exec_list(enum exec_form form, const char *program, const char *first, va_list rest)
 {
-    /* NOLINTBEGIN(clang-analyzer-valist.Uninitialized): it misses the caller's va_start */
     va_list counted;
     va_copy(counted, rest);
     size_t count = 1;
@@ -115,7 +114,6 @@ static int exec_list(enum exec_form form, const char *program, const char *first
     for (size_t i = 1; i < count; i++)
         argv[i] = va_arg(rest, char *);
     char *const *envp = form == EXEC_PATH_AND_ENVIRONMENT ? va_arg(rest, char *const *) : environ;
-    /* NOLINTEND(clang-analyzer-valist.Uninitialized) */
     RETURN_FROM_EXEC((form == EXEC_NAME ? NEXT(execvpe) : NEXT(execve))(program, argv, envp));
 }
 
