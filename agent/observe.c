@@ -257,7 +257,8 @@ bool observe_heap(const struct call_site *site, size_t bytes)
 {
     if (!adapters_attached()[0])
         return observe(NULL, site, bytes).ticket != 0;
-    return observe_managed(NULL, site, bytes).ticket != 0;
+    return !adapters_is_just_beneath_unobserved(site) &&
+           observe_managed(NULL, site, bytes).ticket != 0;
 }
 
 struct injection observe_managed(const struct adapter *adapter, const struct call_site *site,

@@ -1,7 +1,8 @@
-/* The functions of adapter.h that keep no state. */
+/* The functions of adapter.h that know nothing of the adapter table. */
 #include "adapters.h"
 #include "dynamic_table.h"
 #include "memory.h"
+#include "thread_pool.h"
 
 #include <string.h>
 #include <sys/auxv.h>
@@ -54,6 +55,12 @@ void adapter_copy_text(char *to, size_t size, const char *text, size_t length)
     to[length] = '\0';
 }
 
+/* After a longjmp it is stale, so it counts only while its frame looks the same. */
+static THREAD_LOCAL struct {
+    const struct call_site *site;
+    uintptr_t pc;
+} latest_unobserved;
+
 /* The linker marks both ends of the section, which holds this one function. */
 extern const char __start_shake_unobserved[] __attribute__((visibility("hidden")));
 extern const char __stop_shake_unobserved[] __attribute__((visibility("hidden")));
@@ -61,8 +68,20 @@ extern const char __stop_shake_unobserved[] __attribute__((visibility("hidden"))
 __attribute__((noinline, section("shake_unobserved"))) void
 adapter_unobserved(void (*function)(void *), void *argument)
 {
+    latest_unobserved.site = CALL_SITE();
+    latest_unobserved.pc = CALL_SITE()->pc;
     function(argument);
-    __asm__ volatile(""); /* not a tail call: the frame is the mark */
+    latest_unobserved.site = NULL; /* this also keeps the frame, which is the mark */
+}
+
+bool adapters_is_just_beneath_unobserved(const struct call_site *site)
+{
+    enum {
+        NEAR_BYTES = 512 /* a few frames of wrappers around malloc */
+    };
+    const struct call_site *latest = latest_unobserved.site;
+    return (uintptr_t)latest - (uintptr_t)site - 1 < NEAR_BYTES &&
+           latest->pc == latest_unobserved.pc;
 }
 
 bool adapters_is_unobserved(uintptr_t pc)

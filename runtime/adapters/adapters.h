@@ -25,3 +25,7 @@ void adapters_show_heap_block(const struct call_site *site, void *old, void *blo
 
 /* Whether a frame with this return address is adapter_unobserved's. */
 bool adapters_is_unobserved(uintptr_t pc);
+
+/* Tells without a walk that `site` lies a few frames beneath adapter_unobserved, as the malloc does
+ * that serves a runtime's own allocation. False proves nothing. */
+bool adapters_is_just_beneath_unobserved(const struct call_site *site);

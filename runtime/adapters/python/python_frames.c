@@ -176,7 +176,7 @@ size_t python_dump_thread(const struct dumped_thread *thread, struct dumped_fram
     size_t count = 0;
     for (; count < max && cursor_next(ACCESS_CHECKED, &cursor, &frame); count++) {
         frames[count] = (struct dumped_frame){.sp = frame.sp};
-        python_name_frame(&frame, &frames[count].name);
+        python_name_dumped_frame(&frame, &frames[count].name);
     }
     return count;
 }

@@ -10,3 +10,4 @@ size_t python_dump_thread(const struct dumped_thread *thread, struct dumped_fram
 
 /* Safe for any `frame->code`; what cannot be read stays unknown. */
 void python_name_frame(const struct managed_frame *frame, struct managed_name *name);
+void python_name_dumped_frame(const struct managed_frame *frame, struct managed_name *name);

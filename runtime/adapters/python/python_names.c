@@ -6,6 +6,7 @@
 
 /* Reads an array a piece at a time, with little stack and few system calls. */
 struct byte_reader {
+    enum access access;
     uintptr_t next, end;
     uint8_t piece[128];
     size_t used, filled;
@@ -17,7 +18,7 @@ static int read_byte(struct byte_reader *reader)
     if (reader->used == reader->filled) {
         size_t left = reader->end - reader->next;
         size_t size = left < sizeof reader->piece ? left : sizeof reader->piece;
-        if (size == 0 || !memory_copy(reader->piece, reader->next, size))
+        if (size == 0 || !runtime_read(reader->access, reader->piece, reader->next, size))
             return -1;
         reader->next += size;
         reader->used = 0;
@@ -54,17 +55,18 @@ static int64_t read_character(struct byte_reader *reader, unsigned width)
 }
 
 /* Copies a str as UTF-8. Of one that is too long it keeps the end, where a file's name is. */
-static void copy_string(char *to, size_t size, uintptr_t string)
+static void copy_string(enum access access, char *to, size_t size, uintptr_t string)
 {
-    uintptr_t state = runtime_word(ACCESS_CHECKED, string + PYTHON_STRING_STATE);
+    uintptr_t state = runtime_word(access, string + PYTHON_STRING_STATE);
     unsigned width = state >> 2 & 7;
     bool compact = state >> 5 & 1, ascii = state >> 6 & 1;
     if (!compact || (width != 1 && width != 2 && width != 4))
         return;
-    size_t length = runtime_word(ACCESS_CHECKED, string + PYTHON_OBJECT_SIZE);
+    size_t length = runtime_word(access, string + PYTHON_OBJECT_SIZE);
     uintptr_t data = string + (ascii ? python.layout.ascii_data : python.layout.string_data);
     size_t skipped = length < size ? 0 : length - (size - 1);
-    struct byte_reader reader = {.next = data + skipped * width, .end = data + length * width};
+    struct byte_reader reader = {
+        .access = access, .next = data + skipped * width, .end = data + length * width};
     size_t used = 0;
     for (int64_t character; (character = read_character(&reader, width)) > 0;) {
         char bytes[4];
@@ -98,14 +100,14 @@ static int64_t read_signed_varint(struct byte_reader *reader)
     return value & 1 ? -(value >> 1) : value >> 1;
 }
 
-static uint32_t line_at(uintptr_t code, intptr_t offset)
+static uint32_t line_at(enum access access, uintptr_t code, intptr_t offset)
 {
     int first_line;
-    if (!memory_copy(&first_line, code + python.layout.code_first_line, sizeof first_line))
+    if (!runtime_read(access, &first_line, code + python.layout.code_first_line, sizeof first_line))
         return 0;
-    uintptr_t table = runtime_word(ACCESS_CHECKED, code + PYTHON_CODE_LINE_TABLE);
-    struct byte_reader reader = {.next = table + PYTHON_BYTES_DATA};
-    reader.end = reader.next + (uint32_t)runtime_word(ACCESS_CHECKED, table + PYTHON_OBJECT_SIZE);
+    uintptr_t table = runtime_word(access, code + PYTHON_CODE_LINE_TABLE);
+    struct byte_reader reader = {.access = access, .next = table + PYTHON_BYTES_DATA};
+    reader.end = reader.next + (uint32_t)runtime_word(access, table + PYTHON_OBJECT_SIZE);
     int64_t line = first_line;
     for (int byte; (byte = read_byte(&reader)) >= 0;) {
         if (!(byte & ENTRY_START))
@@ -122,12 +124,24 @@ static uint32_t line_at(uintptr_t code, intptr_t offset)
     return 0;
 }
 
-void python_name_frame(const struct managed_frame *frame, struct managed_name *name)
+static void name_frame(enum access access, const struct managed_frame *frame,
+                       struct managed_name *name)
 {
     uintptr_t code = (uintptr_t)frame->code;
-    copy_string(name->function, sizeof name->function,
-                runtime_word(ACCESS_CHECKED, code + PYTHON_CODE_NAME));
-    copy_string(name->file, sizeof name->file,
-                runtime_word(ACCESS_CHECKED, code + PYTHON_CODE_FILE));
-    name->line = line_at(code, frame->position);
+    copy_string(access, name->function, sizeof name->function,
+                runtime_word(access, code + PYTHON_CODE_NAME));
+    copy_string(access, name->file, sizeof name->file,
+                runtime_word(access, code + PYTHON_CODE_FILE));
+    name->line = line_at(access, code, frame->position);
+}
+
+/* The thread's own frame keeps the code alive. */
+void python_name_frame(const struct managed_frame *frame, struct managed_name *name)
+{
+    name_frame(ACCESS_DIRECT, frame, name);
+}
+
+void python_name_dumped_frame(const struct managed_frame *frame, struct managed_name *name)
+{
+    name_frame(ACCESS_CHECKED, frame, name);
 }
