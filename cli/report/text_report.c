@@ -93,23 +93,52 @@ static void put_frame(const struct text_report *report, uint32_t number,
     end_line(report);
 }
 
+/* How many nameless frames of one module, from `start` on, lead up to a managed frame. Those are an
+ * interpreter's insides, whereas in a stripped program the offsets are all that there is. */
+static uint32_t count_interpreter_frames(const struct results *results, struct result_stack stack,
+                                         uint32_t start)
+{
+    const char *module = results_frame(results, stack.frames[start])->module;
+    for (uint32_t i = start; module && start > 0 && i < stack.depth; i++) {
+        const struct result_frame *frame = results_frame(results, stack.frames[i]);
+        if (frame->kind == RESULT_FRAME_MANAGED)
+            return i - start;
+        if (frame->function || frame->module != module)
+            break;
+    }
+    return 0;
+}
+
+static void put_source(const struct text_report *report, struct source_quoter *quoter,
+                       const struct result_frame *frame)
+{
+    g_autofree char *source = source_line_next(quoter, frame);
+    if (source) {
+        put(report, FAINT, "        %5u | ", frame->line);
+        put_line(report, SOURCE, 0, source);
+    }
+}
+
 static void put_stack(const struct text_report *report, struct result_stack stack, uint32_t limit)
 {
     /* Frames inside the C library do not use up the room. */
     limit += results_own_frame(report->results, stack);
-    uint32_t shown = stack.depth <= limit + 1 ? stack.depth : limit;
     struct source_quoter quoter = {0};
-    for (uint32_t i = 0; i < shown; i++) {
+    uint32_t i = 0;
+    for (uint32_t lines = 0; i < stack.depth && (lines < limit || i + 1 == stack.depth); lines++) {
         const struct result_frame *frame = results_frame(report->results, stack.frames[i]);
-        put_frame(report, i, frame);
-        g_autofree char *source = source_line_next(&quoter, frame);
-        if (source) {
-            put(report, FAINT, "        %5u | ", frame->line);
-            put_line(report, SOURCE, 0, source);
+        uint32_t folded = count_interpreter_frames(report->results, stack, i);
+        if (folded > 1) {
+            put(report, FAINT, "    #%-2u (%u frames in %s)", i, folded, basename(frame->module));
+            end_line(report);
+            i += folded;
+        } else {
+            put_frame(report, i++, frame);
+            put_source(report, &quoter, frame);
         }
     }
-    if (shown < stack.depth) {
-        put(report, FAINT, "    ... %u more frames", stack.depth - shown);
+    if (i < stack.depth) {
+        put(report, FAINT, "    ... %u more frames", stack.depth - i);
         end_line(report);
     }
 }

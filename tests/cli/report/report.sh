@@ -38,6 +38,13 @@ test_text_has_colour_only_on_a_terminal_that_wants_it() {
     expect_no_match out $'\e'
 }
 
+test_only_an_interpreters_nameless_frames_are_folded() {
+    jq '.sites[3].stack = [0, 4, 4, 4, 3, 4, 4]' "$STORED" >nameless.json
+    expect_exit 0 stackshake report --top 1 nameless.json
+    expect_match out '#1  \(3 frames in ruby\)$'
+    expect_match out '#6  ruby\+0x1130'
+}
+
 test_quoted_output_loses_its_colours() {
     jq '.findings[0].output = "\u001b[1;31m1 failure\u001b[0m\r\nbye\n"' "$STORED" >colours.json
     expect_exit 0 stackshake report colours.json
