@@ -42,8 +42,10 @@ if(PROJECT_IS_TOP_LEVEL)
 allocation stack of an unmodified program, and names the stack that broke it.
 This package has the command, the preloaded agent, the library and its headers.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+  # CPack can make this file, but then warns about each companion's lack of a soname.
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/shlibs
+    "libstackshake ${PROJECT_VERSION_MAJOR} stackshake (>= ${PROJECT_VERSION})\n")
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/shlibs)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libc6-dbg, libdebuginfod1")
   include(CPack)
 endif()
