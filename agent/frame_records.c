@@ -12,6 +12,7 @@ enum {
     /* Copying takes about a millisecond per megabyte. */
     COPY_MAX_BYTES = 16 << 20,
     COPIES_MAX_BYTES = 96 << 20,
+    RECENT_FRAMES = 1 << 13,
     RECORDED_FLAGS = SHAKE_FRAME_EXACT_PC | SHAKE_FRAME_GUESSED,
 };
 
@@ -105,8 +106,8 @@ uint64_t frame_record_key(const struct shake_frame *frame, uint64_t frame_key,
     return hash_text(symbol_of(frame, scratch), place);
 }
 
-table_ref frame_record_native(const struct shake_frame *frame, uint64_t record_key,
-                              struct managed_name *scratch)
+static table_ref find_or_add_native(const struct shake_frame *frame, uint64_t record_key,
+                                    struct managed_name *scratch)
 {
     struct site_table *table = agent.table;
     struct table_frame *record = site_table_find(table, &table->frames, record_key);
@@ -127,6 +128,21 @@ table_ref frame_record_native(const struct shake_frame *frame, uint64_t record_k
     if (!module || (!module->permanent && !is_installed(module) && file && !file->copy))
         record->function = site_table_add_text(table, symbol_of(frame, scratch));
     return site_table_ref(table, site_table_insert(table, &table->frames, record));
+}
+
+table_ref frame_record_native(const struct shake_frame *frame, uint64_t record_key,
+                              struct managed_name *scratch)
+{
+    /* A few thousand frames make up most stacks, and this is quicker than the table's index. */
+    static _Atomic table_ref recent[RECENT_FRAMES];
+    _Atomic table_ref *slot = &recent[record_key % RECENT_FRAMES];
+    table_ref ref = *slot;
+    const struct table_frame *record = site_table_at(agent.table, ref);
+    if (!ref || record->key != record_key) {
+        ref = find_or_add_native(frame, record_key, scratch);
+        atomic_store_explicit(slot, ref, memory_order_release);
+    }
+    return ref;
 }
 
 table_ref frame_record_managed(const struct managed_name *name)

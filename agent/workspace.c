@@ -84,7 +84,8 @@ bool workspace_name_managed(struct workspace *workspace)
     for (size_t i = 0; i < workspace->managed_count; i++) {
         const struct adapter *owner = workspace->managed_owners[i];
         uint64_t key = adapter_mix(adapter_mix(0, (uintptr_t)owner), workspace->managed[i].key);
-        table_ref record = key_cache_find(key);
+        struct named_key *last = &workspace->last_named[workspace->managed_count - 1 - i];
+        table_ref record = last->key == key ? last->record : key_cache_find(key);
         if (!record) {
             memset(&workspace->name, 0, sizeof workspace->name);
             owner->name_frame(&workspace->managed[i], &workspace->name);
@@ -94,6 +95,7 @@ bool workspace_name_managed(struct workspace *workspace)
             key_cache_add(key, record);
         }
         workspace->managed_records[i] = record;
+        *last = (struct named_key){key, record};
     }
     return true;
 }

@@ -28,6 +28,11 @@ struct workspace {
     struct managed_frame managed[MANAGED_MAX_DEPTH];
     const struct adapter *managed_owners[MANAGED_MAX_DEPTH];
     table_ref managed_records[MANAGED_MAX_DEPTH];
+    /* The managed frames that were named last, outermost first. The next stack shares most. */
+    struct named_key {
+        uint64_t key;
+        table_ref record;
+    } last_named[MANAGED_MAX_DEPTH];
     uint64_t folded[SITE_MAX_DEPTH];
 };
 

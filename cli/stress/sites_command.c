@@ -12,6 +12,7 @@
 
 enum {
     USUAL_TOP = 5,
+    PRINTED_FRAMES = 11, /* of a top site, at most */
     SIGNAL_STATUS = 128, /* as a shell reports a command that a signal killed */
 };
 
@@ -23,8 +24,8 @@ static gint by_hits(gconstpointer left, gconstpointer right, G_GNUC_UNUSED void 
     return (a->key > b->key) - (a->key < b->key);
 }
 
-static void add_top_sites(struct table_names *names, const struct site_table *table,
-                          const GPtrArray *sites, guint count)
+static void add_top_sites(struct results *results, struct table_names *names,
+                          const struct site_table *table, const GPtrArray *sites, guint count)
 {
     g_autoptr(GSequence) top = g_sequence_new(NULL);
     const struct table_site *beaten = NULL;
@@ -39,8 +40,12 @@ static void add_top_sites(struct table_names *names, const struct site_table *ta
         }
     }
     for (GSequenceIter *item = g_sequence_get_begin_iter(top); !g_sequence_iter_is_end(item);
-         item = g_sequence_iter_next(item))
-        table_names_add_site(names, table, g_sequence_get(item), true);
+         item = g_sequence_iter_next(item)) {
+        const struct table_site *site = g_sequence_get(item);
+        struct result_site *added = table_names_add_site(names, table, site, false);
+        added->stack = results_copy_stack(
+            results, table_names_inner_frames(names, table, site->stack, PRINTED_FRAMES));
+    }
 }
 
 static bool report(struct site_table *table, char **command, const char *output, guint top)
@@ -55,7 +60,7 @@ static bool report(struct site_table *table, char **command, const char *output,
             table_names_add_site(names, table, site, true);
     }
     if (!output)
-        add_top_sites(names, table, sites, top);
+        add_top_sites(results, names, table, sites, top);
 
     g_autofree char *allocations = wording_count(results->allocations, "allocation");
     g_autofree char *site_count = wording_count(sites->len, "site");

@@ -71,6 +71,11 @@ static struct symbolizer *symbolizer_of(struct table_names *names, const struct 
     return symbolizer;
 }
 
+static uint32_t new_list(struct table_names *names)
+{
+    return g_array_set_size(names->lists, names->lists->len + 1)->len - 1;
+}
+
 static void add_to_list(struct table_names *names, uint32_t list, const struct result_frame *frame)
 {
     uint32_t index = results_add_frame(names->results, frame);
@@ -79,14 +84,14 @@ static void add_to_list(struct table_names *names, uint32_t list, const struct r
 }
 
 static void name_machine_code(struct table_names *names, const struct site_table *table,
-                              const struct table_frame *frame, uint32_t list)
+                              const struct table_frame *frame, uint32_t list, bool reads_module)
 {
     const struct table_module *module = table_record(table, frame->module, sizeof *module);
     bool is_native = frame->kind == TABLE_FRAME_NATIVE;
     struct source_frame sources[SYMBOLIZER_MAX_FRAMES];
-    size_t count =
-        symbolizer_lookup(module ? symbolizer_of(names, table, module) : NULL, frame->offset,
-                          frame->flags & SHAKE_FRAME_EXACT_PC, sources, G_N_ELEMENTS(sources));
+    size_t count = symbolizer_lookup(
+        module && reads_module ? symbolizer_of(names, table, module) : NULL, frame->offset,
+        frame->flags & SHAKE_FRAME_EXACT_PC, sources, G_N_ELEMENTS(sources));
     for (const struct source_frame *source = sources; source < sources + count; source++) {
         struct result_frame named = {
             .kind = is_native ? RESULT_FRAME_NATIVE : RESULT_FRAME_JIT,
@@ -109,8 +114,7 @@ static uint32_t list_of(struct table_names *names, const struct site_table *tabl
     uint32_t list = GPOINTER_TO_UINT(g_hash_table_lookup(names->known, key));
     if (list)
         return list;
-    list = names->lists->len;
-    g_array_set_size(names->lists, list + 1);
+    list = new_list(names);
     g_hash_table_insert(names->known, key, GUINT_TO_POINTER(list));
     if (frame->kind == TABLE_FRAME_MANAGED)
         add_to_list(names, list,
@@ -119,28 +123,47 @@ static uint32_t list_of(struct table_names *names, const struct site_table *tabl
                                            .file = table_text(table, frame->file),
                                            .line = frame->line});
     else
-        name_machine_code(names, table, frame, list);
+        name_machine_code(names, table, frame, list, true);
     return list;
+}
+
+/* Native frames after the first `named` get only their module and offset. */
+static struct result_stack name_stack(struct table_names *names, const struct site_table *table,
+                                      table_ref stack, uint32_t named)
+{
+    enum {
+        MAX_DEPTH = 1 << 16 /* far above what the agent stores; a damaged stack may have no end */
+    };
+    uint32_t depth = 0, count = 0;
+    for (struct table_frame *frame;
+         depth < MAX_DEPTH && (frame = table_next_frame(table, &stack));) {
+        uint32_t place = frame->names;
+        if (count >= named && frame->kind == TABLE_FRAME_NATIVE)
+            name_machine_code(names, table, frame, place = new_list(names), false);
+        else if (!place || place >= names->lists->len)
+            place = frame->names = list_of(names, table, frame);
+        const uint32_t *list = &g_array_index(names->lists, uint32_t, place);
+        if (depth + list[0] > names->stack->len)
+            g_array_set_size(names->stack, 2 * (depth + list[0]));
+        for (uint32_t i = 1; i <= list[0]; i++)
+            g_array_index(names->stack, uint32_t, depth++) = list[i];
+        count++;
+    }
+    return (struct result_stack){(const uint32_t *)(void *)names->stack->data, depth};
 }
 
 struct result_stack table_names_stack(struct table_names *names, const struct site_table *table,
                                       table_ref stack)
 {
-    enum {
-        MAX_DEPTH = 1 << 16 /* far above what the agent stores; a damaged stack may have no end */
-    };
-    uint32_t depth = 0;
-    for (struct table_frame *frame;
-         depth < MAX_DEPTH && (frame = table_next_frame(table, &stack));) {
-        if (!frame->names || frame->names >= names->lists->len)
-            frame->names = list_of(names, table, frame);
-        const uint32_t *list = &g_array_index(names->lists, uint32_t, frame->names);
-        if (depth + list[0] > names->stack->len)
-            g_array_set_size(names->stack, 2 * (depth + list[0]));
-        for (uint32_t i = 1; i <= list[0]; i++)
-            g_array_index(names->stack, uint32_t, depth++) = list[i];
-    }
-    return (struct result_stack){(const uint32_t *)(void *)names->stack->data, depth};
+    return name_stack(names, table, stack, UINT32_MAX);
+}
+
+struct result_stack table_names_inner_frames(struct table_names *names,
+                                             const struct site_table *table, table_ref stack,
+                                             uint32_t count)
+{
+    uint32_t in_libc = results_own_frame(names->results, name_stack(names, table, stack, 0));
+    return name_stack(names, table, stack, in_libc + count);
 }
 
 struct result_site *table_names_add_site(struct table_names *names, const struct site_table *table,

@@ -14,6 +14,12 @@ void table_names_free(struct table_names *names);
 struct result_stack table_names_stack(struct table_names *names, const struct site_table *table,
                                       table_ref stack);
 
+/* The same, but beyond the C library's frames and `count` more, native frames get only a module and
+ * an offset. That saves reading modules for frames that will not be printed. */
+struct result_stack table_names_inner_frames(struct table_names *names,
+                                             const struct site_table *table, table_ref stack,
+                                             uint32_t count);
+
 /* Adds the site to the results, unless it is there already, and returns it. Naming takes most of
  * the time, so a site that nobody will look at can go without its stack. */
 struct result_site *table_names_add_site(struct table_names *names, const struct site_table *table,
