@@ -8,7 +8,7 @@ source "$SOURCE/tests/runtime/adapters/managed_frames.bash"
 readonly HERE=$SOURCE/tests/runtime/adapters/jvm JDK=${TEST_JDK:-/usr/lib/jvm/default-java}
 readonly CLASSES=$BUILD/tests/runtime/adapters/jvm/classes
 readonly COMPILE=(cc -O2 -g "-I$JDK/include" "-I$JDK/include/linux")
-readonly JAVA=("$JDK/bin/java" -Djava.library.path=. -cp "$CLASSES")
+readonly JAVA=("$JDK/bin/java" --enable-native-access=ALL-UNNAMED -Djava.library.path=. -cp "$CLASSES")
 
 build_case() {
     "${COMPILE[@]}" -fPIC -shared "${@:3}" "$1/ext.c" -o "$2/libext.so"

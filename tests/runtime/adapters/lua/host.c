@@ -25,10 +25,12 @@ static void *counting_allocator(void *context, void *block, size_t old_size, siz
     struct heap *heap = context;
     char *start = block ? (char *)block - HEADER_BYTES : NULL;
     heap->used += new_size - (block ? old_size : 0);
-    if (new_size)
-        return (char *)realloc(start, new_size + HEADER_BYTES) + HEADER_BYTES;
-    free(start);
-    return NULL;
+    if (!new_size) {
+        free(start);
+        return NULL;
+    }
+    start = realloc(start, new_size + HEADER_BYTES);
+    return start ? start + HEADER_BYTES : NULL;
 }
 
 static void *arena_allocator(void *context, void *block, size_t old_size, size_t new_size)
