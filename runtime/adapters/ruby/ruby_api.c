@@ -8,8 +8,8 @@ struct ruby_api ruby;
 static const struct ruby_layout layouts[] = {
     /* version, ec, nt, thread_id, control frame, insns_info */
     {3, 1, 40, 0, 80, 64, 120, true, true, "double_heap"},
-    {3, 2, 48, 40, 8, 64, 112, false, false, "expand_heap"},
-    {3, 3, 48, 40, 16, 56, 112, false, false, "expand_heap"},
+    {3, 2, 48, 40, 8, 64, 112, false, true, "expand_heap"},
+    {3, 3, 48, 40, 16, 56, 112, false, true, "expand_heap"},
     {3, 4, 48, 40, 16, 56, 112, false, false, "expand_heap"},
     {4, 0, 48, 40, 16, 56, 112, false, false, "expand_heap"},
 };

@@ -9,7 +9,7 @@ readonly HERE=$SOURCE/tests/runtime/adapters/r WORKLOADS=$SOURCE/tests/workloads
 readonly RSCRIPT=${TEST_RSCRIPT:-/usr/bin/Rscript}
 readonly BARE_R=("$RSCRIPT" --vanilla --default-packages=NULL)
 read -r home headers < <("${BARE_R[@]}" -e 'cat(R.home(), R.home("include"), "\n")')
-readonly COMPILE=(cc -O2 -g "-I$headers")
+readonly COMPILE=("${CC:-cc}" -O2 -g "-I$headers")
 export LC_ALL=C.UTF-8
 
 build_case() {
