@@ -8,6 +8,7 @@ source "$SOURCE/tests/runtime/adapters/managed_frames.bash"
 readonly HERE=$SOURCE/tests/runtime/adapters/ruby WORKLOADS=$SOURCE/tests/workloads
 readonly RUBY=${TEST_RUBY:-/usr/bin/ruby}
 readonly BARE_RUBY=("$RUBY" --disable-gems -I.)
+# shellcheck disable=SC2016 # RbConfig expands them
 read -r headers arch_headers libruby < <("${BARE_RUBY[@]}" -rrbconfig -e \
     'puts RbConfig.expand(+"$(rubyhdrdir) $(rubyarchhdrdir) $(libdir)/$(LIBRUBY_SO)")')
 [[ -f $libruby ]] || libruby=${libruby##*/}
