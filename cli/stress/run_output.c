@@ -150,6 +150,17 @@ static char *line_from(const GString *text, size_t start)
     return g_strndup(text->str + start, MIN(strcspn(text->str + start, "\n"), QUOTED_LINE_BYTES));
 }
 
+/* Ruby follows its reason for an abort with hundreds of lines of state. */
+char *run_output_ending(const struct run_output *output)
+{
+    const GString *errors = output->start[RUN_STDERR];
+    const char *reason = strstr(errors->str, "[BUG] ");
+    if (!reason || !strstr(reason, "\n-- Control frame information"))
+        return run_output_last_lines(output);
+    g_autofree char *line = line_from(errors, (size_t)(reason - errors->str));
+    return g_strconcat(line, "\n", NULL);
+}
+
 char *run_output_difference(const struct run_output *output, const struct run_output *usual)
 {
     const GString *got = output->start[RUN_STDOUT], *wanted = usual->start[RUN_STDOUT];

@@ -37,4 +37,7 @@ bool run_output_same_stdout(const struct run_output *one, const struct run_outpu
 
 /* These are freed with g_free. The second quotes the first line of `output` that differs. */
 char *run_output_last_lines(const struct run_output *output);
+
+/* The same, or else the line that a runtime's own crash report starts with. */
+char *run_output_ending(const struct run_output *output);
 char *run_output_difference(const struct run_output *output, const struct run_output *usual);

@@ -286,7 +286,7 @@ void stress_add_finding(struct stress *stress, struct run *run)
     describe_failure(stress, run, &finding);
     g_autofree char *output = finding.output_changed
                                   ? run_output_difference(&run->output, &stress->usual->output)
-                                  : run_output_last_lines(&run->output);
+                                  : run_output_ending(&run->output);
     /* After a fault, the last lines are a runtime's own crash report. An abort's tell its cause. */
     bool stack_says_all = finding.stack.depth && finding.signal != SIGABRT;
     finding.output = *output && !stack_says_all ? output : NULL;

@@ -198,11 +198,18 @@ static bool is_extension(const struct module *module)
             fnmatch("*/libs/*.so", module->path, 0) == 0);
 }
 
+/* R's own modules and base packages, and what testthat brings into every test run. */
 static bool is_bundled(const struct module *module)
 {
-    const char *base_packages = "*/@(modules/*|library/@(grDevices|graphics|grid|methods|parallel|"
-                                "splines|stats|tcltk|tools|utils)/libs/*).so";
-    return fnmatch(base_packages, module->path, FNM_EXTMATCH) == 0;
+    static const char *const patterns[] = {
+        "*/R/modules/*",
+        "*/libs/@(grDevices|graphics|grid|methods|parallel|splines|stats|tcltk|tools|utils).so",
+        "*/libs/@(brio|cli|diffobj|digest|fansi|glue|magrittr|rlang|testthat|utf8|vctrs).so",
+    };
+    for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
+        if (fnmatch(patterns[i], module->path, FNM_EXTMATCH) == 0)
+            return true;
+    return false;
 }
 
 /* Whether R may collect shows only when it is tried. */

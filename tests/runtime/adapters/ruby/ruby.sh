@@ -94,6 +94,12 @@ test_finds_bug_after_exceptions_through_the_extension() {
     expect_blamed results.json fields
 }
 
+test_finding_quotes_rubys_reason_for_an_abort() {
+    use_case write-barrier
+    expect_exit 1 stackshake gc -- "${BARE_RUBY[@]}" "$HERE/cases/write-barrier/test.rb"
+    expect_match err '^ +\| \[BUG\] try to mark T_NONE'
+}
+
 test_finds_bug_under_rake_test() {
     [[ ! -v TEST_RUBY ]] || skip "this uses Debian's rake"
     mkdir lib test
