@@ -37,7 +37,6 @@ try_path(struct object_file *found, const struct wanted *wanted, const char *for
     char path[PATH_MAX];
     va_list arguments;
     va_start(arguments, format);
-    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it overlooks va_start */
     int length = vsnprintf(path, sizeof path, format, arguments);
     va_end(arguments);
     return length < PATH_MAX && object_file_open(found, path) && keep_if_wanted(found, wanted);
