@@ -8,6 +8,7 @@
 #include "exports.h"
 #include "heap_hooks.h"
 #include "injection.h"
+#include "libc_binding.h"
 #include "new_hooks.h"
 #include "observe.h"
 #include "options.h"
@@ -132,7 +133,8 @@ __attribute__((constructor)) static void start_early(int argc, char **argv, char
     if (!environ)
         environ = envp;
     void *first;
-    waits_for_main = exports_libc_is_wrapped() || exports_count_definitions("malloc", &first) > 1;
+    waits_for_main =
+        libc_binding_bypass_wrappers() || exports_count_definitions("malloc", &first) > 1;
     if (!waits_for_main)
         start();
 }

@@ -1,10 +1,6 @@
 /* Shows and hides the agent's interposers. The loader passes over a symbol whose value is 0. */
 #include "exports.h"
 
-#include <dlfcn.h>
-#include <gnu/libc-version.h>
-#include <sys/auxv.h>
-
 extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 extern struct interposer *const __start_shake_interposers[] __attribute__((visibility("hidden")));
 extern struct interposer *const __stop_shake_interposers[] __attribute__((visibility("hidden")));
@@ -68,27 +64,6 @@ void *interposer_resolve(struct interposer *interposer)
     dl_iterate_phdr(search_past_agent, &search);
     interposer->real = search.address;
     return search.address;
-}
-
-static const struct link_map *link_map_at(const void *address)
-{
-    struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
-}
-
-/* The loader binds time and its kin straight to the vDSO. */
-bool exports_libc_is_wrapped(void)
-{
-    const struct link_map *usual[] = {
-        link_map_at(gnu_get_libc_version()), link_map_at((void *)_r_debug.r_brk),
-        link_map_at((void *)getauxval(AT_SYSINFO_EHDR)), link_map_at(&__ehdr_start)};
-    struct dynamic_table agent = dynamic_table_at(agent_bias(), &__ehdr_start);
-    for (size_t i = 0; i < agent.call_count; i++) {
-        const struct link_map *map = link_map_at(*(void **)(agent.bias + agent.calls[i].r_offset));
-        if (map && map != usual[0] && map != usual[1] && map != usual[2] && map != usual[3])
-            return true;
-    }
-    return false;
 }
 
 void exports_set_visible(const char *name, const void *address, bool visible)

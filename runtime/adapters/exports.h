@@ -8,10 +8,6 @@
 /* Counts the modules besides the agent that define `name`, and stores the address in the first. */
 size_t exports_count_definitions(const char *name, void **first);
 
-/* Whether another module stands in front of libc for a function that the agent calls. It calls none
- * of them itself. */
-bool exports_libc_is_wrapped(void);
-
 /* Shows or hides the agent's own definition of `name`, which is at `address`. */
 void exports_set_visible(const char *name, const void *address, bool visible);
 

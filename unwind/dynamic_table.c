@@ -1,10 +1,10 @@
-/* Reads the dynamic symbols of a module that the loader has mapped. */
+/* Reads the dynamic symbols of a module that the loader has mapped. It calls nothing in libc,
+ * since it serves to find out which of that is wrapped. */
 #include "dynamic_table.h"
 
 #include "memory.h"
 #include "system_call.h"
 
-#include <string.h>
 #include <sys/mman.h>
 
 enum {
@@ -71,10 +71,18 @@ struct dynamic_table dynamic_table_of(uintptr_t bias, const Elf64_Phdr *segments
 
 struct dynamic_table dynamic_table_at(uintptr_t bias, const Elf64_Ehdr *header)
 {
-    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+    if (header->e_ident[EI_MAG0] != ELFMAG0 || header->e_ident[EI_MAG1] != ELFMAG1 ||
+        header->e_ident[EI_MAG2] != ELFMAG2 || header->e_ident[EI_MAG3] != ELFMAG3)
         return (struct dynamic_table){0};
     const Elf64_Phdr *segments = (const Elf64_Phdr *)((const char *)header + header->e_phoff);
     return dynamic_table_of(bias, segments, header->e_phnum);
+}
+
+static bool is_same_name(const char *one, const char *other)
+{
+    while (*one && *one == *other)
+        one++, other++;
+    return *one == *other;
 }
 
 static bool defines(const struct dynamic_table *table, uint32_t index, const char *name)
@@ -82,7 +90,7 @@ static bool defines(const struct dynamic_table *table, uint32_t index, const cha
     const Elf64_Sym *symbol = &table->symbols[index];
     return symbol->st_shndx != SHN_UNDEF &&
            !(table->versions && table->versions[index] & VERSION_HIDDEN) &&
-           strcmp(table->strings + symbol->st_name, name) == 0;
+           is_same_name(table->strings + symbol->st_name, name);
 }
 
 struct gnu_hash {
@@ -149,18 +157,14 @@ size_t dynamic_table_size(const struct dynamic_table *table)
     return last + 1;
 }
 
-static uintptr_t page_of(uintptr_t address)
-{
-    return address & -(uintptr_t)PAGE_BYTES;
-}
-
 static int protection_at(const struct dynamic_table *table, uintptr_t address)
 {
     int protection = PROT_READ;
     for (size_t i = 0; i < table->segment_count; i++) {
         const Elf64_Phdr *segment = &table->segments[i];
         uintptr_t start = table->bias + segment->p_vaddr, end = start + segment->p_memsz;
-        if (segment->p_type == PT_GNU_RELRO && address >= page_of(start) && address < page_of(end))
+        if (segment->p_type == PT_GNU_RELRO && address >= page_start(start) &&
+            address < page_start(end))
             return PROT_READ;
         if (segment->p_type == PT_LOAD && address >= start && address < end)
             protection |= (segment->p_flags & PF_W ? PROT_WRITE : 0) |
@@ -171,7 +175,7 @@ static int protection_at(const struct dynamic_table *table, uintptr_t address)
 
 void dynamic_table_patch(const struct dynamic_table *table, uintptr_t *word, uintptr_t value)
 {
-    uintptr_t page = page_of((uintptr_t)word);
+    uintptr_t page = page_start((uintptr_t)word);
     int protection = protection_at(table, (uintptr_t)word);
     if (*word == value || system_call(SYS_mprotect, page, PAGE_BYTES, protection | PROT_WRITE) != 0)
         return;
