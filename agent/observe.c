@@ -10,6 +10,7 @@
 #include "scope.h"
 #include "site_identity.h"
 #include "thread_pool.h"
+#include "thread_stack.h"
 
 #include <errno.h>
 
@@ -50,12 +51,19 @@ static THREAD_LOCAL struct {
     /* The allocation that the thread is working on. What it allocates meanwhile is not a site. */
     const struct call_site *busy_at;
     uintptr_t busy_pc;
+    bool has_stopped; /* then it counts as busy for ever */
 } thread;
 
-/* A signal handler may have jumped out of the agent. Then its frame has been reused. */
+/* A signal handler may have jumped out of the agent. Then its frame lies below this one, or has
+ * been reused. */
 __attribute__((noinline)) static bool is_still_busy(const struct call_site *site)
 {
     uintptr_t busy = (uintptr_t)thread.busy_at, here = (uintptr_t)site;
+    if (thread.has_stopped)
+        return true;
+    if (busy < here && stack_range_has(thread_stack(), busy) &&
+        stack_range_has(thread_stack(), here))
+        return false;
     bool is_near = busy > here && busy - here < PAGE_BYTES;
     return busy != here && (is_near || memory_is_readable(busy)) &&
            thread.busy_at->pc == thread.busy_pc;
@@ -268,6 +276,13 @@ struct injection observe_managed(const struct adapter *adapter, const struct cal
     struct injection injection = observe(adapter, site, bytes);
     errno = saved_errno;
     return injection;
+}
+
+void observe_stop_in_thread(void)
+{
+    static const struct call_site nowhere;
+    thread.has_stopped = true;
+    thread.busy_at = &nowhere;
 }
 
 /* The parent goes on using its counters. */

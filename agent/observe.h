@@ -12,3 +12,6 @@ struct injection observe_managed(const struct adapter *adapter, const struct cal
                                  size_t bytes);
 
 void observe_in_forked_child(void);
+
+/* Passes over the calling thread's allocations from now on, without a system call. */
+void observe_stop_in_thread(void);

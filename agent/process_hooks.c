@@ -6,6 +6,7 @@
 #include "capture.h"
 #include "dump.h"
 #include "interpose.h"
+#include "observe.h"
 
 #include <errno.h>
 #include <linux/prctl.h>
@@ -25,11 +26,28 @@ INTERPOSE(libc_interposers, int, dlclose, (void *library))
     return result;
 }
 
+static bool enters_strict_mode(long number, long operation, long second)
+{
+    if (number == SYS_prctl)
+        return (int)operation == PR_SET_SECCOMP && second == SECCOMP_MODE_STRICT;
+    return number == SYS_seccomp && (int)operation == SECCOMP_SET_MODE_STRICT && !(int)second;
+}
+
+/* Strict mode allows none of the calls that a new stack takes. */
+static long after_strict_mode(long result)
+{
+    if (result == 0)
+        observe_stop_in_thread();
+    return result;
+}
+
 /* libseccomp probes the kernel with null filters. */
 static bool enters_sandbox(long number, long operation, long second, long filter)
 {
+    if (enters_strict_mode(number, operation, second))
+        return true;
     if (number == SYS_prctl)
-        return (int)operation == PR_SET_SECCOMP && (second == SECCOMP_MODE_STRICT || filter);
+        return (int)operation == PR_SET_SECCOMP && filter;
     return number == SYS_seccomp && (int)operation == SECCOMP_SET_MODE_FILTER && filter;
 }
 
@@ -45,6 +63,8 @@ INTERPOSE(libc_interposers, int, prctl, (int option, long a, long b, long c, lon
 {
     if (enters_sandbox(SYS_prctl, option, a, b))
         enter_sandbox();
+    if (enters_strict_mode(SYS_prctl, option, a))
+        return (int)after_strict_mode(REAL(prctl)(option, a, b, c, d));
     return REAL(prctl)(option, a, b, c, d);
 }
 
@@ -53,6 +73,8 @@ INTERPOSE(libc_interposers, long, syscall,
 {
     if (enters_sandbox(number, a, b, c))
         enter_sandbox();
+    if (enters_strict_mode(number, a, b))
+        return after_strict_mode(REAL(syscall)(number, a, b, c, d, e, f));
     dump_note_system_call(number, a, b, c);
     return REAL(syscall)(number, a, b, c, d, e, f);
 }
