@@ -72,6 +72,8 @@ static void learn(const struct private_library *library, void *argument)
     uintptr_t address = lesson->return_address - 1;
     const struct module *module = module_table_find(library, address);
     lesson->rule = library->learn_rule(module, address);
+    bool may_change = lesson->rule.kind & RULE_TRANSIENT; /* its file could not be opened yet */
+    lesson->rule.kind &= (uint8_t)~RULE_TRANSIENT;
     if (lesson->rule.kind == RULE_GENERATED)
         generated_code_note(address);
     if (!module || lesson->rule.kind == RULE_UNAVAILABLE || lesson->rule.kind >= RULE_GENERATED)
@@ -81,7 +83,8 @@ static void learn(const struct private_library *library, void *argument)
     struct rule cached = lesson->rule;
     if (!module->permanent)
         cached.kind |= RULE_TRANSIENT;
-    table_store(lesson->return_address, cached);
+    if (!may_change)
+        table_store(lesson->return_address, cached);
 }
 
 struct rule rule_cache_find(uintptr_t return_address)

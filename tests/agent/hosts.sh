@@ -23,8 +23,10 @@ declare -rA every_stack=(
     [jit_throw]="\(\) callback\(\) \? plugin_run$from_main"
     [lld_layout]=" plugin_inner plugin_run$from_main"
     [many_tls_plugins]=" plugin_run$any user$from_thread"
+    [no_descriptors_left]=" plugin_inner(: no-unwind-info| plugin_run$from_main)"
     # Only the plugin's exported name is sure to outlive its file.
     [replaced_plugin]=" (plugin_inner|\?) plugin_run$from_main"
+    [truncated_plugin]=" \?: bad-unwind-info"
 )
 
 # Stacks that must be among them, one to a line.
@@ -38,6 +40,7 @@ declare -rA some_stacks=(
     [dlopen_churn]=" on_load_and_unload$any dlopen$from_thread"$'\n'" on_load_and_unload$any dlclose$from_thread"
     [fork_storm]="$any fork$from_main"$'\n'" many_sites$from_thread"
     [jit_many_maps]=" \?$from_main"$'\n'" worker$from_thread"
+    [no_descriptors_left]=" plugin_inner plugin_run$from_main"
     [tls_destructors]=" destructor$from_thread"
 )
 
@@ -65,5 +68,15 @@ for file in "$SOURCE"/tests/agent/hosts/*.c; do
     name=$(basename "$file" .c)
     eval "test_$name() { check_host $name; }"
 done
+
+test_library_calls_none_of_the_programs_wrappers() {
+    expect_exit 0 "$hosts/wraps_libc_linked"
+}
+
+test_memcheck_finds_no_fault_in_the_library() {
+    command -v valgrind >/dev/null || skip "valgrind is not installed"
+    expect_exit 0 env LD_PRELOAD="$BUILD/lib/libstackshake.so" \
+        valgrind -q --error-exitcode=1 "$hosts/lowest_fd"
+}
 
 run_tests "$@"

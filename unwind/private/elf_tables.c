@@ -10,15 +10,17 @@
 
 #include <stdlib.h>
 
-/* Opens the source for as long as `read` runs, so no descriptor stays open. */
-static void with_elf(struct elf_tables *tables, void (*read)(struct elf_tables *, Elf *))
+/* Opens the source for as long as `read` runs, so no descriptor stays open. Returns false if it is
+ * worth another try later. */
+static bool with_elf(struct elf_tables *tables, void (*read)(struct elf_tables *, Elf *))
 {
     int descriptor = -1;
     if (tables->module) {
+        size_t shortages = files_shortages();
         descriptor = tables->is_separate ? module_file_open_separate(tables->module)
                                          : module_file_open(tables->module);
         if (descriptor < 0)
-            return;
+            return files_shortages() == shortages;
     }
     /* libelf rewrites the headers of a section that it inflates, so it gets a copy. */
     void *copy = tables->image ? malloc(tables->image_size) : NULL;
@@ -35,6 +37,7 @@ static void with_elf(struct elf_tables *tables, void (*read)(struct elf_tables *
     free(copy);
     if (descriptor >= 0)
         file_close(descriptor);
+    return true;
 }
 
 static void read_frame_section(struct elf_tables *tables, struct frame_table *table, Elf *elf,
@@ -104,8 +107,7 @@ static void read_once(struct elf_tables *tables, bool *has_read,
                       void (*read)(struct elf_tables *, Elf *))
 {
     if (!*has_read)
-        with_elf(tables, read);
-    *has_read = true;
+        *has_read = with_elf(tables, read);
 }
 
 /* The file to look in after `current`, in the search that began with `tables`; or null. */

@@ -56,7 +56,8 @@ static void step(struct step *step)
     struct jit_stamp stamp = {0};
     enum lookup lookup = LOOKUP_ABSENT;
     if (step->module)
-        lookup = module_find_fde(step->module, step->address, &fde);
+        lookup = module_is_whole(step->module) ? module_find_fde(step->module, step->address, &fde)
+                                               : LOOKUP_DAMAGED;
     else if (!(step->nothing_registered = jit_sources_are_idle()))
         lookup = jit_sources_find_fde(step->address, &fde, &step->jit_origin, &stamp);
 

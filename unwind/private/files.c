@@ -3,19 +3,34 @@
 
 #include "system_call.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     FIRST_READ = 1 << 14,
+    /* String functions read whole vectors, and Memcheck does not replace this libc's. */
+    FINAL_ZEROS = 128,
     LARGEST_TEXT = 1 << 30
 };
 
 static bool forbidden;
+static size_t shortages;
 
 void files_forbid(void)
 {
     forbidden = true;
+}
+
+bool files_are_forbidden(void)
+{
+    return forbidden;
+}
+
+size_t files_shortages(void)
+{
+    return shortages;
 }
 
 int file_open(const char *path, struct stat *status)
@@ -24,6 +39,7 @@ int file_open(const char *path, struct stat *status)
         return -1;
     long descriptor =
         system_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    shortages += descriptor == -EMFILE || descriptor == -ENFILE || descriptor == -ENOMEM;
     if (descriptor < 0)
         return -1;
     if (fstat((int)descriptor, status) == 0 && S_ISREG(status->st_mode))
@@ -42,7 +58,7 @@ char *file_read_rest(int descriptor, size_t offset, size_t *size)
     char *text = NULL;
     *size = 0;
     for (size_t room = FIRST_READ; room <= LARGEST_TEXT; room *= 2) {
-        char *larger = realloc(text, room + 1);
+        char *larger = realloc(text, room + FINAL_ZEROS);
         if (!larger)
             break;
         text = larger;
@@ -53,7 +69,7 @@ char *file_read_rest(int descriptor, size_t offset, size_t *size)
         if (count < 0)
             break;
         if (count == 0) {
-            text[*size] = '\0';
+            memset(text + *size, 0, FINAL_ZEROS);
             return text;
         }
     }

@@ -18,3 +18,7 @@ char *file_read(const char *path, size_t *size);
 
 /* Makes every later file_open fail without a system call. */
 void files_forbid(void);
+bool files_are_forbidden(void);
+
+/* How often file_open has failed for want of a descriptor or of memory, which may pass. */
+size_t files_shortages(void);

@@ -58,18 +58,13 @@ static uintptr_t read_build_id(struct module_data *data, memory_copier *copy)
     return 0;
 }
 
-static bool is_constant(const ElfW(Phdr) * segment)
-{
-    return segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R;
-}
-
 static bool hash_contents(struct module_data *data, memory_copier *copy)
 {
     XXH3_state_t state;
     XXH3_64bits_reset(&state);
     for (size_t i = 0; i < data->segment_count; i++) {
         const ElfW(Phdr) *segment = &data->segments[i];
-        if (is_constant(segment) &&
+        if (segment_is_constant(segment) &&
             !hash_more(&state, data->module.bias + segment->p_vaddr, segment->p_filesz, copy))
             return false;
     }
@@ -92,7 +87,7 @@ static bool prove_by_tables(struct module_data *data, memory_copier *copy)
                prove(proof, data->eh_frame.address + skipped, data->eh_frame.size - skipped, copy);
     }
     for (size_t i = 0; i < data->segment_count; i++)
-        if (is_constant(&data->segments[i]) && data->segments[i].p_flags & PF_X)
+        if (segment_is_constant(&data->segments[i]) && data->segments[i].p_flags & PF_X)
             return prove(proof, data->module.bias + data->segments[i].p_vaddr,
                          data->segments[i].p_filesz, copy);
     return true;

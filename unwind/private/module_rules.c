@@ -2,6 +2,7 @@
 #include "module_rules.h"
 
 #include "counters.h"
+#include "files.h"
 #include "instructions.h"
 #include "interpreter.h"
 
@@ -40,6 +41,8 @@ struct rule module_learn_rule(const struct module *module, const ElfW(Phdr) * co
                               uintptr_t address)
 {
     counters.rules_learned++;
+    if (!module_is_whole(module))
+        return (struct rule){.kind = RULE_DAMAGED};
     uintptr_t start = module->bias + code_segment->p_vaddr;
     struct code_window code =
         code_segment->p_flags & PF_R
@@ -51,9 +54,12 @@ struct rule module_learn_rule(const struct module *module, const ElfW(Phdr) * co
     bool follows_call = code_follows_call(&code);
     if (!follows_call && code_follows_padding(&code) && is_coroutine_entry(module, address))
         return (struct rule){.kind = RULE_ENTRY};
+    size_t shortages = files_shortages();
     struct rule rule = learn_from_cfi(module, address);
     if (rule.kind == RULE_NO_CFI && is_loader_start(module, address))
         rule.kind = RULE_OUTERMOST;
+    if (rule.kind == RULE_NO_CFI && files_shortages() != shortages)
+        rule.kind |= RULE_TRANSIENT;
     rule.follows_call = follows_call;
     return rule;
 }

@@ -25,11 +25,27 @@ const ElfW(Phdr) * module_segment_at(const struct module *module, uintptr_t addr
     return NULL;
 }
 
+/* A file loses its end first, so the last byte speaks for the rest. */
+bool module_is_whole(const struct module *module)
+{
+    const struct module_data *data = module_data_of(module);
+    const ElfW(Phdr) *last = NULL;
+    for (size_t i = 0; i < data->segment_count; i++) {
+        const ElfW(Phdr) *segment = &data->segments[i];
+        if (segment_is_constant(segment) && segment->p_filesz &&
+            (!last || segment->p_offset > last->p_offset))
+            last = segment;
+    }
+    return !last || memory_is_readable(module->bias + last->p_vaddr + last->p_filesz - 1);
+}
+
 static char *copy_string(uintptr_t from, memory_copier *copy)
 {
     char text[PATH_MAX];
     for (size_t size = 0; size < sizeof text;) {
         size_t part = page_start(from + size) + PAGE_BYTES - (from + size);
+        if (copy == memory_copy_probed) /* Memcheck would report a load beyond the string */
+            part = 1;
         part = part < sizeof text - size ? part : sizeof text - size;
         if (!copy(text + size, from + size, part))
             break;

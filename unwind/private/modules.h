@@ -26,11 +26,20 @@ static inline struct module_data *module_data_of(const struct module *module)
     return (struct module_data *)module;
 }
 
+static inline bool segment_is_constant(const ElfW(Phdr) * segment)
+{
+    return segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R;
+}
+
 /* The module at `address`, or null. A new one is read with `copy`. */
 const struct module *modules_find(uintptr_t address, memory_copier *copy);
 
 /* The loaded segment that holds `address`, or null. */
 const ElfW(Phdr) * module_segment_at(const struct module *module, uintptr_t address);
+
+/* Whether the code and tables in memory can still be read. They cannot once the file is cut short.
+ * Costs one system call. */
+bool module_is_whole(const struct module *module);
 
 /* The first looks only in memory. The second goes on to the module's files. */
 enum lookup module_find_loaded_fde(const struct module *module, uintptr_t address, struct fde *fde);

@@ -113,7 +113,8 @@ static void catch_up(void)
 
 bool perf_map_find(uintptr_t address, struct found_symbol *found)
 {
-    catch_up();
+    if (!files_are_forbidden())
+        catch_up();
     const struct range *range = range_map_find(&names, address, address + 1);
     if (range)
         *found = (struct found_symbol){range->value, range->start};

@@ -11,6 +11,8 @@ foreach(source ${host_sources})
   add_dependencies(hosts host_${name})
 endforeach()
 
+set_target_properties(host_wraps_libc PROPERTIES ENABLE_EXPORTS ON)
+
 function(host_plugin name source)
   add_library(plugin_${name} MODULE plugins/${source})
   set_target_properties(plugin_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name})
@@ -23,8 +25,13 @@ host_plugin(dlopen_churn allocating_constructor.c)
 host_plugin(many_tls_plugins thread_local_data.c)
 host_plugin(replaced_plugin relay.c)
 
-host_plugin(debug_frame_only relay.c)
-target_compile_options(plugin_debug_frame_only PRIVATE -fno-asynchronous-unwind-tables)
+foreach(name debug_frame_only no_descriptors_left)
+  host_plugin(${name} relay.c)
+  target_compile_options(plugin_${name} PRIVATE -fno-asynchronous-unwind-tables)
+endforeach()
+
+host_plugin(truncated_plugin relay.c)
+target_link_options(plugin_truncated_plugin PRIVATE -fuse-ld=bfd LINKER:-z,separate-code)
 
 host_plugin(lld_layout relay.c)
 target_link_options(plugin_lld_layout PRIVATE -fuse-ld=lld)
@@ -39,3 +46,9 @@ set_target_properties(bundled_zlib PROPERTIES
   OUTPUT_NAME z SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY bundled)
 host_plugin(own_libz zlib_user.c)
 target_link_libraries(plugin_own_libz PRIVATE bundled_zlib)
+
+# The same wrappers, around the library in place of the agent.
+add_executable(wraps_libc_linked wraps_libc.c)
+set_target_properties(wraps_libc_linked PROPERTIES ENABLE_EXPORTS ON)
+target_link_libraries(wraps_libc_linked PRIVATE -Wl,--no-as-needed stackshake)
+add_dependencies(hosts wraps_libc_linked)
