@@ -238,7 +238,8 @@ static struct injection stress(struct observer *observer, const struct call_site
         .after_extension = after_extension,
         .place = place,
         .extension = module_of_place(place),
-        .in_callback = record->in_callback,
+        .in_callback =
+            record->in_callback && !agent.stresses_all && agent.orders.injections != INJECT_CHOSEN,
         .is_chosen =
             agent.stresses_all || agent.module_globs || agent.orders.injections == INJECT_CHOSEN,
     };

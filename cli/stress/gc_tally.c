@@ -78,7 +78,7 @@ static void explain_left_out(const struct gc_tally *tally, guint left_out, guint
     g_autoptr(GString) reasons = g_string_new(NULL);
     add_reason(reasons, tally->out_of_scope,
                option_text(OPTION_MODULE) ? "outside --module" : "outside extensions (see --all)");
-    add_reason(reasons, thinned, "in code that extensions call back (see --module)");
+    add_reason(reasons, thinned, "in code that extensions call back (see --all)");
     add_reason(reasons, over_budget, "past the budget");
     add_reason(reasons, left_out - tally->out_of_scope - over_budget - thinned,
                "not reached, skipped or unable to collect");

@@ -37,7 +37,7 @@ struct chance {
     bool after_extension; /* no extension is on the stack, but one has just returned */
     uint32_t place;       /* a hash of that extension's, or the innermost one's, frame; or 0 */
     const struct module *extension; /* the module of that frame, or null */
-    bool in_callback;               /* managed code runs inside that frame */
+    bool in_callback;               /* managed code runs inside it; not for --all or a replay */
     bool is_chosen;                 /* by --module, --all or a replay */
 };
 

@@ -70,8 +70,8 @@ unsigned effort_plan(struct chance chance, bool is_suspect, bool can_compact)
     is_suspect |= chance.extension && chance.is_chosen;
 
     /* A callback can run a whole test suite, but the extension that waits for it stands still. */
-    bool has_quota = chance.in_callback || (!is_suspect && chance.round > 0);
-    if (has_quota && !chance.is_chosen && !is_within_quota(earlier))
+    bool has_quota = chance.in_callback || (!is_suspect && !chance.is_chosen && chance.round > 0);
+    if (has_quota && !is_within_quota(earlier))
         return 0;
     if (is_suspect)
         return plan_for_suspect(chance, earlier, can_compact);

@@ -117,12 +117,12 @@ test_finds_bug_in_a_libruby_that_is_loaded_later() {
     expect_blamed results.json fields
 }
 
-test_callbacks_are_thinned_unless_the_module_is_chosen() {
+test_callbacks_are_thinned_unless_all_is_asked_for() {
     "${COMPILE[@]}" "$HERE/probe.c" -o probe.so
     { echo 'require "probe"; call_back do' && printf 'Array.new(1)\n%.0s' {1..200} && echo end; } >a.rb
     expect_exit 0 stackshake gc -- "${BARE_RUBY[@]}" a.rb
     expect_match err '[0-9]{3} sites in code that extensions call back'
-    expect_exit 0 stackshake gc --module probe.so -- "${BARE_RUBY[@]}" a.rb
+    expect_exit 0 stackshake gc --all --hits 1 -- "${BARE_RUBY[@]}" a.rb
     expect_no_match err 'call back'
 }
 
