@@ -3,12 +3,14 @@
 
 #include "message.h"
 
+#include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
 #include <link.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,6 +30,15 @@ static bool has_segment(int file, const Elf64_Ehdr *header, uint32_t type)
     return false;
 }
 
+/* The loader has no interpreter either, but can be run with a program as its argument. */
+static bool is_loader(int file)
+{
+    Dl_info loader;
+    struct stat ours, given;
+    return dladdr((void *)getauxval(AT_BASE), &loader) && stat(loader.dli_fname, &ours) == 0 &&
+           fstat(file, &given) == 0 && ours.st_dev == given.st_dev && ours.st_ino == given.st_ino;
+}
+
 /* Null also for a script or an unreadable file: then only running it tells. */
 static const char *elf_obstacle(const char *path)
 {
@@ -40,7 +51,7 @@ static const char *elf_obstacle(const char *path)
         memcmp(header.e_ident, ELFMAG, SELFMAG) == 0) {
         if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != __ehdr_start.e_machine)
             obstacle = "is built for another kind of processor";
-        else if (!has_segment(file, &header, PT_INTERP))
+        else if (!has_segment(file, &header, PT_INTERP) && !is_loader(file))
             obstacle = "is statically linked";
     }
     close(file);

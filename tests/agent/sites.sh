@@ -184,6 +184,11 @@ test_refuses_what_it_cannot_observe() {
     [[ ! -e ran ]]
 }
 
+test_accepts_a_program_started_through_the_loader() {
+    expect_exit 0 stackshake sites -- /lib64/ld-linux-x86-64.so.2 "$BUILD/tests/agent/hosts/errno_kept"
+    expect_match err victim_alloc
+}
+
 test_refuses_a_setuid_program() {
     cp "$programs/allocations" setuid
     chown 12345 setuid 2>/dev/null || skip "only root can make another user's file"
