@@ -73,7 +73,7 @@ test_library_calls_none_of_the_programs_wrappers() {
     expect_exit 0 "$hosts/wraps_libc_linked"
 }
 
-test_memcheck_finds_no_fault_in_the_library() {
+test_loading_the_library_draws_no_report_from_memcheck() {
     command -v valgrind >/dev/null || skip "valgrind is not installed"
     expect_exit 0 env LD_PRELOAD="$BUILD/lib/libstackshake.so" \
         valgrind -q --error-exitcode=1 "$hosts/lowest_fd"

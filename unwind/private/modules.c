@@ -44,8 +44,6 @@ static char *copy_string(uintptr_t from, memory_copier *copy)
     char text[PATH_MAX];
     for (size_t size = 0; size < sizeof text;) {
         size_t part = page_start(from + size) + PAGE_BYTES - (from + size);
-        if (copy == memory_copy_probed) /* Memcheck would report a load beyond the string */
-            part = 1;
         part = part < sizeof text - size ? part : sizeof text - size;
         if (!copy(text + size, from + size, part))
             break;
