@@ -174,6 +174,18 @@ void results_merge(struct results *results, const struct results *other);
 bool results_save(const struct results *results, const char *path);
 void results_write_json(const struct results *results, FILE *stream);
 
+/* Sites that are asked for once each, in order. A stack need only last until the next call, but
+ * its frames must be in the results before the first. */
+struct site_source {
+    guint count;
+    struct result_site (*get)(void *context, guint index);
+    void *context;
+};
+
+/* As results_save, with these sites in place of the results' own. */
+bool results_save_with_sites(const struct results *results, struct site_source sites,
+                             const char *path);
+
 /* Returns null after saying what is wrong with the file. */
 struct results *results_load(const char *path);
 /* The same for text in memory; the caller frees `*problem` with g_free. */

@@ -9,7 +9,25 @@
 #include <string.h>
 
 enum {
-    MAX_DIGITS = 20
+    MAX_DIGITS = 20,
+    ID_DIGITS = 16,
+    /* The kernel takes a file in pieces of this size much faster than page by page. */
+    PIECE_BYTES = 256 * 1024,
+};
+
+/* A frame's index and a comma. Sites are nearly all of a large file, and these nearly all of a
+ * site, so each is formatted once and then copied with one move. */
+struct index_text {
+    char text[15];
+    uint8_t length;
+};
+
+struct writer {
+    const struct results *results;
+    struct site_source sites;
+    struct index_text *indexes;
+    GString *piece; /* what the stream has yet to get; it is not terminated */
+    FILE *stream;
 };
 
 /* Many readers of JSON refuse larger integers, and a program may well ask for SIZE_MAX bytes. */
@@ -28,9 +46,31 @@ static json_t *id_value(uint64_t id)
     return json_sprintf("%016" PRIx64, id);
 }
 
-static void write_value(FILE *stream, json_t *value)
+/* Makes room for `size` more bytes, and returns where they go. It saves a call for each of the
+ * millions of short texts. */
+static inline char *reserve(GString *piece, size_t size)
 {
-    json_dumpf(value, stream, JSON_COMPACT | JSON_ENCODE_ANY);
+    size_t length = piece->len;
+    if (length + size >= piece->allocated_len)
+        g_string_set_size(piece, length + size)->len = length;
+    return piece->str + length;
+}
+
+static inline int append(const char *text, size_t size, void *piece)
+{
+    memcpy(reserve(piece, size), text, size);
+    ((GString *)piece)->len += size;
+    return 0;
+}
+
+static inline void write_text(struct writer *writer, const char *text)
+{
+    append(text, strlen(text), writer->piece);
+}
+
+static void write_value(struct writer *writer, json_t *value)
+{
+    json_dump_callback(value, append, writer->piece, JSON_COMPACT | JSON_ENCODE_ANY);
     json_decref(value);
 }
 
@@ -42,61 +82,76 @@ static json_t *command_value(char *const *words)
     return command;
 }
 
-static void write_frame(FILE *stream, const struct results *results, guint index)
+static void write_frame(struct writer *writer, guint index)
 {
-    write_value(stream, results_frame_json(results_frame(results, index)));
+    write_value(writer, results_frame_json(results_frame(writer->results, index)));
 }
 
-/* Sites are nearly all of a large file, and these digits nearly all of a site: printf and Jansson
- * would each take ten times as long. */
-static void write_number(FILE *stream, uint64_t number)
+/* For the numbers of every site, printf and Jansson would each take ten times as long. */
+static inline void write_number(struct writer *writer, uint64_t number, unsigned base, int width)
 {
-    char digits[MAX_DIGITS];
-    size_t count = 0;
-    do
-        digits[count++] = (char)('0' + number % 10);
-    while (number /= 10);
-    while (count > 0)
-        putc_unlocked(digits[--count], stream);
+    char digits[MAX_DIGITS], *end = digits + MAX_DIGITS, *first = end;
+    for (; number || end - first < width; number /= base)
+        *--first = "0123456789abcdef"[number % base];
+    append(first, (size_t)(end - first), writer->piece);
 }
 
-static void write_count(FILE *stream, const char *prefix, uint64_t count)
+static inline void write_count(struct writer *writer, const char *prefix, uint64_t count)
 {
-    fputs_unlocked(prefix, stream);
-    write_number(stream, (uint64_t)clamp(count));
+    write_text(writer, prefix);
+    write_number(writer, (uint64_t)clamp(count), 10, 1);
 }
 
-static void write_name(FILE *stream, const char *prefix, const char *name)
+static void write_name(struct writer *writer, const char *prefix, const char *name)
 {
-    fputs_unlocked(prefix, stream);
+    write_text(writer, prefix);
     if (name[strspn(name, G_CSET_a_2_z "-_")]) {
-        write_value(stream, text_json(name));
+        write_value(writer, text_json(name));
         return;
     }
-    putc_unlocked('"', stream);
-    fputs_unlocked(name, stream);
-    putc_unlocked('"', stream);
+    write_text(writer, "\"");
+    write_text(writer, name);
+    write_text(writer, "\"");
 }
 
-static void write_site(FILE *stream, const struct results *results, guint index)
+static struct index_text *format_indexes(guint count)
 {
-    const struct result_site *site = results_site(results, index);
-    fprintf(stream, "{\"id\":\"%016" PRIx64 "\"", site->id);
-    write_count(stream, ",\"hits\":", site->hits);
-    write_count(stream, ",\"bytes\":", site->bytes);
-    if (site->end)
-        write_name(stream, ",\"end\":", site->end);
-    if (site->injections)
-        write_count(stream, ",\"injections\":", site->injections);
-    if (site->outcome != SITE_UNTESTED)
-        write_name(stream, ",\"outcome\":", site_outcome_names[site->outcome]);
-    fputs_unlocked(",\"stack\":[", stream);
-    for (uint32_t i = 0; i < site->stack.depth; i++) {
-        if (i > 0)
-            putc_unlocked(',', stream);
-        write_number(stream, site->stack.frames[i]);
+    struct index_text *indexes = g_new0(struct index_text, count);
+    for (guint i = 0; i < count; i++)
+        indexes[i].length = (uint8_t)snprintf(indexes[i].text, sizeof indexes[i].text, "%u,", i);
+    return indexes;
+}
+
+static void write_indexes(struct writer *writer, struct result_stack stack)
+{
+    if (stack.depth == 0)
+        return;
+    const struct index_text *indexes = writer->indexes;
+    char *end = reserve(writer->piece, stack.depth * sizeof *indexes);
+    for (uint32_t i = 0; i < stack.depth; i++) {
+        const struct index_text *index = &indexes[stack.frames[i]];
+        memcpy(end, index, sizeof *index);
+        end += index->length;
     }
-    fputs_unlocked("]}", stream);
+    writer->piece->len = (size_t)(end - writer->piece->str) - strlen(",");
+}
+
+static void write_site(struct writer *writer, guint index)
+{
+    struct result_site site = writer->sites.get(writer->sites.context, index);
+    write_text(writer, "{\"id\":\"");
+    write_number(writer, site.id, 16, ID_DIGITS);
+    write_count(writer, "\",\"hits\":", site.hits);
+    write_count(writer, ",\"bytes\":", site.bytes);
+    if (site.end)
+        write_name(writer, ",\"end\":", site.end);
+    if (site.injections)
+        write_count(writer, ",\"injections\":", site.injections);
+    if (site.outcome != SITE_UNTESTED)
+        write_name(writer, ",\"outcome\":", site_outcome_names[site.outcome]);
+    write_text(writer, ",\"stack\":[");
+    write_indexes(writer, site.stack);
+    write_text(writer, "]}");
 }
 
 static json_t *injection_value(const struct result_injection *injection)
@@ -119,9 +174,9 @@ static json_t *sites_value(const struct result_finding *finding)
     return sites;
 }
 
-static void write_finding(FILE *stream, const struct results *results, guint index)
+static void write_finding(struct writer *writer, guint index)
 {
-    const struct result_finding *finding = results_finding(results, index);
+    const struct result_finding *finding = results_finding(writer->results, index);
     json_t *injections = json_array(), *stack = json_array();
     for (uint32_t i = 0; i < finding->injection_count; i++)
         json_array_append_new(injections, injection_value(&finding->injections[i]));
@@ -138,49 +193,90 @@ static void write_finding(FILE *stream, const struct results *results, guint ind
     json_object_set_new(object, "output", text_json(finding->output));
     json_object_set_new(object, "dump", text_json(finding->dump));
     json_object_set_new(object, "replay", text_json(finding->replay));
-    write_value(stream, object);
+    write_value(writer, object);
 }
 
-static void write_other_command(FILE *stream, const struct results *results, guint index)
+static void write_other_command(struct writer *writer, guint index)
 {
-    write_value(stream, command_value(g_ptr_array_index(results->commands, index + 1)));
+    write_value(writer, command_value(g_ptr_array_index(writer->results->commands, index + 1)));
 }
 
-static void write_list(FILE *stream, const struct results *results, const char *key, guint count,
-                       void (*write_item)(FILE *, const struct results *, guint))
+static void send_piece(struct writer *writer)
 {
-    fprintf(stream, ",\n\"%s\":[", key);
+    fwrite(writer->piece->str, 1, writer->piece->len, writer->stream);
+    g_string_truncate(writer->piece, 0);
+}
+
+static void write_list(struct writer *writer, const char *key, guint count,
+                       void (*write_item)(struct writer *, guint))
+{
+    write_name(writer, ",\n", key);
+    write_text(writer, ":[");
     for (guint i = 0; i < count; i++) {
-        fputs_unlocked(i > 0 ? ",\n" : "\n", stream);
-        write_item(stream, results, i);
+        write_text(writer, i > 0 ? ",\n" : "\n");
+        write_item(writer, i);
+        if (writer->piece->len >= PIECE_BYTES)
+            send_piece(writer);
     }
-    fputc(']', stream);
+    write_text(writer, "]");
+}
+
+static void write_results(struct writer *writer)
+{
+    const struct results *results = writer->results;
+    const GPtrArray *commands = results->commands;
+    write_count(writer, "{\"format\":", RESULTS_FORMAT);
+    write_count(writer, ",\"id_scheme\":", results->id_scheme);
+    write_name(writer, ",\"mode\":", results->mode);
+    write_text(writer, ",\"command\":");
+    write_value(writer, command_value(commands->len ? g_ptr_array_index(commands, 0) : NULL));
+    write_count(writer, ",\"allocations\":", results->allocations);
+    write_count(writer, ",\"injections\":", results->injections);
+    if (commands->len > 1)
+        write_list(writer, "other_commands", commands->len - 1, write_other_command);
+    write_list(writer, "findings", results->findings->len, write_finding);
+    write_list(writer, "frames", results->frames->len, write_frame);
+    write_list(writer, "sites", writer->sites.count, write_site);
+    write_text(writer, "}\n");
+}
+
+struct content {
+    const struct results *results;
+    struct site_source sites;
+};
+
+static void write_content(FILE *stream, const void *context)
+{
+    const struct content *content = context;
+    g_autofree struct index_text *indexes = format_indexes(content->results->frames->len);
+    g_autoptr(GString) piece = g_string_new(NULL);
+    struct writer writer = {content->results, content->sites, indexes, piece, stream};
+    write_results(&writer);
+    send_piece(&writer);
+}
+
+static struct result_site get_own_site(void *results, guint index)
+{
+    return *results_site(results, index);
+}
+
+static struct site_source own_sites(const struct results *results)
+{
+    return (struct site_source){results->sites->len, get_own_site, (void *)results};
 }
 
 void results_write_json(const struct results *results, FILE *stream)
 {
-    const GPtrArray *commands = results->commands;
-    write_count(stream, "{\"format\":", RESULTS_FORMAT);
-    write_count(stream, ",\"id_scheme\":", results->id_scheme);
-    write_name(stream, ",\"mode\":", results->mode);
-    fputs(",\"command\":", stream);
-    write_value(stream, command_value(commands->len ? g_ptr_array_index(commands, 0) : NULL));
-    write_count(stream, ",\"allocations\":", results->allocations);
-    write_count(stream, ",\"injections\":", results->injections);
-    if (commands->len > 1)
-        write_list(stream, results, "other_commands", commands->len - 1, write_other_command);
-    write_list(stream, results, "findings", results->findings->len, write_finding);
-    write_list(stream, results, "frames", results->frames->len, write_frame);
-    write_list(stream, results, "sites", results->sites->len, write_site);
-    fputs("}\n", stream);
+    write_content(stream, &(struct content){results, own_sites(results)});
 }
 
-static void write_json(FILE *stream, const void *results)
+bool results_save_with_sites(const struct results *results, struct site_source sites,
+                             const char *path)
 {
-    results_write_json(results, stream);
+    return output_file_write(path, write_content, &(struct content){results, sites});
 }
 
 bool results_save(const struct results *results, const char *path)
 {
-    return output_file_write(path, write_json, results);
+    return results_save_with_sites(results, own_sites(results), path);
 }

@@ -4,6 +4,7 @@
 #include "launcher.h"
 #include "message.h"
 #include "preload.h"
+#include "site_stream.h"
 #include "stress.h"
 #include "table_names.h"
 #include "table_reader.h"
@@ -25,7 +26,8 @@ static gint by_hits(gconstpointer left, gconstpointer right, G_GNUC_UNUSED void 
 }
 
 static void add_top_sites(struct results *results, struct table_names *names,
-                          const struct site_table *table, const GPtrArray *sites, guint count)
+                          const struct site_table *table, const GPtrArray *sites, guint count,
+                          bool names_all_frames)
 {
     g_autoptr(GSequence) top = g_sequence_new(NULL);
     const struct table_site *beaten = NULL;
@@ -42,9 +44,10 @@ static void add_top_sites(struct results *results, struct table_names *names,
     for (GSequenceIter *item = g_sequence_get_begin_iter(top); !g_sequence_iter_is_end(item);
          item = g_sequence_iter_next(item)) {
         const struct table_site *site = g_sequence_get(item);
-        struct result_site *added = table_names_add_site(names, table, site, false);
-        added->stack = results_copy_stack(
-            results, table_names_inner_frames(names, table, site->stack, PRINTED_FRAMES));
+        struct result_site *added = table_names_add_site(names, table, site, names_all_frames);
+        if (!names_all_frames)
+            added->stack = results_copy_stack(
+                results, table_names_inner_frames(names, table, site->stack, PRINTED_FRAMES));
     }
 }
 
@@ -56,11 +59,9 @@ static bool report(struct site_table *table, char **command, const char *output,
     for (guint i = 0; i < sites->len; i++) {
         const struct table_site *site = sites->pdata[i];
         results->allocations += site->hits;
-        if (output)
-            table_names_add_site(names, table, site, true);
     }
-    if (!output)
-        add_top_sites(results, names, table, sites, top);
+    struct site_stream *stream = output ? site_stream_new(table, sites, names) : NULL;
+    add_top_sites(results, names, table, sites, top, stream != NULL);
 
     g_autofree char *allocations = wording_count(results->allocations, "allocation");
     g_autofree char *site_count = wording_count(sites->len, "site");
@@ -69,7 +70,8 @@ static bool report(struct site_table *table, char **command, const char *output,
         message("a program with an allocator of its own linked in shows none");
     struct text_report text = text_report_on(stderr, results);
     text_report_top_sites(&text, top);
-    bool is_saved = !output || results_save(results, output);
+    bool is_saved = !stream || results_save_with_sites(results, site_stream_source(stream), output);
+    site_stream_free(stream);
     table_names_free(names);
     results_free(results);
     return is_saved;

@@ -127,27 +127,43 @@ static uint32_t list_of(struct table_names *names, const struct site_table *tabl
     return list;
 }
 
+static struct result_stack list_at(const struct table_names *names, uint32_t place)
+{
+    const uint32_t *list = &g_array_index(names->lists, uint32_t, place);
+    return (struct result_stack){list + 1, list[0]};
+}
+
+struct result_stack table_names_frame(struct table_names *names, const struct site_table *table,
+                                      struct table_frame *frame)
+{
+    uint32_t place = frame->names;
+    if (!place || place >= names->lists->len)
+        place = frame->names = list_of(names, table, frame);
+    return list_at(names, place);
+}
+
+static struct result_stack locate_frame(struct table_names *names, const struct site_table *table,
+                                        const struct table_frame *frame)
+{
+    uint32_t place = new_list(names);
+    name_machine_code(names, table, frame, place, false);
+    return list_at(names, place);
+}
+
 /* Native frames after the first `named` get only their module and offset. */
 static struct result_stack name_stack(struct table_names *names, const struct site_table *table,
                                       table_ref stack, uint32_t named)
 {
-    enum {
-        MAX_DEPTH = 1 << 16 /* far above what the agent stores; a damaged stack may have no end */
-    };
     uint32_t depth = 0, count = 0;
     for (struct table_frame *frame;
-         depth < MAX_DEPTH && (frame = table_next_frame(table, &stack));) {
-        uint32_t place = frame->names;
-        if (count >= named && frame->kind == TABLE_FRAME_NATIVE)
-            name_machine_code(names, table, frame, place = new_list(names), false);
-        else if (!place || place >= names->lists->len)
-            place = frame->names = list_of(names, table, frame);
-        const uint32_t *list = &g_array_index(names->lists, uint32_t, place);
-        if (depth + list[0] > names->stack->len)
-            g_array_set_size(names->stack, 2 * (depth + list[0]));
-        for (uint32_t i = 1; i <= list[0]; i++)
-            g_array_index(names->stack, uint32_t, depth++) = list[i];
-        count++;
+         depth < TABLE_MAX_DEPTH && (frame = table_next_frame(table, &stack)); count++) {
+        struct result_stack list = count >= named && frame->kind == TABLE_FRAME_NATIVE
+                                       ? locate_frame(names, table, frame)
+                                       : table_names_frame(names, table, frame);
+        if (depth + list.depth > names->stack->len)
+            g_array_set_size(names->stack, 2 * (depth + list.depth));
+        for (uint32_t i = 0; i < list.depth; i++)
+            g_array_index(names->stack, uint32_t, depth++) = list.frames[i];
     }
     return (struct result_stack){(const uint32_t *)(void *)names->stack->data, depth};
 }
@@ -166,6 +182,17 @@ struct result_stack table_names_inner_frames(struct table_names *names,
     return name_stack(names, table, stack, in_libc + count);
 }
 
+struct result_site table_names_site(const struct table_site *site, struct result_stack stack)
+{
+    return (struct result_site){
+        .id = site->key,
+        .hits = site->hits,
+        .bytes = site->bytes,
+        .end = shake_end_name(site->end),
+        .stack = stack,
+    };
+}
+
 struct result_site *table_names_add_site(struct table_names *names, const struct site_table *table,
                                          const struct table_site *site, bool with_stack)
 {
@@ -175,12 +202,7 @@ struct result_site *table_names_add_site(struct table_names *names, const struct
             results_copy_stack(names->results, table_names_stack(names, table, site->stack));
     if (known)
         return known;
-    struct result_site added = {
-        .id = site->key,
-        .hits = site->hits,
-        .bytes = site->bytes,
-        .end = shake_end_name(site->end),
-        .stack = table_names_stack(names, table, with_stack ? site->stack : 0),
-    };
+    struct result_site added =
+        table_names_site(site, table_names_stack(names, table, with_stack ? site->stack : 0));
     return results_add_site(names->results, &added);
 }

@@ -10,6 +10,10 @@ struct table_names;
 struct table_names *table_names_new(struct results *results);
 void table_names_free(struct table_names *names);
 
+/* The calls that were inlined at a frame, and the frame itself. Good until the next call. */
+struct result_stack table_names_frame(struct table_names *names, const struct site_table *table,
+                                      struct table_frame *frame);
+
 /* The result is good until the next call. */
 struct result_stack table_names_stack(struct table_names *names, const struct site_table *table,
                                       table_ref stack);
@@ -19,6 +23,8 @@ struct result_stack table_names_stack(struct table_names *names, const struct si
 struct result_stack table_names_inner_frames(struct table_names *names,
                                              const struct site_table *table, table_ref stack,
                                              uint32_t count);
+
+struct result_site table_names_site(const struct table_site *site, struct result_stack stack);
 
 /* Adds the site to the results, unless it is there already, and returns it. Naming takes most of
  * the time, so a site that nobody will look at can go without its stack. */

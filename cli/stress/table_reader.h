@@ -12,6 +12,10 @@ void *table_record(const struct site_table *table, table_ref ref, size_t size);
 /* A string, or null. */
 const char *table_text(const struct site_table *table, table_ref ref);
 
+enum {
+    TABLE_MAX_DEPTH = 1 << 16 /* far above what the agent stores; a damaged stack may have no end */
+};
+
 /* The frame at *place in a stack, or null at its end. It moves *place on. */
 struct table_frame *table_next_frame(const struct site_table *table, table_ref *place);
 
