@@ -13,7 +13,6 @@ enum {
     COPY_MAX_BYTES = 16 << 20,
     COPIES_MAX_BYTES = 96 << 20,
     RECENT_FRAMES = 1 << 13,
-    RECORDED_FLAGS = SHAKE_FRAME_EXACT_PC | SHAKE_FRAME_GUESSED,
 };
 
 static uint64_t hash_text(const char *text, uint64_t seed)
@@ -96,11 +95,8 @@ static const char *symbol_of(const struct shake_frame *frame, struct managed_nam
     return frame_symbol(frame, scratch->file, sizeof scratch->file, &offset) ? scratch->file : "";
 }
 
-uint64_t frame_record_key(const struct shake_frame *frame, uint64_t frame_key,
-                          struct managed_name *scratch)
+uint64_t frame_record_generated_key(const struct shake_frame *frame, struct managed_name *scratch)
 {
-    if (!(frame->flags & SHAKE_FRAME_GENERATED))
-        return frame_key + (frame->flags & RECORDED_FLAGS);
     /* Generated code comes and goes at one address, so the name is part of the key. */
     uint64_t place = adapter_mix(adapter_mix(frame->flags, frame->pc), frame->origin);
     return hash_text(symbol_of(frame, scratch), place);

@@ -4,9 +4,19 @@
 
 #include "agent.h"
 
-/* The key of the record that frame_record_native gives. `frame_key` is its capture_frame_key. */
-uint64_t frame_record_key(const struct shake_frame *frame, uint64_t frame_key,
-                          struct managed_name *scratch);
+enum {
+    RECORDED_FLAGS = SHAKE_FRAME_EXACT_PC | SHAKE_FRAME_GUESSED
+};
+
+uint64_t frame_record_generated_key(const struct shake_frame *frame, struct managed_name *scratch);
+
+/* The key of the record that frame_record_native gives. `frame_key` is its stack_hash_frame_key. */
+static inline uint64_t frame_record_key(const struct shake_frame *frame, uint64_t frame_key,
+                                        struct managed_name *scratch)
+{
+    return frame->flags & SHAKE_FRAME_GENERATED ? frame_record_generated_key(frame, scratch)
+                                                : frame_key + (frame->flags & RECORDED_FLAGS);
+}
 
 table_ref frame_record_native(const struct shake_frame *frame, uint64_t record_key,
                               struct managed_name *scratch);

@@ -9,6 +9,7 @@
 #include "memory.h"
 #include "scope.h"
 #include "site_identity.h"
+#include "stack_hash.h"
 #include "thread_pool.h"
 #include "thread_stack.h"
 
@@ -175,7 +176,7 @@ static inline table_ref count_in_scope(struct observer *observer, const struct c
 
 static uint32_t place_of(const struct shake_frame *frame)
 {
-    uint32_t hash = (uint32_t)capture_frame_key(frame) % (1U << PLACE_MODULE_SHIFT);
+    uint32_t hash = (uint32_t)stack_hash_frame_key(frame) % (1U << PLACE_MODULE_SHIFT);
     return frame->origin << PLACE_MODULE_SHIFT | hash | PLACE_MARK;
 }
 

@@ -15,7 +15,7 @@ struct key_path {
 
 /* Stress folds recursion: a frame that comes again cuts the path back to its first place. The same
  * code then runs at one site, however deep the data that it works on. */
-static void extend(struct key_path *path, uint64_t key)
+static inline void extend(struct key_path *path, uint64_t key)
 {
     size_t place = agent_is_stressing() ? 0 : path->count;
     while (place < path->count && path->keys[place] != key)

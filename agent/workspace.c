@@ -6,6 +6,7 @@
 #include "dex_adapter.h"
 #include "frame_records.h"
 #include "key_cache.h"
+#include "stack_hash.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@ void workspace_take_native(struct workspace *workspace, struct native_stack stac
     for (size_t i = 0; i < stack.depth && count < SITE_MAX_DEPTH; i++) {
         if (agent_holds(stack.frames[i].pc))
             continue;
-        workspace->native_keys[count] = capture_frame_key(&stack.frames[i]);
+        workspace->native_keys[count] = stack_hash_frame_key(&stack.frames[i]);
         if (&workspace->native[count] != &stack.frames[i])
             workspace->native[count] = stack.frames[i];
         count++;

@@ -24,7 +24,7 @@ struct workspace {
     struct managed_name name;
     struct stored_path path;
     struct shake_frame native[SITE_MAX_DEPTH];
-    uint64_t native_keys[SITE_MAX_DEPTH]; /* capture_frame_key of each */
+    uint64_t native_keys[SITE_MAX_DEPTH]; /* stack_hash_frame_key of each */
     struct managed_frame managed[MANAGED_MAX_DEPTH];
     const struct adapter *managed_owners[MANAGED_MAX_DEPTH];
     table_ref managed_records[MANAGED_MAX_DEPTH];

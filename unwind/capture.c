@@ -36,11 +36,6 @@ struct capture_counters capture_counters(void)
     return private_library ? *private_library->counters : (struct capture_counters){0};
 }
 
-uint64_t capture_frame_key(const struct shake_frame *frame)
-{
-    return module_of_frame(frame) ? stack_hash_key(frame->origin, frame->pc) : GENERATED_CODE_KEY;
-}
-
 struct hasher {
     struct outward_hash state;
     uint64_t last_key;
@@ -52,7 +47,7 @@ static void hash_frame(void *context, const struct shake_frame *frame, uint32_t 
     struct hasher *hasher = context;
     if (depth == 0)
         *hasher = (struct hasher){.state.weight = 1};
-    uint64_t key = capture_frame_key(frame);
+    uint64_t key = stack_hash_frame_key(frame);
     if (key != GENERATED_CODE_KEY || hasher->last_key != GENERATED_CODE_KEY)
         stack_hash_add_outer(&hasher->state, key);
     hasher->last_key = key;
@@ -90,6 +85,9 @@ static void store_frame(void *frames, const struct shake_frame *frame, uint32_t 
 struct walk_result capture_frames(const struct call_site *site, struct shake_frame *frames,
                                   uint32_t max)
 {
+    uint32_t depth = helper_list(site, frames, max);
+    if (depth)
+        return (struct walk_result){depth, SHAKE_END_COMPLETE};
     return walk(&(struct walk_request){
         .site = site, .max_depth = max, .visit = store_frame, .context = frames});
 }

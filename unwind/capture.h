@@ -62,9 +62,6 @@ static inline uintptr_t frame_address(const struct shake_frame *frame)
     return frame->pc - !(frame->flags & SHAKE_FRAME_EXACT_PC);
 }
 
-/* What a frame adds to a stack's id: the same in every run, and one constant for generated code. */
-uint64_t capture_frame_key(const struct shake_frame *frame);
-
 /* How often this process has done the costly things that walks put off. */
 struct capture_counters {
     uint64_t maps_parses;

@@ -86,6 +86,20 @@ struct stack_summary helper_walk(const struct call_site *site, void **pcs, uint3
     return summary;
 }
 
+uint32_t helper_list(const struct call_site *site, struct shake_frame *frames, uint32_t max)
+{
+    struct helper *helper = helper_state.helper;
+    if (!helper || !helper_hold())
+        return 0;
+    uint32_t depth = 0;
+    if (last_stack_update(&helper->last, site) && last_stack_depth(&helper->last) <= max) {
+        depth = (uint32_t)last_stack_depth(&helper->last);
+        last_stack_list(&helper->last, frames);
+    }
+    helper_release();
+    return depth;
+}
+
 void helper_use_tier_1(bool on)
 {
     struct helper *helper = helper_state.helper;

@@ -51,6 +51,10 @@ static inline const struct known_stack *helper_foretell(const struct call_site *
  * last_stack_update fails, or if another capture has been interrupted. */
 struct stack_summary helper_walk(const struct call_site *site, void **pcs, uint32_t max);
 
+/* Lists the stack's frames and returns their number. It is 0 where helper_walk's depth is, and if
+ * there are more than `max`. */
+uint32_t helper_list(const struct call_site *site, struct shake_frame *frames, uint32_t max);
+
 /* For tests and benchmarks. On, it gives the thread its known stacks without a wait. Off, it makes
  * the thread's next capture walk every frame by tier 2. */
 void helper_use_tier_1(bool on);

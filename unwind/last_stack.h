@@ -51,6 +51,9 @@ void last_stack_forget(struct last_stack *last);
  * simple rules, is at most CAPTURE_REMEMBERED_DEPTH deep and is complete. */
 bool last_stack_update(struct last_stack *last, const struct call_site *site);
 
+/* Lists all the kept frames, right after an update. */
+void last_stack_list(const struct last_stack *last, struct shake_frame *frames);
+
 static inline size_t last_stack_depth(const struct last_stack *last)
 {
     return BEYOND - last->innermost;

@@ -17,6 +17,13 @@ static inline uint64_t stack_hash_key(uint32_t module, uintptr_t pc)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+/* What a frame adds to a stack's id: the same in every run, and one constant for generated code. */
+static inline uint64_t stack_hash_frame_key(const struct shake_frame *frame)
+{
+    bool has_module = frame->origin < MODULE_LIMIT && module_table[frame->origin];
+    return has_module ? stack_hash_key(frame->origin, frame->pc) : GENERATED_CODE_KEY;
+}
+
 static inline uint64_t stack_hash_add_inner(uint64_t hash, uint64_t key)
 {
     return hash * STACK_HASH_BASE + key;

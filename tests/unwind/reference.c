@@ -20,7 +20,7 @@ static uint64_t hash_of(const struct shake_frame *frame, int count)
 {
     uint64_t hash = 0;
     while (count-- > 0)
-        hash = stack_hash_add_inner(hash, capture_frame_key(&frame[count]));
+        hash = stack_hash_add_inner(hash, stack_hash_frame_key(&frame[count]));
     return hash;
 }
 
