@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <sys/uio.h>
 
-static atomic_bool only_probe;
+static atomic_bool is_sandboxed, only_probe;
 
 void *memory_map(size_t size)
 {
@@ -43,8 +43,23 @@ static long compare_in_kernel(uintptr_t word, uint32_t value)
     return system_call(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, word, value);
 }
 
+/* The kernel copies a new signal mask in before it looks at the (invalid) operation. No filter that
+ * lets a capture run forbids this call, but valgrind and emulators object to it. */
+static bool is_readable_in_sandbox(uintptr_t address)
+{
+    enum {
+        NO_OPERATION = -1,
+        MASK_BYTES = 8
+    };
+    return address >= PAGE_BYTES &&
+           system_call(SYS_rt_sigprocmask, NO_OPERATION, address & -(uintptr_t)MASK_BYTES, 0,
+                       MASK_BYTES) == -EINVAL;
+}
+
 bool memory_is_readable(uintptr_t address)
 {
+    if (is_sandboxed)
+        return is_readable_in_sandbox(address);
     long result = compare_in_kernel(address & ~(sizeof(uint32_t) - 1), 0);
     return result == 0 || result == -EAGAIN;
 }
@@ -82,5 +97,5 @@ bool memory_copy(void *to, uintptr_t from, size_t size)
 
 void memory_enter_sandbox(void)
 {
-    only_probe = true;
+    is_sandboxed = only_probe = true;
 }

@@ -33,7 +33,7 @@ bool memory_copy(void *to, uintptr_t from, size_t size);
  * works in any sandbox. */
 bool memory_copy_probed(void *to, uintptr_t from, size_t size);
 
-/* Makes memory_copy probe too, from now on. */
+/* Keeps to the fewest system calls from now on: memory_copy probes too. */
 void memory_enter_sandbox(void);
 
 /* Either way of copying. */
