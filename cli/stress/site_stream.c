@@ -81,7 +81,7 @@ static struct change read_stack(struct path_reader *reader, table_ref place, GAr
 struct site_stream *site_stream_new(const struct site_table *table, const GPtrArray *sites,
                                     struct table_names *names)
 {
-    g_autofree struct path_reader *reader = g_new0(struct path_reader, 1);
+    struct path_reader *reader = g_new0(struct path_reader, 1);
     reader->table = table;
     reader->names = names;
     struct site_stream *stream = g_new(struct site_stream, 1);
@@ -96,6 +96,7 @@ struct site_stream *site_stream_new(const struct site_table *table, const GPtrAr
         stream->changes[i] = change;
         stream->max_depth = MAX(stream->max_depth, change.kept + change.added);
     }
+    g_free(reader);
     stream->stack = g_new(uint32_t, stream->max_depth + 1); /* never null */
     return stream;
 }

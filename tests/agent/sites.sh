@@ -89,6 +89,9 @@ test_each_path_through_a_recursion_is_a_site_with_its_own_stack() {
     expect_exit 0 stackshake sites -o r.json -- "$programs/allocations" tree
     expect_equal "$(totals branch)" "4096 4096 28672"
     expect_json r.json '[.sites[].stack] | unique | length == 4096'
+    # shellcheck disable=SC2016 # jq expands it
+    expect_json r.json '.frames as $frames | [.sites[].stack | map($frames[.].function)] | unique
+        | length == 1 and (.[0] | map(select(. == "branch")) | length == 13)'
 }
 
 test_depth_merges_sites() {

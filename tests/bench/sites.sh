@@ -29,6 +29,7 @@ compare_with_heaptrack() {
         peer=$(calculate %.2f "$cpu - $plain")
         least_of 2 stackshake sites -- "${command[@]}"
         printed=$(share "$cpu - $plain" "$peer")
+        rm -f results.json # or this program would pay for deleting the last one's file
         measure stackshake sites -o results.json -- "${command[@]}"
         # shellcheck disable=SC2059 # the layout is a constant
         printf "$layout" "$program" "$(grep -Po 'allocations at \K[0-9,]+' err)" "$plain" "+$peer" \
