@@ -30,7 +30,8 @@ static bool open_section(Elf *elf, GElf_Word type, struct symbol_section *found)
 /* Public names before weak and local ones, and `read` before `__read`. */
 static uint8_t rank_of(const GElf_Sym *symbol, const char *name)
 {
-    size_t underscores = strspn(name, "_");
+    bool is_glibc_alias = strncmp(name, "__GI_", strlen("__GI_")) == 0;
+    size_t underscores = is_glibc_alias ? 3 : strspn(name, "_");
     return (uint8_t)((GELF_ST_BIND(symbol->st_info) == STB_LOCAL ? 4 : 0) +
                      (underscores < 3 ? underscores : 3));
 }
