@@ -71,8 +71,6 @@ struct stack_summary helper_walk(const struct call_site *site, void **pcs, uint3
     if (!helper_hold())
         return summary;
     struct helper *helper = LIKELY(helper_state.helper) ? helper_state.helper : claim_for_thread();
-    if (helper_state.previous)
-        known_stack_prefetch_rules(helper_state.previous, site);
     if (LIKELY(helper) && LIKELY(last_stack_update(&helper->last, site))) {
         const struct last_stack *last = &helper->last;
         summary.id = last->hash[last->innermost];

@@ -2,7 +2,6 @@
 #include "known_stacks.h"
 
 #include "module_table.h"
-#include "rule_cache.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -134,20 +133,4 @@ struct known_stack *known_stack_add(struct known_stack *previous, const struct l
     struct known_stack *stack = known_stacks_at(known, seen->place);
     __builtin_prefetch(stack);
     return stack;
-}
-
-void known_stack_prefetch_rules(struct known_stack *previous, const struct call_site *site)
-{
-    enum {
-        INNER_FRAMES = 8
-    };
-    const struct known_stack *guess =
-        known_stacks_at(known_stacks_around(previous), *known_stack_successor(previous, site));
-    if (guess->site != site || guess->check_count < INNER_FRAMES)
-        return;
-    const struct rule_table rules = *rule_cache;
-    const uint16_t *slots = (const uint16_t *)(guess->values + guess->check_count);
-#pragma GCC unroll INNER_FRAMES
-    for (size_t i = 0; i < INNER_FRAMES; i++)
-        __builtin_prefetch(&rules.entries[((const uintptr_t *)site)[slots[i]] & rules.mask]);
 }

@@ -58,10 +58,6 @@ struct known_stack *known_stacks_forget(struct known_stacks *known);
 struct known_stack *known_stack_add(struct known_stack *previous, const struct last_stack *last,
                                     const struct call_site *site);
 
-/* After a wrong forecast. Its slots mostly hold return addresses all the same, whose rules can be
- * fetched together instead of one by one during the walk. */
-void known_stack_prefetch_rules(struct known_stack *previous, const struct call_site *site);
-
 bool known_stack_modules_are_loaded(const struct known_stack *stack);
 
 static inline struct known_stacks *known_stacks_around(const struct known_stack *stack)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Times the unwinder inside malloc in real programs, beside libunwind's unw_backtrace and glibc's
-# backtrace, in one run of each program.
+# backtrace, in one run of each program. A second run has tier 1 off.
 #
 # Every allocation calls unw_backtrace and one other function, in alternating order. Ours take turns
 # of 1,024 allocations, so none finds a stack remembered that it would not find in real use. Times
@@ -18,6 +18,8 @@ tools=$BUILD/tests/bench/unwind
 
 for program in "${PROGRAMS[@]}"; do
     program_command "$program"
+    printf 'without ' >>"$BENCH_LOG"
+    BENCH_NO_TIER_1=1 LD_PRELOAD=$tools/libtimed_malloc.so "${command[@]}" >/dev/null
     printf '%s ' "$program" >>"$BENCH_LOG"
     LD_PRELOAD=$tools/libtimed_malloc.so "${command[@]}" >/dev/null
 done
@@ -33,7 +35,9 @@ awk '
         printf layout, "program", "stacks", "frames", "unw_backtrace", "shake_stack_id",
             "shake_backtrace", "tier 1 off", "first 10,000", "backtrace"
     }
+    $1 == "without" { ours_without = $8; peer_without = $9; next }
     $1 != "reference" {
+        $8 = ours_without; $9 = peer_without
         printf layout, $1, $2, sprintf("%.0f", $3), sprintf("%.0f ns", $5), cell(4), cell(6), cell(8),
             cell(12), sprintf("%.0f ns", $14)
         for (column = 4; column <= 12; column += 2)

@@ -44,7 +44,7 @@ static struct {
 static __thread __attribute__((tls_model("initial-exec"))) bool ready;
 static unwinder *unw_backtrace;
 static uint64_t allocations, frames, clock_ticks, clock_readings;
-static unsigned rotating_contests = FRAME_POINTERS;
+static enum contest contests[2] = {STACK_ID, BACKTRACE};
 static uintptr_t stack_top;
 static struct timespec start_time;
 static uint64_t start_ticks;
@@ -88,7 +88,7 @@ static enum contest next_contest(void)
         return FIRST;
     if (allocations % SLOW_PEER_EVERY == 0)
         return GLIBC;
-    return (enum contest)(allocations / TURN % rotating_contests);
+    return contests[allocations / TURN % 2];
 }
 
 static inline __attribute__((always_inline)) void hold(enum contest contest)
@@ -99,9 +99,8 @@ static inline __attribute__((always_inline)) void hold(enum contest contest)
         [FIRST] = STACK_ID_FUNCTION,     [GLIBC] = backtrace};
     static void *pcs[2][DEPTH];
     unwinder *our_function = ours[contest];
-    static bool had_tier_1 = true;
-    if (contest == NO_TIER_1 || !had_tier_1)
-        bench_use_tier_1(had_tier_1 = contest != NO_TIER_1);
+    if (contest == NO_TIER_1)
+        bench_use_tier_1(false);
 
     /* Whichever comes second finds the stack in cache. Each is called from one place only. */
     uint64_t peer = 0, our = 0, start;
@@ -150,7 +149,9 @@ __attribute__((constructor)) static void start(void)
         abort();
     backtrace(&pc, 1); /* loads libgcc */
     if (getenv("BENCH_FRAME_POINTERS"))
-        rotating_contests = FRAME_POINTERS + 1;
+        contests[1] = FRAME_POINTERS;
+    if (getenv("BENCH_NO_TIER_1"))
+        contests[0] = contests[1] = NO_TIER_1;
     stack_top = (uintptr_t)environ;
     clock_gettime(CLOCK_MONOTONIC, &start_time);
     start_ticks = ticks();
