@@ -11,14 +11,14 @@ enum {
     MOST_THREADS = 8
 };
 
-_Static_assert(sizeof(struct known_stacks) <= HUGE_PAGE_BYTES, "they fill one huge page");
+_Static_assert(sizeof(struct known_stacks) <= KNOWN_STACKS_BYTES, "they fit their mapping");
 
 struct known_stacks *known_stacks_create(void)
 {
     static atomic_int created;
     if (created >= MOST_THREADS || created++ >= MOST_THREADS)
         return NULL;
-    return memory_map_huge(HUGE_PAGE_BYTES);
+    return memory_map_huge(KNOWN_STACKS_BYTES);
 }
 
 struct known_stack *known_stacks_forget(struct known_stacks *known)

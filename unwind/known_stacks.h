@@ -12,13 +12,14 @@
 #include "memory.h"
 
 enum {
-    SUCCESSOR_BITS = 3,
+    SUCCESSOR_BITS = 4,
     CHECKS_PER_ROUND = 4,
     KNOWN_TRANSIENTS = 4,
     PREFETCHED_GRAINS = 6,
     KNOWN_STACK_GRAIN = 64, /* a cache line */
-    KNOWN_STACK_GRAINS = 31000,
-    KNOWN_STACK_IDS = 1 << 14,
+    KNOWN_STACKS_BYTES = 2 * HUGE_PAGE_BYTES,
+    KNOWN_STACK_GRAINS = 63000,
+    KNOWN_STACK_IDS = 1 << 15,
 };
 
 /* Where a stack lies in the arena, in grains. The one at 0 matches nothing. */
@@ -37,7 +38,7 @@ struct known_stack {
     uintptr_t values[];
 };
 
-/* They fill one huge page, so any stack leads to the rest, and a check never misses the TLB twice.
+/* They are aligned to their size, so any stack leads to the rest. Huge pages spare the TLB.
  */
 struct known_stacks {
     char arena[KNOWN_STACK_GRAINS * KNOWN_STACK_GRAIN];
@@ -62,7 +63,7 @@ bool known_stack_modules_are_loaded(const struct known_stack *stack);
 
 static inline struct known_stacks *known_stacks_around(const struct known_stack *stack)
 {
-    return (struct known_stacks *)((uintptr_t)stack & -(uintptr_t)HUGE_PAGE_BYTES);
+    return (struct known_stacks *)((uintptr_t)stack & -(uintptr_t)KNOWN_STACKS_BYTES);
 }
 
 static inline struct known_stack *known_stacks_at(struct known_stacks *known, known_place place)

@@ -21,13 +21,13 @@ void *memory_map(size_t size)
 
 void *memory_map_huge(size_t size)
 {
-    char *pages = memory_map(size + HUGE_PAGE_BYTES);
+    char *pages = memory_map(2 * size);
     if (!pages)
         return NULL;
-    size_t before = -(uintptr_t)pages % HUGE_PAGE_BYTES;
+    size_t before = -(uintptr_t)pages % size;
     if (before)
         memory_unmap(pages, before);
-    memory_unmap(pages + before + size, HUGE_PAGE_BYTES - before);
+    memory_unmap(pages + before + size, size - before);
     system_call(SYS_madvise, pages + before, size, MADV_HUGEPAGE);
     return pages + before;
 }

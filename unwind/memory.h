@@ -14,7 +14,7 @@ enum {
 void *memory_map(size_t size);
 
 /* The same, in huge pages if the kernel grants them: for a table whose reads would otherwise each
- * miss the TLB. `size` is a multiple of HUGE_PAGE_BYTES. */
+ * miss the TLB. `size` is a power of two, at least HUGE_PAGE_BYTES, and also the alignment. */
 void *memory_map_huge(size_t size);
 
 void memory_unmap(void *pages, size_t size);

@@ -248,7 +248,10 @@ enum lookup frame_header_find(const struct frame_header *header, const struct fr
     intptr_t wanted = (intptr_t)(address - table->address - header->offset);
     size_t low = 0;
     for (size_t high = header->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
+        /* Most rows are cold, so both candidates for the next step are fetched during this one. */
+        size_t middle = low + (high - low) / 2, quarter = (high - low) / 4;
+        __builtin_prefetch(header->search_table + (middle - quarter) * sizeof(struct search_row));
+        __builtin_prefetch(header->search_table + (middle + quarter) * sizeof(struct search_row));
         if (row_at(header, middle).start <= wanted)
             low = middle + 1;
         else

@@ -41,7 +41,7 @@ struct rule module_learn_rule(const struct module *module, const ElfW(Phdr) * co
                               uintptr_t address)
 {
     counters.rules_learned++;
-    if (!module_is_whole(module))
+    if (!module->permanent && !module_is_whole(module))
         return (struct rule){.kind = RULE_DAMAGED};
     uintptr_t start = module->bias + code_segment->p_vaddr;
     struct code_window code =
