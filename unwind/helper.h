@@ -35,7 +35,7 @@ static inline void helper_release(void)
 
 /* The present stack if it was foretold, else null. Call helper_release when done with it.
  * This is the whole of most captures, so it is inlined. */
-static inline const struct known_stack *helper_foretell(const struct call_site *site)
+ALWAYS_INLINE const struct known_stack *helper_foretell(const struct call_site *site)
 {
     if (!helper_hold())
         return NULL;

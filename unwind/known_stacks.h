@@ -13,7 +13,7 @@
 
 enum {
     SUCCESSOR_BITS = 4,
-    CHECKS_PER_ROUND = 4,
+    CHECKS_PER_ROUND = 8,
     KNOWN_TRANSIENTS = 4,
     PREFETCHED_GRAINS = 6,
     KNOWN_STACK_GRAIN = 64, /* a cache line */
@@ -78,7 +78,7 @@ static inline known_place *known_stack_successor(struct known_stack *stack,
 }
 
 /* Whether every slot holds what it held. The stack's modules are a separate matter. */
-static inline bool known_stack_is_intact(const struct known_stack *stack,
+ALWAYS_INLINE bool known_stack_is_intact(const struct known_stack *stack,
                                          const struct call_site *site)
 {
     if (UNLIKELY(stack->site != site))
@@ -88,8 +88,9 @@ static inline bool known_stack_is_intact(const struct known_stack *stack,
     const uint16_t *slot = (const uint16_t *)end;
     uintptr_t difference = 0;
     do {
-        difference |= (words[slot[0]] ^ value[0]) | (words[slot[1]] ^ value[1]) |
-                      (words[slot[2]] ^ value[2]) | (words[slot[3]] ^ value[3]);
+#pragma GCC unroll CHECKS_PER_ROUND
+        for (size_t i = 0; i < CHECKS_PER_ROUND; i++)
+            difference |= words[slot[i]] ^ value[i];
         slot += CHECKS_PER_ROUND;
         value += CHECKS_PER_ROUND;
     } while (value < end);
@@ -111,7 +112,7 @@ static inline struct known_stack *known_stack_move(struct known_stack *previous,
 }
 
 /* The present stack, if it is the one that `previous` foretells; else null. */
-static inline struct known_stack *known_stack_next(struct known_stack *previous,
+ALWAYS_INLINE struct known_stack *known_stack_next(struct known_stack *previous,
                                                    const struct call_site *site)
 {
     known_place place = *known_stack_successor(previous, site);

@@ -131,6 +131,21 @@ step_slowly(const struct last_stack *last, const struct call_site *site, struct 
     return cfa > frame->sp && cfa % sizeof cfa == 0 ? cfa : 0;
 }
 
+/* Behind known stacks, these go unused for long enough to leave the cache. */
+ALWAYS_INLINE void prefetch_kept_frames(const struct last_stack *last)
+{
+    enum {
+        USUAL_DEPTH = 32,
+        FRAMES_PER_LINE = 8
+    };
+    for (size_t frame = OUTERMOST; frame > OUTERMOST - USUAL_DEPTH; frame -= FRAMES_PER_LINE) {
+        __builtin_prefetch(&last->sp[frame]);
+        __builtin_prefetch(&last->pc[frame]);
+        __builtin_prefetch(&last->hash[frame]);
+        __builtin_prefetch(&last->needed_fp[frame]);
+    }
+}
+
 bool last_stack_update(struct last_stack *last, const struct call_site *site)
 {
     uintptr_t sp = call_site_sp(site), pc = site->pc;
@@ -138,6 +153,7 @@ bool last_stack_update(struct last_stack *last, const struct call_site *site)
         return false;
     const struct rule_table rules = *atomic_load_explicit(&rule_cache, memory_order_acquire);
     struct new_frame *next = last->new_frames;
+    prefetch_kept_frames(last);
 
     for (size_t kept = first_intact(last, sp);; kept++) {
         for (const uintptr_t kept_sp = last->sp[kept]; sp < kept_sp; next++) {
