@@ -20,6 +20,11 @@ enum {
     BUSY_THREAD_ALLOCATIONS = 2000,
     /* They take a fifth of the table at most. Later threads count in the sites themselves. */
     COUNTERS_SHARE = 5,
+    /* Pushing a counter out writes to a site that threads share. The first few threads of a process
+     * that keep doing so get more counters. */
+    CROWDED_EVICTIONS = 20000,
+    ROOMY_THREADS = 8,
+    ROOMY_BLOCKS = 16,
     /* In the key cache, in place of a site. No record has this ref. */
     NO_SITE = 1,
 };
@@ -36,7 +41,8 @@ enum {
 
 /* A later thread may inherit it. */
 struct observer {
-    struct table_counters *counters;
+    struct table_counters *counters; /* an array of `blocks` */
+    uint32_t blocks, evictions;
     uint32_t generation; /* of the process that `counters` belongs to */
     uint32_t allocations;
     struct workspace workspace;
@@ -47,7 +53,8 @@ static uint32_t generation;
 
 static THREAD_LOCAL struct {
     struct thread_claim claim;
-    struct table_counter *counters; /* the observer's slots, once they are known to be ours */
+    struct table_counters *counters; /* the observer's, once they are known to be ours */
+    uint32_t block_mask;
     uint32_t left_after_extension, last_place;
     /* The allocation that the thread is working on. What it allocates meanwhile is not a site. */
     const struct call_site *busy_at;
@@ -90,19 +97,53 @@ static inline void leave(void)
     thread.busy_at = NULL;
 }
 
-static void take_counters(struct observer *observer)
+/* Counters that are left behind stay in the table, and are summed with the rest. */
+static void allocate_counters(struct observer *observer, uint32_t blocks)
 {
     struct site_table *table = agent.table;
+    struct table_counters *counters =
+        (table->counters_count += blocks) <= table->size / COUNTERS_SHARE / sizeof *counters
+            ? site_table_allocate(table, blocks * sizeof *counters)
+            : NULL;
+    if (!counters)
+        return;
+    for (uint32_t i = 0; i < blocks; i++)
+        site_table_push(table, &table->last_counters, &counters[i].previous);
+    observer->counters = counters;
+    observer->blocks = blocks;
+    observer->evictions = 0;
+}
+
+static void use_counters(const struct observer *observer)
+{
+    thread.counters = observer->counters;
+    thread.block_mask = observer->blocks - 1;
+}
+
+static void take_counters(struct observer *observer)
+{
     if (observer->generation != generation) {
         observer->counters = NULL;
         observer->allocations = 0;
         observer->generation = generation;
     }
-    if (!observer->counters && ++observer->allocations == BUSY_THREAD_ALLOCATIONS &&
-        table->counters_count++ < table->size / COUNTERS_SHARE / sizeof *observer->counters &&
-        (observer->counters = site_table_allocate(table, sizeof *observer->counters)))
-        site_table_push(table, &table->last_counters, &observer->counters->previous);
-    thread.counters = observer->counters ? observer->counters->slots : NULL;
+    if (!observer->counters && ++observer->allocations == BUSY_THREAD_ALLOCATIONS)
+        allocate_counters(observer, 1);
+    use_counters(observer);
+}
+
+static void take_more_counters(struct observer *observer)
+{
+    static _Atomic uint32_t roomy_threads;
+    if (roomy_threads++ < ROOMY_THREADS)
+        allocate_counters(observer, ROOMY_BLOCKS);
+    use_counters(observer);
+}
+
+static inline struct table_counter *counter_for(uint64_t key)
+{
+    return &thread.counters[key / COUNTERS_PER_BLOCK & thread.block_mask]
+                .slots[key % COUNTERS_PER_BLOCK];
 }
 
 static void add_to_site(table_ref ref, uint64_t hits, uint64_t bytes)
@@ -128,8 +169,7 @@ __attribute__((noinline)) static table_ref count_slowly(struct observer *observe
                                                         size_t bytes, bool in_scope)
 {
     if (thread.counters)
-        __builtin_prefetch(
-            site_table_at(agent.table, thread.counters[key % COUNTERS_PER_THREAD].site), 1);
+        __builtin_prefetch(site_table_at(agent.table, counter_for(key)->site), 1);
     table_ref ref = key_cache_find(key);
     if (!ref) {
         ref = identify(&observer->workspace, site, in_scope);
@@ -140,10 +180,12 @@ __attribute__((noinline)) static table_ref count_slowly(struct observer *observe
         add_to_site(ref, 1, bytes);
         return ref;
     }
-    struct table_counter *counter = &thread.counters[key % COUNTERS_PER_THREAD];
+    struct table_counter *counter = counter_for(key);
     struct table_counter evicted = *counter;
     *counter = (struct table_counter){key, bytes, 1, ref};
     add_to_site(evicted.site, evicted.hits, evicted.bytes);
+    if (observer->blocks == 1 && ++observer->evictions == CROWDED_EVICTIONS)
+        take_more_counters(observer);
     return ref;
 }
 
@@ -152,7 +194,7 @@ static inline table_ref count(struct observer *observer, const struct call_site 
                               size_t bytes, bool in_scope)
 {
     if (thread.counters) {
-        struct table_counter *counter = &thread.counters[key % COUNTERS_PER_THREAD];
+        struct table_counter *counter = counter_for(key);
         if (__builtin_expect(counter->key == key && counter->hits != UINT32_MAX, 1)) {
             counter->hits++;
             counter->bytes += bytes;

@@ -115,7 +115,7 @@ struct table_injection {
 };
 
 enum {
-    COUNTERS_PER_THREAD = 1024
+    COUNTERS_PER_BLOCK = 1024
 };
 
 /* A busy thread counts its latest sites here, so that threads share no cache line. */
@@ -126,7 +126,7 @@ struct table_counters {
         uint64_t bytes;
         uint32_t hits;
         table_ref site;
-    } slots[COUNTERS_PER_THREAD];
+    } slots[COUNTERS_PER_BLOCK];
 };
 
 /* A runtime that some process has attached to or declined. */

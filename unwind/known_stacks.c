@@ -16,14 +16,17 @@ _Static_assert(sizeof(struct known_stacks) <= KNOWN_STACKS_BYTES, "they fit thei
 struct known_stacks *known_stacks_create(void)
 {
     static atomic_int created;
-    if (created >= MOST_THREADS || created++ >= MOST_THREADS)
+    int number = created < MOST_THREADS ? created++ : MOST_THREADS;
+    if (number >= MOST_THREADS)
         return NULL;
-    return memory_map_huge(KNOWN_STACKS_BYTES);
+    /* Huge pages are resident as a whole, so only the first thread gets them. */
+    return (number == 0 ? memory_map_huge : memory_map_aligned)(KNOWN_STACKS_BYTES);
 }
 
 struct known_stack *known_stacks_forget(struct known_stacks *known)
 {
-    memset(known->by_id, 0, sizeof known->by_id);
+    if (known->used_grains)
+        memset(known->by_id, 0, sizeof known->by_id);
     known->used_grains = 1;
     struct known_stack *none = known_stacks_at(known, 0);
     *none = (struct known_stack){0};

@@ -19,7 +19,7 @@ void *memory_map(size_t size)
     return pages < 0 ? NULL : (void *)pages;
 }
 
-void *memory_map_huge(size_t size)
+void *memory_map_aligned(size_t size)
 {
     char *pages = memory_map(2 * size);
     if (!pages)
@@ -28,8 +28,15 @@ void *memory_map_huge(size_t size)
     if (before)
         memory_unmap(pages, before);
     memory_unmap(pages + before + size, size - before);
-    system_call(SYS_madvise, pages + before, size, MADV_HUGEPAGE);
     return pages + before;
+}
+
+void *memory_map_huge(size_t size)
+{
+    void *pages = memory_map_aligned(size);
+    if (pages)
+        system_call(SYS_madvise, pages, size, MADV_HUGEPAGE);
+    return pages;
 }
 
 void memory_unmap(void *pages, size_t size)

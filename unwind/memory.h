@@ -13,8 +13,11 @@ enum {
 /* Zeroed pages from the kernel, or null. */
 void *memory_map(size_t size);
 
-/* The same, in huge pages if the kernel grants them: for a table whose reads would otherwise each
- * miss the TLB. `size` is a power of two, at least HUGE_PAGE_BYTES, and also the alignment. */
+/* The same, at a multiple of `size`, which is a power of two. */
+void *memory_map_aligned(size_t size);
+
+/* As that, in huge pages if the kernel grants them: for a table whose reads would each miss the
+ * TLB. */
 void *memory_map_huge(size_t size);
 
 void memory_unmap(void *pages, size_t size);

@@ -55,7 +55,7 @@ void table_gather_counts(struct site_table *table)
                                                 sizeof(struct table_counters));
     for (guint i = 0; i < threads->len; i++) {
         const struct table_counters *counters = threads->pdata[i];
-        for (size_t slot = 0; slot < COUNTERS_PER_THREAD; slot++) {
+        for (size_t slot = 0; slot < COUNTERS_PER_BLOCK; slot++) {
             const struct table_counter *counter = &counters->slots[slot];
             struct table_site *site = table_record(table, counter->site, sizeof *site);
             if (site) {

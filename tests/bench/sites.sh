@@ -48,6 +48,10 @@ compare_threads() {
     least_of 3 "${sites[@]}" "$scaling" threads 2 $each
     echo "An allocation takes $one ns with one thread, and" \
         "$(calculate %.2f "$cpu * 1e9 / $each / 2 / $one") times that with two."
+    # Processors that share a core slow each other down whatever runs on them.
+    least_of 3 bash -c '"$@" & "$@"; wait' - "${sites[@]}" "$scaling" threads 1 $each
+    echo "In two processes that share nothing, it takes" \
+        "$(calculate %.2f "$cpu * 1e9 / $each / 2 / $one") times that."
 }
 
 # added_memory ARGUMENT...: the bytes that the agent adds. The program prints its resident KiB.
