@@ -41,12 +41,12 @@ struct known_stack {
 /* They are aligned to their size, so any stack leads to the rest. Huge pages spare the TLB.
  */
 struct known_stacks {
-    char arena[KNOWN_STACK_GRAINS * KNOWN_STACK_GRAIN];
     struct sighting {
         uint16_t tag;      /* more bits of the id */
         known_place place; /* 0 until the stack is seen again: most deep ones never are */
     } by_id[KNOWN_STACK_IDS];
     size_t used_grains;
+    _Alignas(KNOWN_STACK_GRAIN) char arena[KNOWN_STACK_GRAINS * KNOWN_STACK_GRAIN];
 };
 
 /* Null once as many threads have one as may. */
