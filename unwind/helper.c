@@ -9,9 +9,9 @@
  * busy before it gets them, and does without for a while when it keeps meeting new stacks. */
 enum {
     WALKS_OF_A_BUSY_THREAD = 16384,
-    WALKS_OF_A_PAUSE = 256,
-    MOST_DOUBT = 64,   /* a miss adds 1, */
-    DOUBT_PER_HIT = 8, /* and a run of hits takes away this much */
+    WALKS_OF_A_PAUSE = 128,
+    MOST_DOUBT = 16,   /* a miss adds 1, */
+    DOUBT_PER_HIT = 4, /* and a run of hits takes away this much */
 };
 
 struct helper {
