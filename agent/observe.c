@@ -101,10 +101,10 @@ static inline void leave(void)
 static void allocate_counters(struct observer *observer, uint32_t blocks)
 {
     struct site_table *table = agent.table;
-    struct table_counters *counters =
-        (table->counters_count += blocks) <= table->size / COUNTERS_SHARE / sizeof *counters
-            ? site_table_allocate(table, blocks * sizeof *counters)
-            : NULL;
+    uint32_t total = atomic_fetch_add(&table->counters_count, blocks) + blocks;
+    struct table_counters *counters = total <= table->size / COUNTERS_SHARE / sizeof *counters
+                                          ? site_table_allocate(table, blocks * sizeof *counters)
+                                          : NULL;
     if (!counters)
         return;
     for (uint32_t i = 0; i < blocks; i++)
