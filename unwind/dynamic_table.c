@@ -2,14 +2,13 @@
  * since it serves to find out which of that is wrapped. */
 #include "dynamic_table.h"
 
-#include "memory.h"
 #include "system_call.h"
 
 #include <sys/mman.h>
 
-enum {
-    VERSION_HIDDEN = 0x8000
-};
+/* Sets `to` from `*from`, which lies in the module. False if that is unreadable. */
+#define LOAD(table, to, from)                                                                      \
+    ((table)->copy ? (table)->copy(&(to), (uintptr_t)(from), sizeof(to)) : ((to) = *(from), true))
 
 static const Elf64_Dyn *dynamic_section(const struct dynamic_table *table)
 {
@@ -19,20 +18,27 @@ static const Elf64_Dyn *dynamic_section(const struct dynamic_table *table)
     return NULL;
 }
 
-struct dynamic_table dynamic_table_of(uintptr_t bias, const Elf64_Phdr *segments, size_t count)
+struct dynamic_table dynamic_table_guarded(uintptr_t bias, const Elf64_Phdr *segments, size_t count,
+                                           memory_copier *copy)
 {
-    struct dynamic_table table = {.bias = bias, .segments = segments, .segment_count = count};
+    struct dynamic_table table = {
+        .bias = bias, .segments = segments, .segment_count = count, .copy = copy};
+    table.entries = dynamic_section(&table);
     size_t relocations = 0, relative = 0;
-    for (const Elf64_Dyn *entry = dynamic_section(&table); entry && entry->d_tag; entry++) {
+    Elf64_Dyn entry;
+    for (const Elf64_Dyn *at = table.entries; at && LOAD(&table, entry, at) && entry.d_tag; at++) {
         /* The loader has added the bias, unless the section is read-only. */
-        uintptr_t value = entry->d_un.d_val;
+        uintptr_t value = entry.d_un.d_val;
         void *address = (void *)(value < bias ? value + bias : value);
-        switch (entry->d_tag) {
+        switch (entry.d_tag) {
         case DT_SYMTAB:
             table.symbols = address;
             break;
         case DT_STRTAB:
             table.strings = address;
+            break;
+        case DT_STRSZ:
+            table.strings_size = value;
             break;
         case DT_VERSYM:
             table.versions = address;
@@ -69,6 +75,11 @@ struct dynamic_table dynamic_table_of(uintptr_t bias, const Elf64_Phdr *segments
     return table;
 }
 
+struct dynamic_table dynamic_table_of(uintptr_t bias, const Elf64_Phdr *segments, size_t count)
+{
+    return dynamic_table_guarded(bias, segments, count, NULL);
+}
+
 struct dynamic_table dynamic_table_at(uintptr_t bias, const Elf64_Ehdr *header)
 {
     if (header->e_ident[EI_MAG0] != ELFMAG0 || header->e_ident[EI_MAG1] != ELFMAG1 ||
@@ -78,55 +89,77 @@ struct dynamic_table dynamic_table_at(uintptr_t bias, const Elf64_Ehdr *header)
     return dynamic_table_of(bias, segments, header->e_phnum);
 }
 
-static bool is_same_name(const char *one, const char *other)
+static bool has_name(const struct dynamic_table *table, const Elf64_Sym *symbol, const char *name)
 {
-    while (*one && *one == *other)
-        one++, other++;
-    return *one == *other;
+    char letter;
+    for (const char *own = table->strings + symbol->st_name;
+         LOAD(table, letter, own) && letter == *name; own++, name++)
+        if (!letter)
+            return true;
+    return false;
 }
 
-static bool defines(const struct dynamic_table *table, uint32_t index, const char *name)
+static bool defines(const struct dynamic_table *table, size_t index, const char *name)
 {
-    const Elf64_Sym *symbol = &table->symbols[index];
-    return symbol->st_shndx != SHN_UNDEF &&
-           !(table->versions && table->versions[index] & VERSION_HIDDEN) &&
-           is_same_name(table->strings + symbol->st_name, name);
+    Elf64_Sym symbol;
+    Elf64_Half version = 0;
+    return LOAD(table, symbol, &table->symbols[index]) && symbol.st_shndx != SHN_UNDEF &&
+           (!table->versions || LOAD(table, version, &table->versions[index])) &&
+           !(version & VERSION_HIDDEN) && has_name(table, &symbol, name);
 }
 
+/* An unreadable word counts as 0. */
+static uint32_t word_at(const struct dynamic_table *table, const uint32_t *words, size_t index)
+{
+    uint32_t word;
+    return LOAD(table, word, &words[index]) ? word : 0;
+}
+
+/* The symbols from `first_symbol` on are sorted by bucket. A bucket holds the number of its first
+ * symbol, or 0. Each of those symbols has a word in `hashes`, which is odd if it ends its bucket.
+ */
 struct gnu_hash {
     uint32_t bucket_count, first_symbol;
-    const uint32_t *buckets, *chains;
+    const uint32_t *buckets, *hashes;
 };
 
-static struct gnu_hash gnu_hash_of(const uint32_t *words)
+static struct gnu_hash gnu_hash_of(const struct dynamic_table *table)
 {
-    const uint32_t *buckets = words + 4 + words[2] * (sizeof(Elf64_Addr) / sizeof *words);
-    return (struct gnu_hash){words[0], words[1], buckets, buckets + words[0]};
+    const uint32_t *header = table->gnu_hash;
+    struct gnu_hash index = {word_at(table, header, 0), word_at(table, header, 1), NULL, NULL};
+    size_t filter_words = word_at(table, header, 2) * (sizeof(Elf64_Addr) / sizeof *header);
+    index.buckets = header + 4 + filter_words;
+    index.hashes = index.buckets + index.bucket_count;
+    return index;
+}
+
+/* Whether a symbol follows in the same bucket, and what is being read is still a table. */
+static bool bucket_goes_on(uint32_t hash)
+{
+    return hash && !(hash & 1);
 }
 
 static Elf64_Sym *find_by_gnu_hash(const struct dynamic_table *table, const char *name)
 {
-    struct gnu_hash index = gnu_hash_of(table->gnu_hash);
-    uint32_t hash = 5381;
+    struct gnu_hash index = gnu_hash_of(table);
+    uint32_t wanted = 5381;
     for (const char *letter = name; *letter; letter++)
-        hash = hash * 33 + (uint8_t)*letter;
-    uint32_t i = index.bucket_count ? index.buckets[hash % index.bucket_count] : 0;
-    for (bool last = i == 0; !last; i++) {
-        uint32_t chain = index.chains[i - index.first_symbol];
-        if ((chain | 1) == (hash | 1) && defines(table, i, name))
+        wanted = wanted * 33 + (uint8_t)*letter;
+    size_t i = index.bucket_count ? word_at(table, index.buckets, wanted % index.bucket_count) : 0;
+    for (bool more = i != 0; more; i++) {
+        uint32_t hash = word_at(table, index.hashes, i - index.first_symbol);
+        if ((hash | 1) == (wanted | 1) && defines(table, i, name))
             return &table->symbols[i];
-        last = chain & 1;
+        more = bucket_goes_on(hash);
     }
     return NULL;
 }
 
 Elf64_Sym *dynamic_table_find(const struct dynamic_table *table, const char *name)
 {
-    if (!table->symbols)
-        return NULL;
-    if (table->gnu_hash)
+    if (table->symbols && table->gnu_hash)
         return find_by_gnu_hash(table, name);
-    for (uint32_t i = 1; i < dynamic_table_size(table); i++)
+    for (size_t i = 1; i < dynamic_table_size(table); i++)
         if (defines(table, i, name))
             return &table->symbols[i];
     return NULL;
@@ -135,26 +168,32 @@ Elf64_Sym *dynamic_table_find(const struct dynamic_table *table, const char *nam
 void *dynamic_table_address(const struct dynamic_table *table, const char *name)
 {
     const Elf64_Sym *symbol = dynamic_table_find(table, name);
-    return symbol ? (void *)(table->bias + symbol->st_value) : NULL;
+    Elf64_Addr value;
+    return symbol && LOAD(table, value, &symbol->st_value) ? (void *)(table->bias + value) : NULL;
+}
+
+static size_t size_by_gnu_hash(const struct dynamic_table *table)
+{
+    struct gnu_hash index = gnu_hash_of(table);
+    uint32_t last = 0;
+    for (size_t bucket = index.bucket_count; bucket > 0 && !last; bucket--)
+        if (!LOAD(table, last, &index.buckets[bucket - 1]))
+            return 0;
+    if (!last)
+        return index.first_symbol;
+    while (bucket_goes_on(word_at(table, index.hashes, last - index.first_symbol)))
+        last++;
+    return (size_t)last + 1;
 }
 
 size_t dynamic_table_size(const struct dynamic_table *table)
 {
     if (!table->symbols)
         return 0;
-    if (!table->gnu_hash)
-        return table->hash ? table->hash[1] : 0;
-
-    /* The chain that starts last ends the table. */
-    struct gnu_hash index = gnu_hash_of(table->gnu_hash);
-    uint32_t last = 0;
-    for (uint32_t i = 0; i < index.bucket_count; i++)
-        last = index.buckets[i] > last ? index.buckets[i] : last;
-    if (last == 0)
-        return index.first_symbol;
-    while (!(index.chains[last - index.first_symbol] & 1))
-        last++;
-    return last + 1;
+    size_t size = table->gnu_hash ? size_by_gnu_hash(table) : word_at(table, table->hash, 1);
+    /* What has taken an unloaded module's place can claim any size. */
+    Elf64_Addr last;
+    return size && LOAD(table, last, &table->symbols[size - 1].st_value) ? size : 0;
 }
 
 static int protection_at(const struct dynamic_table *table, uintptr_t address)

@@ -2,15 +2,24 @@
  * it takes no lock, leaves dlerror alone and ignores scopes. */
 #pragma once
 
+#include "memory.h"
+
 #include <link.h>
-#include <stdbool.h>
+
+/* In .gnu.version, the mark of a version that the linker no longer offers. */
+enum {
+    VERSION_HIDDEN = 0x8000
+};
 
 struct dynamic_table {
     uintptr_t bias;
     const Elf64_Phdr *segments;
     size_t segment_count;
-    Elf64_Sym *symbols; /* null if the module has no usable table */
+    memory_copier *copy;      /* reads the module; null if plain loads will do */
+    const Elf64_Dyn *entries; /* the dynamic section */
+    Elf64_Sym *symbols;       /* null if the module has no usable table */
     const char *strings;
+    size_t strings_size;
     const Elf64_Half *versions;
     const uint32_t *gnu_hash, *hash;
     const Elf64_Rela *relocations; /* those that name a symbol, outside the PLT */
@@ -20,6 +29,11 @@ struct dynamic_table {
 };
 
 struct dynamic_table dynamic_table_of(uintptr_t bias, const Elf64_Phdr *segments, size_t count);
+
+/* For a module that another thread may unload. The functions that search or measure this table
+ * read through `copy`, and so must whoever follows its pointers. `segments` must last. */
+struct dynamic_table dynamic_table_guarded(uintptr_t bias, const Elf64_Phdr *segments, size_t count,
+                                           memory_copier *copy);
 
 /* For the module whose ELF header is mapped at `header`. */
 struct dynamic_table dynamic_table_at(uintptr_t bias, const Elf64_Ehdr *header);

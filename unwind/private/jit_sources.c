@@ -1,7 +1,6 @@
 /* Everything in the process that can describe generated code. */
 #include "jit_sources.h"
 
-#include "dynamic_section.h"
 #include "libgcc_frames.h"
 #include "loaded_objects.h"
 #include "modules.h"
@@ -82,8 +81,7 @@ static void search_module(void *unused, const struct module *module)
     (void)unused;
     uintptr_t descriptor = module_find_variable(module, "__jit_debug_descriptor");
     if (!descriptor) /* the name that runtime/debuginfo uses beside a JIT in the program */
-        descriptor = dynamic_section_find(module_data_of(module)->dynamic_section, module->bias,
-                                          "_Z22__jit_debug_descriptor");
+        descriptor = module_find_export(module, "_Z22__jit_debug_descriptor");
     if (descriptor)
         add_source(module, descriptor + JIT_FIRST_ENTRY_OFFSET, sizeof descriptor, descriptor);
     if (strncmp(basename(module->path), "libgcc_s", strlen("libgcc_s")) == 0)

@@ -2,7 +2,6 @@
 #include "loaded_objects.h"
 
 #include "debugdata.h"
-#include "dynamic_section.h"
 #include "elf_sections.h"
 #include "files.h"
 #include "module_file.h"
@@ -78,7 +77,7 @@ uintptr_t module_find_variable(const struct module *module, const char *name)
     if (known)
         return known->address;
 
-    uintptr_t address = dynamic_section_find(data->dynamic_section, module->bias, name);
+    uintptr_t address = module_find_export(module, name);
     if (!address)
         address = find_hidden_variable(module, name);
     size_t name_size = strlen(name) + 1;

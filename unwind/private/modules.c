@@ -1,7 +1,6 @@
 /* Discovers modules through _dl_find_object, which takes no lock, and looks things up in them. */
 #include "modules.h"
 
-#include "dynamic_section.h"
 #include "maps.h"
 #include "module_identity.h"
 #include "private_library.h"
@@ -128,7 +127,6 @@ static bool describe(struct module_data *data, const struct dl_find_object *foun
     module->bias = link.l_addr;
     module->start = (uintptr_t)found->dlfo_map_start;
     module->end = (uintptr_t)found->dlfo_map_end;
-    data->dynamic_section = (uintptr_t)link.l_ld;
     data->file = (struct elf_tables){.module = module, .bias = module->bias};
     if (!(data->loader_name = copy_string((uintptr_t)link.l_name, copy)) ||
         !copy_segments(data, startup, copy))
@@ -196,11 +194,35 @@ enum lookup module_find_fde(const struct module *module, uintptr_t address, stru
     return elf_tables_find_fde(&module_data_of(module)->file, address, fde);
 }
 
+static struct dynamic_table dynamic_table_of_module(const struct module_data *data)
+{
+    return dynamic_table_guarded(data->module.bias, data->segments, data->segment_count,
+                                 memory_copy);
+}
+
+uintptr_t module_find_export(const struct module *module, const char *name)
+{
+    struct dynamic_table table = dynamic_table_of_module(module_data_of(module));
+    return (uintptr_t)dynamic_table_address(&table, name);
+}
+
+/* The copy is kept, so it counts only if the module was there both before and after. */
+static void read_loaded_symbols(struct module_data *data)
+{
+    if (!module_is_loaded(&data->module))
+        return;
+    struct dynamic_table table = dynamic_table_of_module(data);
+    symbol_table_read_loaded(&data->loaded_symbols, &table);
+    if (!module_is_loaded(&data->module))
+        symbol_table_free(&data->loaded_symbols);
+}
+
 bool module_find_symbol(const struct module *module, uintptr_t address, struct found_symbol *found)
 {
     struct module_data *data = module_data_of(module);
     if (elf_tables_find_symbol(&data->file, address, found))
         return true;
-    return !data->file.symbols.names && module_is_loaded(module) &&
-           dynamic_section_function_at(data->dynamic_section, module->bias, address, found);
+    if (!data->file.symbols.names && !data->loaded_symbols.names)
+        read_loaded_symbols(data);
+    return symbol_table_find(&data->loaded_symbols, address, found);
 }

@@ -10,7 +10,6 @@ struct module_data {
     struct module module;
     struct module_data *older;
     char *loader_name;
-    uintptr_t dynamic_section;
     ElfW(Phdr) * segments;
     size_t segment_count;
 
@@ -18,6 +17,7 @@ struct module_data {
     struct frame_header eh_frame_header;
     bool has_read_header;
     struct elf_tables file;
+    struct symbol_table loaded_symbols; /* read only if the file gives none */
     struct known_variable *variables;
 };
 
@@ -44,5 +44,8 @@ bool module_is_whole(const struct module *module);
 /* The first looks only in memory. The second goes on to the module's files. */
 enum lookup module_find_loaded_fde(const struct module *module, uintptr_t address, struct fde *fde);
 enum lookup module_find_fde(const struct module *module, uintptr_t address, struct fde *fde);
+
+/* The address of a symbol that the module exports, or 0. Another thread may be unloading it. */
+uintptr_t module_find_export(const struct module *module, const char *name);
 
 bool module_find_symbol(const struct module *module, uintptr_t address, struct found_symbol *found);

@@ -4,7 +4,7 @@
 #include "startup_objects.h"
 
 #include "array.h"
-#include "dynamic_section.h"
+#include "dynamic_table.h"
 
 #include <string.h>
 #include <sys/auxv.h>
@@ -12,12 +12,9 @@
 static struct dl_phdr_info *objects;
 static size_t count;
 
-static const ElfW(Dyn) * dynamic_section_of(const struct dl_phdr_info *object)
+static struct dynamic_table table_of(const struct dl_phdr_info *object)
 {
-    for (size_t i = 0; i < object->dlpi_phnum; i++)
-        if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
-            return (const ElfW(Dyn) *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
-    return NULL;
+    return dynamic_table_of(object->dlpi_addr, object->dlpi_phdr, object->dlpi_phnum);
 }
 
 void startup_objects_note(const struct dl_phdr_info *object)
@@ -36,15 +33,12 @@ static size_t index_of_needed(const char *needed)
 
 static size_t last_needed_by(const struct dl_phdr_info *object)
 {
-    const ElfW(Dyn) *dynamic = dynamic_section_of(object);
-    const char *names = NULL;
-    for (const ElfW(Dyn) *entry = dynamic; entry && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_STRTAB)
-            names = (const char *)dynamic_address(entry->d_un.d_ptr, object->dlpi_addr);
-
+    struct dynamic_table table = table_of(object);
     size_t last = 0;
-    for (const ElfW(Dyn) *entry = dynamic; names && entry->d_tag != DT_NULL; entry++) {
-        size_t index = entry->d_tag == DT_NEEDED ? index_of_needed(names + entry->d_un.d_val) : 0;
+    for (const ElfW(Dyn) *entry = table.entries; table.strings && entry->d_tag != DT_NULL;
+         entry++) {
+        size_t index =
+            entry->d_tag == DT_NEEDED ? index_of_needed(table.strings + entry->d_un.d_val) : 0;
         last = index > last ? index : last;
     }
     return last;
@@ -64,7 +58,7 @@ const struct dl_phdr_info *startup_objects_find(const void *dynamic_section, boo
 {
     for (size_t i = 0; i < count; i++) {
         *is_program = i == 0;
-        if (dynamic_section_of(&objects[i]) == dynamic_section)
+        if (table_of(&objects[i]).entries == dynamic_section)
             return &objects[i];
     }
     *is_program = false;

@@ -2,39 +2,19 @@
 #include "symbol_table.h"
 
 #include "array.h"
+#include "elf_sections.h"
 
-#include <gelf.h>
-#include <limits.h>
 #include <string.h>
 
-/* A symbol section with its strings. */
-struct symbol_section {
-    Elf_Data *symbols, *names;
+/* The private library opens only 64-bit files, so their symbols can be read as arrays. */
+struct symbol_source {
+    const Elf64_Sym *symbols;
+    size_t count;
+    const Elf64_Versym *versions;
+    size_t version_count;
+    Elf *elf; /* null for a loaded module */
+    uintptr_t bias;
 };
-
-static bool open_section(Elf *elf, GElf_Word type, struct symbol_section *found)
-{
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (!gelf_getshdr(section, &header) || header.sh_type != type)
-            continue;
-        found->symbols = elf_getdata(section, NULL);
-        found->names = elf_rawdata(elf_getscn(elf, header.sh_link), NULL);
-        return found->symbols && found->symbols->d_buf && found->names && found->names->d_buf &&
-               found->names->d_size &&
-               ((const char *)found->names->d_buf)[found->names->d_size - 1] == '\0';
-    }
-    return false;
-}
-
-/* Public names before weak and local ones, and `read` before `__read`. */
-static uint8_t rank_of(const GElf_Sym *symbol, const char *name)
-{
-    bool is_glibc_alias = strncmp(name, "__GI_", strlen("__GI_")) == 0;
-    size_t underscores = is_glibc_alias ? 3 : strspn(name, "_");
-    return (uint8_t)((GELF_ST_BIND(symbol->st_info) == STB_LOCAL ? 4 : 0) +
-                     (underscores < 3 ? underscores : 3));
-}
 
 /* In an object file, as JITs register them, a symbol counts from its section. */
 static uintptr_t base_of(Elf *elf, const GElf_Sym *symbol, uintptr_t bias)
@@ -51,7 +31,11 @@ static uintptr_t base_of(Elf *elf, const GElf_Sym *symbol, uintptr_t bias)
 static int compare_symbols(const void *left, const void *right)
 {
     const struct symbol *a = left, *b = right;
-    return a->start != b->start ? (a->start > b->start) - (a->start < b->start) : a->rank - b->rank;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    if (a->is_unsized != b->is_unsized)
+        return a->is_unsized ? 1 : -1;
+    return alias_compare(&a->alias, &b->alias);
 }
 
 static void sort_and_drop_aliases(struct symbol_table *table)
@@ -66,30 +50,72 @@ static void sort_and_drop_aliases(struct symbol_table *table)
     table->count = kept;
 }
 
-void symbol_table_read(struct symbol_table *table, Elf *elf, uintptr_t bias)
+/* The table has its names already. */
+static void add_functions(struct symbol_table *table, const struct symbol_source *source)
 {
-    struct symbol_section section;
-    if ((!open_section(elf, SHT_SYMTAB, &section) && !open_section(elf, SHT_DYNSYM, &section)) ||
-        !(table->names = malloc(section.names->d_size)))
-        return;
-    table->names_size = section.names->d_size;
-    memcpy(table->names, section.names->d_buf, table->names_size);
-
-    GElf_Sym entry;
-    for (int i = 0; i < INT_MAX && gelf_getsym(section.symbols, i, &entry); i++) {
-        int type = GELF_ST_TYPE(entry.st_info);
-        if ((type != STT_FUNC && type != STT_GNU_IFUNC) || entry.st_shndx == SHN_UNDEF ||
-            entry.st_name >= table->names_size || !table->names[entry.st_name])
+    for (size_t i = 0; i < source->count; i++) {
+        const Elf64_Sym *entry = &source->symbols[i];
+        int type = ELF64_ST_TYPE(entry->st_info);
+        if ((type != STT_FUNC && type != STT_GNU_IFUNC) || entry->st_shndx == SHN_UNDEF ||
+            entry->st_name >= table->names_size || !table->names[entry->st_name])
             continue;
-        uintptr_t start = base_of(elf, &entry, bias) + entry.st_value;
-        /* A symbol without a size vouches only for its first byte. */
-        struct symbol symbol = {start, start + (entry.st_size ? entry.st_size : 1), entry.st_name,
-                                rank_of(&entry, table->names + entry.st_name)};
-        symbol.rank |= entry.st_size ? 0 : 0x80;
+        uintptr_t start = base_of(source->elf, entry, source->bias) + entry->st_value;
+        struct symbol symbol = {
+            .start = start,
+            /* A symbol without a size vouches only for its first byte. */
+            .end = start + (entry->st_size ? entry->st_size : 1),
+            .alias = alias_of(entry, table->names + entry->st_name,
+                              i < source->version_count ? source->versions[i] : 0),
+            .is_unsized = entry->st_size == 0,
+        };
         if (symbol.start < symbol.end && !ARRAY_APPEND(table->symbols, table->count, symbol))
             break;
     }
     sort_and_drop_aliases(table);
+}
+
+void symbol_table_read(struct symbol_table *table, Elf *elf, uintptr_t bias)
+{
+    struct elf_symbols data;
+    if ((!elf_symbols_open(&data, elf, SHT_SYMTAB) && !elf_symbols_open(&data, elf, SHT_DYNSYM)) ||
+        !(table->names = malloc(data.names->d_size)))
+        return;
+    table->names_size = data.names->d_size;
+    memcpy(table->names, data.names->d_buf, table->names_size);
+    struct symbol_source source = {.symbols = data.symbols->d_buf,
+                                   .count = data.symbols->d_size / sizeof(Elf64_Sym),
+                                   .elf = elf,
+                                   .bias = bias};
+    if (data.versions) {
+        source.versions = data.versions->d_buf;
+        source.version_count = data.versions->d_size / sizeof(Elf64_Versym);
+    }
+    add_functions(table, &source);
+}
+
+/* Null if it cannot be read. */
+static void *copy_of(const void *from, size_t size)
+{
+    void *copy = from && size - 1 < LARGEST_SECTION ? malloc(size) : NULL;
+    if (copy && memory_copy(copy, (uintptr_t)from, size))
+        return copy;
+    free(copy);
+    return NULL;
+}
+
+void symbol_table_read_loaded(struct symbol_table *table, const struct dynamic_table *loaded)
+{
+    size_t count = dynamic_table_size(loaded);
+    Elf64_Sym *symbols = copy_of(loaded->symbols, count * sizeof *symbols);
+    Elf64_Versym *versions = copy_of(loaded->versions, count * sizeof *versions);
+    if (symbols && (table->names = copy_of(loaded->strings, loaded->strings_size))) {
+        table->names_size = loaded->strings_size;
+        table->names[table->names_size - 1] = '\0';
+        add_functions(table, &(struct symbol_source){symbols, count, versions, versions ? count : 0,
+                                                     .bias = loaded->bias});
+    }
+    free(versions);
+    free(symbols);
 }
 
 void symbol_table_free(struct symbol_table *table)
@@ -113,20 +139,20 @@ bool symbol_table_find(const struct symbol_table *table, uintptr_t address,
                                                          sizeof *symbol, compare_with_symbol)
                                                : NULL;
     if (symbol)
-        *found = (struct found_symbol){table->names + symbol->name, symbol->start};
+        *found = (struct found_symbol){symbol->alias.name, symbol->start};
     return symbol != NULL;
 }
 
 uintptr_t elf_find_variable(Elf *elf, const char *name)
 {
-    struct symbol_section section;
-    if (!open_section(elf, SHT_SYMTAB, &section))
+    struct elf_symbols data;
+    if (!elf_symbols_open(&data, elf, SHT_SYMTAB))
         return 0;
-    GElf_Sym entry;
-    for (int i = 0; i < INT_MAX && gelf_getsym(section.symbols, i, &entry); i++)
-        if (GELF_ST_TYPE(entry.st_info) == STT_OBJECT && entry.st_shndx != SHN_UNDEF &&
-            entry.st_name < section.names->d_size &&
-            strcmp((const char *)section.names->d_buf + entry.st_name, name) == 0)
-            return entry.st_value;
+    const Elf64_Sym *symbols = data.symbols->d_buf;
+    for (size_t i = 0; i < data.symbols->d_size / sizeof *symbols; i++)
+        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_OBJECT && symbols[i].st_shndx != SHN_UNDEF &&
+            symbols[i].st_name < data.names->d_size &&
+            strcmp((const char *)data.names->d_buf + symbols[i].st_name, name) == 0)
+            return symbols[i].st_value;
     return 0;
 }

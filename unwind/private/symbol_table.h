@@ -1,15 +1,16 @@
 /* An ELF file's function symbols, sorted by address. */
 #pragma once
 
-#include <libelf.h>
-#include <stdbool.h>
+#include "dynamic_table.h"
+#include "elf_symbols.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
 struct symbol {
     uintptr_t start, end;
-    size_t name;  /* an offset in the table's names */
-    uint8_t rank; /* among aliases; the lowest is shown */
+    struct alias alias; /* its name lies among the table's names */
+    bool is_unsized;
 };
 
 struct symbol_table {
@@ -21,6 +22,10 @@ struct symbol_table {
 
 /* Reads .symtab, or else .dynsym. Damage leaves the table with fewer symbols. */
 void symbol_table_read(struct symbol_table *table, Elf *elf, uintptr_t bias);
+
+/* Copies a loaded module's .dynsym, which is there even when its file is gone. */
+void symbol_table_read_loaded(struct symbol_table *table, const struct dynamic_table *loaded);
+
 void symbol_table_free(struct symbol_table *table);
 
 struct found_symbol {

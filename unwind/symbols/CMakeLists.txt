@@ -1,6 +1,7 @@
 shake_component(shake_symbols
   debug_search.c dwarf_sections.c function_symbols.c object_file.c range_index.c readable_name.c
-  source_index.c source_unit.c symbolizer.c ../debugdata.c)
+  source_index.c source_unit.c symbolizer.c
+  ../debug_paths.c ../debugdata.c ../elf_symbols.c)
 target_include_directories(shake_symbols PUBLIC .. PRIVATE x86_64)
 target_link_libraries(shake_symbols PUBLIC shake_unwind_headers
   PRIVATE PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA PkgConfig::LIBDEFLATE shake_libiberty)

@@ -1,17 +1,15 @@
 /* Looks for debug files by build id, by name and on debuginfod servers, and checks each one. */
 #include "debug_search.h"
 
+#include "debug_paths.h"
+
 #include <dlfcn.h>
 #include <elfutils/libdwelf.h>
-#include <limits.h>
 #include <lzma.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define DEBUG_ROOT "/usr/lib/debug"
 
 /* A file must have the build id, or where there is none, the checksum of a debug link. */
 struct wanted {
@@ -31,26 +29,16 @@ static bool keep_if_wanted(struct object_file *file, const struct wanted *wanted
     return matches;
 }
 
-__attribute__((format(printf, 3, 4))) static bool
-try_path(struct object_file *found, const struct wanted *wanted, const char *format, ...)
+static bool try_path(struct object_file *found, const struct wanted *wanted, const char *path)
 {
-    char path[PATH_MAX];
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(path, sizeof path, format, arguments);
-    va_end(arguments);
-    return length < PATH_MAX && object_file_open(found, path) && keep_if_wanted(found, wanted);
+    return object_file_open(found, path) && keep_if_wanted(found, wanted);
 }
 
 static bool try_build_id(struct object_file *found, struct build_id id)
 {
-    if (id.size < 2 || id.size > BUILD_ID_MAX)
-        return false;
-    char hex[2 * BUILD_ID_MAX + 1];
-    for (size_t i = 0; i < id.size; i++)
-        snprintf(hex + 2 * i, 3, "%02x", id.bytes[i]);
-    return try_path(found, &(struct wanted){.id = id}, DEBUG_ROOT "/.build-id/%.2s/%s.debug", hex,
-                    hex + 2);
+    char path[PATH_MAX];
+    return debug_path_by_build_id(path, id.bytes, id.size) &&
+           try_path(found, &(struct wanted){.id = id}, path);
 }
 
 /* The client library brings libcurl and a TLS library with it, so it is loaded only on demand. */
@@ -83,25 +71,16 @@ static bool try_debuginfod(struct object_file *found, struct build_id id)
     return opened && keep_if_wanted(found, &(struct wanted){.id = id});
 }
 
-static int folder_length(const char *absolute_path)
-{
-    return (int)(strrchr(absolute_path, '/') - absolute_path);
-}
-
 static bool try_debug_link(struct object_file *found, const struct object_file *module,
                            struct build_id id)
 {
     struct wanted wanted = {.id = id};
-    const char *path = module->path;
-    const char *name = path ? dwelf_elf_gnu_debuglink(module->elf, &wanted.checksum) : NULL;
-    if (!name)
-        return false;
-    int folder = folder_length(path);
-    /* A link may have the module's own name, and the module has the right build id too. */
-    bool is_module = strcmp(name, path + folder + 1) == 0;
-    return (!is_module && try_path(found, &wanted, "%.*s/%s", folder, path, name)) ||
-           try_path(found, &wanted, "%.*s/.debug/%s", folder, path, name) ||
-           try_path(found, &wanted, DEBUG_ROOT "%.*s/%s", folder, path, name);
+    const char *name = module->path ? dwelf_elf_gnu_debuglink(module->elf, &wanted.checksum) : NULL;
+    char path[PATH_MAX];
+    for (size_t place = 0; name && place < DEBUG_LINK_PLACES; place++)
+        if (debug_path_by_link(path, module->path, name, place) && try_path(found, &wanted, path))
+            return true;
+    return false;
 }
 
 bool debug_search_split(struct object_file *found, const struct object_file *module,
@@ -111,13 +90,23 @@ bool debug_search_split(struct object_file *found, const struct object_file *mod
            try_debuginfod(found, id);
 }
 
+/* A relative name counts from the folder of the file that has it. */
+static bool try_name(struct object_file *found, const char *owner, const char *name,
+                     struct build_id id)
+{
+    struct wanted wanted = {.id = id};
+    if (name[0] == '/')
+        return try_path(found, &wanted, name);
+    char path[PATH_MAX];
+    return owner &&
+           snprintf(path, sizeof path, "%.*s/%s", (int)(strrchr(owner, '/') - owner), owner, name) <
+               PATH_MAX &&
+           try_path(found, &wanted, path);
+}
+
 bool debug_search_shared(struct object_file *found, const struct object_file *debug,
                          const char *name, struct build_id id)
 {
-    struct wanted wanted = {.id = id};
-    const char *path = debug->path;
-    bool found_by_name = name[0] == '/' ? try_path(found, &wanted, "%s", name)
-                                        : path && try_path(found, &wanted, "%.*s/%s",
-                                                           folder_length(path), path, name);
-    return found_by_name || try_build_id(found, id) || try_debuginfod(found, id);
+    return try_name(found, debug->path, name, id) || try_build_id(found, id) ||
+           try_debuginfod(found, id);
 }

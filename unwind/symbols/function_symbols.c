@@ -2,30 +2,22 @@
 #include "function_symbols.h"
 
 #include "array.h"
+#include "elf_symbols.h"
 #include "readable_name.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct function_symbol {
-    const char *raw_name;
+    struct alias alias;
     char *function, *symbol; /* made on first use; `symbol` only if it differs */
-    bool is_local;
-    bool is_old_version; /* kept only for programs that were linked long ago */
     bool is_unsized;
-};
-
-/* In .gnu.version, the mark of a version that the linker no longer offers. */
-enum {
-    VERSION_HIDDEN = 0x8000
 };
 
 /* One symbol table, while it is being read. */
 struct table_reader {
     Elf *elf;
-    Elf_Data *strings;
-    Elf_Data *versions; /* null unless it is .dynsym */
-    bool is_complete;   /* it is .symtab, so a function ends before the next symbol */
+    struct elf_symbols data;
+    bool is_complete; /* it is .symtab, so a function ends before the next symbol */
     bool is_relocatable;
     bool has_thumb_bit;
 };
@@ -62,9 +54,9 @@ static void add_symbol(struct function_symbols *table, const struct table_reader
                        const GElf_Sym *symbol, int number)
 {
     if (symbol->st_shndx == SHN_UNDEF || !symbol->st_name ||
-        symbol->st_name >= reader->strings->d_size)
+        symbol->st_name >= reader->data.names->d_size)
         return;
-    const char *name = (const char *)reader->strings->d_buf + symbol->st_name;
+    const char *name = (const char *)reader->data.names->d_buf + symbol->st_name;
     int type = GELF_ST_TYPE(symbol->st_info);
     struct indexed_range extent;
     if ((type != STT_FUNC && type != STT_GNU_IFUNC && !is_code_label(symbol, name)) ||
@@ -75,46 +67,31 @@ static void add_symbol(struct function_symbols *table, const struct table_reader
         !range_index_add(&table->by_address, extent.start, extent.end, (uint32_t)table->count))
         return;
     GElf_Versym version = 0;
-    gelf_getversym(reader->versions, number, &version);
+    gelf_getversym(reader->data.versions, number, &version);
     table->symbols[table->count++] = (struct function_symbol){
-        .raw_name = name,
-        .is_local = GELF_ST_BIND(symbol->st_info) == STB_LOCAL,
-        .is_old_version = version & VERSION_HIDDEN,
+        .alias = alias_of(symbol, name, version),
         .is_unsized = symbol->st_size == 0,
     };
 }
 
-static bool is_string_table(const Elf_Data *data)
+static void add_table(struct function_symbols *table, const struct object_file *file,
+                      GElf_Word type)
 {
-    return data && data->d_buf && data->d_size && !((char *)data->d_buf)[data->d_size - 1];
+    GElf_Ehdr header;
+    struct table_reader reader = {.elf = file->elf, .is_complete = type == SHT_SYMTAB};
+    if (!gelf_getehdr(file->elf, &header) || !elf_symbols_open(&reader.data, file->elf, type))
+        return;
+    reader.is_relocatable = header.e_type == ET_REL;
+    reader.has_thumb_bit = header.e_machine == EM_ARM;
+    GElf_Sym symbol;
+    for (int number = 1; gelf_getsym(reader.data.symbols, number, &symbol); number++)
+        add_symbol(table, &reader, &symbol, number);
 }
 
 void function_symbols_add(struct function_symbols *table, const struct object_file *file)
 {
-    GElf_Ehdr file_header;
-    if (!gelf_getehdr(file->elf, &file_header))
-        return;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) ||
-            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
-            continue;
-        struct table_reader reader = {
-            .elf = file->elf,
-            .strings = elf_getdata(elf_getscn(file->elf, header.sh_link), NULL),
-            .is_complete = header.sh_type == SHT_SYMTAB,
-            .is_relocatable = object_file_is_relocatable(file),
-            .has_thumb_bit = file_header.e_machine == EM_ARM,
-        };
-        if (!reader.is_complete)
-            reader.versions = elf_getdata(object_file_section(file, ".gnu.version"), NULL);
-        if (!is_string_table(reader.strings))
-            continue;
-        Elf_Data *symbols = elf_getdata(section, NULL);
-        GElf_Sym symbol;
-        for (int number = 1; gelf_getsym(symbols, number, &symbol); number++)
-            add_symbol(table, &reader, &symbol, number);
-    }
+    add_table(table, file, SHT_DYNSYM);
+    add_table(table, file, SHT_SYMTAB);
 }
 
 /* Ends each unsized symbol at the next symbol, and empties one that lies in a sized function. */
@@ -147,46 +124,23 @@ void function_symbols_finish(struct function_symbols *table)
         range_index_sort(&table->by_address);
 }
 
-static bool is_obsolete(const struct function_symbol *symbol)
-{
-    const char *version = symbol->raw_name + name_length_without_version(symbol->raw_name);
-    return symbol->is_old_version || (version[0] == '@' && version[1] != '@');
-}
-
-/* Prefers the name that a programmer calls: malloc to __libc_malloc, and free to cfree. */
-static bool is_better_alias(const struct function_symbol *a, const struct function_symbol *b)
-{
-    if (a->is_local != b->is_local)
-        return b->is_local;
-    if (is_obsolete(a) != is_obsolete(b))
-        return is_obsolete(b);
-    size_t a_underscores = strspn(a->raw_name, "_"), b_underscores = strspn(b->raw_name, "_");
-    if (a_underscores != b_underscores)
-        return a_underscores < b_underscores;
-    size_t a_length = name_length_without_version(a->raw_name);
-    size_t b_length = name_length_without_version(b->raw_name);
-    if (a_length != b_length)
-        return a_length < b_length;
-    return strcmp(a->raw_name, b->raw_name) < 0;
-}
-
 /* Gives the symbol of `range`, which is the last of its aliases, the best name among them. */
 static void choose_name(struct function_symbols *table, const struct indexed_range *range)
 {
     struct function_symbol *found = &table->symbols[range->value];
-    const struct function_symbol *best = found;
-    for (const struct indexed_range *alias = range; alias > table->by_address.ranges;) {
-        alias--;
-        if (alias->start != range->start || alias->end != range->end)
+    const struct alias *best = &found->alias;
+    for (const struct indexed_range *other = range; other > table->by_address.ranges;) {
+        other--;
+        if (other->start != range->start || other->end != range->end)
             break;
-        if (is_better_alias(&table->symbols[alias->value], best))
-            best = &table->symbols[alias->value];
+        if (alias_compare(&table->symbols[other->value].alias, best) < 0)
+            best = &table->symbols[other->value].alias;
     }
-    size_t length = name_length_without_version(best->raw_name);
-    size_t function_length = name_length_without_clones(best->raw_name, length);
-    found->function = name_demangle(best->raw_name, function_length);
+    size_t length = name_length_without_version(best->name);
+    size_t function_length = name_length_without_clones(best->name, length);
+    found->function = name_demangle(best->name, function_length);
     if (found->function && function_length < length)
-        found->symbol = name_demangle(best->raw_name, length);
+        found->symbol = name_demangle(best->name, length);
 }
 
 void function_symbols_name(struct function_symbols *table, uint64_t address,

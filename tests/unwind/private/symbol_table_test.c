@@ -1,0 +1,97 @@
+/* The symbols that name frames inside the process, from a file and from memory. */
+#include "unit.h"
+
+#include "elf_sections.h"
+#include "symbol_table.h"
+#include "symbolizer.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <gnu/libc-version.h>
+#include <unistd.h>
+
+struct loaded {
+    const char *path;
+    struct dynamic_table table;
+};
+
+static struct loaded loaded_at(const void *address)
+{
+    static Elf64_Phdr segments[32];
+    Dl_info info;
+    assert_true(dladdr(address, &info));
+    struct dynamic_table plain = dynamic_table_at((uintptr_t)info.dli_fbase, info.dli_fbase);
+    assert_in_range(plain.segment_count, 1, sizeof segments / sizeof *segments);
+    memcpy(segments, plain.segments, plain.segment_count * sizeof *segments);
+    return (struct loaded){info.dli_fname, dynamic_table_guarded(plain.bias, segments,
+                                                                 plain.segment_count, memory_copy)};
+}
+
+static void assert_named(const struct symbol_table *table, uintptr_t address, const char *name)
+{
+    struct found_symbol found;
+    assert_true(symbol_table_find(table, address, &found));
+    assert_string_equal(found.name, name);
+}
+
+static void of_aliases_the_one_that_programmers_call_is_kept(void **state)
+{
+    struct loaded libc = loaded_at(gnu_get_libc_version());
+    struct symbol_table table = {0};
+    symbol_table_read_loaded(&table, &libc.table);
+    void *handle = dlopen(libc.path, RTLD_NOW | RTLD_NOLOAD);
+    static const char *const names[] = {"malloc", "free", "read", "open", "fopen", "puts", "raise"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        assert_named(&table, (uintptr_t)dlsym(handle, names[i]), names[i]);
+    symbol_table_free(&table);
+}
+
+static void memory_file_and_report_agree_on_every_name_in_libc(void **state)
+{
+    struct loaded libc = loaded_at(gnu_get_libc_version());
+    struct symbol_table from_memory = {0}, from_file = {0};
+    symbol_table_read_loaded(&from_memory, &libc.table);
+    int descriptor = open(libc.path, O_RDONLY);
+    Elf *elf = elf_open_file(descriptor);
+    symbol_table_read(&from_file, elf, libc.table.bias);
+    elf_end(elf);
+    close(descriptor);
+
+    struct symbolizer *symbolizer = symbolizer_open(libc.path, NULL);
+    assert_true(from_memory.count > 1000);
+    for (size_t i = 0; i < from_memory.count; i++) {
+        const struct symbol *symbol = &from_memory.symbols[i];
+        assert_named(&from_file, symbol->start, symbol->alias.name);
+        struct source_frame frame;
+        symbolizer_lookup(symbolizer, symbol->start - libc.table.bias, true, &frame, 1);
+        assert_string_equal(frame.symbol, symbol->alias.name);
+    }
+    symbolizer_close(symbolizer);
+    symbol_table_free(&from_file);
+    symbol_table_free(&from_memory);
+}
+
+static void a_guarded_table_outlives_its_module(void **state)
+{
+    void *plugin = dlopen(PLUGIN, RTLD_NOW);
+    void *entry = dlsym(plugin, "sized_frame");
+    struct dynamic_table table = loaded_at(entry).table;
+    assert_ptr_equal(dynamic_table_address(&table, "sized_frame"), entry);
+    assert_null(dynamic_table_address(&table, "sized_fram"));
+
+    dlclose(plugin);
+    assert_null(dynamic_table_address(&table, "sized_frame"));
+    struct symbol_table symbols = {0};
+    symbol_table_read_loaded(&symbols, &table);
+    assert_int_equal(symbols.count, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(of_aliases_the_one_that_programmers_call_is_kept),
+        cmocka_unit_test(memory_file_and_report_agree_on_every_name_in_libc),
+        cmocka_unit_test(a_guarded_table_outlives_its_module),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
