@@ -232,13 +232,14 @@ void *adapter_variable(const struct module *runtime, const char *name);
 bool adapter_module_defines(const struct module *module, const char *prefix);
 bool adapter_module_imports(const struct module *module, const char *prefix);
 
-/* Copies `length` bytes of `text`, or up to its first zero, cut to fit `size` with a zero. */
-void adapter_copy_text(char *to, size_t size, const char *text, size_t length);
+/* Appends as much of `text` as fits to the string in `to`, which has `size` bytes. */
+void adapter_append_text(char *to, size_t size, const char *text);
+
+static const uint64_t adapter_golden_ratio = 0x9e3779b97f4a7c15;
 
 /* Mixes `value` into a key. */
 static inline uint64_t adapter_mix(uint64_t key, uint64_t value)
 {
-    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    key = (key ^ value) * golden_ratio;
+    key = (key ^ value) * adapter_golden_ratio;
     return key ^ key >> 32;
 }

@@ -47,12 +47,9 @@ bool adapter_module_imports(const struct module *module, const char *prefix)
     return has_symbol(module, prefix, false);
 }
 
-void adapter_copy_text(char *to, size_t size, const char *text, size_t length)
+void adapter_append_text(char *to, size_t size, const char *text)
 {
-    length = text ? strnlen(text, length < size ? length : size - 1) : 0;
-    if (length)
-        memcpy(to, text, length);
-    to[length] = '\0';
+    strncat(to, text, size - 1 - strlen(to));
 }
 
 /* After a longjmp it is stale, so it counts only while its frame looks the same. */

@@ -24,9 +24,10 @@ static inline void code_key_retire(uintptr_t code)
     atomic_fetch_add_explicit(code_key_counter(code), 1, memory_order_relaxed);
 }
 
-/* The key of the place that is `offset` bytes into the instructions of the function at `code`. */
+/* The key of the place that is `offset` bytes into the instructions of the function at `code`. A
+ * walk makes one for each frame, so it is mixed no more than it takes to tell places apart. */
 static inline uint64_t code_key(uintptr_t code, uint32_t offset)
 {
     uint64_t frees = atomic_load_explicit(code_key_counter(code), memory_order_relaxed);
-    return adapter_mix(adapter_mix(0, code), frees << 32 | offset);
+    return (frees << 32 | offset) * adapter_golden_ratio + code;
 }

@@ -90,14 +90,11 @@ size_t dex_adapter_walk(struct native_stack stack, struct managed_frame *frames,
 
 static void copy_name(struct managed_name *name, const struct shake_source_frame *frame)
 {
-    const char *parts[] = {frame->class_name, ".", frame->method};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
-        size_t length = strlen(name->function);
-        adapter_copy_text(name->function + length, sizeof name->function - length, parts[i],
-                          SIZE_MAX);
-    }
+    adapter_append_text(name->function, sizeof name->function, frame->class_name);
+    adapter_append_text(name->function, sizeof name->function, ".");
+    adapter_append_text(name->function, sizeof name->function, frame->method);
     if (frame->file)
-        adapter_copy_text(name->file, sizeof name->file, frame->file, SIZE_MAX);
+        adapter_append_text(name->file, sizeof name->file, frame->file);
     name->line = frame->line;
 }
 

@@ -31,8 +31,8 @@ static size_t run_walker(struct vm_walk walk)
 static void copy_name(struct managed_name *name, const char *function, const char *file,
                       uint32_t line)
 {
-    adapter_copy_text(name->function, sizeof name->function, function, SIZE_MAX);
-    adapter_copy_text(name->file, sizeof name->file, file, SIZE_MAX);
+    adapter_append_text(name->function, sizeof name->function, function);
+    adapter_append_text(name->file, sizeof name->file, file);
     name->line = line;
 }
 

@@ -45,17 +45,11 @@ static void copy_text(char *to, size_t size, uintptr_t from)
     memset(to + used, 0, size - used);
 }
 
-static void append(char *to, size_t size, const char *text)
-{
-    size_t used = strlen(to);
-    adapter_copy_text(to + used, size - used, text, strlen(text));
-}
-
 static void append_number(char *to, size_t size, uint32_t number)
 {
     if (number >= 10)
         append_number(to, size, number / 10);
-    append(to, size, (char[]){(char)('0' + number % 10), 0});
+    adapter_append_text(to, size, (char[]){(char)('0' + number % 10), 0});
 }
 
 static int32_t absolute_line(const struct lua_prototype *prototype, int32_t instruction)
@@ -102,7 +96,7 @@ static void name_chunk(const struct lua_prototype *prototype, char *file, size_t
 {
     char text[46]; /* what luaO_chunkid keeps of source text */
     if (!prototype->source) {
-        append(file, size, "?");
+        adapter_append_text(file, size, "?");
         return;
     }
     copy_text(text, sizeof text, prototype->source + LUA_STRING_TEXT);
@@ -113,9 +107,9 @@ static void name_chunk(const struct lua_prototype *prototype, char *file, size_t
     size_t first_line = strcspn(text, "\n");
     bool is_cut = text[first_line] || first_line == sizeof text - 1;
     text[first_line] = 0;
-    append(file, size, "[string \"");
-    append(file, size, text);
-    append(file, size, is_cut ? "...\"]" : "\"]");
+    adapter_append_text(file, size, "[string \"");
+    adapter_append_text(file, size, text);
+    adapter_append_text(file, size, is_cut ? "...\"]" : "\"]");
 }
 
 /* Lua works the name out from the caller's bytecode. It is given copies of both calls, so that it
@@ -141,15 +135,15 @@ static void name_by_definition(const struct lua_prototype *prototype, struct man
 {
     const size_t size = sizeof name->function;
     if (prototype->line_defined == 0) {
-        append(name->function, size, "main chunk");
+        adapter_append_text(name->function, size, "main chunk");
         return;
     }
     const char *slash = strrchr(name->file, '/');
-    append(name->function, size, "function <");
-    append(name->function, size, slash ? slash + 1 : name->file);
-    append(name->function, size, ":");
+    adapter_append_text(name->function, size, "function <");
+    adapter_append_text(name->function, size, slash ? slash + 1 : name->file);
+    adapter_append_text(name->function, size, ":");
     append_number(name->function, size, (uint32_t)prototype->line_defined);
-    append(name->function, size, ">");
+    adapter_append_text(name->function, size, ">");
 }
 
 void lua_name_frame(const struct managed_frame *frame, struct managed_name *name)
@@ -159,9 +153,9 @@ void lua_name_frame(const struct managed_frame *frame, struct managed_name *name
         return;
     ask_for_name(frame, &copy, name);
     if (copy.call.status & LUA_CALL_IS_C) {
-        append(name->file, sizeof name->file, "[C]");
+        adapter_append_text(name->file, sizeof name->file, "[C]");
         if (!name->function[0])
-            append(name->function, sizeof name->function, "?");
+            adapter_append_text(name->function, sizeof name->function, "?");
         return;
     }
     name_chunk(&copy.prototype, name->file, sizeof name->file);

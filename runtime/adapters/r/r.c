@@ -244,5 +244,6 @@ const struct adapter r_adapter = {
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
     .walk = walk,
     .name_frame = r_frames_name,
+    .place = r_frames_place,
     .dump_thread = r_frames_dump,
 };

@@ -33,7 +33,6 @@ struct context_copy {
 };
 
 struct walker {
-    enum access access;
     uintptr_t next;
     r_object srcref; /* of the next frame */
     size_t steps;
@@ -83,7 +82,7 @@ bool r_frames_are_callers(void)
 }
 
 /* In words. Before R 4.4 a context points to the interpreter's own pc. */
-static size_t bytecode_position(enum access access, uintptr_t context, r_object bytecode)
+SPECIALISED size_t bytecode_position(enum access access, uintptr_t context, r_object bytecode)
 {
     if (srcref_offset == CONTEXT_SRCREF_FROM_4_4)
         return runtime_field(access, context, CONTEXT_POSITION);
@@ -92,7 +91,7 @@ static size_t bytecode_position(enum access access, uintptr_t context, r_object 
 }
 
 /* Where R was when `context` began. */
-static r_object srcref_at(enum access access, uintptr_t context)
+SPECIALISED r_object srcref_at(enum access access, uintptr_t context)
 {
     r_object srcref = runtime_field(access, context, srcref_offset);
     if (srcref != *r.R_InBCInterpreter)
@@ -101,22 +100,22 @@ static r_object srcref_at(enum access access, uintptr_t context)
     return r_bytecode_srcref(access, bytecode, bytecode_position(access, context, bytecode));
 }
 
-static bool next_frame(struct walker *walker, struct frame *frame)
+SPECIALISED bool next_frame(enum access access, struct walker *walker, struct frame *frame)
 {
     while (walker->next && walker->steps++ < MAX_CONTEXTS) {
         uintptr_t context = walker->next;
-        uint32_t kind = runtime_int_field(walker->access, context, CONTEXT_KIND);
-        walker->next = runtime_field(walker->access, context, CONTEXT_NEXT);
+        uint32_t kind = runtime_int_field(access, context, CONTEXT_KIND);
+        walker->next = runtime_field(access, context, CONTEXT_NEXT);
         *frame = (struct frame){context, walker->srcref};
         if (kind & (KIND_FUNCTION | KIND_BUILTIN))
-            walker->srcref = srcref_at(walker->access, context);
+            walker->srcref = srcref_at(access, context);
         if (kind & KIND_FUNCTION)
             return true;
     }
     return false;
 }
 
-static struct r_callee callee_of(enum access access, struct frame frame)
+SPECIALISED struct r_callee callee_of(enum access access, struct frame frame)
 {
     return r_call_callee(access, runtime_field(access, frame.context, CONTEXT_CALL));
 }
@@ -131,36 +130,62 @@ static void name_frame(enum access access, struct frame frame, struct managed_na
 
 /* A context lies in the native frame that runs it, except that from R 4.4 bytecode keeps those of
  * its own calls on the heap. Such a frame runs in the same native frame as its caller. */
-static uintptr_t sp_of(struct frame frame, uintptr_t innermost_sp)
+static uintptr_t sp_of(uintptr_t context, uintptr_t innermost_sp)
 {
-    return frame.context >= innermost_sp && frame.context < *r.R_CStackStart ? frame.context : 0;
+    return context >= innermost_sp && context < *r.R_CStackStart ? context : 0;
+}
+
+/* The hash of a srcfile's path. Finding that is slow, and neighbouring frames share their file. */
+struct path_memo {
+    r_object file;
+    uint64_t hash;
+};
+
+static uint64_t hash_position(r_object srcref, struct path_memo *memo)
+{
+    r_object file = r_srcref_file(ACCESS_DIRECT, srcref);
+    if (file && file != memo->file) {
+        struct runtime_text path = r_file_path(ACCESS_DIRECT, file);
+        *memo = (struct path_memo){file, XXH3_64bits((const void *)path.bytes, path.length)};
+    }
+    return adapter_mix(file ? memo->hash : 0, r_srcref_line(ACCESS_DIRECT, srcref));
+}
+
+/* Most frames have a plain name and no srcref. Their key is that symbol. */
+SPECIALISED uint64_t key_of(struct frame frame, struct path_memo *memo)
+{
+    struct r_callee callee = callee_of(ACCESS_DIRECT, frame);
+    uint64_t key = callee.left;
+    if (callee.infix)
+        key = adapter_mix(adapter_mix(adapter_mix(0, key), callee.infix), callee.right);
+    if (r_is(ACCESS_DIRECT, frame.srcref, R_INTEGERS))
+        key = adapter_mix(hash_position(frame.srcref, memo), key);
+    return key;
 }
 
 size_t r_frames_walk(struct managed_frame *frames, size_t max)
 {
     struct context_copy copy;
     uintptr_t here = copy_position(&copy, *r.R_NilValue);
-    struct walker walker = {ACCESS_DIRECT, *r.R_GlobalContext, srcref_at(ACCESS_DIRECT, here), 0};
+    struct walker walker = {*r.R_GlobalContext, srcref_at(ACCESS_DIRECT, here), 0};
+    struct path_memo memo = {0};
     struct frame frame;
-    r_object last_file = 0;
-    uint64_t path_key = 0;
-    size_t count = 0, placed = 0;
-    while (count < max && next_frame(&walker, &frame)) {
-        r_object file = r_srcref_file(ACCESS_DIRECT, frame.srcref);
-        if (file != last_file) {
-            struct runtime_text path = r_file_path(ACCESS_DIRECT, file);
-            path_key = file ? XXH3_64bits((const void *)path.bytes, path.length) : 0;
-            last_file = file;
-        }
-        struct r_callee callee = callee_of(ACCESS_DIRECT, frame);
-        uint64_t key = adapter_mix(path_key, r_srcref_line(ACCESS_DIRECT, frame.srcref));
-        key = adapter_mix(adapter_mix(adapter_mix(key, callee.left), callee.infix), callee.right);
-        frames[count++] = (struct managed_frame){
-            .key = key, .code = (const void *)frame.context, .position = (intptr_t)frame.srcref};
-        for (uintptr_t sp = sp_of(frame, here); sp && placed < count; placed++)
-            frames[placed].sp = sp;
-    }
+    size_t count = 0;
+    while (count < max && next_frame(ACCESS_DIRECT, &walker, &frame))
+        frames[count++] = (struct managed_frame){.key = key_of(frame, &memo),
+                                                 .code = (const void *)frame.context,
+                                                 .position = (intptr_t)frame.srcref};
     return count;
+}
+
+void r_frames_place(struct native_stack stack, struct managed_frame *frames, size_t count)
+{
+    (void)stack;
+    uintptr_t callers_sp = 0;
+    for (size_t i = count; i-- > 0;) {
+        uintptr_t sp = sp_of((uintptr_t)frames[i].code, (uintptr_t)__builtin_frame_address(0));
+        frames[i].sp = callers_sp = sp ? sp : callers_sp;
+    }
 }
 
 void r_frames_name(const struct managed_frame *frame, struct managed_name *name)
@@ -173,13 +198,13 @@ size_t r_frames_dump(const struct dumped_thread *thread, struct dumped_frame *fr
 {
     if (!srcref_offset || thread->thread_pointer != r_thread || thread->stack.depth == 0)
         return 0;
-    struct walker walker = {ACCESS_CHECKED, *r.R_GlobalContext, *r.R_Srcref, 0};
+    struct walker walker = {*r.R_GlobalContext, *r.R_Srcref, 0};
     struct frame frame;
     size_t count = 0, placed = 0;
-    while (count < max && next_frame(&walker, &frame)) {
+    while (count < max && next_frame(ACCESS_CHECKED, &walker, &frame)) {
         frames[count] = (struct dumped_frame){0};
         name_frame(ACCESS_CHECKED, frame, &frames[count++].name);
-        for (uintptr_t sp = sp_of(frame, thread->stack.frames[0].sp); sp && placed < count;
+        for (uintptr_t sp = sp_of(frame.context, thread->stack.frames[0].sp); sp && placed < count;
              placed++)
             frames[placed].sp = sp;
     }
