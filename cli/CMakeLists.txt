@@ -1,26 +1,22 @@
-shake_component(shake_cli_io message.c output_file.c)
+# What every subcommand uses.
+shake_component(shake_cli_io flags.c message.c output_file.c)
 target_link_libraries(shake_cli_io PUBLIC PkgConfig::GLIB)
 
-add_subdirectory(results)
-add_subdirectory(report)
-add_subdirectory(stress)
+# What those use that run a command under the agent.
+shake_component(shake_cli_preload agent_flags.c preload.c)
+target_link_libraries(shake_cli_preload PUBLIC shake_cli_io shake_agent_tables
+  PRIVATE shake_dex_input shake_snapshot)
 
-add_executable(stackshake-cli main.c)
+add_executable(stackshake-cli main.c minidebug_command.c run_command.c)
 shake_product(stackshake-cli)
 set_target_properties(stackshake-cli PROPERTIES
   OUTPUT_NAME stackshake RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(stackshake-cli PRIVATE shake_cli_io)
+target_link_libraries(stackshake-cli PRIVATE
+  shake_cli_dump shake_cli_preload shake_debuginfo shake_report shake_stress)
 install(TARGETS stackshake-cli RUNTIME DESTINATION bin)
 
-shake_component(shake_cli_preload preload.c agent_flags.c)
-target_link_libraries(shake_cli_preload PUBLIC shake_cli_io shake_agent_tables PRIVATE shake_snapshot)
-target_link_libraries(stackshake-cli PRIVATE shake_cli_preload)
-target_link_libraries(stackshake-cli PRIVATE shake_report)
 add_subdirectory(dex)
-target_link_libraries(stackshake-cli PRIVATE shake_stress)
-
 add_subdirectory(dump)
-target_sources(stackshake-cli PRIVATE run_command.c)
-target_link_libraries(stackshake-cli PRIVATE shake_cli_dump)
-target_sources(stackshake-cli PRIVATE minidebug_command.c)
-target_link_libraries(stackshake-cli PRIVATE shake_debuginfo)
+add_subdirectory(report)
+add_subdirectory(results)
+add_subdirectory(stress)

@@ -3,6 +3,7 @@
 
 #include "dex_input.h"
 #include "dump_protocol.h"
+#include "flags.h"
 #include "message.h"
 
 #include <string.h>
@@ -75,11 +76,15 @@ void agent_flags_add(GOptionContext *context, unsigned command)
     }
 }
 
-static bool check_variables(GError **error)
+static bool check_variables(void)
 {
-    for (enum option_id id = 0; id < OPTION_COUNT; id++)
-        if (!check_value(id, agent_options[id].variable, option_text(id), error))
+    g_autoptr(GError) error = NULL;
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (!check_value(id, agent_options[id].variable, option_text(id), &error)) {
+            message("%s", error->message);
             return false;
+        }
+    }
     return true;
 }
 
@@ -97,14 +102,9 @@ static bool check_mapping(const char *path)
 char **agent_flags_parse(GOptionContext *context, int argc, char **argv)
 {
     const char *subcommand = argv[0];
-    g_autofree char *name = g_strconcat("stackshake ", subcommand, NULL);
-    g_autoptr(GError) error = NULL;
-    g_set_prgname(name);
     g_option_context_set_strict_posix(context, TRUE);
-    if (!g_option_context_parse(context, &argc, &argv, &error) || !check_variables(&error)) {
-        message("%s; see '%s --help'", error->message, name);
+    if (!flags_parse(context, subcommand, &argc, &argv) || !check_variables())
         return NULL;
-    }
     if (option_text(OPTION_MAPPING) && !check_mapping(option_text(OPTION_MAPPING)))
         return NULL;
     argv[argc] = NULL;
@@ -112,7 +112,7 @@ char **agent_flags_parse(GOptionContext *context, int argc, char **argv)
     if (*command && strcmp(*command, "--") == 0)
         command++;
     if (!*command) {
-        message("no command given; usage: %s [options] -- COMMAND...", name);
+        message("no command given; usage: stackshake %s [options] -- COMMAND...", subcommand);
         return NULL;
     }
     return command;

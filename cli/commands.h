@@ -1,12 +1,11 @@
-/* The subcommands. Each gets its own name as argv[0], answers --help, and returns the exit status.
- */
+/* The subcommands. Each gets its name as argv[0], answers --help, and returns the exit status. */
 #pragma once
 
-int report_command(int argc, char **argv);
-int dex_command(int argc, char **argv);
 int gc_command(int argc, char **argv);
 int oom_command(int argc, char **argv);
 int sites_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int dump_command(int argc, char **argv);
+int report_command(int argc, char **argv);
 int minidebug_command(int argc, char **argv);
+int dex_command(int argc, char **argv);

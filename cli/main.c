@@ -2,7 +2,6 @@
 #include "commands.h"
 #include "message.h"
 
-#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -31,15 +30,8 @@ static void print_usage(FILE *stream)
           stream);
 }
 
-/* GLib would convert its help to the C locale's ASCII, with question marks. */
-static void print_unconverted(const char *text)
-{
-    fputs(text, stdout);
-}
-
 int main(int argc, char **argv)
 {
-    g_set_print_handler(print_unconverted);
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_TROUBLE;

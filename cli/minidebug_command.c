@@ -1,6 +1,7 @@
 /* stackshake minidebug: strips an executable or library, and embeds mini-debug-info. */
 #include "commands.h"
 
+#include "flags.h"
 #include "message.h"
 #include "minidebug.h"
 
@@ -41,15 +42,13 @@ int minidebug_command(int argc, char **argv)
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs, NULL, "INPUT -o OUTPUT"},
         {0},
     };
-    g_set_prgname("stackshake minidebug");
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(
         context, "Strips an executable or shared library, and embeds its function symbols and\n"
                  ".debug_frame, compressed, so that backtraces keep their names.");
     g_option_context_add_main_entries(context, entries, NULL);
-    g_autoptr(GError) error = NULL;
-    if (!g_option_context_parse(context, &argc, &argv, &error))
-        return trouble("%s; see 'stackshake minidebug --help'", error->message);
+    if (!flags_parse(context, "minidebug", &argc, &argv))
+        return EXIT_TROUBLE;
     if (!inputs || inputs[1] || !output)
         return trouble("name one INPUT and -o OUTPUT; see 'stackshake minidebug --help'");
 

@@ -3,6 +3,7 @@
 #include "dex_input.h"
 #include "dex_listing.h"
 #include "map_statistics.h"
+#include "flags.h"
 #include "message.h"
 #include "output_file.h"
 
@@ -142,21 +143,19 @@ static void print_usage(FILE *stream)
 
 static int run_action(const struct action *action, int argc, char **argv)
 {
-    g_autofree char *program = g_strconcat("stackshake dex ", action->name, NULL);
+    g_autofree char *subcommand = g_strconcat("dex ", action->name, NULL);
     g_autoptr(GOptionContext) options = g_option_context_new(action->operands);
-    g_autoptr(GError) error = NULL;
     g_auto(GStrv) operands = NULL;
     const GOptionEntry rest[] = {
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands, NULL, NULL}, {0}};
-    g_set_prgname(program);
     g_option_context_set_summary(options, action->summary);
     g_option_context_add_main_entries(options, rest, NULL);
     if (action->options)
         g_option_context_add_main_entries(options, action->options, NULL);
-    if (!g_option_context_parse(options, &argc, &argv, &error))
-        return trouble("%s; see '%s --help'", error->message, program);
+    if (!flags_parse(options, subcommand, &argc, &argv))
+        return EXIT_TROUBLE;
     if (!operands || g_strv_length(operands) > (unsigned)action->max_operands)
-        return trouble("usage: %s %s", program, action->operands);
+        return trouble("usage: stackshake %s %s", subcommand, action->operands);
 
     int status = action->run(operands);
     if (fflush(stdout) != 0 || ferror(stdout))

@@ -2,38 +2,12 @@
 #include "commands.h"
 #include "dump_client.h"
 #include "dump_json.h"
+#include "flags.h"
 #include "message.h"
 #include "output_file.h"
 #include "snapshot_print.h"
 
 #include <stdlib.h>
-
-static bool parse_arguments(int argc, char **argv, gboolean *as_json, pid_t *pid)
-{
-    const GOptionEntry flags[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, as_json, "Print JSON instead of text", NULL},
-        G_OPTION_ENTRY_NULL,
-    };
-    g_autoptr(GOptionContext) context = g_option_context_new("PID");
-    g_autoptr(GError) error = NULL;
-    g_set_prgname("stackshake dump");
-    g_option_context_set_summary(context, "Prints the stack of every thread of a process that has "
-                                          "the agent. The process goes on.");
-    g_option_context_add_main_entries(context, flags, NULL);
-
-    gint64 number;
-    if (!g_option_context_parse(context, &argc, &argv, &error)) {
-        message("%s; see 'stackshake dump --help'", error->message);
-    } else if (argc != 2) {
-        message("usage: stackshake dump [--json] PID");
-    } else if (!g_ascii_string_to_signed(argv[1], 10, 1, G_MAXINT, &number, NULL)) {
-        message("'%s' is not a process id", argv[1]);
-    } else {
-        *pid = (pid_t)number;
-        return true;
-    }
-    return false;
-}
 
 static bool print(const struct snapshot *snapshot, bool as_json)
 {
@@ -54,13 +28,25 @@ static bool print(const struct snapshot *snapshot, bool as_json)
 int dump_command(int argc, char **argv)
 {
     gboolean as_json = FALSE;
-    pid_t pid;
-    if (!parse_arguments(argc, argv, &as_json, &pid))
+    const GOptionEntry entries[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON instead of text", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("PID");
+    g_option_context_set_summary(context, "Prints the stack of every thread of a process that has "
+                                          "the agent. The process goes on.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!flags_parse(context, "dump", &argc, &argv))
         return EXIT_TROUBLE;
+    if (argc != 2)
+        return trouble("usage: stackshake dump [--json] PID");
+    gint64 pid;
+    if (!g_ascii_string_to_signed(argv[1], 10, 1, G_MAXINT, &pid, NULL))
+        return trouble("'%s' is not a process id", argv[1]);
 
     g_autofree char *problem = NULL;
     struct snapshot snapshot = {0};
-    if (!dump_fetch(pid, &snapshot, &problem))
+    if (!dump_fetch((pid_t)pid, &snapshot, &problem))
         return trouble("%s", problem);
     bool printed = print(&snapshot, as_json);
     snapshot_free(&snapshot);

@@ -1,6 +1,7 @@
 /* stackshake report: merges results files, and writes them in one of several formats. */
 #include "commands.h"
 
+#include "flags.h"
 #include "formats.h"
 #include "message.h"
 #include "output_file.h"
@@ -98,14 +99,12 @@ int report_command(int argc, char **argv)
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs, NULL, "RESULTS..."},
         {0},
     };
-    g_set_prgname("stackshake report");
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(context, "Merges files saved by 'stackshake gc|oom|sites -o', "
                                           "and writes a report of them.");
     g_option_context_add_main_entries(context, entries, NULL);
-    g_autoptr(GError) error = NULL;
-    if (!g_option_context_parse(context, &argc, &argv, &error))
-        return trouble("%s; see 'stackshake report --help'", error->message);
+    if (!flags_parse(context, "report", &argc, &argv))
+        return EXIT_TROUBLE;
 
     report.format = choose_format(format, output);
     if (!report.format)
