@@ -108,8 +108,7 @@ struct adapter {
      * hit is not used up. Called from adapter_allocation, while the site has rounds left. A
      * replay runs the collections that it has on record, wherever this gives any. */
     unsigned (*plan)(struct chance chance);
-    /* Replaces the plan at a hit that is due an injection, so it may keep count. 0 skips the hit.
-     */
+    /* Replaces the plan at a hit that is due an injection, so it may keep count. 0 skips it. */
     unsigned (*refine)(struct chance chance);
     unsigned rounds; /* per site unless --hits is given; 0 means the agent's default */
 
@@ -134,7 +133,7 @@ struct adapter {
     void (*place)(struct native_stack stack, struct managed_frame *frames, size_t count);
 
     /* Lists a thread's managed frames for a dump or a crash, innermost first. It must take no lock
-     * and allocate nothing, and leave the entries that it does not return zero. For a blocked
+     * and allocate nothing. `frames` is zeroed, and must stay so past the count. For a blocked
      * thread it runs on the dump's own thread, which libc does not know, so read through
      * memory_copy. For a running one it runs in a signal handler on `thread` itself, and so it does
      * with `dumps_on_thread` for each thread that has a frame in the runtime's module. */
@@ -213,8 +212,7 @@ void adapter_unobserved(void (*function)(void *), void *argument);
 /* Turns `saw_heap_block` on or off. While it is on, an idle agent costs more. */
 void adapter_watch_heap(const struct adapter *adapter, bool on);
 
-/* Attaches to a runtime that exports no `marker`, unless one was found. `code` is an address in it.
- */
+/* Attaches to a runtime that exports no `marker`, unless one was found. `code` lies in it. */
 void adapter_adopt(const struct adapter *adapter, uintptr_t code);
 
 /* Gives up on a runtime after `attach` has accepted it. `reason` is static. */
@@ -226,6 +224,11 @@ void *adapter_symbol(const struct module *module, const char *name);
 
 /* The same, as the runtime's own code sees it: the program's copy of a variable comes first. */
 void *adapter_variable(const struct module *runtime, const char *name);
+
+static inline bool adapter_module_holds(const struct module *module, uintptr_t address)
+{
+    return module->start <= address && address < module->end;
+}
 
 /* Whether `module` defines (or else: imports) a dynamic symbol that starts with `prefix`. These
  * read the whole symbol table. */

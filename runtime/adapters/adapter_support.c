@@ -9,8 +9,7 @@
 
 static struct dynamic_table table_of(const struct module *module)
 {
-    uintptr_t header = module->start & -(uintptr_t)PAGE_BYTES;
-    return dynamic_table_at(module->bias, (const Elf64_Ehdr *)header);
+    return dynamic_table_at(module->bias, (const Elf64_Ehdr *)page_start(module->start));
 }
 
 void *adapter_symbol(const struct module *module, const char *name)

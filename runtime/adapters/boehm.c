@@ -65,7 +65,7 @@ extern const char __stop_shake_boehm[] __attribute__((visibility("hidden")));
  * the collector's lock. Only the outermost call is an allocation. */
 static bool is_nested(const struct call_site *site)
 {
-    return (site->pc >= gc.library->start && site->pc < gc.library->end) ||
+    return adapter_module_holds(gc.library, site->pc) ||
            (site->pc >= (uintptr_t)__start_shake_boehm && site->pc < (uintptr_t)__stop_shake_boehm);
 }
 

@@ -14,6 +14,13 @@ struct frame_index {
     } functions[];
 };
 
+/* The start of an FDE, as compilers write it outside the large code model. */
+struct fde {
+    uint32_t length, cie;
+    int32_t start, size;
+};
+
+/* Version 1; then DW_EH_PE_pcrel | sdata4, udata4, and datarel | sdata4. */
 static const uint8_t usual_form[] = {1, 0x1b, 0x03, 0x3b};
 
 static uintptr_t start_of(const struct frame_index *index, uint32_t function)
@@ -40,6 +47,7 @@ struct function_span function_span_at(uintptr_t address)
     }
     if (low == 0)
         return (struct function_span){0};
-    uintptr_t end = low < index->count ? start_of(index, low) : (uintptr_t)object.dlfo_map_end;
-    return (struct function_span){start_of(index, low - 1), end};
+    const struct fde *fde = (const void *)((intptr_t)index + index->functions[low - 1].fde);
+    struct function_span span = {start_of(index, low - 1), (uintptr_t)fde->size};
+    return fde->size > 0 && function_span_holds(span, address) ? span : (struct function_span){0};
 }

@@ -5,14 +5,14 @@
 #include <stdint.h>
 
 struct function_span {
-    uintptr_t start, end;
+    uintptr_t start, size;
 };
 
-/* The function that holds `address`, up to the start of the next one, or else an empty span. The
- * module must stay loaded meanwhile. Async-signal-safe. */
+/* The function that holds `address`, or else an empty span. The module must stay loaded meanwhile.
+ * Async-signal-safe. */
 struct function_span function_span_at(uintptr_t address);
 
 static inline bool function_span_holds(struct function_span span, uintptr_t address)
 {
-    return span.start <= address && address < span.end;
+    return address - span.start < span.size;
 }

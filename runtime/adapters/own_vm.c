@@ -1,5 +1,6 @@
 /* A VM that describes itself through <stackshake/stress.h>. All its stacks are stressed. */
 #include "interpose.h"
+#include "runtime_memory.h"
 #include "stress_link.h"
 
 #include <string.h>
@@ -32,7 +33,8 @@ static void copy_name(struct managed_name *name, const char *function, const cha
                       uint32_t line)
 {
     adapter_append_text(name->function, sizeof name->function, function);
-    adapter_append_text(name->file, sizeof name->file, file);
+    runtime_copy_path(ACCESS_DIRECT, name->file, sizeof name->file,
+                      (struct runtime_text){(uintptr_t)file, strlen(file)});
     name->line = line;
 }
 

@@ -55,3 +55,12 @@ static inline void runtime_copy_text(enum access access, char *to, size_t size,
         length = 0;
     to[length] = '\0';
 }
+
+/* The same, but a path that is too long loses its start: a site's id takes the file's own name. */
+static inline void runtime_copy_path(enum access access, char *to, size_t size,
+                                     struct runtime_text path)
+{
+    if (path.bytes && path.length >= size)
+        path.bytes += path.length - (size - 1);
+    runtime_copy_text(access, to, size, path);
+}

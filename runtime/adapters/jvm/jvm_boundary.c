@@ -42,19 +42,14 @@ static void cross_for_method(struct jni *env, enum jvm_moment moment)
     cross(&frame.site, (struct jvm_crossing){env, running->code, moment});
 }
 
-static bool holds(const struct module *module, uintptr_t pc)
-{
-    return pc >= module->start && pc < module->end;
-}
-
 /* module_at takes a lock, so the last answer is kept. Generated code belongs to the VM. */
 static enum jvm_code code_at(uintptr_t pc)
 {
     static THREAD_LOCAL const struct module *module;
     static THREAD_LOCAL enum jvm_code code;
-    if (running && holds(running->module, pc))
+    if (running && adapter_module_holds(running->module, pc))
         return running->code;
-    if (!module || !holds(module, pc) || !module_is_loaded(module)) {
+    if (!module || !adapter_module_holds(module, pc) || !module_is_loaded(module)) {
         module = module_at(pc);
         code = module ? jvm_code_of(module) : JVM_CODE_CORE;
     }
@@ -68,7 +63,7 @@ static void cross_for_call(struct jni *env, const struct call_site *site)
         return;
     }
     /* The VM calls JNI itself, and may hold its own locks then. */
-    if (!holds(jvm.module, site->pc))
+    if (!adapter_module_holds(jvm.module, site->pc))
         cross(site, (struct jvm_crossing){env, code_at(site->pc), JVM_AT_CALL});
 }
 
@@ -99,7 +94,7 @@ struct jvm_crossing jvm_boundary_crossing(const struct call_site *site, bool own
     if (own)
         return crossing;
     /* Any other caller of malloc may be working for the VM, which must not be entered twice. */
-    bool is_safe = running && !critical_depth && holds(running->module, site->pc);
+    bool is_safe = running && !critical_depth && adapter_module_holds(running->module, site->pc);
     return (struct jvm_crossing){is_safe ? running_env : NULL, JVM_CODE_USER, JVM_AT_CALL};
 }
 

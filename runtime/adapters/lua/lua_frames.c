@@ -2,11 +2,10 @@
 #include "lua_frames.h"
 
 #include "code_key.h"
+#include "function_span.h"
 #include "lua_runtime.h"
 #include "lua_threads.h"
 #include "runtime_memory.h"
-
-#include <dlfcn.h>
 
 struct cursor {
     struct running_threads running;
@@ -81,44 +80,13 @@ size_t lua_walk(const struct call_site *site, uintptr_t main_thread, struct mana
     return count;
 }
 
-/* The size of the function at `pc`, from the search table in its module's .eh_frame_hdr. */
-static size_t function_size(uintptr_t pc)
-{
-    struct search_table {
-        uint8_t version_and_encodings[4];
-        int32_t eh_frame;
-        uint32_t count;
-        struct {
-            int32_t start, entry;
-        } functions[];
-    };
-    static const uint8_t as_linkers_write_it[] = {1, 0x1b, 0x03, 0x3b};
-    struct dl_find_object object;
-    if (_dl_find_object((void *)pc, &object) != 0 || !object.dlfo_eh_frame)
-        return 0;
-    const struct search_table *table = object.dlfo_eh_frame;
-    if (memcmp(table, as_linkers_write_it, sizeof as_linkers_write_it) != 0)
-        return 0;
-    intptr_t offset = (intptr_t)(pc - (uintptr_t)table);
-    uint32_t low = 0, high = table->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (table->functions[middle].start <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == 0 || low == table->count)
-        return 0;
-    return (size_t)(table->functions[low].start - table->functions[low - 1].start);
-}
-
 /* luaV_execute is never exported, but it is Lua's largest function by far: 12 KiB or more, where
  * the next has 6. */
 static bool is_interpreter(const struct shake_frame *frame)
 {
     const size_t least_bytes = 10 << 10;
-    return module_of_frame(frame) == lua.module && function_size(frame->pc - 1) >= least_bytes;
+    return module_of_frame(frame) == lua.module &&
+           function_span_at(frame->pc - 1).size >= least_bytes;
 }
 
 /* Pairs the runs of Lua frames with the native frames of luaV_execute, from the inside out.

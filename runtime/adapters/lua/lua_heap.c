@@ -78,7 +78,7 @@ static bool stress(struct state *state, const struct call_site *site, size_t byt
         return false;
     }
     /* While a state is being built, only Lua itself can be the caller. */
-    if (global->nil.tag != LUA_TAG_NIL && lua_owns_code(site->pc))
+    if (global->nil.tag != LUA_TAG_NIL && adapter_module_holds(lua.module, site->pc))
         state->retrying_caller = site->pc;
     if (!adapter_allocation(&lua_adapter, site, bytes).collections)
         return false;
@@ -107,7 +107,7 @@ static void release(struct state *state, const struct call_site *site, struct re
         if (request->old_size == sizeof(struct lua_prototype))
             code_key_retire(block);
         /* Others who use the allocator may be on any thread, and may not know the size. */
-        bool is_from_lua = lua_owns_code(site->pc);
+        bool is_from_lua = adapter_module_holds(lua.module, site->pc);
         bool is_from_host_wrapper = state->global->allocator != state->wrapper;
         if (is_poisoning && (is_from_lua || is_from_host_wrapper))
             memset(request->block, ADAPTER_POISON_BYTE, request->old_size);
@@ -128,8 +128,8 @@ static void *allocate(struct state *state, const struct call_site *site, struct 
     allocating = state->global;
     if (adapter_host.mode == AGENT_GC && is_object && stress(state, site, bytes))
         return NULL;
-    if (adapter_host.mode == AGENT_SITES && (is_object || lua_owns_code(site->pc)) &&
-        !is_new_state) {
+    if (adapter_host.mode == AGENT_SITES &&
+        (is_object || adapter_module_holds(lua.module, site->pc)) && !is_new_state) {
         adapter_count(&lua_adapter, site, bytes);
         adapter_unobserved(perform, request); /* the block that malloc provides counts once */
     } else {

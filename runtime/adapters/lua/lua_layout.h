@@ -12,15 +12,13 @@ enum lua_tag {
     LUA_TAG_STRING = 4, /* the first kind of object */
     LUA_TAG_THREAD = 8,
     LUA_TAG_PROTOTYPE = 10, /* the last */
-    LUA_TAG_LIGHT_C_FUNCTION = 22,
+    LUA_TAG_LONG_STRING = 20,
     LUA_TAG_LUA_CLOSURE = 70,
-    LUA_TAG_C_CLOSURE = 102,
 };
 
 enum {
     LUA_EXTRA_SPACE = 8,         /* precedes a thread in its block */
     LUA_CLOSURE_BODY = 24,       /* where a closure has its prototype or C function */
-    LUA_STRING_TEXT = 24,        /* where a string has its text */
     LUA_FIRST_STACK_BYTES = 720, /* a new thread's first allocation */
     LUA_STOPPED_INTERNALLY = 2,  /* GCSTPGC */
     LUA_LINE_IS_ABSOLUTE = -128, /* ABSLINEINFO */
@@ -31,6 +29,14 @@ enum {
 struct lua_value {
     uintptr_t value;
     uint8_t tag;
+};
+
+/* TString. Its text follows. */
+struct lua_string {
+    uintptr_t next;
+    uint8_t tag, unread[2];
+    uint8_t short_length;
+    size_t long_length;
 };
 
 enum lua_call_status {

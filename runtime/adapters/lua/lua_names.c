@@ -91,6 +91,15 @@ static uint32_t line_at(const struct lua_prototype *prototype, int32_t instructi
     return (uint32_t)(prototype->line_defined + distance);
 }
 
+static struct runtime_text text_of(uintptr_t string)
+{
+    struct lua_string header;
+    if (!memory_copy(&header, string, sizeof header))
+        return (struct runtime_text){0};
+    size_t length = header.tag == LUA_TAG_LONG_STRING ? header.long_length : header.short_length;
+    return (struct runtime_text){string + sizeof header, length};
+}
+
 /* A chunk's name is "@" and a file, "=" and a label, or its own source text. */
 static void name_chunk(const struct lua_prototype *prototype, char *file, size_t size)
 {
@@ -99,9 +108,11 @@ static void name_chunk(const struct lua_prototype *prototype, char *file, size_t
         adapter_append_text(file, size, "?");
         return;
     }
-    copy_text(text, sizeof text, prototype->source + LUA_STRING_TEXT);
+    struct runtime_text source = text_of(prototype->source);
+    runtime_copy_text(ACCESS_CHECKED, text, sizeof text, source);
     if (text[0] == '@' || text[0] == '=') {
-        copy_text(file, size, prototype->source + LUA_STRING_TEXT + 1);
+        runtime_copy_path(ACCESS_CHECKED, file, size,
+                          (struct runtime_text){source.bytes + 1, source.length - 1});
         return;
     }
     size_t first_line = strcspn(text, "\n");

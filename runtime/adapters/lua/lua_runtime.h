@@ -13,8 +13,3 @@ struct lua_runtime {
 
 extern __attribute__((visibility("hidden"))) struct lua_runtime lua;
 extern const struct adapter lua_adapter;
-
-static inline bool lua_owns_code(uintptr_t pc)
-{
-    return pc >= lua.module->start && pc < lua.module->end;
-}

@@ -46,7 +46,7 @@ static THREAD_LOCAL struct {
 /* How far the stack can be read from `sp` towards `wanted`. Each page is probed once. */
 static uintptr_t readable_end(uintptr_t sp, uintptr_t wanted)
 {
-    uintptr_t page = sp / PAGE_BYTES * PAGE_BYTES;
+    uintptr_t page = page_start(sp);
     if (page < readable.start || page >= readable.end) {
         readable.start = page;
         readable.end = page + PAGE_BYTES;

@@ -5,7 +5,7 @@
 #include "runtime_memory.h"
 
 /* Reads an array a piece at a time, with little stack and few system calls. */
-struct byte_reader {
+struct piece_reader {
     enum access access;
     uintptr_t next, end;
     uint8_t piece[128];
@@ -13,7 +13,7 @@ struct byte_reader {
 };
 
 /* Returns -1 at the end, and where memory cannot be read. */
-static int read_byte(struct byte_reader *reader)
+static int read_byte(struct piece_reader *reader)
 {
     if (reader->used == reader->filled) {
         size_t left = reader->end - reader->next;
@@ -42,7 +42,7 @@ static size_t encode_utf8(uint32_t character, char bytes[static 4])
 }
 
 /* Returns -1 at the end. */
-static int64_t read_character(struct byte_reader *reader, unsigned width)
+static int64_t read_character(struct piece_reader *reader, unsigned width)
 {
     int64_t character = 0;
     for (unsigned i = 0; i < width; i++) {
@@ -65,14 +65,16 @@ static void copy_string(enum access access, char *to, size_t size, uintptr_t str
     size_t length = runtime_word(access, string + PYTHON_OBJECT_SIZE);
     uintptr_t data = string + (ascii ? python.layout.ascii_data : python.layout.string_data);
     size_t skipped = length < size ? 0 : length - (size - 1);
-    struct byte_reader reader = {
+    struct piece_reader reader = {
         .access = access, .next = data + skipped * width, .end = data + length * width};
     size_t used = 0;
     for (int64_t character; (character = read_character(&reader, width)) > 0;) {
         char bytes[4];
         size_t count = encode_utf8((uint32_t)character, bytes);
-        if (used + count >= size)
-            break;
+        if (used + count >= size) {
+            used -= count;
+            memmove(to, to + count, used);
+        }
         memcpy(to + used, bytes, count);
         used += count;
     }
@@ -89,7 +91,7 @@ enum {
     KIND_NO_LOCATION = 15,
 };
 
-static int64_t read_signed_varint(struct byte_reader *reader)
+static int64_t read_signed_varint(struct piece_reader *reader)
 {
     const int digit_bits = 6, more = 1 << digit_bits;
     int64_t value = 0;
@@ -106,7 +108,7 @@ static uint32_t line_at(enum access access, uintptr_t code, intptr_t offset)
     if (!runtime_read(access, &first_line, code + python.layout.code_first_line, sizeof first_line))
         return 0;
     uintptr_t table = runtime_word(access, code + PYTHON_CODE_LINE_TABLE);
-    struct byte_reader reader = {.access = access, .next = table + PYTHON_BYTES_DATA};
+    struct piece_reader reader = {.access = access, .next = table + PYTHON_BYTES_DATA};
     reader.end = reader.next + (uint32_t)runtime_word(access, table + PYTHON_OBJECT_SIZE);
     int64_t line = first_line;
     for (int byte; (byte = read_byte(&reader)) >= 0;) {

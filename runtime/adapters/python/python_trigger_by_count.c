@@ -134,7 +134,7 @@ static bool before_object(const struct call_site *site, size_t bytes)
     }
     learn_from_last_allocation(collector);
     /* Only Python itself makes containers. An extension's own PyObject_Malloc never does. */
-    if (site->pc < python.module->start || site->pc >= python.module->end)
+    if (!adapter_module_holds(python.module, site->pc))
         return false;
     struct caller *caller = caller_at(site->pc);
     if (caller->makes != MAKES_PLAIN_OBJECTS) {

@@ -132,8 +132,7 @@ INTERPOSE(r_adapter, r_object, Rf_allocS4Object, (void))
 /* A package may also call a routine from C, where it knows that nothing is allocated. */
 static void routine_entered(const struct call_site *site)
 {
-    uintptr_t caller = entry_point_caller(site);
-    if (caller >= r.module->start && caller < r.module->end)
+    if (adapter_module_holds(r.module, entry_point_caller(site)))
         before_allocation(site, 0, NULL, 0);
 }
 

@@ -80,8 +80,7 @@ static void poison_free_nodes(unsigned size_class, bool to_the_end)
     size_t offset = size_class ? R_DATA : R_HEAD;
     size_t bytes = size_class ? sizeof(double) << (size_class - 1) : R_PAIR_BYTES - R_HEAD;
     r_object node = size_class ? r.Rf_allocVector3(R_BYTES, (ptrdiff_t)bytes, NULL) : new_pair();
-    for (; node < r.module->start || node >= r.module->end;
-         node = *(r_object *)(node + R_NEXT_NODE)) {
+    for (; !adapter_module_holds(r.module, node); node = *(r_object *)(node + R_NEXT_NODE)) {
         uint32_t *flags = flags_of(node);
         if ((*flags >> R_SIZE_CLASS_SHIFT & R_SIZE_CLASS_MASK) != size_class)
             return;

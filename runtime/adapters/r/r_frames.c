@@ -124,7 +124,7 @@ static void name_frame(enum access access, struct frame frame, struct managed_na
 {
     r_callee_name(access, callee_of(access, frame), name->function, sizeof name->function);
     r_object file = r_srcref_file(access, frame.srcref);
-    runtime_copy_text(access, name->file, sizeof name->file, r_file_path(access, file));
+    runtime_copy_path(access, name->file, sizeof name->file, r_file_path(access, file));
     name->line = r_srcref_line(access, frame.srcref);
 }
 

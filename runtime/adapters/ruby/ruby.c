@@ -120,7 +120,7 @@ static void saw_heap_block(const struct call_site *site, void *old, void *block,
     (void)block;
     if (site->pc == xmalloc_callers[0] || site->pc == xmalloc_callers[1])
         before_allocation(site, bytes);
-    else if (learning_caller && site->pc >= ruby.module->start && site->pc < ruby.module->end)
+    else if (learning_caller && adapter_module_holds(ruby.module, site->pc))
         *learning_caller = site->pc;
 }
 
@@ -209,7 +209,8 @@ static unsigned refine(struct chance chance)
 /* libc also allocates for a thread that is starting or has ended, whose record may be stale. */
 static size_t walk(const struct call_site *site, bool own, struct managed_frame *frames, size_t max)
 {
-    bool is_safe = own || (observed && module_at(site->pc) != libc && is_running_ruby());
+    bool is_safe =
+        own || (observed && libc && !adapter_module_holds(libc, site->pc) && is_running_ruby());
     return is_safe ? ruby_frames_walk(frames, max) : 0;
 }
 

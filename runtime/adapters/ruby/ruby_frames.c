@@ -19,10 +19,10 @@ static struct function_span interpreter;
 static void learn_interpreter(const struct ruby_frame *frame)
 {
     if (frame->is_c_method || function_span_holds(interpreter, frame->code) ||
-        frame->code < ruby.module->start || frame->code >= ruby.module->end)
+        !adapter_module_holds(ruby.module, frame->code))
         return;
     struct function_span span = function_span_at(frame->code);
-    if (span.end - span.start > interpreter.end - interpreter.start)
+    if (span.size > interpreter.size)
         interpreter = span;
 }
 
@@ -105,7 +105,7 @@ static void name_frame(struct ruby_stack callers, struct ruby_frame frame,
     while (frame.is_c_method)
         if (!ruby_stack_next(&callers, &frame))
             return;
-    runtime_copy_text(callers.access, name->file, sizeof name->file, frame.path);
+    runtime_copy_path(callers.access, name->file, sizeof name->file, frame.path);
     name->line = frame.line;
 }
 

@@ -43,6 +43,17 @@ expect_dump_equals_traceback() {
     expect_equal "$(jq -r "$PROBED_THREAD | $AS_TRACEBACK" dump.json)" "$(<traceback)"
 }
 
+# expect_long_path_keeps_its_end CODE COMMAND...: the command runs CODE from a file that is appended
+# to its arguments, and whose path is longer than a frame can hold.
+expect_long_path_keeps_its_end() {
+    local folder
+    folder=$PWD/$(printf 'répertoire/%.0s' {1..40})
+    mkdir -p "$folder"
+    echo "$1" >"${folder}script"
+    expect_exit 0 stackshake sites -o sites.json -- "${@:2}" "${folder}script"
+    expect_json sites.json 'any(.frames[]; .file // "" | endswith("/répertoire/script"))'
+}
+
 # expect_no_false_alarm COMMAND...: collections run, and the output is the usual one.
 expect_no_false_alarm() {
     "$@" >usual

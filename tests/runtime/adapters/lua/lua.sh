@@ -86,6 +86,10 @@ test_function_does_not_take_the_name_of_a_freed_one() {
     expect_json sites.json '[.frames[].file // "" | select(startswith("chunk"))] | length == 50'
 }
 
+test_long_path_keeps_its_end() {
+    expect_long_path_keeps_its_end 'return {}' lua5.4
+}
+
 test_other_version_is_declined_by_name() {
     cc -rdynamic -x c - -o old <<<'const char lua_ident[] = "Lua 5.3.6 "; int main(void) {}'
     expect_exit 2 stackshake gc -- ./old

@@ -126,6 +126,10 @@ test_function_does_not_take_the_name_of_a_freed_one() {
     expect_json sites.json '[.frames[].file // "" | select(startswith("chunk"))] | unique | length == 50'
 }
 
+test_long_path_keeps_its_end() {
+    expect_long_path_keeps_its_end 'bytes(100)' "$PYTHON"
+}
+
 test_other_version_is_declined_by_name() {
     cc -rdynamic -x c - -o old <<<'void PyEval_EvalCode(void) {}
         const char *Py_GetVersion(void) { return "3.9.18 (main)"; }

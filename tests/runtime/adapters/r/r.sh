@@ -96,6 +96,11 @@ test_dump_has_the_frames_of_the_traceback_in_call_order() {
     expect_call_order dump.json "$PROBED_THREAD" probe_stop inner größe call_back outer
 }
 
+test_long_path_keeps_its_end() {
+    expect_long_path_keeps_its_end '(function() { numeric(100) })()' \
+        "${BARE_R[@]}" -e 'source(commandArgs(TRUE), keep.source = TRUE)'
+}
+
 test_static_r_is_declined() {
     cc -rdynamic -x c - -o fake <<<'void setup_Rmainloop(void) {} int main(void) {}'
     expect_exit 2 stackshake gc -- ./fake

@@ -162,6 +162,10 @@ test_code_does_not_take_the_name_of_freed_code() {
     expect_json sites.json '[.frames[].file // "" | select(startswith("chunk"))] | unique | length == 50'
 }
 
+test_long_path_keeps_its_end() {
+    expect_long_path_keeps_its_end 'Array.new(100)' "${BARE_RUBY[@]}"
+}
+
 # build_fake_ruby MAJOR MINOR: a program that holds what the adapter looks for first.
 build_fake_ruby() {
     cc -rdynamic -x c - -o fake <<<"const int ruby_api_version[] = {$1, $2, 0};
