@@ -18,7 +18,6 @@ list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/dex/)
 add_library(checked_dex STATIC dex_exercise.c ${sources})
 target_compile_options(checked_dex PRIVATE -O1 ${SANITIZERS}
   $<$<BOOL:${STACKSHAKE_FUZZ}>:-fsanitize=fuzzer-no-link>)
-target_compile_options(checked_dex INTERFACE -Wno-unused-parameter)
 target_compile_definitions(checked_dex INTERFACE SAMPLES="${CMAKE_CURRENT_BINARY_DIR}"
   MAPPING_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/mapping_sample.txt")
 target_link_libraries(checked_dex PUBLIC shake_runtime_headers PRIVATE shake_xxhash)
@@ -38,7 +37,6 @@ dex_fuzzer(mapping mapping_sample.txt)
 
 shake_unit_test(dex_frames SOURCES dex_frames_test.c LIBRARIES stackshake PkgConfig::GLIB)
 target_compile_definitions(dex_frames PRIVATE SAMPLES="${CMAKE_CURRENT_BINARY_DIR}")
-target_compile_options(dex_frames PRIVATE -Wno-unused-parameter)
 
 add_executable(own_descriptor own_descriptor.c)
 target_link_libraries(own_descriptor PRIVATE shake_runtime_headers)

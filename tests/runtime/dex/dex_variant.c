@@ -1,7 +1,7 @@
 /* Rewrites a DEX file from smali into the forms that only Android's own tools produce:
  *
- *     dex_variant shared INPUT > OUTPUT      all methods share one pc-encoded debug item, as from
- * R8 dex_variant container INPUT > OUTPUT   version 041, with the first class in a file of its own
+ *     dex_variant shared INPUT > OUTPUT      all methods share one debug item, as from R8
+ *     dex_variant container INPUT > OUTPUT   version 041; the first class gets a file of its own
  *     dex_variant odex INPUT POOL > OUTPUT   an .odex file with POOL as its register maps
  *
  * The offsets are those of the DEX specification, on purpose not taken from the product. */

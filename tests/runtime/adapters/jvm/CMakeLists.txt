@@ -1,8 +1,7 @@
 set(jdk /usr/lib/jvm/default-java)
 
-# The script compiles these itself. Here they get the flags that the linter needs.
-file(GLOB cases CONFIGURE_DEPENDS cases/*/ext.c)
-add_library(jvm_test_sources OBJECT EXCLUDE_FROM_ALL host.c probe.c ${cases})
+shake_adapter_test(jvm SOURCES host.c probe.c)
+
 add_library(jvm_layout OBJECT layout.c)
 foreach(target jvm_test_sources jvm_layout)
   target_include_directories(${target} SYSTEM PRIVATE ${jdk}/include ${jdk}/include/linux)
@@ -14,5 +13,3 @@ file(GLOB_RECURSE programs CONFIGURE_DEPENDS *.java ${PROJECT_SOURCE_DIR}/tests/
 add_custom_command(OUTPUT classes/Frames.class DEPENDS ${programs}
   COMMAND ${jdk}/bin/javac -d classes ${programs})
 add_custom_target(jvm_test_classes ALL DEPENDS classes/Frames.class)
-
-shake_script_test(adapter_jvm jvm.sh)
