@@ -2,10 +2,6 @@
  * since it serves to find out which of that is wrapped. */
 #include "dynamic_table.h"
 
-#include "system_call.h"
-
-#include <sys/mman.h>
-
 /* Sets `to` from `*from`, which lies in the module. False if that is unreadable. */
 #define LOAD(table, to, from)                                                                      \
     ((table)->copy ? (table)->copy(&(to), (uintptr_t)(from), sizeof(to)) : ((to) = *(from), true))
@@ -194,30 +190,4 @@ size_t dynamic_table_size(const struct dynamic_table *table)
     /* What has taken an unloaded module's place can claim any size. */
     Elf64_Addr last;
     return size && LOAD(table, last, &table->symbols[size - 1].st_value) ? size : 0;
-}
-
-static int protection_at(const struct dynamic_table *table, uintptr_t address)
-{
-    int protection = PROT_READ;
-    for (size_t i = 0; i < table->segment_count; i++) {
-        const Elf64_Phdr *segment = &table->segments[i];
-        uintptr_t start = table->bias + segment->p_vaddr, end = start + segment->p_memsz;
-        if (segment->p_type == PT_GNU_RELRO && address >= page_start(start) &&
-            address < page_start(end))
-            return PROT_READ;
-        if (segment->p_type == PT_LOAD && address >= start && address < end)
-            protection |= (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-                          (segment->p_flags & PF_X ? PROT_EXEC : 0);
-    }
-    return protection;
-}
-
-void dynamic_table_patch(const struct dynamic_table *table, uintptr_t *word, uintptr_t value)
-{
-    uintptr_t page = page_start((uintptr_t)word);
-    int protection = protection_at(table, (uintptr_t)word);
-    if (*word == value || system_call(SYS_mprotect, page, PAGE_BYTES, protection | PROT_WRITE) != 0)
-        return;
-    *word = value;
-    system_call(SYS_mprotect, page, PAGE_BYTES, protection);
 }

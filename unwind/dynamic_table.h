@@ -45,6 +45,3 @@ Elf64_Sym *dynamic_table_find(const struct dynamic_table *table, const char *nam
 void *dynamic_table_address(const struct dynamic_table *table, const char *name);
 
 size_t dynamic_table_size(const struct dynamic_table *table);
-
-/* Stores a word in a relocated module, also where that is read-only. */
-void dynamic_table_patch(const struct dynamic_table *table, uintptr_t *word, uintptr_t value);

@@ -2,7 +2,7 @@
  * program is likely to have wrapped, not even strcmp. */
 #include "libc_binding.h"
 
-#include "dynamic_table.h"
+#include "patcher.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
@@ -59,7 +59,8 @@ static uintptr_t function_in(const struct object *object, const char *name)
 }
 
 /* Returns whether the import was wrapped. */
-static bool rebind(const struct object *self, const struct object *libc, const Elf64_Rela *import)
+static bool rebind(struct patcher *patcher, const struct object *self, const struct object *libc,
+                   const Elf64_Rela *import)
 {
     const struct dynamic_table *table = &self->table;
     const char *name = table->strings + table->symbols[ELF64_R_SYM(import->r_info)].st_name;
@@ -73,7 +74,7 @@ static bool rebind(const struct object *self, const struct object *libc, const E
     /* The agent stands in front of some of libc's functions itself. */
     uintptr_t own = function_in(self, name);
     if (!is_shared_with_program(name))
-        dynamic_table_patch(table, slot, own ? own : original);
+        patcher_store(patcher, table, slot, own ? own : original);
     return true;
 }
 
@@ -82,11 +83,13 @@ bool libc_binding_bypass_wrappers(void)
     struct object self, libc;
     if (!object_find(&self, &__ehdr_start) || !object_find(&libc, gnu_get_libc_version()))
         return false;
+    struct patcher patcher = {0};
     bool met_wrapper = false;
     for (size_t i = 0; i < self.table.call_count; i++)
-        met_wrapper |= rebind(&self, &libc, &self.table.calls[i]);
+        met_wrapper |= rebind(&patcher, &self, &libc, &self.table.calls[i]);
     /* These may only lead to a stub of a non-PIE program that takes the function's address. */
     for (size_t i = 0; i < self.table.relocation_count; i++)
-        rebind(&self, &libc, &self.table.relocations[i]);
+        rebind(&patcher, &self, &libc, &self.table.relocations[i]);
+    patcher_finish(&patcher);
     return met_wrapper;
 }

@@ -1,6 +1,8 @@
 /* Shows and hides the agent's interposers. The loader passes over a symbol whose value is 0. */
 #include "exports.h"
 
+#include "patcher.h"
+
 extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 extern struct interposer *const __start_shake_interposers[] __attribute__((visibility("hidden")));
 extern struct interposer *const __stop_shake_interposers[] __attribute__((visibility("hidden")));
@@ -66,17 +68,10 @@ void *interposer_resolve(struct interposer *interposer)
     return search.address;
 }
 
-void exports_set_visible(const char *name, const void *address, bool visible)
-{
-    struct dynamic_table agent = dynamic_table_at(agent_bias(), &__ehdr_start);
-    Elf64_Sym *symbol = dynamic_table_find(&agent, name);
-    if (symbol)
-        dynamic_table_patch(&agent, &symbol->st_value,
-                            visible ? (uintptr_t)address - agent.bias : 0);
-}
-
 void exports_update(const struct adapter *adapter, size_t runtime_copies)
 {
+    struct dynamic_table agent = dynamic_table_at(agent_bias(), &__ehdr_start);
+    struct patcher patcher = {0};
     for (struct interposer *const *entry = __start_shake_interposers;
          entry < __stop_shake_interposers; entry++) {
         struct interposer *interposer = *entry;
@@ -85,8 +80,12 @@ void exports_update(const struct adapter *adapter, size_t runtime_copies)
         if (runtime_copies == 0)
             interposer->real = NULL;
         bool visible = runtime_copies == 1 && interposer_resolve(interposer);
-        exports_set_visible(interposer->name, interposer->own, visible);
+        Elf64_Sym *symbol = dynamic_table_find(&agent, interposer->name);
+        if (symbol)
+            patcher_store(&patcher, &agent, &symbol->st_value,
+                          visible ? (uintptr_t)interposer->own - agent.bias : 0);
     }
+    patcher_finish(&patcher);
 }
 
 static int unbind_in_module(struct dl_phdr_info *module, size_t size, void *context)
@@ -94,6 +93,7 @@ static int unbind_in_module(struct dl_phdr_info *module, size_t size, void *cont
     (void)size;
     const struct dynamic_table *agent = context;
     struct dynamic_table table = table_of(module);
+    struct patcher patcher = {0};
     for (size_t i = 0; i < table.relocation_count; i++) {
         const Elf64_Rela *relocation = &table.relocations[i];
         const Elf64_Sym *wanted = &table.symbols[ELF64_R_SYM(relocation->r_info)];
@@ -104,10 +104,11 @@ static int unbind_in_module(struct dl_phdr_info *module, size_t size, void *cont
         void *other;
         if (own && own->st_value == 0) {
             exports_count_definitions(name, &other);
-            dynamic_table_patch(&table, (uintptr_t *)(table.bias + relocation->r_offset),
-                                (uintptr_t)other);
+            patcher_store(&patcher, &table, (uintptr_t *)(table.bias + relocation->r_offset),
+                          (uintptr_t)other);
         }
     }
+    patcher_finish(&patcher);
     return 0;
 }
 

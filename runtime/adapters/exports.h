@@ -8,9 +8,6 @@
 /* Counts the modules besides the agent that define `name`, and stores the address in the first. */
 size_t exports_count_definitions(const char *name, void **first);
 
-/* Shows or hides the agent's own definition of `name`, which is at `address`. */
-void exports_set_visible(const char *name, const void *address, bool visible);
-
 /* Finds the functions behind `adapter`'s interposers, and shows those that have exactly one. With
  * two copies of a runtime, an interposer could not tell which one its caller means. */
 void exports_update(const struct adapter *adapter, size_t runtime_copies);
