@@ -1,4 +1,5 @@
 shake_component(shake_debug_list debug_list.c)
+target_link_libraries(shake_debug_list PUBLIC shake_unwind)
 
 # What needs libc only.
 shake_component(shake_byte_sink byte_sink.c)
@@ -22,5 +23,7 @@ target_link_libraries(stackshake-debuginfo PRIVATE shake_debuginfo)
 shake_companion(stackshake-jit jit_interface.c)
 shake_companion(stackshake-jit-beside jit_interface.c)
 target_compile_definitions(stackshake-jit-beside PRIVATE BESIDE_PROGRAMS_JIT)
+target_link_libraries(stackshake-jit PRIVATE shake_debug_list)
+target_link_libraries(stackshake-jit-beside PRIVATE shake_debug_list)
 
 add_dependencies(stackshake stackshake-debuginfo stackshake-jit stackshake-jit-beside)

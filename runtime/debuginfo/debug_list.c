@@ -1,6 +1,7 @@
 /* Writes a list of in-memory files that debuggers and unwinders read. */
 #include "debug_list.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 

@@ -1,38 +1,7 @@
-/* Writes a list of in-memory files that debuggers and unwinders read: GDB's JIT interface, with the
- * seqlocks that Android added for readers that do not stop the process. */
+/* Writes a list of in-memory files that debuggers and unwinders read, with Android's seqlocks. */
 #pragma once
 
-#include <stdatomic.h>
-#include <stdint.h>
-
-struct debug_entry {
-    struct debug_entry *_Atomic next;
-    struct debug_entry *previous;
-    const void *_Atomic file;
-    _Atomic uint64_t file_size;
-    uint64_t added_at;        /* nanoseconds of the monotonic clock */
-    _Atomic uint32_t seqlock; /* even while the entry is valid */
-};
-
-struct debug_descriptor {
-    uint32_t version;
-    uint32_t action;
-    struct debug_entry *acted_on;
-    struct debug_entry *_Atomic first;
-    char magic[8];
-    uint32_t flags;
-    uint32_t descriptor_size;
-    uint32_t entry_size;
-    _Atomic uint32_t seqlock; /* odd during a change */
-    uint64_t changed_at;
-};
-
-#define DEBUG_DESCRIPTOR_INITIALIZER                                                               \
-    {                                                                                              \
-        .version = 1, .magic = {'A', 'n', 'd', 'r', 'o', 'i', 'd', '2'},                           \
-        .descriptor_size = sizeof(struct debug_descriptor),                                        \
-        .entry_size = sizeof(struct debug_entry),                                                  \
-    }
+#include "debug_descriptor.h"
 
 /* Set the first two members, and leave the rest zero. The owner keeps changes from overlapping. */
 struct debug_list {

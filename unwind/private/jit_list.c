@@ -2,96 +2,76 @@
 #include "jit_list.h"
 
 #include "array.h"
+#include "debug_descriptor.h"
 #include "elf_sections.h"
-#include "memory.h"
 #include "private_library.h"
 
 #include <xxhash.h>
 
 enum {
     MOST_ENTRIES = 1 << 24,
-    CHANGE_COUNT_OFFSET = 44, /* of the seqlock in Android's descriptor */
-    MOST_RETRIES = 16,        /* of a scan that a change of the list has cut short */
-    MOST_CHASES = 64,         /* of code that a busy JIT keeps moving from entry to entry */
-    HASHED_END = 16 * 1024,   /* of an image: its two ends hold the headers, with the addresses */
+    MOST_RETRIES = 16,      /* of a scan that a change of the list has cut short */
+    MOST_CHASES = 64,       /* of code that a busy JIT keeps moving from entry to entry */
+    HASHED_END = 16 * 1024, /* of an image: its two ends hold the headers, with the addresses */
 };
-
-/* The JIT's structures. Plain GDB has only the first four fields of each. */
-struct raw_descriptor {
-    uint32_t version, action;
-    uintptr_t relevant_entry, first_entry;
-    char magic[8];
-};
-
-struct raw_entry {
-    uintptr_t next, previous, image;
-    uint64_t image_size;
-    uint64_t time;
-    uint32_t seqlock; /* odd while the entry is not registered */
-};
-
-_Static_assert(offsetof(struct raw_descriptor, first_entry) == JIT_FIRST_ENTRY_OFFSET,
-               "its layout");
 
 struct code_range {
     struct range range;
     struct code_range *next;
 };
 
-static bool read_descriptor(struct jit_list *list, struct raw_descriptor *raw)
+static bool read_descriptor(struct jit_list *list, struct debug_descriptor *raw)
 {
-    *raw = (struct raw_descriptor){0};
-    if (!memory_copy(raw, list->descriptor, sizeof *raw) &&
-        !memory_copy(raw, list->descriptor, offsetof(struct raw_descriptor, magic)))
+    if (!debug_descriptor_read(list->descriptor, raw))
         return false;
-    list->has_seqlocks = memcmp(raw->magic, "Android2", sizeof raw->magic) == 0;
-    return raw->version == 1;
+    list->has_seqlocks = debug_descriptor_has_seqlocks(raw);
+    return true;
 }
 
-static bool read_entry(const struct jit_list *list, uintptr_t address, struct raw_entry *raw)
+/* With seqlocks, it fails unless the entry was registered throughout. */
+static bool read_entry(const struct jit_list *list, uintptr_t address, struct debug_entry *raw)
 {
-    *raw = (struct raw_entry){0};
+    *raw = (struct debug_entry){.previous = NULL};
     if (!list->has_seqlocks)
-        return memory_copy(raw, address, offsetof(struct raw_entry, time));
+        return memory_copy(raw, address, PLAIN_ENTRY_SIZE);
     uint32_t before;
-    return memory_copy(&before, address + offsetof(struct raw_entry, seqlock), sizeof before) &&
-           memory_copy(raw, address, offsetof(struct raw_entry, seqlock) + sizeof before) &&
-           before == raw->seqlock && before % 2 == 0;
+    return memory_copy(&before, address + offsetof(struct debug_entry, seqlock), sizeof before) &&
+           memory_copy(raw, address, sizeof *raw) && before == raw->seqlock && before % 2 == 0;
 }
 
 /* Without a seqlock, only the contents tell an entry from a later one in the same memory. */
-static uint64_t hash_image(const struct jit_list *list, const struct raw_entry *raw)
+static uint64_t hash_image(const struct jit_list *list, const struct debug_entry *raw)
 {
     static uint8_t ends[2 * HASHED_END];
     if (list->has_seqlocks)
         return 0;
-    size_t size = raw->image_size < sizeof ends ? raw->image_size : sizeof ends;
+    uintptr_t start = (uintptr_t)raw->file, end = start + raw->file_size;
+    size_t size = raw->file_size < sizeof ends ? raw->file_size : sizeof ends;
     size_t tail = size > HASHED_END ? size - HASHED_END : 0;
-    if (!memory_copy(ends, raw->image, size - tail) ||
-        (tail && !memory_copy(ends + HASHED_END, raw->image + raw->image_size - tail, tail)))
+    if (!memory_copy(ends, start, size - tail) ||
+        (tail && !memory_copy(ends + HASHED_END, end - tail, tail)))
         return 0;
     return XXH3_64bits(ends, size);
 }
 
 static bool is_same(const struct jit_list *list, const struct jit_entry *entry,
-                    const struct raw_entry *raw)
+                    const struct debug_entry *raw)
 {
-    return raw->seqlock == entry->seqlock && raw->image == entry->image_address &&
-           raw->image_size == entry->tables.image_size &&
-           hash_image(list, raw) == entry->image_hash;
+    return raw->seqlock == entry->seqlock && (uintptr_t)raw->file == entry->image_address &&
+           raw->file_size == entry->tables.image_size && hash_image(list, raw) == entry->image_hash;
 }
 
-/* May be false for a registered entry, if its JIT keeps no back links. A whole scan settles that.
- */
+/* May be false for a registered entry, if its JIT keeps no back links. A whole scan tells. */
 static bool is_registered(const struct jit_list *list, const struct jit_entry *entry)
 {
-    struct raw_entry raw;
-    if (!read_entry(list, entry->identity.start, &raw) || !is_same(list, entry, &raw))
+    struct debug_entry raw;
+    if (!read_entry(list, entry->place.start, &raw) || !is_same(list, entry, &raw))
         return false;
-    uintptr_t link = raw.previous ? raw.previous : list->descriptor + JIT_FIRST_ENTRY_OFFSET,
-              target;
+    uintptr_t link = raw.previous ? (uintptr_t)raw.previous + offsetof(struct debug_entry, next)
+                                  : list->descriptor + offsetof(struct debug_descriptor, first);
+    uintptr_t target;
     return list->has_seqlocks ||
-           (memory_copy(&target, link, sizeof target) && target == entry->identity.start);
+           (memory_copy(&target, link, sizeof target) && target == entry->place.start);
 }
 
 static void drop(struct jit_list *list, struct jit_entry *entry)
@@ -101,7 +81,7 @@ static void drop(struct jit_list *list, struct jit_entry *entry)
         if (range_map_find(&list->code, code->range.start, code->range.end) == &code->range)
             range_map_remove(&list->code, &code->range);
     }
-    range_map_remove(&list->entries, &entry->identity);
+    range_map_remove(&list->entries, &entry->place);
     list->has_hidden_code |= entry->hides_another;
     list->count--;
     elf_tables_free(&entry->tables);
@@ -140,29 +120,35 @@ static void add_code(void *context, uintptr_t start, uintptr_t end)
     range_map_add(&list->code, &code->range);
 }
 
+/* Origins lie above the modules' indexes, also once they have wrapped around. */
+static uint32_t new_origin(void)
+{
+    static uint32_t last = MODULE_LIMIT;
+    last = last == UINT32_MAX ? MODULE_LIMIT + 1 : last + 1;
+    return last;
+}
+
 /* Copies the entry at `address`. One with a useless image is kept too, so as not to be read again.
  * Returns false if it has changed meanwhile. */
 static bool load(struct jit_list *list, uintptr_t address, uint32_t seqlock)
 {
-    static uint32_t last_origin;
-    struct raw_entry raw, again;
+    struct debug_entry raw, again;
     struct jit_entry *entry = calloc(1, sizeof *entry);
     if (!entry || !read_entry(list, address, &raw) || raw.seqlock != seqlock) {
         free(entry);
         return false;
     }
-    last_origin = last_origin + 1 > MODULE_LIMIT ? last_origin + 1 : MODULE_LIMIT + 1;
-    *entry = (struct jit_entry){.origin = last_origin,
-                                .tables.image_size = raw.image_size,
-                                .identity = {address, address + 1, entry},
-                                .image_address = raw.image,
+    *entry = (struct jit_entry){.origin = new_origin(),
+                                .tables.image_size = raw.file_size,
+                                .place = {address, address + 1, entry},
+                                .image_address = (uintptr_t)raw.file,
                                 .seqlock = raw.seqlock,
                                 .image_hash = hash_image(list, &raw),
                                 .last_scan = list->scans};
-    void *image = raw.image_size - 1 < LARGEST_SECTION ? malloc(raw.image_size) : NULL;
-    bool is_readable = image && memory_copy(image, raw.image, raw.image_size);
+    void *image = raw.file_size - 1 < LARGEST_SECTION ? malloc(raw.file_size) : NULL;
+    bool is_readable = image && memory_copy(image, entry->image_address, raw.file_size);
     if (!read_entry(list, address, &again) || !is_same(list, entry, &again) ||
-        !range_map_add(&list->entries, &entry->identity)) {
+        !range_map_add(&list->entries, &entry->place)) {
         free(image);
         free(entry);
         return false;
@@ -191,7 +177,7 @@ struct sighting {
 /* With seqlocks, an entry that has gone since the walk saw it leaves no gap in what is known. */
 static bool load_unless_gone(struct jit_list *list, struct sighting seen)
 {
-    struct raw_entry raw;
+    struct debug_entry raw;
     return known_entry(list, seen.address) || load(list, seen.address, seen.seqlock) ||
            (list->has_seqlocks &&
             (!read_entry(list, seen.address, &raw) || raw.seqlock != seen.seqlock));
@@ -205,17 +191,18 @@ static bool scan(struct jit_list *list, uintptr_t first, bool whole)
     uintptr_t lap_start = 0;
     size_t count = 0, steps = 0;
     bool is_sound = true;
-    struct raw_entry raw;
+    struct debug_entry raw;
     list->scans++;
-    for (uintptr_t address = first; address && address != lap_start; address = raw.next) {
-        if (!(is_sound = address < UINTPTR_MAX && read_entry(list, address, &raw)) ||
-            ++steps > MOST_ENTRIES)
+    for (uintptr_t address = first; address && address != lap_start;
+         address = (uintptr_t)raw.next) {
+        is_sound = address < UINTPTR_MAX && read_entry(list, address, &raw);
+        if (!is_sound || ++steps > MOST_ENTRIES)
             break;
         /* Brent's method: in a circular list, the walk comes back to this. */
         if ((steps & (steps - 1)) == 0)
             lap_start = address;
         /* So it does after an entry that was reused at the head, and has then missed the rest. */
-        if (list->has_seqlocks && raw.next == lap_start) {
+        if (list->has_seqlocks && (uintptr_t)raw.next == lap_start) {
             is_sound = false;
             break;
         }
@@ -228,7 +215,8 @@ static bool scan(struct jit_list *list, uintptr_t first, bool whole)
         }
         if (known)
             drop(list, known);
-        if (!(is_sound = ARRAY_APPEND(fresh, count, ((struct sighting){address, raw.seqlock}))))
+        is_sound = ARRAY_APPEND(fresh, count, ((struct sighting){address, raw.seqlock}));
+        if (!is_sound)
             break;
     }
     while (count-- > 0)
@@ -258,9 +246,9 @@ void jit_list_clear(struct jit_list *list)
     *list = (struct jit_list){.descriptor = list->descriptor};
 }
 
-static uint64_t state_of(const struct raw_descriptor *raw)
+static uint64_t state_of(const struct debug_descriptor *raw)
 {
-    return XXH3_64bits(raw, offsetof(struct raw_descriptor, magic));
+    return XXH3_64bits(raw, PLAIN_DESCRIPTOR_SIZE);
 }
 
 static void catch_up(struct jit_list *list, bool whole)
@@ -268,16 +256,16 @@ static void catch_up(struct jit_list *list, bool whole)
     if (list->has_hidden_code)
         jit_list_clear(list);
     /* Entries that are gone but never looked up are swept out as the list doubles. */
-    whole |= !list->is_in_step || list->count > 2 * list->count_after_sweep;
-    struct raw_descriptor raw;
+    whole |= !list->knows_older_entries || list->count > 2 * list->count_after_sweep;
+    struct debug_descriptor raw;
     for (int tries = 0; tries < MOST_RETRIES && read_descriptor(list, &raw); tries++) {
-        list->is_in_step = scan(list, raw.first_entry, whole);
-        if (list->is_in_step && whole) {
+        list->knows_older_entries = scan(list, (uintptr_t)raw.first, whole);
+        if (list->knows_older_entries && whole) {
             drop_unseen(list, 0, UINTPTR_MAX);
             list->count_after_sweep = list->count;
             list->swept_state = state_of(&raw);
         }
-        if (list->is_in_step)
+        if (list->knows_older_entries)
             return;
         whole = true;
     }
@@ -291,8 +279,8 @@ static struct jit_entry *entry_at(const struct jit_list *list, uintptr_t address
 
 static struct jit_entry *find_once(struct jit_list *list, uintptr_t address)
 {
-    struct raw_descriptor raw;
-    if (!read_descriptor(list, &raw) || !raw.first_entry) {
+    struct debug_descriptor raw;
+    if (!read_descriptor(list, &raw) || !raw.first) {
         jit_list_clear(list);
         return NULL;
     }
@@ -323,10 +311,8 @@ static struct jit_entry *find_once(struct jit_list *list, uintptr_t address)
 /* Moves with every change of a list that has seqlocks. */
 static uint32_t read_change_count(const struct jit_list *list)
 {
-    uint32_t count = 0;
-    if (list->has_seqlocks)
-        memory_copy(&count, list->descriptor + CHANGE_COUNT_OFFSET, sizeof count);
-    return count;
+    struct debug_descriptor raw;
+    return debug_descriptor_read(list->descriptor, &raw) ? raw.seqlock : 0;
 }
 
 /* A JIT that repacks moves code to a new entry and retracts the old one, so a miss counts only if

@@ -10,33 +10,32 @@ struct jit_entry {
     uint32_t origin; /* numbers it in this process */
     struct elf_tables tables;
 
-    struct range identity; /* its address in the JIT's list */
+    struct range place; /* the first byte of the JIT's own entry */
+
+    /* What tells it from a later entry in that place. */
     uintptr_t image_address;
     uint32_t seqlock;
     uint64_t image_hash;
-    uint64_t last_scan;
-    bool hides_another;
-    struct code_range *code;
+
+    uint64_t last_scan;      /* the number of the last one that met it */
+    bool hides_another;      /* its code has replaced an older entry's in the list's map */
+    struct code_range *code; /* its ranges in that map */
 };
 
 /* Set `descriptor`, and zero the rest. */
 struct jit_list {
     uintptr_t descriptor;
     bool has_seqlocks;
-    struct range_map entries, code;
+    struct range_map entries, code; /* both lead to entries: by place, and by what they cover */
     size_t count, count_after_sweep;
     uint64_t scans;
-    uint64_t swept_state; /* a hash of the descriptor at the last whole scan */
-    bool is_in_step;      /* every entry behind a known one is known */
-    bool has_hidden_code; /* an entry is gone whose code overlapped another's */
-};
-
-/* The bytes of a descriptor that are zero while its list is empty. */
-enum {
-    JIT_FIRST_ENTRY_OFFSET = 16
+    uint64_t swept_state;     /* a hash of the descriptor at the last whole scan */
+    bool knows_older_entries; /* so a scan can stop at the first known one */
+    bool has_hidden_code;     /* an entry is gone whose code overlapped another's */
 };
 
 /* The registered entry that describes `address` now, or null. It is valid until the next call. */
 struct jit_entry *jit_list_find(struct jit_list *list, uintptr_t address);
 
+/* Forgets every entry. */
 void jit_list_clear(struct jit_list *list);

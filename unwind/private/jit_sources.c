@@ -1,6 +1,7 @@
 /* Everything in the process that can describe generated code. */
 #include "jit_sources.h"
 
+#include "debug_descriptor.h"
 #include "libgcc_frames.h"
 #include "loaded_objects.h"
 #include "modules.h"
@@ -83,7 +84,8 @@ static void search_module(void *unused, const struct module *module)
     if (!descriptor) /* the name that runtime/debuginfo uses beside a JIT in the program */
         descriptor = module_find_export(module, "_Z22__jit_debug_descriptor");
     if (descriptor)
-        add_source(module, descriptor + JIT_FIRST_ENTRY_OFFSET, sizeof descriptor, descriptor);
+        add_source(module, descriptor + offsetof(struct debug_descriptor, first), sizeof descriptor,
+                   descriptor);
     if (strncmp(basename(module->path), "libgcc_s", strlen("libgcc_s")) == 0)
         add_libgcc(module);
 }

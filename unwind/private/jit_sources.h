@@ -13,8 +13,8 @@ void jit_sources_start(void);
 /* The entry that describes `address` now, or null. It is valid until the next call. */
 struct jit_entry *jit_sources_find_entry(uintptr_t address);
 
-/* Also gives the origin of the entry that holds the address, or 0. Stores
- * the state of the entry's list from before the search, if the result is good while that lasts. */
+/* Sets `origin` to that of the entry that holds the address, or to 0. Sets `stamp` only if the
+ * result is good for as long as the entry's list keeps that stamp. */
 enum lookup jit_sources_find_fde(uintptr_t address, struct fde *fde, uint32_t *origin,
                                  struct jit_stamp *stamp);
 

@@ -1,11 +1,8 @@
 /* Reads the lists behind every __dex_debug_descriptor of this process. */
 #include "published_dex.h"
 
-#include "debug_list.h"
+#include "debug_descriptor.h"
 #include "frame_symbol.h"
-#include "memory.h"
-
-#include <string.h>
 
 enum {
     MAX_DESCRIPTORS = 8,   /* a process has one for each VM in it */
@@ -17,7 +14,7 @@ enum {
 static bool read_entry(struct published_dex *dex, uintptr_t *next)
 {
     struct debug_entry entry = {.seqlock = 0};
-    size_t size = dex->has_seqlock ? sizeof entry : offsetof(struct debug_entry, added_at);
+    size_t size = dex->has_seqlock ? sizeof entry : PLAIN_ENTRY_SIZE;
     bool readable = memory_copy(&entry, dex->entry, size);
     dex->start = (uintptr_t)entry.file;
     dex->size = entry.file_size;
@@ -35,19 +32,10 @@ bool published_dex_is_current(const struct published_dex *dex)
            now.added_at == dex->added_at && now.seqlock == dex->seqlock;
 }
 
-static bool read_descriptor(uintptr_t address, struct debug_descriptor *descriptor)
-{
-    *descriptor = (struct debug_descriptor){0};
-    return (memory_copy(descriptor, address, sizeof *descriptor) ||
-            memory_copy(descriptor, address, offsetof(struct debug_descriptor, magic))) &&
-           descriptor->version == 1;
-}
-
 static bool search_list(const struct debug_descriptor *descriptor, uintptr_t address,
                         struct published_dex *found)
 {
-    static const struct debug_descriptor android = DEBUG_DESCRIPTOR_INITIALIZER;
-    found->has_seqlock = memcmp(descriptor->magic, android.magic, sizeof android.magic) == 0;
+    found->has_seqlock = debug_descriptor_has_seqlocks(descriptor);
     uintptr_t next = (uintptr_t)descriptor->first;
     for (size_t i = 0; next && i < MAX_ENTRIES; i++) {
         found->entry = next;
@@ -63,7 +51,7 @@ static bool search_descriptor(uintptr_t place, uintptr_t address, struct publish
 {
     struct debug_descriptor descriptor;
     uint32_t searched = 0;
-    for (int try = 0; try < MAX_TRIES && read_descriptor(place, &descriptor); try++) {
+    for (int try = 0; try < MAX_TRIES && debug_descriptor_read(place, &descriptor); try++) {
         if (try > 0 && descriptor.seqlock == searched)
             break;
         searched = descriptor.seqlock;
