@@ -5,16 +5,32 @@
 #include "memory.h"
 #include "stack_store.h"
 
+#include <signal.h>
+
 bool incident_is_wanted(void)
 {
     return agent_is_stressing();
 }
 
+/* SIGTRAP is how GLib aborts. */
+static bool is_abort(int signal)
+{
+    return signal == SIGABRT || signal == SIGTRAP;
+}
+
+/* The first crash of a run counts. But a process may abort on purpose, and another then fault. */
+static bool claim_crash(int signal)
+{
+    for (int known = agent.table->crash_signal; !known || (is_abort(known) && !is_abort(signal));)
+        if (atomic_compare_exchange_strong(&agent.table->crash_signal, &known, signal))
+            return true;
+    return false;
+}
+
 void incident_record_crash(int signal, struct native_stack stack,
                            const struct dumped_frame *managed, size_t managed_count)
 {
-    int none = 0;
-    if (!agent.table || !atomic_compare_exchange_strong(&agent.table->crash_signal, &none, signal))
+    if (!agent.table || !claim_crash(signal))
         return;
     /* The thread's own workspace may be in use. */
     struct workspace *workspace = memory_map(sizeof *workspace);

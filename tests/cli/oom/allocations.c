@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -126,6 +127,18 @@ static void unchecked_double_free(void)
     free(first); /* NOLINT(clang-analyzer-unix.Malloc): the bug to find */
 }
 
+static void unchecked_child_status(void)
+{
+    int status;
+    if (fork() == 0) {
+        if (!(kept = malloc(SIZE)))
+            abort();
+        _exit(0);
+    }
+    wait(&status);
+    insist(status == 0);
+}
+
 static void slow_retry(void)
 {
     sem_t never;
@@ -168,6 +181,7 @@ int main(int argc, char **argv)
         {"later", unchecked_later},
         {"hang", unchecked_hang},
         {"double-free", unchecked_double_free},
+        {"child", unchecked_child_status},
         {"slow", slow_retry},
         {"once", crash_once},
         {"deadlock", unchecked_deadlock},
