@@ -18,13 +18,25 @@ static enum option_id find_flag(const char *dashed)
     return id;
 }
 
+/* The command may change its folder. The path is not tidied, since "link/.." need not be ".". */
+static char *absolute_path(enum option_id id, const char *path)
+{
+    if (g_path_is_absolute(path))
+        return g_strdup(path);
+    g_autofree char *here = g_get_current_dir();
+    g_autoptr(GString) folder = g_string_new(here);
+    if (id == OPTION_DUMP_FILE) /* a pattern */
+        g_string_replace(folder, "%", "%%", 0);
+    return g_build_filename(folder->str, path, NULL);
+}
+
 static char *variable_value(enum option_id id, const char *value)
 {
     switch (agent_options[id].type) {
     case OPTION_IS_SWITCH:
         return g_strdup("1");
     case OPTION_IS_PATH:
-        return g_canonicalize_filename(value, NULL);
+        return absolute_path(id, value);
     case OPTION_IS_LIST:
         return given[id] ? g_strconcat(option_text(id), "\n", value, NULL) : g_strdup(value);
     default:
@@ -73,6 +85,22 @@ void agent_flags_add(GOptionContext *context, unsigned command)
             G_OPTION_ENTRY_NULL,
         };
         g_option_context_add_main_entries(context, entries, NULL);
+    }
+}
+
+void agent_flags_spell(GStrvBuilder *words, enum option_id id)
+{
+    const struct agent_option *row = &agent_options[id];
+    g_autofree char *dashed = g_strconcat("--", row->flag, NULL);
+    const char *text = option_text(id);
+    if (row->type == OPTION_IS_SWITCH) {
+        if (option_is_on(id))
+            g_strv_builder_add(words, dashed);
+    } else if (text) {
+        g_auto(GStrv) values = g_strsplit(text, "\n", row->type == OPTION_IS_LIST ? 0 : 1);
+        for (char **value = values; *value; value++)
+            if (**value)
+                g_strv_builder_add_many(words, dashed, *value, NULL);
     }
 }
 

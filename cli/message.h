@@ -4,7 +4,8 @@
 enum exit_status {
     EXIT_CLEAN = 0,
     EXIT_FINDING = 1,
-    EXIT_TROUBLE = 2, /* bad usage, bad input, or nothing was tested */
+    EXIT_TROUBLE = 2,     /* bad usage, bad input, or nothing was tested */
+    EXIT_SIGNALLED = 128, /* plus the signal, as a shell reports a command that one killed */
 };
 
 /* Prints "stackshake: ", the text and a newline. */

@@ -38,8 +38,8 @@ static int write_and_close(FILE *stream, struct content content, bool durable)
     return error;
 }
 
-/* `old` describes the file that is there now, if any. */
-static int replace(const char *path, const struct stat *old, struct content content)
+/* Without content, it only finds out whether the temporary file can be made. */
+static int replace(const char *path, struct content content)
 {
     g_autofree char *resolved = realpath(path, NULL);
     const char *target = resolved ? resolved : path;
@@ -47,16 +47,29 @@ static int replace(const char *path, const struct stat *old, struct content cont
     int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
     if (descriptor < 0)
         return errno;
-    if (old)
-        fchmod(descriptor, old->st_mode & ACCESSPERMS);
+    if (!content.write) {
+        close(descriptor);
+        unlink(temporary);
+        return 0;
+    }
+    struct stat old = {0};
+    if (stat(target, &old) == 0)
+        fchmod(descriptor, old.st_mode & ACCESSPERMS);
 
     /* Waiting for the disk is worth its time only when there is something to lose. */
-    int error = write_and_close(fdopen(descriptor, "w"), content, old && old->st_size > 0);
+    int error = write_and_close(fdopen(descriptor, "w"), content, old.st_size > 0);
     if (!error && rename(temporary, target) != 0)
         error = errno;
     if (error)
         unlink(temporary);
     return error;
+}
+
+/* A device, a pipe and a link to a file that is not there yet are written in place. */
+static bool is_replaced(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? S_ISREG(status.st_mode) : lstat(path, &status) != 0;
 }
 
 /* Replacing what /dev/stdout leads to would lose the start of a log that is being appended to. */
@@ -68,25 +81,38 @@ static bool is_standard_output(const char *path)
             named.st_dev == output.st_dev && named.st_ino == output.st_ino);
 }
 
+static bool explain(const char *path, int error)
+{
+    if (error)
+        message("cannot write %s: %s", path, strerror(error));
+    return !error;
+}
+
 bool output_file_write(const char *path, void (*write)(FILE *stream, const void *context),
                        const void *context)
 {
     struct content content = {write, context};
-    struct stat old;
-    int error;
-    if (is_standard_output(path)) {
-        path = "standard output";
-        error = write_stream(stdout, content);
-    } else if (stat(path, &old) != 0) {
-        error = replace(path, NULL, content);
-    } else if (S_ISREG(old.st_mode)) {
-        error = replace(path, &old, content);
-    } else {
-        error = write_and_close(fopen(path, "we"), content, false);
+    if (is_standard_output(path))
+        return explain("standard output", write_stream(stdout, content));
+    if (is_replaced(path))
+        return explain(path, replace(path, content));
+    return explain(path, write_and_close(fopen(path, "we"), content, false));
+}
+
+bool output_file_check(const char *path)
+{
+    if (g_strcmp0(path, "-") == 0) {
+        message("-o needs a file, because standard output belongs to the command");
+        return false;
     }
-    if (error)
-        message("cannot write %s: %s", path, strerror(error));
-    return !error;
+    if (is_standard_output(path))
+        return true;
+    if (is_replaced(path))
+        return explain(path, *path ? replace(path, (struct content){0}) : ENOENT);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return explain(path, EISDIR);
+    /* It is not opened, since closing a pipe would end its reader. */
+    return access(path, W_OK) == 0 || errno == ENOENT || explain(path, errno);
 }
 
 struct bytes {

@@ -12,3 +12,7 @@ bool output_file_save(const char *path, const void *bytes, size_t size);
 /* The same, for content too large to hold in memory. `write` need not check for errors. */
 bool output_file_write(const char *path, void (*write)(FILE *stream, const void *context),
                        const void *context);
+
+/* For the -o of a subcommand that runs a command: says why and returns false if the results could
+ * not be saved at `path`, which may be null. It is better to learn that before a long run. */
+bool output_file_check(const char *path);

@@ -47,6 +47,20 @@ expect_json() {
     jq -e "$2" "$1" >/dev/null || fail "$1 does not satisfy $2"
 }
 
+# eventually COMMAND...: waits until it succeeds.
+eventually() {
+    local deadline=$((SECONDS + 60))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "never true: $*"$'\n'"$(tail -n 40 ./*out ./*err)"
+        sleep 0.01
+    done
+}
+
+# has_ended PID
+has_ended() {
+    ! grep -qs '^State:.[^Z]' "/proc/$1/status"
+}
+
 # Runs the named test functions, or all of them.
 run_tests() {
     local name folder names=("$@") passed=0 failed=0

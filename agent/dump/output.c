@@ -34,6 +34,7 @@ struct file_id {
 
 static struct file_id standard_error;
 static char file_pattern[PATH_MAX];
+static size_t folder_length; /* of the part that is no pattern */
 static _Atomic bool sandboxed, sandbox_may_complain;
 
 static struct file_id file_id_of(int descriptor)
@@ -125,7 +126,8 @@ static long write_dump(int descriptor, const struct buffer *text)
 
 static void expand_pattern(struct buffer *path)
 {
-    for (const char *at = file_pattern; *at; at++) {
+    buffer_add(path, file_pattern, folder_length);
+    for (const char *at = file_pattern + folder_length; *at; at++) {
         if (at[0] == '%' && at[1] == 'p')
             buffer_add_decimal(path, (uint64_t)system_call(SYS_getpid), 1);
         else
@@ -234,10 +236,9 @@ void output_prepare(const char *path)
         return;
 
     /* A daemon changes its folder. */
-    size_t used = 0;
     if (*path != '/' && getcwd(file_pattern, sizeof file_pattern - 1)) {
-        used = strlen(file_pattern);
-        file_pattern[used++] = '/';
+        folder_length = strlen(file_pattern);
+        file_pattern[folder_length++] = '/';
     }
-    snprintf(file_pattern + used, sizeof file_pattern - used, "%s", path);
+    snprintf(file_pattern + folder_length, sizeof file_pattern - folder_length, "%s", path);
 }

@@ -15,16 +15,13 @@
 #include <unistd.h>
 
 enum {
-    /* Two requests to one thread can merge into one signal, and a thread can end with it pending.
-     */
+    /* Two requests to one thread can merge into one signal, and a thread can end before it. */
     RESEND_MS = 250,
     /* A dump that is under way comes first, and its reader may stall it for ten seconds. */
     REQUEST_TRIES = 60,
     SILENCE_LIMIT_MS = 30000,
     /* 32,000 threads, all different, take a tenth of this. */
     MAX_DUMP_BYTES = 1 << 30,
-    /* Nobody reads more dumps than this in one finding. */
-    MAX_GROUP_DUMPS = 8,
 };
 
 /* An abstract address belongs to a network namespace. Only root can enter a container's. */
@@ -158,30 +155,16 @@ bool dump_fetch(pid_t pid, struct snapshot *snapshot, char **problem)
     return fetched;
 }
 
-static void add_text_of(pid_t pid, struct buffer *text)
+char *dump_fetch_text(pid_t pid)
 {
     g_autofree char *problem = NULL;
     struct snapshot snapshot = {0};
-    if (dump_fetch(pid, &snapshot, &problem)) {
-        snapshot_print(&snapshot, text);
-    } else {
-        buffer_add_text(text, "\nNo dump: ");
-        buffer_add_text(text, problem);
-        buffer_add_text(text, "\n");
-    }
-    snapshot_free(&snapshot);
-}
-
-char *dump_text_of_group(pid_t group, const _Atomic pid_t *pids, size_t count)
-{
-    g_autoptr(GHashTable) dumped = g_hash_table_new(NULL, NULL);
+    if (!dump_fetch(pid, &snapshot, &problem))
+        return g_strconcat("\nNo dump: ", problem, "\n", NULL);
     struct buffer text = {0};
-    for (size_t i = 0; i < count && g_hash_table_size(dumped) < MAX_GROUP_DUMPS; i++) {
-        pid_t pid = pids[i];
-        if (pid > 0 && getpgid(pid) == group && g_hash_table_add(dumped, GINT_TO_POINTER(pid)))
-            add_text_of(pid, &text);
-    }
-    char *copy = text.size ? g_strdup(text.bytes + strspn(text.bytes, "\n")) : NULL;
+    snapshot_print(&snapshot, &text);
+    char *copy = g_strdup(text.size ? text.bytes : "");
     buffer_free(&text);
+    snapshot_free(&snapshot);
     return copy;
 }

@@ -11,6 +11,5 @@ struct snapshot;
  * `*problem`, for g_free. A process whose agent is not listening gets no signal. */
 bool dump_fetch(pid_t pid, struct snapshot *snapshot, char **problem);
 
-/* The dumps of those `pids` that are in process group `group`, as text, for g_free. For a process
- * that gives none, it says why. */
-char *dump_text_of_group(pid_t group, const _Atomic pid_t *pids, size_t count);
+/* The same as text, or else a line that says why there is none. Free it with g_free. */
+char *dump_fetch_text(pid_t pid);

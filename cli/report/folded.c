@@ -1,5 +1,4 @@
-/* Writes folded stacks, "main;parse;grow 40", as flamegraph.pl, inferno and speedscope read them.
- */
+/* Writes folded stacks, "main;parse;grow 40", for flamegraph.pl, inferno and speedscope. */
 #include "formats.h"
 
 #include "call_paths.h"

@@ -143,11 +143,6 @@ static void put_stack(const struct text_report *report, struct result_stack stac
     }
 }
 
-void text_report_stack(const struct text_report *report, struct result_stack stack)
-{
-    put_stack(report, stack, FINDING_FRAMES);
-}
-
 static void put_site_stack(const struct text_report *report, const struct result_site *site,
                            uint32_t limit)
 {
@@ -234,7 +229,7 @@ static void put_failure(const struct text_report *report, const struct result_fi
 {
     if (finding->stack.depth > 0) {
         put_heading(report, wording_failure(finding));
-        text_report_stack(report, finding->stack);
+        put_stack(report, finding->stack, FINDING_FRAMES);
     }
     put_quotation(report, WORDING_DUMP, finding->dump);
     put_quotation(report, WORDING_OUTPUT, finding->output);

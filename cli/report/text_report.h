@@ -14,9 +14,6 @@ struct text_report {
 /* Uses colour if `stream` is a terminal and NO_COLOR is unset or empty. */
 struct text_report text_report_on(FILE *stream, const struct results *results);
 
-/* One frame a line. The innermost frames whose source file is at hand show their source line. */
-void text_report_stack(const struct text_report *report, struct result_stack stack);
-
 /* The `count` sites with the most allocations. */
 void text_report_top_sites(const struct text_report *report, size_t count);
 

@@ -1,10 +1,12 @@
 /* Blames injections for a failure, and never a command's own flakiness. */
 #include "blame.h"
 
+#include "failure.h"
 #include "injection_list.h"
 #include "message.h"
 #include "minimise.h"
 #include "progress.h"
+#include "replay.h"
 #include "table_reader.h"
 
 #include <string.h>
@@ -50,7 +52,7 @@ static struct run *try_once(struct inquiry *inquiry, const GArray *injections, b
         close_inquiry(inquiry, BLAME_STOPPED, NULL);
         return NULL;
     }
-    if (!stress_has_failed(inquiry->stress, run))
+    if (!failure_happened(inquiry->stress, run))
         return NULL;
     g_autoptr(GArray) made = table_injections(run->table);
     if (made->len == 0) {
@@ -90,7 +92,7 @@ static bool fails_reliably(const GArray *injections, void *context)
 static void confirm(struct inquiry *inquiry, const GArray *injections)
 {
     if (injections->len && inquiry->stress->usual->seconds > SLOW_RUN_SECONDS) {
-        g_autofree char *replay = stress_replay_line(inquiry->stress, injections);
+        g_autofree char *replay = replay_line(inquiry->stress, injections);
         message("confirming a likely cause: %s", replay);
     }
     const char *plan = inquiry->has_hung ? HANG_CONFIRMATION : CONFIRMATION;

@@ -1,12 +1,14 @@
 /* stackshake gc: forces collections in one run of a command, and blames those that break it. */
 #include "blame.h"
 #include "commands.h"
+#include "failure.h"
 #include "gc_tally.h"
 #include "injection_list.h"
 #include "message.h"
 #include "minimise.h"
 #include "options.h"
 #include "progress.h"
+#include "replay.h"
 #include "table_reader.h"
 #include "text_report.h"
 
@@ -126,14 +128,12 @@ static enum hunt_result report_finding(struct gc *gc, struct run *evidence)
 {
     struct stress *stress = &gc->stress;
     exclude_sites(gc, evidence);
-    struct result_stack crash =
-        table_names_stack(stress->names, evidence->table, evidence->table->crash_stack);
-    if (!stress->only && site_filter_suppresses(&stress->filter, stress->results, crash)) {
+    if (!stress->only && failure_is_suppressed(stress, evidence)) {
         gc_tally_mark(&gc->tally, evidence, SITE_SUPPRESSED);
         return HUNT_SUPPRESSED;
     }
     guint index = stress->results->findings->len;
-    stress_add_finding(stress, evidence);
+    failure_add_finding(stress, evidence);
     struct text_report text = text_report_on(stderr, stress->results);
     if (index < stress->results->findings->len) {
         text_report_finding(&text, index);
@@ -144,7 +144,7 @@ static enum hunt_result report_finding(struct gc *gc, struct run *evidence)
 
 static enum hunt_result report_flaky(const struct stress *stress, const struct run *run)
 {
-    g_autofree char *ending = stress_describe_ending(stress, run);
+    g_autofree char *ending = failure_ending(stress, run);
     message("in another run the command %s without any stress; it is flaky or cannot be run "
             "twice, so no collection can be blamed",
             ending);
@@ -154,7 +154,7 @@ static enum hunt_result report_flaky(const struct stress *stress, const struct r
 static enum hunt_result find_cause(struct gc *gc, const struct run *run, const GArray *injections,
                                    unsigned attempt)
 {
-    g_autofree char *ending = stress_describe_ending(&gc->stress, run);
+    g_autofree char *ending = failure_ending(&gc->stress, run);
     message("the command %s under stress; looking for the cause", ending);
     struct blame blame = blame_injections(&gc->stress, injections, attempt);
     g_autoptr(Run) evidence = blame.evidence;
@@ -185,7 +185,7 @@ static enum hunt_result attempt_hunt(struct gc *gc, unsigned attempt)
     gc_tally_add(&gc->tally, run);
     if (run->ending == RUN_INTERRUPTED)
         return HUNT_ABANDONED;
-    if (!stress_has_failed(stress, run)) {
+    if (!failure_happened(stress, run)) {
         if (!stress->only)
             gc_tally_mark(&gc->tally, run, SITE_PASSED);
         return HUNT_PASSED;
@@ -228,7 +228,7 @@ static int hunt_all(struct gc *gc)
     return result == HUNT_PASSED ? EXIT_CLEAN : EXIT_TROUBLE;
 }
 
-static int test(struct gc *gc)
+static int stress_and_summarise(struct gc *gc)
 {
     struct stress *stress = &gc->stress;
     if (!stress_run_usual(stress) && !launcher_interruption())
@@ -246,12 +246,7 @@ static int test(struct gc *gc)
         message("interrupted");
     gc_tally_finish(&gc->tally);
     site_filter_explain(&stress->filter);
-    if (status != EXIT_CLEAN || stress->results->injections || launcher_interruption() ||
-        site_filter_left_nothing(&stress->filter))
-        return status;
-    return trouble(stress->only ? "the command did not reach the injections in --only; their ids "
-                                  "change when its code does"
-                                : "no collection took place, so nothing was tested");
+    return status == EXIT_CLEAN ? stress_clean_status(stress) : status;
 }
 
 int gc_command(int argc, char **argv)
@@ -273,11 +268,11 @@ int gc_command(int argc, char **argv)
     g_option_context_add_main_entries(context, entries, NULL);
     if (!stress_start(&gc.stress, context, argc, argv))
         return stress_finish(&gc.stress, EXIT_TROUBLE);
-    if (stress_is_debugging(&gc.stress))
-        return stress_finish(&gc.stress, stress_debug(&gc.stress));
+    if (replay_is_debugged(&gc.stress))
+        return stress_finish(&gc.stress, replay_debug(&gc.stress));
 
     g_autoptr(GArray) excluded = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     gc.excluded = excluded;
     gc.tally.stress = &gc.stress;
-    return stress_finish(&gc.stress, test(&gc));
+    return stress_finish(&gc.stress, stress_and_summarise(&gc));
 }

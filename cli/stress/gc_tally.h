@@ -14,8 +14,7 @@ struct gc_tally {
 /* Adds a stressed run's sites and injections. */
 void gc_tally_add(struct gc_tally *tally, struct run *run);
 
-/* Gives the sites that `run` stressed this outcome. One that the budget cut short has not passed.
- */
+/* Gives the sites that `run` stressed this outcome. One cut short by the budget has not passed. */
 void gc_tally_mark(struct gc_tally *tally, const struct run *run, enum site_outcome outcome);
 
 /* Prints the summary, and frees what the tally holds. */

@@ -2,12 +2,14 @@
 #include "launcher.h"
 
 #include "deadlock.h"
-#include "dump_client.h"
+#include "options.h"
 #include "progress.h"
+#include "run_session.h"
 #include "run_spawn.h"
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,14 +21,14 @@ static const int stopping_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 static GPtrArray *runs;
 static sigset_t usual_mask;
-static volatile sig_atomic_t interruption, to_pass_on, came_from_terminal;
+static volatile sig_atomic_t interruption, last_signal, came_from_terminal;
 
 static void note_signal(int signal, siginfo_t *details, void *context)
 {
     (void)context;
     if (signal == SIGCHLD)
         return;
-    to_pass_on = signal;
+    last_signal = signal;
     came_from_terminal = details->si_code == SI_KERNEL;
 }
 
@@ -110,7 +112,7 @@ static void note_ending(struct run *run, enum run_ending ending, int status)
     run_input_close(&run->input);
 }
 
-/* The process stays a zombie until `finish`, so that its group's id cannot be reused. */
+/* The process stays a zombie until `finish`, so that its session's id cannot be reused. */
 static void check_exit(struct run *run)
 {
     siginfo_t child = {0};
@@ -122,7 +124,7 @@ static void check_exit(struct run *run)
 static void cut_short(struct run *run, enum run_ending ending)
 {
     note_ending(run, ending, 0);
-    kill(-run->pid, SIGKILL);
+    run_session_kill(run);
 }
 
 static bool is_hung(const struct run *run)
@@ -142,19 +144,33 @@ static void check_hang(struct run *run, double seconds)
     if (run->has_ended || !is_hung(run))
         return;
     if (run->request.dumps_hang)
-        run->dump = dump_text_of_group(run->pid, run->table->pids, TABLE_PIDS);
+        run->dump = run_session_dump(run);
     cut_short(run, RUN_HUNG);
 }
 
-/* Ctrl-\ only asks for a dump. */
-static void pass_on_signal(struct run *run, int signal)
+/* Most runs' output is not shown, so the agent's own dump would be seen only in a file. */
+static void show_dump(const struct run *run)
 {
-    if (is_inherited(run) && !came_from_terminal)
-        kill(run->pid, signal);
-    else if (!is_inherited(run) && signal == SIGQUIT)
-        kill(-run->pid, signal);
-    else if (!is_inherited(run))
+    if (option_text(OPTION_DUMP_FILE)) {
+        kill(-run->pid, SIGQUIT);
+        return;
+    }
+    g_autofree char *dump = run_session_dump(run);
+    progress_clear();
+    if (dump)
+        fprintf(stderr, "\n%s", dump);
+}
+
+static void act_on_signal(struct run *run, int signal)
+{
+    if (is_inherited(run)) {
+        if (!came_from_terminal) /* which has sent it to the run as well */
+            kill(run->pid, signal);
+    } else if (signal == SIGQUIT) {
+        show_dump(run);
+    } else {
         interruption = signal;
+    }
 }
 
 static void pump_once(void)
@@ -193,13 +209,13 @@ static void tend_runs(void)
     pump_once();
     /* Time for which this process was stopped, or held up by its reader, is not the run's. */
     double seconds = MIN(seconds_since(before), 2 * TICK_SECONDS);
-    int signal = to_pass_on;
-    to_pass_on = 0;
+    int signal = last_signal;
+    last_signal = 0;
     uint32_t injections = 0;
     for (guint i = 0; i < runs->len; i++) {
         struct run *run = runs->pdata[i];
         if (signal)
-            pass_on_signal(run, signal);
+            act_on_signal(run, signal);
         if (interruption && run->ending != RUN_INTERRUPTED)
             cut_short(run, RUN_INTERRUPTED);
         check_exit(run);
@@ -212,7 +228,7 @@ static void tend_runs(void)
 static struct run *finish(struct run *run)
 {
     if (!is_inherited(run))
-        kill(-run->pid, SIGKILL);
+        run_session_kill(run);
     waitpid(run->pid, NULL, 0);
     run_output_close(&run->output);
     return run;

@@ -1,10 +1,12 @@
 /* stackshake oom: fails each allocation site in a run of its own, and reports crashes and hangs. */
 #include "commands.h"
+#include "failure.h"
 #include "injection_list.h"
 #include "message.h"
 #include "oom_ending.h"
 #include "oom_trials.h"
 #include "progress.h"
+#include "replay.h"
 #include "table_reader.h"
 #include "text_report.h"
 #include "wording.h"
@@ -69,7 +71,7 @@ static bool check_repeatable(struct stress *stress, int count, enum run_streams 
     for (struct run *run; (run = launcher_wait()); run_free(run)) {
         progress_clear();
         if (passed && oom_ending_judge(stress, run) > SITE_PASSED) {
-            g_autofree char *ending = stress_describe_ending(stress, run);
+            g_autofree char *ending = failure_ending(stress, run);
             message("in another run the command %s without any stress: %s", ending, cause);
             passed = false;
         }
@@ -138,7 +140,7 @@ static void summarise(const struct oom *oom)
     site_filter_explain(&oom->stress.filter);
 }
 
-static int test(struct oom *oom)
+static int stress_and_summarise(struct oom *oom)
 {
     struct stress *stress = &oom->stress;
     if (!stress_run_usual(stress))
@@ -153,13 +155,7 @@ static int test(struct oom *oom)
 
     if (stress->results->findings->len > 0)
         return EXIT_FINDING;
-    if (!is_sound || launcher_interruption())
-        return EXIT_TROUBLE;
-    if (stress->results->injections > 0 || site_filter_left_nothing(&stress->filter))
-        return EXIT_CLEAN;
-    return trouble(stress->only ? "the command did not reach the injections in --only; their ids "
-                                  "change when its code does"
-                                : "no allocation was failed, so nothing was tested");
+    return is_sound ? stress_clean_status(stress) : EXIT_TROUBLE;
 }
 
 /* GOption takes "-j 4" but not the customary "-j4". The command's own words are left alone. */
@@ -196,7 +192,7 @@ int oom_command(int argc, char **argv)
         return stress_finish(&oom.stress, EXIT_TROUBLE);
     if (oom.jobs < 1 || oom.jobs > MAX_JOBS)
         return stress_finish(&oom.stress, trouble("-j takes a number from 1 to %d", MAX_JOBS));
-    if (stress_is_debugging(&oom.stress))
-        return stress_finish(&oom.stress, stress_debug(&oom.stress));
-    return stress_finish(&oom.stress, test(&oom));
+    if (replay_is_debugged(&oom.stress))
+        return stress_finish(&oom.stress, replay_debug(&oom.stress));
+    return stress_finish(&oom.stress, stress_and_summarise(&oom));
 }

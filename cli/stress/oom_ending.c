@@ -1,6 +1,8 @@
 /* Tells correct handling of a failed allocation from a bug. */
 #include "oom_ending.h"
 
+#include "failure.h"
+
 #include <signal.h>
 #include <string.h>
 
@@ -21,21 +23,13 @@ static bool reports_corruption(const struct run *run)
     return false;
 }
 
-/* The agent also hears of a child's crash, which a wrapper may turn into any exit status. */
-static int fatal_signal(const struct stress *stress, const struct run *run)
-{
-    if (run->table->crash_signal && !stress->usual->table->crash_signal)
-        return run->table->crash_signal;
-    return run->ending == RUN_KILLED ? run->status : 0;
-}
-
 enum site_outcome oom_ending_judge(const struct stress *stress, const struct run *run)
 {
     if (run->ending == RUN_INTERRUPTED)
         return SITE_UNTESTED;
     if (run->ending == RUN_HUNG)
         return SITE_FAILED;
-    switch (fatal_signal(stress, run)) {
+    switch (failure_signal(stress, run)) {
     case 0:
         return run->status == 0 ? SITE_PASSED : SITE_ERROR_EXIT;
     case SIGABRT:

@@ -1,6 +1,7 @@
 /* Runs the command once for each allocation to fail, and confirms what breaks. */
 #include "oom_trials.h"
 
+#include "failure.h"
 #include "injection_list.h"
 #include "oom_ending.h"
 #include "options.h"
@@ -111,12 +112,10 @@ static bool conclude(struct trials *trials, struct trial *trial, enum site_outco
 static bool convict(struct trials *trials, struct trial *trial)
 {
     struct stress *stress = trials->stress;
-    const struct site_table *table = trial->evidence->table;
-    struct result_stack crash = table_names_stack(stress->names, table, table->crash_stack);
-    if (site_filter_suppresses(&stress->filter, stress->results, crash))
+    if (failure_is_suppressed(stress, trial->evidence))
         return conclude(trials, trial, SITE_SUPPRESSED);
     conclude(trials, trial, SITE_FAILED);
-    stress_add_finding(stress, trial->evidence);
+    failure_add_finding(stress, trial->evidence);
     return false;
 }
 

@@ -1,5 +1,4 @@
-/* Runs the command once for each allocation to fail, several at a time, and confirms what breaks.
- */
+/* Runs the command once per allocation to fail, several at a time, and confirms what breaks. */
 #pragma once
 
 #include "stress.h"

@@ -74,19 +74,18 @@ static void close_stream(struct run_output *output, int stream)
     output->pipes[stream] = -1;
 }
 
-bool run_output_pump(struct run_output *output, int stream)
+void run_output_pump(struct run_output *output, int stream)
 {
     char chunk[CHUNK_BYTES];
     ssize_t size = read(output->pipes[stream], chunk, sizeof chunk);
     if (size <= 0) {
         if (size == 0 || errno != EAGAIN)
             close_stream(output, stream);
-        return false;
+        return;
     }
     keep(output, stream, chunk, (size_t)size);
     if (output->is_shown)
         pass_on(stream, chunk, (size_t)size);
-    return true;
 }
 
 bool run_output_is_open(const struct run_output *output)
@@ -110,26 +109,7 @@ void run_output_free(struct run_output *output)
     g_string_free(output->tail, TRUE);
 }
 
-void run_output_show(const struct run_output *output)
-{
-    bool is_cut = false;
-    for (int stream = 0; stream < RUN_STREAMS; stream++) {
-        pass_on(stream, output->start[stream]->str, output->start[stream]->len);
-        is_cut |= output->start[stream]->len >= START_BYTES;
-    }
-    if (is_cut) {
-        g_autofree char *last = run_output_last_lines(output);
-        g_autofree char *ending = g_strconcat("\n[stackshake: output left out]\n", last, NULL);
-        pass_on(RUN_STDERR, ending, strlen(ending));
-    }
-}
-
-bool run_output_same_stdout(const struct run_output *one, const struct run_output *other)
-{
-    return one->stdout_size == other->stdout_size && one->stdout_checksum == other->stdout_checksum;
-}
-
-char *run_output_last_lines(const struct run_output *output)
+static char *last_lines(const struct run_output *output)
 {
     const char *text = output->tail->str;
     size_t end = output->tail->len, start = end;
@@ -141,6 +121,25 @@ char *run_output_last_lines(const struct run_output *output)
         if (lines[i] == '\0')
             lines[i] = '?';
     return lines;
+}
+
+void run_output_show(const struct run_output *output)
+{
+    bool is_cut = false;
+    for (int stream = 0; stream < RUN_STREAMS; stream++) {
+        pass_on(stream, output->start[stream]->str, output->start[stream]->len);
+        is_cut |= output->start[stream]->len >= START_BYTES;
+    }
+    if (is_cut) {
+        g_autofree char *last = last_lines(output);
+        g_autofree char *ending = g_strconcat("\n[stackshake: output left out]\n", last, NULL);
+        pass_on(RUN_STDERR, ending, strlen(ending));
+    }
+}
+
+bool run_output_same_stdout(const struct run_output *one, const struct run_output *other)
+{
+    return one->stdout_size == other->stdout_size && one->stdout_checksum == other->stdout_checksum;
 }
 
 static char *line_from(const GString *text, size_t start)
@@ -156,7 +155,7 @@ char *run_output_ending(const struct run_output *output)
     const GString *errors = output->start[RUN_STDERR];
     const char *reason = strstr(errors->str, "[BUG] ");
     if (!reason || !strstr(reason, "\n-- Control frame information"))
-        return run_output_last_lines(output);
+        return last_lines(output);
     g_autofree char *line = line_from(errors, (size_t)(reason - errors->str));
     return g_strconcat(line, "\n", NULL);
 }
@@ -172,7 +171,7 @@ char *run_output_difference(const struct run_output *output, const struct run_ou
         }
     }
     if (same >= START_BYTES)
-        return run_output_last_lines(output);
+        return last_lines(output);
     g_autofree char *got_line = line_from(got, line_start);
     g_autofree char *wanted_line = line_from(wanted, line_start);
     return g_strdup_printf("line %zu without stress: %s\nline %zu under stress:   %s\n", line,

@@ -23,8 +23,8 @@ struct run_output {
 /* Stores the descriptors that the run gets and the caller closes. Returns false with errno set. */
 bool run_output_open(struct run_output *output, bool is_shown, int ends[RUN_STREAMS]);
 
-/* Reads what is waiting in one stream. Returns whether there was anything. */
-bool run_output_pump(struct run_output *output, int stream);
+/* Reads what is waiting in one stream. */
+void run_output_pump(struct run_output *output, int stream);
 
 bool run_output_is_open(const struct run_output *output);
 void run_output_close(struct run_output *output);
@@ -35,9 +35,8 @@ void run_output_show(const struct run_output *output);
 
 bool run_output_same_stdout(const struct run_output *one, const struct run_output *other);
 
-/* These are freed with g_free. The second quotes the first line of `output` that differs. */
-char *run_output_last_lines(const struct run_output *output);
-
-/* The same, or else the line that a runtime's own crash report starts with. */
+/* The last lines, or else the first line of a runtime's own crash report. Free it with g_free. */
 char *run_output_ending(const struct run_output *output);
+
+/* Quotes the first line of standard output that differs, from both. Free it with g_free. */
 char *run_output_difference(const struct run_output *output, const struct run_output *usual);

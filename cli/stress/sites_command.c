@@ -3,9 +3,9 @@
 #include "commands.h"
 #include "launcher.h"
 #include "message.h"
+#include "output_file.h"
 #include "preload.h"
 #include "site_stream.h"
-#include "stress.h"
 #include "table_names.h"
 #include "table_reader.h"
 #include "text_report.h"
@@ -14,7 +14,6 @@
 enum {
     USUAL_TOP = 5,
     PRINTED_FRAMES = 11, /* of a top site, at most */
-    SIGNAL_STATUS = 128, /* as a shell reports a command that a signal killed */
 };
 
 static gint by_hits(gconstpointer left, gconstpointer right, G_GNUC_UNUSED void *unused)
@@ -95,7 +94,7 @@ int sites_command(int argc, char **argv)
     if (command && top < 0)
         return trouble("--top needs a whole number from 0, not %d", top);
     g_autofree char *path = command ? preload_find_command(command[0]) : NULL;
-    if (!path || !stress_check_output(output) || !preload_export())
+    if (!path || !output_file_check(output) || !preload_export())
         return EXIT_TROUBLE;
 
     launcher_start(path, command);
@@ -109,5 +108,5 @@ int sites_command(int argc, char **argv)
     table_explain_refusals(run->table);
     if (!report(run->table, command, output, (guint)top))
         return EXIT_TROUBLE;
-    return run->ending == RUN_KILLED ? SIGNAL_STATUS + run->status : run->status;
+    return run->ending == RUN_KILLED ? EXIT_SIGNALLED + run->status : run->status;
 }

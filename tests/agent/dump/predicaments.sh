@@ -88,6 +88,19 @@ test_daemon_appends_to_its_own_file() {
     dump_json
 }
 
+test_relative_dump_file_is_where_the_shell_would_put_it() {
+    mkdir -p real/inner
+    ln -s real/inner '100%pure'
+    cd '100%pure' || exit
+    play stay --dump-file ../by-flag
+    quit_into ../by-flag
+    stop
+    mkdir 100%pure
+    cd -P 100%pure || exit
+    launch env LD_PRELOAD="$AGENT" STACKSHAKE_DUMP_FILE=by-variable "$PROGRAMS/predicaments" stay
+    quit_into by-variable
+}
+
 test_dump_goes_to_stderr_if_the_file_cannot_be_written() {
     play stay --dump-file missing/dump
     quit

@@ -6,15 +6,6 @@ source "$SOURCE/tests/check.sh"
 export PROGRAMS=$BUILD/tests/agent/dump SCRIPTS=$SOURCE/tests/agent/dump/programs
 ulimit -c 0
 
-# eventually COMMAND...: waits until it succeeds.
-eventually() {
-    local deadline=$((SECONDS + 60))
-    until "$@"; do
-        ((SECONDS < deadline)) || fail "never true: $*"$'\n'"$(tail -n 40 subject.out subject.err)"
-        sleep 0.01
-    done
-}
-
 # launch COMMAND...: sets $job, and $pid from its "ready" line. Both are killed when the test ends.
 launch() {
     : >subject.out

@@ -52,7 +52,7 @@ test_an_interrupted_run_keeps_what_passed() {
     stackshake oom --seen seen --timeout 100 -o results.json -- "${COMMAND[@]:0:2}" hang >out 2>err &
     local tool=$! status=0
     # The hang holds the tool until it is stopped.
-    until [[ $(pgrep -c -P $tool -O 2) == 1 ]]; do sleep 0.1; done
+    eventually pgrep --parent $tool --older 2 >/dev/null
     kill -TERM $tool
     wait $tool || status=$?
     expect_equal $status 143

@@ -97,6 +97,22 @@ test_a_crash_is_seen_behind_a_wrapper_that_hides_it() {
     expect_equal "$(blamed results.json)" 'unchecked_pair unchecked_pair'
 }
 
+test_a_crash_is_seen_behind_a_childs_abort() {
+    expect_exit 1 stackshake oom -- "$PROGRAM" child
+    expect_match err 'crash \(SIGSEGV\) in insist after a failed allocation in unchecked_child_status'
+}
+
+test_a_hang_in_another_process_group_is_dumped_and_ended() {
+    local pid
+    # shellcheck disable=SC2016 # for the inner shell
+    expect_exit 1 stackshake oom --module oom_allocations --timeout 1.5 -o results.json -- \
+        sh -c 'timeout 100 "$0" hang & echo $! >>pids; wait' "$PROGRAM"
+    expect_json results.json '.findings[0].dump | contains("unchecked_hang")'
+    while read -r pid; do
+        eventually has_ended "$pid"
+    done <pids
+}
+
 test_a_command_that_cannot_be_repeated_does_not_pass() {
     expect_exit 2 stackshake oom -- mkdir folder
     expect_match err 'cannot be run twice'

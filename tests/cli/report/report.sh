@@ -154,6 +154,14 @@ test_an_existing_file_survives_a_failed_or_killed_write() {
     expect_match err 'No space left'
 }
 
+test_a_link_is_followed_whether_or_not_its_file_exists() {
+    ln -s page.html link.html
+    for _ in 1 2; do
+        stackshake report -o link.html "$STORED"
+        [[ -L link.html && -s page.html ]] || fail "the link was replaced"
+    done
+}
+
 test_standard_output_by_name_is_appended_to() {
     echo earlier >log
     stackshake report -o /dev/stdout "$STORED" >>log

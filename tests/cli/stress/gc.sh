@@ -17,17 +17,7 @@ replay_line() {
     jq -r '.findings[0].replay' r.json
 }
 
-# wait_for FILE REGEX
-wait_for() {
-    local tries
-    for ((tries = 0; tries < 600; tries++)); do
-        ! grep -Eqs -- "$2" "$1" || return 0
-        sleep 0.1
-    done
-    expect_match "$@"
-}
-
-# counted SCRIPT: runs the script under gc, with the number of the run in $run.
+# counted STATUS SCRIPT: runs the script under gc, with the number of the run in $run.
 counted() {
     : >runs
     expect_exit "$1" stackshake gc -o r.json -- \
@@ -180,6 +170,15 @@ test_depth_and_module_are_part_of_the_replay() {
     expect_exit 1 sh -c "$(replay_line)"
 }
 
+test_mapping_is_part_of_the_replay() {
+    local example=$BUILD/examples/dexvm
+    printf '%s\n' 'shop.Cart -> demo.List:' '  11:11:void fill():8:8 -> upTo' >mapping
+    expect_exit 1 stackshake gc --mapping mapping -o r.json -- \
+        "$example/dexvm" --lose-root "$example/list.dex"
+    expect_exit 1 sh -c "$(replay_line)"
+    expect_match err 'shop.Cart.fill'
+}
+
 test_module_leaves_other_stacks_out() {
     expect_exit 0 stackshake gc --module 'libgc_plugin.s?' -- \
         sh -c '"$PROGRAM" hits; "$0/plugin_host" "$0/libgc_plugin.so"' "$programs"
@@ -209,12 +208,34 @@ test_interrupt_ends_the_children_and_saves_the_results() {
         '"$PROGRAM" hits; if [ -e again ]; then sleep 100 & echo $! >child; wait; fi; touch again' \
         >out 2>err &
     local tool=$! status=0
-    wait_for child '[0-9]'
+    eventually test -s child
     kill -TERM $tool
     wait $tool || status=$?
     expect_equal $status 143
     expect_json r.json '.injections > 0 and all(.sites[]; .outcome != "passed")'
-    wait_for <(sleep 0.2; grep -s State "/proc/$(<child)/status" || echo gone) 'gone|zombie'
+    eventually has_ended "$(<child)"
+}
+
+test_quit_shows_a_dump_of_a_run_whose_output_is_hidden() {
+    mkfifo go
+    env --default-signal=QUIT stackshake gc -- sh -c \
+        '"$PROGRAM" hits; [ -e again ] || { : >again; read -r _ <go; }' >out 2>err &
+    eventually test -e again
+    kill -QUIT $!
+    eventually grep -q '^----- end' err
+    echo >go
+    wait $!
+    expect_match err '^Cmd line: sh -c'
+}
+
+test_results_that_cannot_be_saved_stop_the_run_before_it_starts() {
+    local path
+    touch file
+    for path in file/r.json missing/r.json . '' - "$(printf %0300d 1)"; do
+        expect_exit 2 stackshake gc -o "$path" -- touch ran
+        expect_match err 'cannot write|needs a file'
+    done
+    expect_equal "$(find . -mindepth 1 | sort | xargs)" './err ./file ./out'
 }
 
 test_long_work_shows_progress_on_a_terminal_only() {
@@ -231,9 +252,9 @@ test_replay_stops_at_the_injection() {
     local line pid status=0
     line=$(replay_line)
     sh -c "${line/ --only/ --stop --only}" 2>stopped &
-    wait_for stopped 'gdb -p [0-9]+'
+    eventually grep -Eqs 'gdb -p [0-9]+' stopped
     pid=$(grep -Eo 'gdb -p [0-9]+' stopped | tr -dc 0-9)
-    wait_for "/proc/$pid/status" 'State:.*stopped'
+    eventually grep -q 'State:.*stopped' "/proc/$pid/status"
     kill -CONT "$pid"
     wait $! || status=$?
     expect_equal $status 1

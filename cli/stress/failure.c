@@ -1,0 +1,99 @@
+/* Reads a failure off a run. */
+#include "failure.h"
+
+#include "injection_list.h"
+#include "replay.h"
+#include "table_reader.h"
+
+#include <signal.h>
+#include <string.h>
+
+bool failure_happened(const struct stress *stress, const struct run *run)
+{
+    if (run->ending != RUN_EXITED)
+        return run->ending != RUN_INTERRUPTED;
+    return run->status != 0 || (stress->compares_output &&
+                                !run_output_same_stdout(&run->output, &stress->usual->output));
+}
+
+char *failure_ending(const struct stress *stress, const struct run *run)
+{
+    if (run->ending == RUN_HUNG)
+        return g_strdup_printf("timed out after %.3g s", run->request.timeout);
+    if (run->ending == RUN_KILLED && sigabbrev_np(run->status))
+        return g_strdup_printf("was killed by SIG%s", sigabbrev_np(run->status));
+    if (run->ending == RUN_KILLED)
+        return g_strdup_printf("was killed by signal %d", run->status);
+    if (run->status == 0 && stress->compares_output)
+        return g_strdup("printed something else");
+    return g_strdup_printf("exited with status %d", run->status);
+}
+
+/* The agent also hears of a child's crash, which a wrapper may turn into any exit status. That
+ * tells nothing if some child crashes in the usual run too, as a test of crashes does. */
+static bool has_recorded_crash(const struct stress *stress, const struct run *run)
+{
+    return run->table->crash_signal && !stress->usual->table->crash_signal;
+}
+
+int failure_signal(const struct stress *stress, const struct run *run)
+{
+    if (has_recorded_crash(stress, run))
+        return run->table->crash_signal;
+    return run->ending == RUN_KILLED ? run->status : 0;
+}
+
+static struct result_stack crash_stack(const struct stress *stress, const struct run *run)
+{
+    table_ref stack = has_recorded_crash(stress, run) ? run->table->crash_stack : 0;
+    return table_names_stack(stress->names, run->table, stack);
+}
+
+bool failure_is_suppressed(struct stress *stress, const struct run *run)
+{
+    return site_filter_suppresses(&stress->filter, stress->results, crash_stack(stress, run));
+}
+
+static void describe_failure(const struct stress *stress, const struct run *run,
+                             struct result_finding *finding)
+{
+    if (run->ending == RUN_HUNG) {
+        finding->kind = FINDING_HANG;
+        finding->dump = run->dump;
+    } else if (failure_signal(stress, run)) {
+        finding->kind = FINDING_CRASH;
+        finding->signal = failure_signal(stress, run);
+        finding->stack = crash_stack(stress, run);
+    } else {
+        finding->kind = FINDING_EXIT;
+        finding->status = run->status;
+        finding->output_changed = run->status == 0;
+    }
+}
+
+void failure_add_finding(struct stress *stress, struct run *run)
+{
+    g_autoptr(GArray) listed = table_injections(run->table);
+    g_autofree struct result_injection *injections = g_new0(struct result_injection, listed->len);
+    g_autofree char *replay = replay_line(stress, listed);
+    table_gather_counts(run->table);
+    for (guint i = 0; i < listed->len; i++) {
+        const struct listed_injection *item = injection_list_at(listed, i);
+        injections[i] = (struct result_injection){item->site, item->hit, injection_action(item),
+                                                  stress->mode == RUN_OOM ? replay : NULL};
+        const struct table_site *site = site_table_find(run->table, &run->table->sites, item->site);
+        if (site)
+            table_names_add_site(stress->names, run->table, site, true);
+    }
+
+    struct result_finding finding = {
+        .injections = injections, .injection_count = listed->len, .replay = replay};
+    describe_failure(stress, run, &finding);
+    g_autofree char *output = finding.output_changed
+                                  ? run_output_difference(&run->output, &stress->usual->output)
+                                  : run_output_ending(&run->output);
+    /* After a fault, the last lines are a runtime's own crash report. An abort's tell its cause. */
+    bool stack_says_all = finding.stack.depth && finding.signal != SIGABRT;
+    finding.output = *output && !stack_says_all ? output : NULL;
+    results_add_finding(stress->results, &finding);
+}
