@@ -39,19 +39,46 @@ static inline struct cursor cursor_take(struct cursor *cursor, uint64_t size)
     return part;
 }
 
+/* Passes over `size` bytes, and returns them or null. */
+static inline const uint8_t *cursor_bytes(struct cursor *cursor, uint64_t size)
+{
+    struct cursor part = cursor_take(cursor, size);
+    return part.failed ? NULL : part.at;
+}
+
+/* What is left of `cursor` after `size` bytes. */
+static inline struct cursor cursor_after(struct cursor cursor, uint64_t size)
+{
+    cursor_take(&cursor, size);
+    return cursor;
+}
+
 /* A little-endian number of 1 to 8 bytes. */
 static inline uint64_t cursor_unsigned(struct cursor *cursor, size_t size)
 {
     uint64_t value = 0;
-    struct cursor bytes = cursor_take(cursor, size);
-    if (bytes.at && !bytes.failed)
-        memcpy(&value, bytes.at, size);
+    const uint8_t *bytes = cursor_bytes(cursor, size);
+    if (bytes)
+        memcpy(&value, bytes, size);
     return value;
+}
+
+static inline uint32_t cursor_u32(struct cursor *cursor)
+{
+    return (uint32_t)cursor_unsigned(cursor, 4);
+}
+
+static inline uint16_t cursor_u16(struct cursor *cursor)
+{
+    return (uint16_t)cursor_unsigned(cursor, 2);
 }
 
 static inline uint8_t cursor_byte(struct cursor *cursor)
 {
-    return (uint8_t)cursor_unsigned(cursor, 1);
+    if (cursor->at != cursor->end)
+        return *cursor->at++;
+    cursor_fail(cursor);
+    return 0;
 }
 
 static inline uint64_t sign_extend(uint64_t value, size_t bits)
@@ -60,10 +87,11 @@ static inline uint64_t sign_extend(uint64_t value, size_t bits)
     return bits < 64 ? (value ^ sign) - sign : value;
 }
 
-static inline uint64_t cursor_leb(struct cursor *cursor, bool is_signed)
+/* Fails if the number goes on for more bytes than `bits` need. */
+static inline uint64_t cursor_leb_of(struct cursor *cursor, size_t bits, bool is_signed)
 {
     uint64_t value = 0;
-    for (size_t shift = 0; shift < 64; shift += 7) {
+    for (size_t shift = 0; shift < bits; shift += 7) {
         uint8_t byte = cursor_byte(cursor);
         value |= (uint64_t)(byte & 0x7f) << shift;
         if (!(byte & 0x80))
@@ -71,6 +99,21 @@ static inline uint64_t cursor_leb(struct cursor *cursor, bool is_signed)
     }
     cursor_fail(cursor);
     return 0;
+}
+
+static inline uint64_t cursor_leb(struct cursor *cursor, bool is_signed)
+{
+    return cursor_leb_of(cursor, 64, is_signed);
+}
+
+static inline uint32_t cursor_uleb32(struct cursor *cursor)
+{
+    return (uint32_t)cursor_leb_of(cursor, 32, false);
+}
+
+static inline int32_t cursor_sleb32(struct cursor *cursor)
+{
+    return (int32_t)cursor_leb_of(cursor, 32, true);
 }
 
 /* Passes over the bytes before `delimiter` and that byte itself, and returns a cursor on the

@@ -3,6 +3,8 @@
  * neighbours. A section with anything unusual in it is embedded as it is. */
 #include "embed.h"
 
+#include "cursor.h"
+
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,17 +17,13 @@ enum {
 struct frame_entry {
     const uint8_t *bytes;
     size_t size;
-    size_t rules_at;               /* for an FDE: what follows its address range */
-    uint64_t address;              /* for an FDE */
-    const struct frame_entry *cie; /* for an FDE */
-};
 
-static uint64_t read_integer(const uint8_t *bytes, size_t size)
-{
-    uint64_t value = 0;
-    memcpy(&value, bytes, size);
-    return value;
-}
+    /* For an FDE. */
+    size_t rules_at; /* what follows its address range */
+    uint64_t address;
+    uint32_t cie_offset;
+    const struct frame_entry *cie;
+};
 
 /* An augmentation can make an FDE depend on where it lies; version 4 can change its layout. */
 static bool is_plain_cie(const struct frame_entry *cie, size_t address_size)
@@ -39,21 +37,19 @@ static bool is_plain_cie(const struct frame_entry *cie, size_t address_size)
 static bool split(const struct input_elf *input, const struct byte_sink *section,
                   struct byte_sink *cies, struct byte_sink *fdes)
 {
-    for (size_t at = 0; at < section->size;) {
-        if (section->size - at < HEADER_SIZE)
-            return false;
-        struct frame_entry entry = {.bytes = section->bytes + at,
+    for (struct cursor rest = cursor_over(section->bytes, section->size); cursor_left(&rest);) {
+        struct frame_entry entry = {.bytes = rest.at,
                                     .rules_at = HEADER_SIZE + 2 * input->address_size};
-        entry.size = FIELD_SIZE + read_integer(entry.bytes, FIELD_SIZE);
-        if (entry.size < HEADER_SIZE || entry.size > section->size - at)
+        struct cursor body = cursor_take(&rest, cursor_u32(&rest));
+        entry.size = (size_t)(rest.at - entry.bytes);
+        entry.cie_offset = cursor_u32(&body);
+        bool is_cie = entry.cie_offset == DW_CIE_ID_32;
+        if (!is_cie) {
+            entry.address = cursor_unsigned(&body, input->address_size);
+            cursor_take(&body, input->address_size);
+        }
+        if (body.failed || (is_cie && !is_plain_cie(&entry, input->address_size)))
             return false;
-        at += entry.size;
-
-        bool is_cie = read_integer(entry.bytes + FIELD_SIZE, FIELD_SIZE) == DW_CIE_ID_32;
-        if (is_cie ? !is_plain_cie(&entry, input->address_size) : entry.size < entry.rules_at)
-            return false;
-        if (!is_cie)
-            entry.address = read_integer(entry.bytes + HEADER_SIZE, input->address_size);
         if (is_cie || input_is_code(input, entry.address))
             sink_bytes(is_cie ? cies : fdes, &entry, sizeof entry);
     }
@@ -70,10 +66,9 @@ static bool find_cies(const struct byte_sink *section, const struct byte_sink *c
                       struct frame_entry *fdes, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        uint64_t offset = read_integer(fdes[i].bytes + FIELD_SIZE, FIELD_SIZE);
-        if (offset >= section->size || cies->size == 0)
+        if (fdes[i].cie_offset >= section->size || cies->size == 0)
             return false;
-        struct frame_entry key = {.bytes = section->bytes + offset};
+        struct frame_entry key = {.bytes = section->bytes + fdes[i].cie_offset};
         fdes[i].cie = bsearch(&key, cies->bytes, SINK_COUNT(cies, struct frame_entry), sizeof key,
                               compare_places);
         if (!fdes[i].cie)

@@ -1,36 +1,21 @@
 /* Reads a description's log. It comes from this library, so it is trusted. */
 #include "methods.h"
 
+#include "cursor.h"
 #include "description.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct log_reader {
-    const uint8_t *at;
     struct byte_sink methods, files, rules, rows;
     struct method method;  /* the one being read */
     struct source_row row; /* the last one read */
 };
 
-static uint64_t read_leb(struct log_reader *reader, bool is_signed)
+static const char *read_string(struct cursor *log)
 {
-    uint64_t value = 0;
-    unsigned shift = 0;
-    uint8_t byte;
-    do {
-        byte = *reader->at++;
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        shift += 7;
-    } while (byte & 0x80);
-    return is_signed && (byte & 0x40) ? value | UINT64_MAX << shift : value;
-}
-
-static const char *read_string(struct log_reader *reader)
-{
-    const char *text = (const char *)reader->at;
-    reader->at += strlen(text) + 1;
-    return text;
+    return (const char *)cursor_until(log, '\0').at;
 }
 
 static void end_method(struct log_reader *reader)
@@ -41,31 +26,29 @@ static void end_method(struct log_reader *reader)
     reader->row.offset = reader->row.line = 0;
 }
 
-static void read_operation(struct log_reader *reader)
+static void read_operation(struct log_reader *reader, struct cursor *log)
 {
-    switch ((enum log_operation) * reader->at++) {
+    switch ((enum log_operation)cursor_byte(log)) {
     case LOG_METHOD:
         end_method(reader);
-        memcpy(&reader->method.address, reader->at, sizeof reader->method.address);
-        reader->at += sizeof reader->method.address;
-        reader->method.size = (uint32_t)read_leb(reader, false);
-        reader->method.name = read_string(reader);
+        reader->method.address = cursor_unsigned(log, sizeof reader->method.address);
+        reader->method.size = (uint32_t)cursor_leb(log, false);
+        reader->method.name = read_string(log);
         break;
     case LOG_FILE:
-        reader->row.file = read_string(reader);
+        reader->row.file = read_string(log);
         sink_bytes(&reader->files, &reader->row.file, sizeof reader->row.file);
         break;
     case LOG_LINE:
-        reader->row.offset += (uint32_t)read_leb(reader, true);
-        reader->row.line += (uint32_t)read_leb(reader, true);
+        reader->row.offset += (uint32_t)cursor_leb(log, true);
+        reader->row.line += (uint32_t)cursor_leb(log, true);
         reader->row.order++;
         sink_bytes(&reader->rows, &reader->row, sizeof reader->row);
         reader->method.row_count++;
         break;
     case LOG_RULES: {
-        size_t size = read_leb(reader, false);
-        sink_bytes(&reader->rules, reader->at, size);
-        reader->at += size;
+        size_t size = cursor_leb(log, false);
+        sink_bytes(&reader->rules, cursor_bytes(log, size), size);
         reader->method.rules_size += size;
         break;
     }
@@ -141,9 +124,9 @@ static size_t keep_distinct(struct byte_sink *sink)
 
 bool methods_read(struct methods *methods, const uint8_t *log, size_t size)
 {
-    struct log_reader reader = {.at = log};
-    while (reader.at < log + size)
-        read_operation(&reader);
+    struct log_reader reader = {0};
+    for (struct cursor rest = cursor_over(log, size); cursor_left(&rest);)
+        read_operation(&reader, &rest);
     end_method(&reader);
 
     *methods = (struct methods){

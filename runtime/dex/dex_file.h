@@ -2,7 +2,9 @@
  * the index that they are given. */
 #pragma once
 
-#include "byte_reader.h"
+#include "cursor.h"
+#include "format_error.h"
+#include "little_endian.h"
 
 #include <stackshake/dex.h>
 
@@ -70,9 +72,9 @@ static inline const struct dex_method *dex_method_of(const struct shake_dex_meth
     return (const struct dex_method *)method;
 }
 
-static inline struct byte_reader dex_reader(const struct shake_dex *dex, size_t offset)
+static inline struct cursor dex_cursor(const struct shake_dex *dex, size_t offset)
 {
-    return (struct byte_reader){.bytes = dex->base, .at = offset, .end = dex->size};
+    return cursor_after(cursor_over(dex->base, dex->size), offset);
 }
 
 /* As refuse, for an offset that counts from `base`. */

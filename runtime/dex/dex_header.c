@@ -29,19 +29,20 @@ static bool read_odex_span(const uint8_t *file, size_t size, size_t field, struc
 static bool find_stored_pool(struct shake_dex *dex, struct dex_span chunks,
                              struct shake_format_error *error)
 {
-    struct byte_reader reader = {dex->file, chunks.offset, chunks.offset + chunks.size, false};
-    while (reader.at < reader.end) {
-        size_t start = reader.at;
-        uint32_t tag = read_u32(&reader);
-        size_t size = read_u32(&reader);
+    struct cursor cursor = cursor_over(dex->file + chunks.offset, chunks.size);
+    while (cursor_left(&cursor)) {
+        const uint8_t *start = cursor.at;
+        uint32_t tag = cursor_u32(&cursor);
+        size_t size = cursor_u32(&cursor);
         if (tag == CHUNK_END)
             break;
+        const uint8_t *payload = cursor_bytes(&cursor, size);
+        if (!payload)
+            return dex_refuse_at(dex, error, start,
+                                 "an .odex chunk runs past the end of the chunks");
         if (tag == CHUNK_REGISTER_MAPS)
-            dex->odex_pool = (struct dex_span){reader.at, size};
-        read_bytes(&reader, size);
-        if (reader.failed)
-            return refuse(error, start, "an .odex chunk runs past the end of the chunks");
-        reader.at += -size % CHUNK_ALIGNMENT;
+            dex->odex_pool = (struct dex_span){(size_t)(payload - dex->file), size};
+        cursor_take(&cursor, -size % CHUNK_ALIGNMENT);
     }
     return true;
 }
@@ -116,14 +117,14 @@ static bool read_tables(struct shake_dex *dex, size_t at, struct shake_format_er
                                   &dex->fields,  &dex->method_ids, &dex->classes};
     static const size_t entry_bytes[] = {STRING_ID_BYTES, TYPE_ID_BYTES, PROTO_BYTES,
                                          MEMBER_BYTES,    MEMBER_BYTES,  CLASS_BYTES};
-    struct byte_reader header = dex_reader(dex, at + HEADER_TABLES);
+    struct cursor header = dex_cursor(dex, at + HEADER_TABLES);
     for (size_t i = 0; i < sizeof entry_bytes / sizeof *entry_bytes; i++) {
-        size_t field = header.at;
-        tables[i]->count = read_u32(&header);
-        struct byte_reader table = dex_reader(dex, read_u32(&header));
-        tables[i]->entries = read_bytes(&table, tables[i]->count * entry_bytes[i]);
+        const uint8_t *field = header.at;
+        tables[i]->count = cursor_u32(&header);
+        struct cursor table = dex_cursor(dex, cursor_u32(&header));
+        tables[i]->entries = cursor_bytes(&table, tables[i]->count * entry_bytes[i]);
         if (table.failed)
-            return dex_refuse(dex, error, field, "a table lies past the end of the file");
+            return dex_refuse_at(dex, error, field, "a table lies past the end of the file");
     }
     return true;
 }

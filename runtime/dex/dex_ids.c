@@ -20,9 +20,9 @@ static bool check_strings(const struct shake_dex *dex, struct shake_format_error
     const uint8_t *last_zero = memrchr(dex->base, 0, dex->size);
     for (uint32_t i = 0; i < dex->strings.count; i++) {
         const uint8_t *id = entry(dex->strings, i, STRING_ID_BYTES);
-        struct byte_reader reader = dex_reader(dex, load_u32(id));
-        read_uleb(&reader);
-        if (reader.failed || dex->base + reader.at > last_zero)
+        struct cursor cursor = dex_cursor(dex, load_u32(id));
+        cursor_uleb32(&cursor);
+        if (cursor.failed || cursor.at > last_zero)
             return dex_refuse_at(dex, error, id, "a string lies past the end of the file");
     }
     return true;
@@ -40,14 +40,14 @@ static bool check_types(const struct shake_dex *dex, struct shake_format_error *
 
 static bool parameters_are_sound(const struct shake_dex *dex, uint32_t offset)
 {
-    struct byte_reader reader = dex_reader(dex, offset);
-    uint32_t count = offset ? read_u32(&reader) : 0;
+    struct cursor cursor = dex_cursor(dex, offset);
+    uint32_t count = offset ? cursor_u32(&cursor) : 0;
     if (count > MAX_PARAMETERS)
         return false;
     for (uint32_t i = 0; i < count; i++)
-        if (read_u16(&reader) >= dex->types.count)
+        if (cursor_u16(&cursor) >= dex->types.count)
             return false;
-    return !reader.failed;
+    return !cursor.failed;
 }
 
 static bool check_protos(const struct shake_dex *dex, struct shake_format_error *error)
@@ -86,10 +86,9 @@ const char *shake_dex_string(const struct shake_dex *dex, uint32_t index)
 {
     if (index >= dex->strings.count)
         return NULL;
-    struct byte_reader reader =
-        dex_reader(dex, load_u32(entry(dex->strings, index, STRING_ID_BYTES)));
-    read_uleb(&reader); /* its length in UTF-16 */
-    return (const char *)dex->base + reader.at;
+    struct cursor cursor = dex_cursor(dex, load_u32(entry(dex->strings, index, STRING_ID_BYTES)));
+    cursor_uleb32(&cursor); /* its length in UTF-16 */
+    return (const char *)cursor.at;
 }
 
 const char *shake_dex_type(const struct shake_dex *dex, uint32_t index)

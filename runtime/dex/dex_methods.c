@@ -7,10 +7,10 @@
 static bool read_code(const struct shake_dex *dex, struct dex_method *method,
                       struct shake_format_error *error)
 {
-    struct byte_reader reader = dex_reader(dex, method->code_offset);
-    const uint8_t *header = read_bytes(&reader, CODE_HEADER_BYTES);
+    struct cursor cursor = dex_cursor(dex, method->code_offset);
+    const uint8_t *header = cursor_bytes(&cursor, CODE_HEADER_BYTES);
     uint32_t units = header ? load_u32(header + CODE_UNITS) : 0;
-    const void *code = read_bytes(&reader, 2 * (size_t)units);
+    const void *code = cursor_bytes(&cursor, 2 * (size_t)units);
     if (!header || !code || method->code_offset % 4 != 0)
         return dex_refuse(dex, error, method->code_offset,
                           "a method's code is misaligned or runs past the end of the file");
@@ -25,19 +25,19 @@ static bool read_code(const struct shake_dex *dex, struct dex_method *method,
     return true;
 }
 
-static bool read_methods(struct shake_dex *dex, struct byte_reader *reader, uint32_t class_index,
+static bool read_methods(struct shake_dex *dex, struct cursor *cursor, uint32_t class_index,
                          uint32_t first, uint32_t count, struct shake_format_error *error)
 {
     uint32_t id = 0;
     for (uint32_t i = 0; i < count; i++) {
-        size_t start = reader->at;
+        const uint8_t *start = cursor->at;
         struct dex_method method = {.public.class_index = class_index};
         method.public.index_in_class = first + i;
-        method.public.id = id += read_uleb(reader);
-        method.public.access_flags = read_uleb(reader);
-        method.code_offset = read_uleb(reader);
-        if (reader->failed || id >= dex->method_ids.count || method.code_offset >= dex->size)
-            return dex_refuse(dex, error, start, "a class's list of methods is damaged");
+        method.public.id = id += cursor_uleb32(cursor);
+        method.public.access_flags = cursor_uleb32(cursor);
+        method.code_offset = cursor_uleb32(cursor);
+        if (cursor->failed || id >= dex->method_ids.count || method.code_offset >= dex->size)
+            return dex_refuse_at(dex, error, start, "a class's list of methods is damaged");
         if (method.code_offset) {
             if (!read_code(dex, &method, error))
                 return false;
@@ -60,22 +60,22 @@ static bool read_class(struct shake_dex *dex, uint32_t class_index, uint64_t *fi
         return dex_refuse_at(dex, error, dex->classes.entries + (size_t)class_index * CLASS_BYTES,
                              "a class's members lie past the end of the file");
 
-    struct byte_reader reader = dex_reader(dex, offset);
-    uint64_t fields = read_uleb(&reader);
-    fields += read_uleb(&reader);
-    uint32_t direct = read_uleb(&reader);
-    uint32_t virtual = read_uleb(&reader);
+    struct cursor cursor = dex_cursor(dex, offset);
+    uint64_t fields = cursor_uleb32(&cursor);
+    fields += cursor_uleb32(&cursor);
+    uint32_t direct = cursor_uleb32(&cursor);
+    uint32_t virtual = cursor_uleb32(&cursor);
     *fields_so_far += fields;
     if (*fields_so_far > dex->fields.count ||
         (uint64_t)dex->method_count + direct + virtual > dex->method_ids.count)
         return dex_refuse(dex, error, offset, "a class defines more members than the file names");
 
     for (uint64_t i = 0; i < 2 * fields; i++)
-        read_uleb(&reader);
-    if (reader.failed)
+        cursor_uleb32(&cursor);
+    if (cursor.failed)
         return dex_refuse(dex, error, offset, "a class's list of fields is damaged");
-    return read_methods(dex, &reader, class_index, 0, direct, error) &&
-           read_methods(dex, &reader, class_index, direct, virtual, error);
+    return read_methods(dex, &cursor, class_index, 0, direct, error) &&
+           read_methods(dex, &cursor, class_index, direct, virtual, error);
 }
 
 static void sift_down(uint64_t *keys, size_t parent, size_t count)

@@ -22,22 +22,21 @@ enum {
     LINE_BASE = -4,
     LINE_RANGE = 15,
     /* A method may use this much of an item for each code unit and register, and some to start
-     * with. Without a limit, each of the users of a damaged item could
-     * read the whole file. */
+     * with. Without a limit, each user of a damaged item could read the whole file. */
     DEBUG_BYTES_PER_UNIT = 256,
     DEBUG_BYTES_FREE = 16384,
 };
 
-static void skip_numbers(struct byte_reader *bytes, uint32_t count)
+static void skip_numbers(struct cursor *bytes, uint32_t count)
 {
     for (uint32_t i = 0; i < count && !bytes->failed; i++)
-        read_uleb(bytes);
+        cursor_uleb32(bytes);
 }
 
-struct position_reader position_reader_start(struct byte_reader bytes)
+struct position_reader position_reader_start(struct cursor bytes)
 {
-    uint32_t line = read_uleb(&bytes);
-    skip_numbers(&bytes, read_uleb(&bytes)); /* the names of the parameters */
+    uint32_t line = cursor_uleb32(&bytes);
+    skip_numbers(&bytes, cursor_uleb32(&bytes)); /* the names of the parameters */
     return (struct position_reader){.bytes = bytes, .line = line};
 }
 
@@ -50,7 +49,7 @@ bool position_reader_next(struct position_reader *reader)
         [DEBUG_RESTART_LOCAL] = 1,
     };
     for (;;) {
-        uint8_t opcode = read_u8(&reader->bytes);
+        uint8_t opcode = cursor_byte(&reader->bytes);
         if (opcode == DEBUG_END || reader->bytes.failed)
             return false;
         if (opcode >= DEBUG_FIRST_SPECIAL) {
@@ -60,12 +59,12 @@ bool position_reader_next(struct position_reader *reader)
             return true;
         }
         if (opcode == DEBUG_ADVANCE_PC) {
-            reader->pc += read_uleb(&reader->bytes);
+            reader->pc += cursor_uleb32(&reader->bytes);
         } else if (opcode == DEBUG_ADVANCE_LINE) {
-            reader->line += (uint32_t)read_sleb(&reader->bytes);
+            reader->line += (uint32_t)cursor_sleb32(&reader->bytes);
         } else if (opcode == DEBUG_SET_FILE) {
             reader->changed_file = true;
-            reader->file = read_uleb(&reader->bytes) - 1;
+            reader->file = cursor_uleb32(&reader->bytes) - 1;
         } else {
             skip_numbers(&reader->bytes, ignored_operands[opcode]);
         }
@@ -75,11 +74,11 @@ bool position_reader_next(struct position_reader *reader)
 static struct position_reader start_method(const struct shake_dex *dex,
                                            const struct shake_dex_method *method)
 {
-    struct byte_reader bytes = dex_reader(dex, dex_method_of(method)->debug_offset);
+    struct cursor bytes = dex_cursor(dex, dex_method_of(method)->debug_offset);
     size_t units = (size_t)method->code_units + method->registers;
-    size_t limit = bytes.at + DEBUG_BYTES_FREE + DEBUG_BYTES_PER_UNIT * units;
-    if (limit < bytes.end)
-        bytes.end = limit;
+    size_t limit = DEBUG_BYTES_FREE + DEBUG_BYTES_PER_UNIT * units;
+    if (limit < cursor_left(&bytes))
+        bytes = cursor_take(&bytes, limit);
     return position_reader_start(bytes);
 }
 

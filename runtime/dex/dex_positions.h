@@ -1,10 +1,10 @@
 /* Runs the state machine of a debug_info_item. */
 #pragma once
 
-#include "byte_reader.h"
+#include "cursor.h"
 
 struct position_reader {
-    struct byte_reader bytes;
+    struct cursor bytes;
     uint64_t pc;
     uint32_t line;
     bool changed_file;
@@ -12,7 +12,7 @@ struct position_reader {
 };
 
 /* Reads the item's header, which `bytes` points at. */
-struct position_reader position_reader_start(struct byte_reader bytes);
+struct position_reader position_reader_start(struct cursor bytes);
 
 /* Moves to the next position. Returns false at the end of the item or of the bytes. */
 bool position_reader_next(struct position_reader *reader);

@@ -9,31 +9,31 @@ struct item_use {
     uint32_t method;
 };
 
-/* Reads to the end of the method's item, or to `limit`. */
-typedef struct byte_reader skip_item(const struct shake_dex *dex, const struct dex_method *method,
-                                     size_t limit);
+/* Returns what is left of `item`, which starts with the method's code or debug item, after that. */
+typedef struct cursor skip_item(const struct shake_dex *dex, const struct dex_method *method,
+                                struct cursor item);
 
-static struct byte_reader skip_code(const struct shake_dex *dex, const struct dex_method *method,
-                                    size_t limit)
+static struct cursor skip_code(const struct shake_dex *dex, const struct dex_method *method,
+                               struct cursor item)
 {
     struct dex_tries tries = dex_tries_of(dex, &method->public);
-    struct byte_reader reader = tries.handlers;
-    reader.end = limit;
-    uint32_t sets = tries.ranges.count ? read_uleb(&reader) : 0;
-    for (uint32_t i = 0, pc; i < sets && !reader.failed; i++) {
-        struct dex_handlers handlers = dex_handlers_start(reader);
+    struct cursor cursor = cursor_after(
+        item, tries.handlers.failed ? UINT64_MAX : (size_t)(tries.handlers.at - item.at));
+    uint32_t sets = tries.ranges.count ? cursor_uleb32(&cursor) : 0;
+    for (uint32_t i = 0, pc; i < sets && !cursor.failed; i++) {
+        struct dex_handlers handlers = dex_handlers_start(cursor);
         while (dex_handlers_next(&handlers, &pc))
             continue;
-        reader = handlers.bytes;
+        cursor = handlers.bytes;
     }
-    return reader;
+    return cursor;
 }
 
-static struct byte_reader skip_debug(const struct shake_dex *dex, const struct dex_method *method,
-                                     size_t limit)
+static struct cursor skip_debug(const struct shake_dex *dex, const struct dex_method *method,
+                                struct cursor item)
 {
-    struct position_reader reader =
-        position_reader_start((struct byte_reader){dex->base, method->debug_offset, limit, false});
+    (void)dex, (void)method;
+    struct position_reader reader = position_reader_start(item);
     while (position_reader_next(&reader))
         continue;
     return reader.bytes;
@@ -63,13 +63,14 @@ static bool share_out(const struct shake_dex *dex, struct item_use *uses, skip_i
         const struct dex_method *method = &dex->methods[uses[first].method];
         size_t limit =
             next < count && uses[next].offset < dex->size ? uses[next].offset : dex->size;
-        struct byte_reader end = skip(dex, method, limit);
-        if (end.failed && limit == dex->size)
+        struct cursor item = cursor_after(cursor_over(dex->base, limit), offset);
+        struct cursor rest = skip(dex, method, item);
+        if (rest.failed && limit == dex->size)
             return dex_refuse(
                 dex, error, method->code_offset,
                 "a method's handlers or debug information run past the end of the file");
 
-        size_t size = (end.at < limit ? end.at : limit) - offset, users = next - first;
+        size_t size = (size_t)(rest.at - item.at), users = next - first;
         for (size_t i = 0; i < users; i++)
             shares[uses[first + i].method] = size / users + (i < size % users);
     }

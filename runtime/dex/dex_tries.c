@@ -8,9 +8,9 @@ struct dex_tries dex_tries_of(const struct shake_dex *dex, const struct shake_de
     size_t offset = dex_method_of(method)->code_offset;
     uint16_t count = load_u16(dex->base + offset + CODE_TRIES);
     size_t units = method->code_units + (count ? method->code_units % 2 : 0);
-    struct byte_reader reader = dex_reader(dex, offset + CODE_HEADER_BYTES + 2 * units);
-    const uint8_t *ranges = read_bytes(&reader, (size_t)count * TRY_BYTES);
-    return (struct dex_tries){{ranges, ranges ? count : 0}, reader};
+    struct cursor cursor = dex_cursor(dex, offset + CODE_HEADER_BYTES + 2 * units);
+    const uint8_t *ranges = cursor_bytes(&cursor, (size_t)count * TRY_BYTES);
+    return (struct dex_tries){{ranges, ranges ? count : 0}, cursor};
 }
 
 struct dex_handlers dex_tries_find(const struct dex_tries *tries, uint32_t pc)
@@ -25,17 +25,16 @@ struct dex_handlers dex_tries_find(const struct dex_tries *tries, uint32_t pc)
         } else if (pc - start >= load_u16(range + TRY_UNITS)) {
             low = middle + 1;
         } else {
-            struct byte_reader bytes = tries->handlers;
-            bytes.at += load_u16(range + TRY_HANDLERS);
-            return dex_handlers_start(bytes);
+            return dex_handlers_start(
+                cursor_after(tries->handlers, load_u16(range + TRY_HANDLERS)));
         }
     }
     return (struct dex_handlers){0};
 }
 
-struct dex_handlers dex_handlers_start(struct byte_reader bytes)
+struct dex_handlers dex_handlers_start(struct cursor bytes)
 {
-    int64_t count = read_sleb(&bytes);
+    int64_t count = cursor_sleb32(&bytes);
     return (struct dex_handlers){bytes, (uint32_t)(count < 0 ? -count : count), count <= 0};
 }
 
@@ -43,12 +42,12 @@ bool dex_handlers_next(struct dex_handlers *handlers, uint32_t *pc)
 {
     if (handlers->typed > 0) {
         handlers->typed--;
-        read_uleb(&handlers->bytes); /* the exception's type */
+        cursor_uleb32(&handlers->bytes); /* the exception's type */
     } else if (handlers->catch_all) {
         handlers->catch_all = false;
     } else {
         return false;
     }
-    *pc = read_uleb(&handlers->bytes);
+    *pc = cursor_uleb32(&handlers->bytes);
     return !handlers->bytes.failed;
 }

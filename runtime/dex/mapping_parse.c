@@ -3,7 +3,8 @@
  *     class -> new.class:
  *         type field -> new
  *         [new_first:new_last:]type [class.]method(types)[:first[:last]] -> new */
-#include "byte_reader.h"
+#include "array.h"
+#include "format_error.h"
 #include "mapping.h"
 #include "mapping_note.h"
 
@@ -13,7 +14,6 @@
 struct parser {
     struct shake_mapping *mapping;
     char *free_string;
-    size_t class_capacity, method_capacity;
     struct mapped_class *class;   /* the one being read */
     struct mapped_method *method; /* the one that a comment would describe */
     bool after_member;
@@ -52,27 +52,15 @@ static const char *keep_unescaped(struct parser *parser, struct slice text)
     return copy;
 }
 
-/* Returns the array with room for one more element, or null. */
-static void *with_room(void *array, size_t count, size_t *capacity, size_t element_size)
-{
-    if (count < *capacity)
-        return array;
-    *capacity = 2 * count + 64;
-    return reallocarray(array, *capacity, element_size);
-}
-
 static bool add_class(struct parser *parser, struct slice name, struct slice new_name)
 {
     struct shake_mapping *mapping = parser->mapping;
-    struct mapped_class *classes =
-        with_room(mapping->classes, mapping->class_count, &parser->class_capacity, sizeof *classes);
-    if (!classes)
+    struct mapped_class class = {.first_method = mapping->method_count};
+    class.name = keep(parser, name);
+    class.new_name = keep(parser, new_name);
+    if (!ARRAY_APPEND(mapping->classes, mapping->class_count, class))
         return fail(parser, OUT_OF_MEMORY);
-    mapping->classes = classes;
-    parser->class = &classes[mapping->class_count++];
-    *parser->class = (struct mapped_class){.first_method = mapping->method_count};
-    parser->class->name = keep(parser, name);
-    parser->class->new_name = keep(parser, new_name);
+    parser->class = &mapping->classes[mapping->class_count - 1];
     parser->method = NULL;
     parser->after_member = false;
     return true;
@@ -115,13 +103,9 @@ static bool add_method(struct parser *parser, struct mapped_method method, struc
     method.new_name = keep_unless_same(parser, new_name, last.new_name);
     method.order = (uint32_t)parser->class->method_count++;
 
-    struct mapped_method *methods = with_room(mapping->methods, mapping->method_count,
-                                              &parser->method_capacity, sizeof *methods);
-    if (!methods)
+    if (!ARRAY_APPEND(mapping->methods, mapping->method_count, method))
         return fail(parser, OUT_OF_MEMORY);
-    mapping->methods = methods;
-    parser->method = &methods[mapping->method_count++];
-    *parser->method = method;
+    parser->method = &mapping->methods[mapping->method_count - 1];
     return true;
 }
 

@@ -5,52 +5,51 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool check_plain_entries(const struct shake_register_map *map, struct byte_reader *reader,
+static bool check_plain_entries(const struct shake_register_map *map, struct cursor *cursor,
                                 struct shake_format_error *error)
 {
     int64_t last = -1;
     for (size_t i = 0; i < map->count; i++) {
-        size_t start = reader->at;
-        const uint8_t *entry = read_bytes(reader, register_map_entry_bytes(map));
+        const uint8_t *start = cursor->at;
+        const uint8_t *entry = cursor_bytes(cursor, register_map_entry_bytes(map));
         if (!entry)
-            return refuse(error, start, "a register map is cut short");
+            return register_map_refuse(map, error, start, "a register map is cut short");
         if (register_map_address(map, entry) <= last)
-            return refuse(error, start, "the addresses of a register map do not rise");
+            return register_map_refuse(map, error, start,
+                                       "the addresses of a register map do not rise");
         last = register_map_address(map, entry);
     }
     return true;
 }
 
-bool register_map_read(struct shake_register_map *map, struct byte_reader *reader,
+bool register_map_read(struct shake_register_map *map, struct cursor *cursor,
                        struct shake_format_error *error)
 {
-    size_t start = reader->at;
-    uint8_t format = read_u8(reader);
-    *map = (struct shake_register_map){0};
+    *map = (struct shake_register_map){.bytes = cursor->at};
+    uint8_t format = cursor_byte(cursor);
     if (format != SHAKE_REGISTER_MAP_NONE) {
-        map->width = read_u8(reader);
-        map->count = read_u16(reader);
+        map->width = cursor_byte(cursor);
+        map->count = cursor_u16(cursor);
         map->address_bytes = format == SHAKE_REGISTER_MAP_COMPACT16 ? 2 : 1;
     }
-    if (reader->failed)
-        return refuse(error, start, "a register map is cut short");
+    if (cursor->failed)
+        return refuse(error, 0, "a register map is cut short");
     if (format < SHAKE_REGISTER_MAP_NONE || format > SHAKE_REGISTER_MAP_DIFFERENTIAL)
-        return refuse(error, start, "a register map has an unknown format");
+        return refuse(error, 0, "a register map has an unknown format");
 
     bool sound = format == SHAKE_REGISTER_MAP_DIFFERENTIAL
-                     ? differential_decode(map, reader, NULL, error)
-                     : check_plain_entries(map, reader, error);
-    map->bytes = reader->bytes + start;
-    map->size = (uint32_t)(reader->at - start);
+                     ? differential_decode(map, cursor, NULL, error)
+                     : check_plain_entries(map, cursor, error);
+    map->size = (uint32_t)(cursor->at - map->bytes);
     return sound;
 }
 
 struct shake_register_map *shake_register_map_decode(const void *bytes, size_t size,
                                                      struct shake_format_error *error)
 {
-    struct byte_reader reader = {.bytes = bytes, .end = size};
+    struct cursor cursor = cursor_over(bytes, size);
     struct shake_register_map *map = malloc(sizeof *map);
-    if (map ? register_map_read(map, &reader, error) : refuse(error, 0, OUT_OF_MEMORY))
+    if (map ? register_map_read(map, &cursor, error) : refuse(error, 0, OUT_OF_MEMORY))
         return map;
     free(map);
     return NULL;
@@ -177,9 +176,10 @@ static const uint8_t *expand(const struct shake_register_map *map)
     uint8_t *entries = malloc(map->count * register_map_entry_bytes(map));
     if (!entries)
         return NULL;
-    struct shake_register_map shape = {.count = map->count, .width = map->width};
-    struct byte_reader reader = {map->bytes, MAP_HEADER_BYTES, map->size, false};
-    differential_decode(&shape, &reader, entries, NULL);
+    struct shake_register_map shape = {
+        .bytes = map->bytes, .count = map->count, .width = map->width};
+    struct cursor cursor = cursor_after(cursor_over(map->bytes, map->size), MAP_HEADER_BYTES);
+    differential_decode(&shape, &cursor, entries, NULL);
 
     uint8_t *first = NULL;
     struct shake_register_map *shared = (struct shake_register_map *)map;

@@ -113,18 +113,18 @@ static bool flip(uint8_t *vector, size_t width, uint32_t number)
     return true;
 }
 
-static bool read_vector(struct byte_reader *body, uint8_t *vector, size_t width)
+static bool read_vector(struct cursor *body, uint8_t *vector, size_t width)
 {
-    const uint8_t *bytes = read_bytes(body, width);
+    const uint8_t *bytes = cursor_bytes(body, width);
     if (bytes)
         memcpy(vector, bytes, width);
     return !body->failed;
 }
 
-static bool read_change(struct byte_reader *body, uint64_t *address, uint8_t *vector, size_t width)
+static bool read_change(struct cursor *body, uint64_t *address, uint8_t *vector, size_t width)
 {
-    uint8_t key = read_u8(body);
-    uint32_t step = (key & KEY_STEP) == KEY_STEP ? read_uleb(body) : (key & KEY_STEP) + 1U;
+    uint8_t key = cursor_byte(body);
+    uint32_t step = (key & KEY_STEP) == KEY_STEP ? cursor_uleb32(body) : (key & KEY_STEP) + 1U;
     uint32_t high = key >> KEY_HIGH_SHIFT;
     *address += step;
     if (step == 0 || body->failed)
@@ -134,36 +134,38 @@ static bool read_change(struct byte_reader *body, uint64_t *address, uint8_t *ve
     if (high == WHOLE_VECTOR)
         return read_vector(body, vector, width);
     for (uint32_t i = 0; i < high; i++)
-        if (!flip(vector, width, read_uleb(body)))
+        if (!flip(vector, width, cursor_uleb32(body)))
             return false;
     return !body->failed;
 }
 
-bool differential_decode(struct shake_register_map *map, struct byte_reader *reader,
-                         uint8_t *entries, struct shake_format_error *error)
+bool differential_decode(struct shake_register_map *map, struct cursor *cursor, uint8_t *entries,
+                         struct shake_format_error *error)
 {
-    size_t start = reader->at;
-    uint32_t size = read_uleb(reader);
-    struct byte_reader body = {reader->bytes, reader->at, reader->at + size, false};
-    read_bytes(reader, size);
-    if (reader->failed)
-        return refuse(error, start, "a register map is cut short");
+    const uint8_t *start = cursor->at;
+    struct cursor body = cursor_take(cursor, cursor_uleb32(cursor));
+    if (body.failed)
+        return register_map_refuse(map, error, start, "a register map is cut short");
 
     uint8_t vector[MAP_MAX_WIDTH];
-    uint8_t first = read_u8(&body);
+    uint8_t first = cursor_byte(&body);
     uint64_t address = first & (FIRST_WIDE_ADDRESSES - 1);
     map->address_bytes = first & FIRST_WIDE_ADDRESSES ? 2 : 1;
     if (map->count == 0 || !read_vector(&body, vector, map->width))
-        return refuse(error, start, "a differential register map has no first entry");
+        return register_map_refuse(map, error, start,
+                                   "a differential register map has no first entry");
 
     for (size_t i = 0; i < map->count; i++) {
-        size_t change = body.at;
+        const uint8_t *change = body.at;
         if (i > 0 && !read_change(&body, &address, vector, map->width))
-            return refuse(error, change, "an entry of a differential register map is damaged");
+            return register_map_refuse(map, error, change,
+                                       "an entry of a differential register map is damaged");
         if (address >> 8 * map->address_bytes)
-            return refuse(error, change, "an address does not fit its register map's format");
+            return register_map_refuse(map, error, change,
+                                       "an address does not fit its register map's format");
         if (entries)
             entries = register_map_put_entry(map, entries, (uint32_t)address, vector);
     }
-    return body.at == body.end || refuse(error, body.at, "a register map has bytes left over");
+    return body.at == body.end ||
+           register_map_refuse(map, error, body.at, "a register map has bytes left over");
 }

@@ -1,7 +1,9 @@
 /* The inside of a register map, for the codec and the pool. */
 #pragma once
 
-#include "byte_reader.h"
+#include "cursor.h"
+#include "format_error.h"
+#include "little_endian.h"
 
 enum {
     MAP_HEADER_BYTES = 4, /* the format, the width and the count */
@@ -19,8 +21,17 @@ struct shake_register_map {
     uint8_t *_Atomic expansion; /* the plain entries of a differential map, after its first use */
 };
 
-/* Verifies the map at the reader and steps over it. `map` borrows the bytes. */
-bool register_map_read(struct shake_register_map *map, struct byte_reader *reader,
+/* As refuse, for a place in the map's bytes. */
+static inline bool register_map_refuse(const struct shake_register_map *map,
+                                       struct shake_format_error *error, const uint8_t *place,
+                                       const char *reason)
+{
+    return refuse(error, (size_t)(place - map->bytes), reason);
+}
+
+/* Verifies the map at the cursor and steps over it. `map` borrows the bytes. The offset in `error`
+ * counts from the map's start. */
+bool register_map_read(struct shake_register_map *map, struct cursor *cursor,
                        struct shake_format_error *error);
 
 /* Frees what the map holds, but not the map. */
@@ -44,7 +55,7 @@ uint8_t *register_map_put_entry(const struct shake_register_map *map, uint8_t *e
 /* Returns the differential form of a plain map, from malloc, or null unless it is smaller. */
 uint8_t *differential_encode(const struct shake_register_map *plain, size_t *size);
 
-/* Verifies the body at the reader, given the width and count in `map`, and steps over it. Sets
- * map->address_bytes. Writes the plain entries unless `entries` is null. */
-bool differential_decode(struct shake_register_map *map, struct byte_reader *reader,
-                         uint8_t *entries, struct shake_format_error *error);
+/* Verifies the body at the cursor, given the bytes, width and count in `map`, and steps over it.
+ * Sets map->address_bytes. Writes the plain entries unless `entries` is null. */
+bool differential_decode(struct shake_register_map *map, struct cursor *cursor, uint8_t *entries,
+                         struct shake_format_error *error);

@@ -20,22 +20,28 @@ struct shake_register_pool {
     size_t maps_read;
 };
 
-static struct byte_reader class_reader(const struct shake_register_pool *pool, size_t class_index)
+/* Where the table has a class's offset. */
+static size_t slot_of(size_t class_index)
 {
-    size_t offset = load_u32(pool->bytes + OFFSET_BYTES * (1 + class_index));
-    return (struct byte_reader){pool->bytes, offset, pool->size, false};
+    return OFFSET_BYTES * (1 + class_index);
+}
+
+static struct cursor cursor_at(const struct shake_register_pool *pool, size_t offset)
+{
+    return cursor_after(cursor_over(pool->bytes, pool->size), offset);
 }
 
 static bool count_maps(struct shake_register_pool *pool, struct shake_format_error *error)
 {
-    size_t table_end = OFFSET_BYTES * (1 + pool->class_count), total = 0;
+    size_t table_end = slot_of(pool->class_count), total = 0;
     for (size_t i = 0; i < pool->class_count; i++) {
-        struct byte_reader reader = class_reader(pool, i);
-        if (reader.at) {
-            bool placed = reader.at >= table_end && reader.at % CLASS_ALIGNMENT == 0;
-            total += (uint16_t)read_u32(&reader);
-            if (!placed || reader.failed || total > pool->size)
-                return refuse(error, OFFSET_BYTES * (1 + i), "a class's maps are out of place");
+        size_t offset = load_u32(pool->bytes + slot_of(i));
+        if (offset) {
+            struct cursor cursor = cursor_at(pool, offset);
+            bool placed = offset >= table_end && offset % CLASS_ALIGNMENT == 0;
+            total += (uint16_t)cursor_u32(&cursor);
+            if (!placed || cursor.failed || total > pool->size)
+                return refuse(error, slot_of(i), "a class's maps are out of place");
         }
         pool->first_map[i + 1] = total;
     }
@@ -46,24 +52,28 @@ static bool read_maps(struct shake_register_pool *pool, struct shake_format_erro
 {
     size_t bytes_read = 0;
     for (size_t i = 0; i < pool->class_count; i++) {
-        struct byte_reader reader = class_reader(pool, i);
-        size_t start = reader.at += CLASS_HEADER_BYTES;
-        for (; pool->maps_read < pool->first_map[i + 1]; pool->maps_read++)
-            if (!register_map_read(&pool->maps[pool->maps_read], &reader, error))
-                return false;
-        bytes_read += reader.at - start;
+        size_t offset = load_u32(pool->bytes + slot_of(i));
+        struct cursor cursor = cursor_at(pool, offset + CLASS_HEADER_BYTES);
+        for (; pool->maps_read < pool->first_map[i + 1]; pool->maps_read++) {
+            struct shake_register_map *map = &pool->maps[pool->maps_read];
+            struct shake_format_error fault;
+            if (!register_map_read(map, &cursor, &fault))
+                return refuse(error, (size_t)(map->bytes - pool->bytes) + fault.offset,
+                              fault.reason);
+            bytes_read += map->size;
+        }
         if (bytes_read > pool->size)
-            return refuse(error, OFFSET_BYTES * (1 + i), "the maps of two classes overlap");
+            return refuse(error, slot_of(i), "the maps of two classes overlap");
     }
     return true;
 }
 
 static bool read_pool(struct shake_register_pool *pool, struct shake_format_error *error)
 {
-    struct byte_reader reader = {.bytes = pool->bytes, .end = pool->size};
-    pool->class_count = read_u32(&reader);
-    read_bytes(&reader, OFFSET_BYTES * pool->class_count);
-    if (reader.failed)
+    struct cursor cursor = cursor_at(pool, 0);
+    pool->class_count = cursor_u32(&cursor);
+    cursor_bytes(&cursor, OFFSET_BYTES * pool->class_count);
+    if (cursor.failed)
         return refuse(error, 0, "the register-map pool ends inside its table of classes");
 
     pool->first_map = calloc(pool->class_count + 1, sizeof *pool->first_map);
@@ -95,14 +105,14 @@ static size_t lay_out(uint8_t *out, size_t classes, const uint32_t *method_count
                       struct shake_register_map *const *maps)
 {
     static const uint8_t none = SHAKE_REGISTER_MAP_NONE;
-    size_t at = OFFSET_BYTES * (1 + classes);
+    size_t at = slot_of(classes);
     if (out)
         store_u32(out, classes);
     for (size_t i = 0; i < classes; i++) {
         if (method_counts[i] == SHAKE_REGISTER_POOL_ABSENT)
             continue;
         if (out) {
-            store_u32(out + OFFSET_BYTES * (1 + i), at);
+            store_u32(out + slot_of(i), at);
             store_u16(out + at, method_counts[i]);
         }
         at += CLASS_HEADER_BYTES;

@@ -1,5 +1,6 @@
 /* Rewrites the stack traces in a text with the names and lines of the source. */
-#include "byte_reader.h"
+#include "array.h"
+#include "format_error.h"
 #include "mapping.h"
 #include "trace_line.h"
 
@@ -17,7 +18,7 @@ struct retracer {
     uint32_t carry;
     char *thrown; /* the original class on the line before, if that named an exception */
     struct row *rows;
-    size_t row_count, row_capacity;
+    size_t row_count;
     bool out_of_memory;
 };
 
@@ -29,21 +30,11 @@ static void put(const struct retracer *retracer, const char *start, const char *
 static void add_row(void *context, const struct shake_source_frame *frame)
 {
     struct retracer *retracer = context;
-    if (retracer->row_count == retracer->row_capacity) {
-        size_t capacity = 2 * retracer->row_count + 16;
-        struct row *rows = reallocarray(retracer->rows, capacity, sizeof *rows);
-        if (!rows) {
-            retracer->out_of_memory = true;
-            return;
-        }
-        retracer->rows = rows;
-        retracer->row_capacity = capacity;
-    }
-    struct row *row = &retracer->rows[retracer->row_count++];
-    if (row > retracer->rows && row[-1].frame.reading == frame->reading)
-        *row = (struct row){*frame, row[-1].innermost, row[-1].depth + 1};
-    else
-        *row = (struct row){*frame, *frame, 0};
+    const struct row *last = retracer->row_count ? &retracer->rows[retracer->row_count - 1] : NULL;
+    struct row row = {*frame, *frame, 0};
+    if (last && last->frame.reading == frame->reading)
+        row = (struct row){*frame, last->innermost, last->depth + 1};
+    retracer->out_of_memory |= !ARRAY_APPEND(retracer->rows, retracer->row_count, row);
 }
 
 static int compare_numbers(uint32_t a, uint32_t b)

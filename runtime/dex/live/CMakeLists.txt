@@ -1,9 +1,9 @@
 # DEX files in a running process: publishing them, and naming their frames.
 shake_component(shake_dex_live published_dex.c dex_copies.c dex_namer.c)
-target_link_libraries(shake_dex_live PUBLIC shake_dex PRIVATE shake_debug_list shake_unwind)
+target_link_libraries(shake_dex_live PUBLIC shake_dex PRIVATE shake_debug_list)
 
 shake_component(shake_dex_frames_api dex_register.c dex_name_api.c)
-target_link_libraries(shake_dex_frames_api PRIVATE shake_dex_live shake_debug_list shake_unwind)
+target_link_libraries(shake_dex_frames_api PRIVATE shake_dex_live shake_debug_list)
 target_sources(stackshake PRIVATE $<TARGET_OBJECTS:shake_dex_frames_api>)
 target_link_libraries(stackshake PRIVATE shake_dex_live)
 

@@ -42,11 +42,8 @@ void dex_copy_release(struct dex_copy *held)
         held->users--;
 }
 
-/* Empties a copy that nobody uses, and leaves it BEING_WRITTEN. */
-static bool try_to_empty(struct dex_copy *copy)
+static void empty(struct dex_copy *copy)
 {
-    if (!atomic_compare_exchange_strong(&copy->users, &(int){0}, BEING_WRITTEN))
-        return false;
     while (copy->first) {
         struct indexed_dex *indexed = copy->first;
         copy->first = indexed->next;
@@ -56,6 +53,14 @@ static bool try_to_empty(struct dex_copy *copy)
         memory_unmap(copy->bytes, copy->source.size);
     copy->bytes = NULL;
     copy->source.size = 0;
+}
+
+/* Empties a copy that nobody uses, and leaves it BEING_WRITTEN. */
+static bool try_to_empty(struct dex_copy *copy)
+{
+    if (!atomic_compare_exchange_strong(&copy->users, &(int){0}, BEING_WRITTEN))
+        return false;
+    empty(copy);
     return true;
 }
 
@@ -104,10 +109,7 @@ static bool fill(struct dex_copy *copy, const struct published_dex *source)
         index_copy(copy);
         return true;
     }
-    if (copy->bytes)
-        memory_unmap(copy->bytes, source->size);
-    copy->bytes = NULL;
-    copy->source.size = 0;
+    empty(copy);
     return false;
 }
 

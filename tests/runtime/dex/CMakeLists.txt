@@ -20,6 +20,7 @@ target_compile_options(checked_dex PRIVATE -O1 ${SANITIZERS}
   $<$<BOOL:${STACKSHAKE_FUZZ}>:-fsanitize=fuzzer-no-link>)
 target_compile_definitions(checked_dex INTERFACE SAMPLES="${CMAKE_CURRENT_BINARY_DIR}"
   MAPPING_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/mapping_sample.txt")
+target_include_directories(checked_dex PRIVATE ${PROJECT_SOURCE_DIR}/unwind)
 target_link_libraries(checked_dex PUBLIC shake_runtime_headers PRIVATE shake_xxhash)
 
 shake_unit_test(dex_register_map SANITIZED SOURCES register_map_test.c LIBRARIES checked_dex)
