@@ -1,6 +1,9 @@
 /* Sections and notes of an ELF file, through libelf. */
 #include "elf_sections.h"
 
+#include "counters.h"
+#include "debugdata.h"
+
 static Elf *checked(Elf *elf)
 {
     GElf_Ehdr header;
@@ -66,6 +69,20 @@ struct cursor elf_section_bytes(Elf_Scn *section)
         !(data = elf_getdata(section, NULL)) || !data->d_buf)
         return damaged;
     return cursor_over(data->d_buf, data->d_size);
+}
+
+enum lookup elf_read_debugdata(Elf *elf, void **image, size_t *size)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = elf_section_named(elf, ".gnu_debugdata", &header);
+    if (!section)
+        return LOOKUP_ABSENT;
+    counters.decompressions++;
+    struct cursor bytes = elf_section_bytes(section);
+    return !bytes.failed &&
+                   debugdata_decode(bytes.at, cursor_left(&bytes), image, size) == DEBUGDATA_OK
+               ? LOOKUP_FOUND
+               : LOOKUP_DAMAGED;
 }
 
 struct cursor elf_notes_build_id(struct cursor notes, size_t alignment)

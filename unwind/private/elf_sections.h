@@ -1,7 +1,7 @@
 /* Sections and notes of an ELF file, through libelf. */
 #pragma once
 
-#include "cursor.h"
+#include "frame_table.h"
 #include "module.h"
 
 #include <gelf.h>
@@ -21,6 +21,9 @@ Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);
 /* A section's bytes, inflated if need be, until the file is closed. The cursor has failed if they
  * are damaged or too many. */
 struct cursor elf_section_bytes(Elf_Scn *section);
+
+/* Decodes the file's mini-debug-info. If that is found, the caller frees `*image`. */
+enum lookup elf_read_debugdata(Elf *elf, void **image, size_t *size);
 
 /* The build id in a segment of notes; empty if there is none. */
 struct cursor elf_notes_build_id(struct cursor notes, size_t alignment);

@@ -1,8 +1,6 @@
 /* The CFI and symbols of an ELF file that the loader does not map. */
 #include "elf_tables.h"
 
-#include "counters.h"
-#include "debugdata.h"
 #include "elf_sections.h"
 #include "files.h"
 #include "memory.h"
@@ -83,24 +81,16 @@ static void read_symbols(struct elf_tables *tables, Elf *elf)
     symbol_table_read(&tables->symbols, elf, tables->bias);
 }
 
-static void read_inner(struct elf_tables *tables, Elf *elf)
+static void read_mini(struct elf_tables *tables, Elf *elf)
 {
-    GElf_Shdr header;
-    Elf_Scn *section = elf_section_named(elf, ".gnu_debugdata", &header);
-    if (!section)
-        return;
-    counters.decompressions++;
-    struct cursor bytes = elf_section_bytes(section);
-    struct elf_tables *inner = calloc(1, sizeof *inner);
-    if (!inner || bytes.failed ||
-        debugdata_decode(bytes.at, cursor_left(&bytes), &inner->image, &inner->image_size) !=
-            DEBUGDATA_OK) {
+    struct elf_tables mini = {.bias = tables->bias};
+    enum lookup lookup = elf_read_debugdata(elf, &mini.image, &mini.image_size);
+    if (lookup == LOOKUP_FOUND && (tables->mini = malloc(sizeof mini))) {
+        *tables->mini = mini;
+    } else if (lookup != LOOKUP_ABSENT) {
         tables->is_damaged = true;
-        free(inner);
-        return;
+        free(mini.image);
     }
-    inner->bias = tables->bias;
-    tables->inner = inner;
 }
 
 static void read_once(struct elf_tables *tables, bool *has_read,
@@ -114,9 +104,9 @@ static void read_once(struct elf_tables *tables, bool *has_read,
 static struct elf_tables *next_source(struct elf_tables *tables, const struct elf_tables *current)
 {
     if (current == tables) {
-        read_once(tables, &tables->has_sought_inner, read_inner);
-        if (tables->inner)
-            return tables->inner;
+        read_once(tables, &tables->has_sought_mini, read_mini);
+        if (tables->mini)
+            return tables->mini;
     }
     if (current->is_separate || !tables->module)
         return NULL;
@@ -179,7 +169,7 @@ static void free_source(struct elf_tables *source)
 
 void elf_tables_free(struct elf_tables *tables)
 {
-    free_source(tables->inner);
+    free_source(tables->mini);
     free_source(tables->separate);
     frame_table_free_index(&tables->eh_frame);
     frame_table_free_index(&tables->debug_frame);

@@ -15,11 +15,11 @@ struct elf_tables {
     size_t image_size;
     uintptr_t bias;
 
-    bool has_read_frames, has_read_symbols, has_sought_inner;
+    bool has_read_frames, has_read_symbols, has_sought_mini;
     bool is_damaged;
     struct frame_table eh_frame, debug_frame;
     struct symbol_table symbols;
-    struct elf_tables *inner, *separate;
+    struct elf_tables *mini, *separate; /* the other two sources, once they are needed */
 };
 
 enum lookup elf_tables_find_fde(struct elf_tables *tables, uintptr_t address, struct fde *fde);

@@ -1,5 +1,4 @@
-/* The private library's table of functions. Each takes a question to the parts that can answer it.
- */
+/* The private library's table of functions, which pass each question on to the right parts. */
 #include "private_library.h"
 
 #include "counters.h"
@@ -9,6 +8,7 @@
 #include "loaded_objects.h"
 #include "maps.h"
 #include "module_file.h"
+#include "module_lookup.h"
 #include "module_rules.h"
 #include "perf_map.h"
 #include "startup_objects.h"

@@ -4,7 +4,7 @@
 #include "debug_descriptor.h"
 #include "libgcc_frames.h"
 #include "loaded_objects.h"
-#include "modules.h"
+#include "module_lookup.h"
 #include "startup_objects.h"
 
 #include <stdlib.h>

@@ -5,6 +5,7 @@
 #include "files.h"
 #include "instructions.h"
 #include "interpreter.h"
+#include "module_lookup.h"
 
 #include <sys/auxv.h>
 

@@ -1,4 +1,4 @@
-/* Discovers modules through _dl_find_object, which takes no lock, and looks things up in them. */
+/* Discovers modules through _dl_find_object, which takes no lock, and keeps a record of each. */
 #include "modules.h"
 
 #include "maps.h"
@@ -165,64 +165,4 @@ const struct module *modules_find(uintptr_t address, memory_copier *copy)
     data->older = newest;
     newest = data;
     return &data->module;
-}
-
-enum lookup module_find_loaded_fde(const struct module *module, uintptr_t address, struct fde *fde)
-{
-    struct module_data *data = module_data_of(module);
-    struct frame_table *table = &data->eh_frame;
-    struct frame_header *header = &data->eh_frame_header;
-    if (!table->bytes)
-        return LOOKUP_ABSENT;
-    if (!data->has_read_header) {
-        data->has_read_header = true;
-        /* If .eh_frame lies in another segment, the file serves. */
-        if (!frame_header_read(header, table, header->offset))
-            *header = (struct frame_header){0};
-        else if (!header->search_table)
-            frame_table_index(table, header->frames_offset);
-    }
-    return header->search_table ? frame_header_find(header, table, address, fde)
-                                : frame_table_find(table, address, fde);
-}
-
-enum lookup module_find_fde(const struct module *module, uintptr_t address, struct fde *fde)
-{
-    enum lookup loaded = module_find_loaded_fde(module, address, fde);
-    if (loaded != LOOKUP_ABSENT)
-        return loaded;
-    return elf_tables_find_fde(&module_data_of(module)->file, address, fde);
-}
-
-static struct dynamic_table dynamic_table_of_module(const struct module_data *data)
-{
-    return dynamic_table_guarded(data->module.bias, data->segments, data->segment_count,
-                                 memory_copy);
-}
-
-uintptr_t module_find_export(const struct module *module, const char *name)
-{
-    struct dynamic_table table = dynamic_table_of_module(module_data_of(module));
-    return (uintptr_t)dynamic_table_address(&table, name);
-}
-
-/* The copy is kept, so it counts only if the module was there both before and after. */
-static void read_loaded_symbols(struct module_data *data)
-{
-    if (!module_is_loaded(&data->module))
-        return;
-    struct dynamic_table table = dynamic_table_of_module(data);
-    symbol_table_read_loaded(&data->loaded_symbols, &table);
-    if (!module_is_loaded(&data->module))
-        symbol_table_free(&data->loaded_symbols);
-}
-
-bool module_find_symbol(const struct module *module, uintptr_t address, struct found_symbol *found)
-{
-    struct module_data *data = module_data_of(module);
-    if (elf_tables_find_symbol(&data->file, address, found))
-        return true;
-    if (!data->file.symbols.names && !data->loaded_symbols.names)
-        read_loaded_symbols(data);
-    return symbol_table_find(&data->loaded_symbols, address, found);
 }

@@ -1,4 +1,4 @@
-/* Discovers modules through _dl_find_object, which takes no lock, and looks things up in them. */
+/* Discovers modules through _dl_find_object, which takes no lock, and keeps a record of each. */
 #pragma once
 
 #include "elf_tables.h"
@@ -13,6 +13,7 @@ struct module_data {
     ElfW(Phdr) * segments;
     size_t segment_count;
 
+    /* What module_lookup.c reads on first need. */
     struct frame_table eh_frame; /* the loaded segment that holds it, if there is a header */
     struct frame_header eh_frame_header;
     bool has_read_header;
@@ -40,12 +41,3 @@ const ElfW(Phdr) * module_segment_at(const struct module *module, uintptr_t addr
 /* Whether the code and tables in memory can still be read. They cannot once the file is cut short.
  * Costs one system call. */
 bool module_is_whole(const struct module *module);
-
-/* The first looks only in memory. The second goes on to the module's files. */
-enum lookup module_find_loaded_fde(const struct module *module, uintptr_t address, struct fde *fde);
-enum lookup module_find_fde(const struct module *module, uintptr_t address, struct fde *fde);
-
-/* The address of a symbol that the module exports, or 0. Another thread may be unloading it. */
-uintptr_t module_find_export(const struct module *module, const char *name);
-
-bool module_find_symbol(const struct module *module, uintptr_t address, struct found_symbol *found);

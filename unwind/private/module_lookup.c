@@ -1,0 +1,124 @@
+/* Looks up CFI, functions and variables in a module: in its memory, and in its files. */
+#include "module_lookup.h"
+
+#include "elf_sections.h"
+#include "files.h"
+#include "module_file.h"
+
+#include <stdlib.h>
+
+enum lookup module_find_loaded_fde(const struct module *module, uintptr_t address, struct fde *fde)
+{
+    struct module_data *data = module_data_of(module);
+    struct frame_table *table = &data->eh_frame;
+    struct frame_header *header = &data->eh_frame_header;
+    if (!table->bytes)
+        return LOOKUP_ABSENT;
+    if (!data->has_read_header) {
+        data->has_read_header = true;
+        /* If .eh_frame lies in another segment, the file serves. */
+        if (!frame_header_read(header, table, header->offset))
+            *header = (struct frame_header){0};
+        else if (!header->search_table)
+            frame_table_index(table, header->frames_offset);
+    }
+    return header->search_table ? frame_header_find(header, table, address, fde)
+                                : frame_table_find(table, address, fde);
+}
+
+enum lookup module_find_fde(const struct module *module, uintptr_t address, struct fde *fde)
+{
+    enum lookup loaded = module_find_loaded_fde(module, address, fde);
+    if (loaded != LOOKUP_ABSENT)
+        return loaded;
+    return elf_tables_find_fde(&module_data_of(module)->file, address, fde);
+}
+
+static struct dynamic_table dynamic_table_of_module(const struct module_data *data)
+{
+    return dynamic_table_guarded(data->module.bias, data->segments, data->segment_count,
+                                 memory_copy);
+}
+
+uintptr_t module_find_export(const struct module *module, const char *name)
+{
+    struct dynamic_table table = dynamic_table_of_module(module_data_of(module));
+    return (uintptr_t)dynamic_table_address(&table, name);
+}
+
+/* The copy is kept, so it counts only if the module was there both before and after. */
+static void read_loaded_symbols(struct module_data *data)
+{
+    if (!module_is_loaded(&data->module))
+        return;
+    struct dynamic_table table = dynamic_table_of_module(data);
+    symbol_table_read_loaded(&data->loaded_symbols, &table);
+    if (!module_is_loaded(&data->module))
+        symbol_table_free(&data->loaded_symbols);
+}
+
+bool module_find_symbol(const struct module *module, uintptr_t address, struct found_symbol *found)
+{
+    struct module_data *data = module_data_of(module);
+    if (elf_tables_find_symbol(&data->file, address, found))
+        return true;
+    if (!data->file.symbols.names && !data->loaded_symbols.names)
+        read_loaded_symbols(data);
+    return symbol_table_find(&data->loaded_symbols, address, found);
+}
+
+static uintptr_t find_in_debugdata(Elf *outer, const char *name)
+{
+    void *image;
+    size_t size;
+    if (elf_read_debugdata(outer, &image, &size) != LOOKUP_FOUND)
+        return 0;
+    Elf *inner = elf_open_image(image, size);
+    uintptr_t address = inner ? elf_find_variable(inner, name) : 0;
+    elf_end(inner);
+    free(image);
+    return address;
+}
+
+static uintptr_t find_hidden_variable(const struct module *module, const char *name)
+{
+    int descriptor = module_file_open(module);
+    if (descriptor < 0)
+        return 0;
+    Elf *elf = elf_open_file(descriptor);
+    uintptr_t address = elf ? elf_find_variable(elf, name) : 0;
+    /* Some systems give every library mini-debug-info, which is too much to unpack. */
+    if (elf && !address && module->is_program)
+        address = find_in_debugdata(elf, name);
+    elf_end(elf);
+    file_close(descriptor);
+    return address ? address + module->bias : 0;
+}
+
+struct known_variable {
+    struct known_variable *next;
+    uintptr_t address;
+    char name[];
+};
+
+uintptr_t module_find_variable(const struct module *module, const char *name)
+{
+    struct module_data *data = module_data_of(module);
+    struct known_variable *known = data->variables;
+    while (known && strcmp(known->name, name) != 0)
+        known = known->next;
+    if (known)
+        return known->address;
+
+    size_t shortages = files_shortages();
+    uintptr_t address = module_find_export(module, name);
+    if (!address)
+        address = find_hidden_variable(module, name);
+    size_t name_size = strlen(name) + 1;
+    if (files_shortages() == shortages && (known = malloc(sizeof *known + name_size))) {
+        *known = (struct known_variable){data->variables, address};
+        memcpy(known->name, name, name_size);
+        data->variables = known;
+    }
+    return address;
+}
