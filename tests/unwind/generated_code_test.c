@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 typedef void generated_function(frame_callback *next);
@@ -92,6 +93,23 @@ static generated_function *copy_stub(char *page)
     return (generated_function *)page;
 }
 
+/* Only the program's file tells where its descriptor is. This has to be the first search. */
+static void list_is_found_once_a_file_can_be_opened_again(void **state)
+{
+    generated_function *function = generate("small");
+    set_registered(true);
+    struct rlimit usual;
+    getrlimit(RLIMIT_NOFILE, &usual);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max});
+    function(take_stack);
+    setrlimit(RLIMIT_NOFILE, &usual);
+    assert_int_equal(taken.frames[1].origin, 0);
+
+    function(take_stack);
+    assert_passes_by_cfi("small_frame", __func__);
+    set_registered(false);
+}
+
 static void new_range_of_code_costs_one_reparse(void **state)
 {
     enum {
@@ -156,6 +174,7 @@ static void damaged_list_hides_no_sound_entry(void **state)
     set_registered(false);
 }
 
+/* OTHER_LIBGCC may name that of another GCC release: its records changed in GCC 13. */
 static void libgcc_loaded_later_describes_code_while_registered(void **state)
 {
     const char *other = getenv("OTHER_LIBGCC");
@@ -181,23 +200,47 @@ static void libgcc_loaded_later_describes_code_while_registered(void **state)
     }
 }
 
+static char perf_map_path[64];
+
+__attribute__((format(printf, 2, 3))) static void write_perf_map(const char *mode,
+                                                                 const char *format, ...)
+{
+    snprintf(perf_map_path, sizeof perf_map_path, "/tmp/perf-%d.map", getpid());
+    FILE *map = fopen(perf_map_path, mode);
+    assert_non_null(map);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(map, format, arguments);
+    va_end(arguments);
+    fclose(map);
+}
+
+static int remove_perf_map(void **state)
+{
+    return unlink(perf_map_path);
+}
+
 static void perf_map_gives_the_latest_whole_line(void **state)
 {
-    char path[64], *page = memory_map(PAGE_BYTES);
-    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
-    FILE *map = fopen(path, "w");
-    setvbuf(map, NULL, _IONBF, 0);
+    void *page = memory_map(PAGE_BYTES);
     copy_stub(page)(take_stack);
+    write_perf_map("w", "%lx 20 first name\n%p 10 sec", (uintptr_t)page, page);
+    assert_string_equal(taken_name(1), "first name");
+    write_perf_map("a", "ond\r\n");
+    assert_string_equal(taken_name(1), "second");
+}
 
-    fprintf(map, "%lx 20 first name\n%p 10 sec", (uintptr_t)page, (void *)page);
-    char before[64];
-    snprintf(before, sizeof before, "%s", taken_name(1));
-    fputs("ond\r\n", map);
-    const char *after = taken_name(1);
-    fclose(map);
-    unlink(path);
-    assert_string_equal(before, "first name");
-    assert_string_equal(after, "second");
+/* As HotSpot does for each `jcmd Compiler.perfmap`. */
+static void perf_map_that_is_written_anew_is_read_anew(void **state)
+{
+    void *page = memory_map(PAGE_BYTES);
+    copy_stub(page)(take_stack);
+    write_perf_map("w", "%p 20 old\n", page);
+    assert_string_equal(taken_name(1), "old");
+    write_perf_map("w", "%p 20 new\n1000 20 another\n", page);
+    assert_string_equal(taken_name(1), "new");
+    write_perf_map("w", "1000 20 the only one that is left now\n");
+    assert_string_equal(taken_name(1), "");
 }
 
 int main(void)
@@ -206,12 +249,14 @@ int main(void)
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == MAP_FAILED)
         return 1;
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(list_is_found_once_a_file_can_be_opened_again),
         cmocka_unit_test(new_range_of_code_costs_one_reparse),
         cmocka_unit_test(entry_describes_its_code_only_while_registered),
         cmocka_unit_test(reused_entry_and_address_give_no_stale_frame),
         cmocka_unit_test(damaged_list_hides_no_sound_entry),
         cmocka_unit_test(libgcc_loaded_later_describes_code_while_registered),
-        cmocka_unit_test(perf_map_gives_the_latest_whole_line),
+        cmocka_unit_test_teardown(perf_map_gives_the_latest_whole_line, remove_perf_map),
+        cmocka_unit_test_teardown(perf_map_that_is_written_anew_is_read_anew, remove_perf_map),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

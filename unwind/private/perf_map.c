@@ -8,6 +8,7 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 struct line {
     struct range range;
@@ -58,8 +59,8 @@ void perf_map_clear(struct range_map *map)
 static time_t process_start_time(void)
 {
     enum {
-        FIELDS_AFTER_NAME = 20
-    }; /* up to `starttime`, in ticks since boot */
+        FIELDS_AFTER_NAME = 20 /* up to `starttime`, in ticks since boot */
+    };
     size_t size;
     char *text = file_read("/proc/self/stat", &size);
     const char *field = text ? strrchr(text, ')') : NULL;
@@ -75,45 +76,67 @@ static time_t process_start_time(void)
 }
 
 /* Nobody removes these files, so one may be left from an earlier process with our number. */
-static bool is_ours(const struct stat *status)
+static bool is_recent(const struct stat *status)
 {
     enum {
         ROUNDING_SECONDS = 2
     };
-    return status->st_uid == geteuid() &&
-           status->st_mtime >= process_start_time() - ROUNDING_SECONDS;
+    return status->st_mtime >= process_start_time() - ROUNDING_SECONDS;
 }
 
 static struct range_map names;
 
-/* A forked child keeps its parent's names, and goes on with a file of its own. */
+/* How far the file has been read. */
+static struct progress {
+    pid_t pid;
+    size_t size;
+    uint64_t last_lines;
+} progress;
+
+/* A hash of the few lines before `end`. Most JITs append, but HotSpot writes the file anew. */
+static uint64_t hash_lines_before(int descriptor, size_t end)
+{
+    char text[256];
+    size_t size = end < sizeof text ? end : sizeof text;
+    ssize_t count = pread(descriptor, text, size, (off_t)(end - size));
+    return XXH3_64bits(text, count > 0 ? (size_t)count : 0);
+}
+
+static void read_new_lines(int descriptor)
+{
+    size_t size;
+    char *text = file_read_rest(descriptor, progress.size, &size);
+    if (text)
+        progress.size += perf_map_parse(&names, text, size);
+    free(text);
+    progress.last_lines = hash_lines_before(descriptor, progress.size);
+}
+
 static void catch_up(void)
 {
-    static ino_t inode;
-    static size_t bytes_read;
+    /* A forked child keeps its parent's names, and goes on with a file of its own. */
+    pid_t pid = getpid();
+    if (progress.pid != pid)
+        progress = (struct progress){.pid = pid};
     char path[64];
-    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", pid);
     struct stat status;
     int descriptor = file_open(path, &status);
     if (descriptor < 0)
         return;
-    if (status.st_ino != inode || (size_t)status.st_size < bytes_read)
-        bytes_read = 0;
-    inode = status.st_ino;
-
-    size_t size;
-    char *text = (size_t)status.st_size > bytes_read && (bytes_read || is_ours(&status))
-                     ? file_read_rest(descriptor, bytes_read, &size)
-                     : NULL;
-    if (text)
-        bytes_read += perf_map_parse(&names, text, size);
-    free(text);
+    if (progress.size && hash_lines_before(descriptor, progress.size) != progress.last_lines) {
+        perf_map_clear(&names);
+        progress.size = 0;
+    }
+    if ((size_t)status.st_size > progress.size && status.st_uid == geteuid() &&
+        (progress.size || is_recent(&status)))
+        read_new_lines(descriptor);
     file_close(descriptor);
 }
 
 bool perf_map_find(uintptr_t address, struct found_symbol *found)
 {
-    if (!files_are_forbidden())
+    if (!files_are_forbidden()) /* a sandbox may forbid getpid too */
         catch_up();
     const struct range *range = range_map_find(&names, address, address + 1);
     if (range)

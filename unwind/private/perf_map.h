@@ -1,5 +1,4 @@
-/* Names of generated code from /tmp/perf-PID.map, to which a JIT appends "START SIZE NAME" lines.
- */
+/* Names of generated code from /tmp/perf-PID.map, which has a line "START SIZE NAME" for each. */
 #pragma once
 
 #include "range_map.h"
@@ -10,5 +9,5 @@
 size_t perf_map_parse(struct range_map *map, char *text, size_t size);
 void perf_map_clear(struct range_map *map);
 
-/* Reads what this process's file has gained, then looks the address up. */
+/* Catches up with this process's file, then looks the address up. */
 bool perf_map_find(uintptr_t address, struct found_symbol *found);

@@ -47,6 +47,13 @@ split_debug_file() {
     objcopy --strip-all --add-gnu-debuglink=program.debug program
 }
 
+# The debug file has the program's own name, in a folder of its own.
+split_under_the_same_name() {
+    mkdir -p .debug
+    objcopy --only-keep-debug program .debug/program
+    objcopy --strip-all --add-gnu-debuglink=.debug/program program
+}
+
 expect_debug_frame() {
     readelf --debug-dump=frames program | sed -n '/of the .debug_frame/,$p' >frames
     expect_match frames FDE
@@ -65,6 +72,10 @@ test_stripped_with_a_split_debug_file() { check_form 2 "$with_lines" split_debug
 
 test_debug_frame_only() {
     check_form 3 "$with_lines" expect_debug_frame -g -fno-asynchronous-unwind-tables
+}
+
+test_debug_frame_only_in_a_debug_file_of_the_same_name() {
+    check_form 2 "$with_lines" split_under_the_same_name -g -fno-asynchronous-unwind-tables
 }
 
 test_compressed_debug_frame_only() {
