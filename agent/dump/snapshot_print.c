@@ -9,13 +9,21 @@ enum {
     LAST_YEAR = 9999,
 };
 
+/* Whether U+0080 to U+009F starts here, which terminals obey as they do an escape. */
+static bool starts_c1_control(const char *bytes)
+{
+    return (unsigned char)bytes[0] == 0xc2 && ((unsigned char)bytes[1] & 0xe0) == 0x80;
+}
+
 /* The program chose these bytes. They must not break a line or steer the terminal. */
 static void add_escaped(struct buffer *text, const char *bytes, bool quoted)
 {
     const char *plain = bytes;
-    for (; *bytes; bytes++) {
+    for (bool in_c1_control = false; *bytes; bytes++) {
         unsigned char byte = (unsigned char)*bytes;
-        if (byte >= ' ' && byte != 0x7f && !(quoted && (byte == '"' || byte == '\\')))
+        bool is_control = byte < ' ' || byte == 0x7f || in_c1_control;
+        in_c1_control = starts_c1_control(bytes);
+        if (!is_control && !in_c1_control && !(quoted && (byte == '"' || byte == '\\')))
             continue;
         buffer_add(text, plain, (size_t)(bytes - plain));
         buffer_add_text(text, "\\x");

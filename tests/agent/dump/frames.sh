@@ -89,6 +89,12 @@ test_text_has_androids_form() {
     expect_no_match subject.err 'stackshake-agent|"stackshake"'
 }
 
+test_control_characters_are_escaped_and_other_text_is_not() {
+    start -- "$PROGRAMS/locks" deadlock $'\e[2J\xc2\x9b2J \xc2\xa9\xc3\x9b'
+    quit
+    expect_equal "$(sed -n 's/^Cmd line: .* deadlock //p' subject.err)" '\x1b[2J\xc2\x9b2J ©Û'
+}
+
 test_threads_with_one_stack_are_grouped() {
     start -- "$PROGRAMS/locks" deadlock
     eventually is_asleep
