@@ -1,5 +1,5 @@
 /* Bytes that grow without malloc, and text written into them without stdio. The dump can use
- * neither, since a stopped thread may hold their locks. Async-signal-safe. */
+ * neither, since an interrupted thread may hold their locks. Async-signal-safe. */
 #pragma once
 
 #include <stdbool.h>

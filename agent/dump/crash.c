@@ -6,8 +6,8 @@
 #include "incident.h"
 #include "own_process.h"
 #include "reading.h"
+#include "self_read.h"
 #include "signal_stack.h"
-#include "stop.h"
 
 #include <stdatomic.h>
 
@@ -62,7 +62,7 @@ static void report(const siginfo_t *info, const ucontext_t *context)
     uint32_t tid = (uint32_t)system_call(SYS_gettid), first = 0;
     if (!atomic_compare_exchange_strong(&first_to_crash, &first, tid)) {
         if (first != tid)
-            stop_park(context, &first_to_crash, first, clock_now() + RIVAL_LIMIT);
+            self_read_park(context, &first_to_crash, first, clock_now() + RIVAL_LIMIT);
         return;
     }
     if (records)

@@ -2,9 +2,9 @@
 #include "daemon.h"
 
 #include "bare_thread.h"
-#include "output.h"
 #include "own_process.h"
-#include "stop.h"
+#include "self_read.h"
+#include "standard_error.h"
 #include "task.h"
 #include "waiting.h"
 
@@ -65,7 +65,7 @@ static void empty_queue(void (*serve)(const struct dump_request *request))
             continue;
         serve(&cell->request);
         cell->turn += CELL_STATES - CELL_READY;
-        stop_wake_parked();
+        self_read_wake_parked();
     }
 }
 
@@ -108,7 +108,7 @@ static void await_thread_end(nanoseconds deadline)
 static void refuse(const struct dump_request *request)
 {
     if (!request->token)
-        output_complain("no dump, because the process cannot start another thread");
+        standard_error_complain("no dump, because the process cannot start another thread");
 }
 
 /* The last thread may still be on the stack. Once it has left the gate it has a few steps to go. */
@@ -138,7 +138,7 @@ void daemon_request(const struct dump_request *request, const ucontext_t *contex
         cell->turn = turn + CELL_READY;
         start_if_needed();
         if (context)
-            stop_park(context, &cell->turn, turn + CELL_READY, clock_now() + DUMP_LIMIT);
+            self_read_park(context, &cell->turn, turn + CELL_READY, clock_now() + DUMP_LIMIT);
         return;
     }
 }

@@ -8,7 +8,7 @@
 #include "dump_protocol.h"
 #include "listening_mark.h"
 #include "own_process.h"
-#include "stop.h"
+#include "self_read.h"
 #include "wrapper.h"
 
 #include <stdatomic.h>
@@ -128,8 +128,8 @@ static sighandler_t set_handler(sighandler_t (*next)(int, sighandler_t), int sig
         return set_handler(NEXT(name), number, handler);                                           \
     }
 
-sighandler_t bsd_signal(int number,
-                        sighandler_t handler); /* only for old standards in <signal.h> */
+/* <signal.h> declares it only for old standards. */
+sighandler_t bsd_signal(int number, sighandler_t handler);
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* programs still call sigset */
 WRAP_SIGNAL(signal)
@@ -203,7 +203,7 @@ bool dispositions_handler_is_due(const ucontext_t *context)
     signal_mask due = 0, blocked;
     system_call(SYS_rt_sigpending, &due, sizeof due);
     memcpy(&blocked, &context->uc_sigmask, sizeof blocked);
-    for (due &= ~blocked & ~signal_bit(STOP_SIGNAL); due; due &= due - 1) {
+    for (due &= ~blocked & ~signal_bit(SELF_READ_SIGNAL); due; due &= due - 1) {
         int signal = __builtin_ctzll(due) + 1;
         uintptr_t handler = kernel_action_get(signal).handler;
         if (handler != (uintptr_t)SIG_DFL && handler != (uintptr_t)SIG_IGN &&

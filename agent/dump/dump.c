@@ -11,8 +11,9 @@
 #include "options.h"
 #include "output.h"
 #include "own_process.h"
+#include "self_read.h"
 #include "snapshot_print.h"
-#include "stop.h"
+#include "standard_error.h"
 #include "survey.h"
 
 #include <errno.h>
@@ -34,7 +35,7 @@ static void serve(const struct dump_request *request)
     if (bytes.failed || snapshot.pool.failed || snapshot.threads.failed) {
         buffer_cut(&bytes, 0);
         if (!request->token)
-            output_complain("no dump, because the process is out of memory");
+            standard_error_complain("no dump, because the process is out of memory");
     }
     if (request->token)
         output_send(socket, &bytes);
@@ -70,7 +71,7 @@ static void on_dump_signal(const siginfo_t *info, ucontext_t *context)
 static void on_signal(int signal, siginfo_t *info, void *kernel_context)
 {
     if (sandboxed) {
-        output_complain("no dump, because the program has a seccomp filter");
+        standard_error_complain("no dump, because the program has a seccomp filter");
         interrupted_call_repeat(kernel_context);
         return;
     }
@@ -89,7 +90,8 @@ static int chosen_signal(void)
     if (name && dump_signal_parse(name, &signal))
         return signal;
     if (name)
-        output_complain("STACKSHAKE_DUMP_SIGNAL is no signal that a dump can use; using SIGQUIT");
+        standard_error_complain(
+            "STACKSHAKE_DUMP_SIGNAL is no signal that a dump can use; using SIGQUIT");
     return SIGQUIT;
 }
 
@@ -97,8 +99,9 @@ void dump_start(void)
 {
     int saved_errno = errno;
     if (daemon_prepare(serve)) {
+        standard_error_prepare();
         output_prepare(option_text(OPTION_DUMP_FILE));
-        stop_prepare();
+        self_read_prepare();
         dispositions_borrow(REQUEST_SIGNAL, on_signal, false);
         dump_signal = chosen_signal();
         if (dump_signal)
@@ -123,6 +126,6 @@ void dump_enter_sandbox(void)
         dispositions_give_back(dump_signal);
     daemon_pause();
     own_process_end();
-    output_enter_sandbox();
+    standard_error_enter_sandbox();
     sandboxed = true;
 }

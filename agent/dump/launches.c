@@ -1,7 +1,7 @@
 /* Wraps the calls that must not overlap a dump, or that would pass a borrowed signal on.
  *
- * exec would cut a dump short, and leave STOP_SIGNAL pending for a program that dies of it. unshare
- * and setns fail in a process with a second thread. */
+ * exec would cut a dump short, and leave SELF_READ_SIGNAL pending for a program that dies of it.
+ * unshare and setns fail in a process with a second thread. */
 #include "daemon.h"
 #include "dispositions.h"
 #include "wrapper.h"

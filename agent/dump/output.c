@@ -1,21 +1,16 @@
-/* Where a dump goes.
- *
- * Descriptor 2 is not always standard error: a program may close it, and get the number again for
- * a file of its data. So a dump goes there only if it is the file that the process started with,
- * one that the program has put there by name, a terminal, or the same as standard output. */
+/* Writes a dump to where it goes. */
 #include "output.h"
 
 #include "dump_protocol.h"
-#include "own_process.h"
-#include "waiting.h"
-#include "wrapper.h"
+#include "standard_error.h"
+#include "system_call.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,77 +22,8 @@ enum {
     FILE_MODE = 0600,
 };
 
-struct file_id {
-    dev_t device;
-    ino_t inode; /* 0 if the descriptor is closed */
-};
-
-static struct file_id standard_error;
 static char file_pattern[PATH_MAX];
 static size_t folder_length; /* of the part that is no pattern */
-static _Atomic bool sandboxed, sandbox_may_complain;
-
-static struct file_id file_id_of(int descriptor)
-{
-    struct stat status = {0};
-    system_call(SYS_newfstatat, descriptor, "", &status, AT_EMPTY_PATH);
-    return (struct file_id){status.st_dev, status.st_ino};
-}
-
-static bool is_same_file(struct file_id a, struct file_id b)
-{
-    return a.inode && a.inode == b.inode && a.device == b.device;
-}
-
-static bool has_standard_error(void)
-{
-    struct file_id now = file_id_of(STDERR_FILENO);
-    struct winsize terminal;
-    return is_same_file(now, standard_error) || is_same_file(now, file_id_of(STDOUT_FILENO)) ||
-           system_call(SYS_ioctl, STDERR_FILENO, TIOCGWINSZ, &terminal) == 0;
-}
-
-static int note_descriptor(int descriptor)
-{
-    if (descriptor != STDERR_FILENO)
-        return descriptor;
-    if (sandboxed)
-        sandbox_may_complain = false;
-    else if (own_process_is_caller())
-        standard_error = file_id_of(STDERR_FILENO);
-    return descriptor;
-}
-
-WRAP(int, dup2, (int from, int to))
-{
-    return note_descriptor(NEXT(dup2)(from, to));
-}
-
-WRAP(int, dup3, (int from, int to, int flags))
-{
-    return note_descriptor(NEXT(dup3)(from, to, flags));
-}
-
-/* Only stderr's case leaves a frame of the agent on the stack. */
-static FILE *reopen(__typeof__(freopen) *next, const char *path, const char *mode, FILE *stream)
-{
-    if (stream != stderr)
-        return next(path, mode, stream);
-    stream = next(path, mode, stream);
-    if (stream)
-        note_descriptor(fileno(stream));
-    return stream;
-}
-
-WRAP(FILE *, freopen, (const char *path, const char *mode, FILE *stream))
-{
-    return reopen(NEXT(freopen), path, mode, stream);
-}
-
-WRAP(FILE *, freopen64, (const char *path, const char *mode, FILE *stream))
-{
-    return reopen(NEXT(freopen64), path, mode, stream);
-}
 
 /* Writes at most `chunk` bytes at a time, each once there is room. Returns 0 or -errno. */
 static long write_all(int descriptor, const struct buffer *text, size_t chunk)
@@ -167,7 +93,7 @@ void output_print(const struct buffer *text)
     struct buffer path = {0};
     expand_pattern(&path);
     long error = path.size ? append_to_file(path.bytes, text) : 0;
-    if ((error || !path.size) && has_standard_error()) {
+    if ((error || !path.size) && standard_error_is_safe()) {
         if (error)
             explain_failure(path.bytes, error);
         write_dump(STDERR_FILENO, text);
@@ -175,8 +101,7 @@ void output_print(const struct buffer *text)
     buffer_free(&path);
 }
 
-/* Much as for ptrace: a process that has changed its user, or has asked for that, is root's only.
- */
+/* Much as for ptrace: a process that has changed its user, or is not dumpable, is root's only. */
 static bool may_see_dump(uid_t user)
 {
     return user == 0 || (user == system_call(SYS_getuid) && user == system_call(SYS_geteuid) &&
@@ -205,33 +130,8 @@ void output_send(int socket, const struct buffer *message)
     system_call(SYS_close, socket);
 }
 
-/* On one of the program's threads, a write must neither block nor raise SIGPIPE. */
-static bool may_complain(void)
-{
-    struct pollfd room = {.fd = STDERR_FILENO, .events = POLLOUT};
-    return has_standard_error() && system_call(SYS_poll, &room, 1, 0) == 1 &&
-           room.revents == POLLOUT;
-}
-
-void output_complain(const char *why)
-{
-    static const char prefix[] = "stackshake: ";
-    char line[128];
-    size_t length = strnlen(why, sizeof line - sizeof prefix);
-    *(char *)mempcpy(mempcpy(line, prefix, strlen(prefix)), why, length) = '\n';
-    if (sandboxed ? sandbox_may_complain : may_complain())
-        system_call(SYS_write, STDERR_FILENO, line, sizeof prefix + length);
-}
-
-void output_enter_sandbox(void)
-{
-    sandbox_may_complain = may_complain();
-    sandboxed = true;
-}
-
 void output_prepare(const char *path)
 {
-    standard_error = file_id_of(STDERR_FILENO);
     if (!path)
         return;
 

@@ -1,5 +1,5 @@
 /* Makes a thread read its own stack, in a signal handler. */
-#include "stop.h"
+#include "self_read.h"
 
 #include "dispositions.h"
 #include "memory.h"
@@ -23,7 +23,7 @@ static struct slot {
     _Atomic pid_t state;
     struct blocked_call seen; /* its pc is 0 if the thread was running */
     struct reading *reading;
-} slots[STOP_SLOTS];
+} slots[SELF_READ_SLOTS];
 
 static long slots_pid;
 static size_t signal_frame_bytes;
@@ -34,7 +34,7 @@ static _Atomic uint32_t answers, parked, news_for_parked;
 static bool answer(const ucontext_t *context, struct blocked_call *seen)
 {
     pid_t tid = (pid_t)system_call(SYS_gettid);
-    for (struct slot *slot = slots; slot < slots + STOP_SLOTS; slot++) {
+    for (struct slot *slot = slots; slot < slots + SELF_READ_SLOTS; slot++) {
         pid_t asked = tid;
         if (slot->state != tid ||
             !atomic_compare_exchange_strong(&slot->state, &asked, SLOT_READING))
@@ -49,7 +49,7 @@ static bool answer(const ucontext_t *context, struct blocked_call *seen)
     return false;
 }
 
-static void on_stop_signal(int signal, siginfo_t *info, void *kernel_context)
+static void on_self_read_signal(int signal, siginfo_t *info, void *kernel_context)
 {
     if (info->si_code != SI_QUEUE) {
         if (libc_handler)
@@ -65,28 +65,28 @@ static void on_stop_signal(int signal, siginfo_t *info, void *kernel_context)
  * signal that it did not send. */
 static void install_handler(void)
 {
-    struct kernel_action ours = dispositions_action_for(on_stop_signal), old = {0};
-    uintptr_t handler = kernel_action_get(STOP_SIGNAL).handler;
+    struct kernel_action ours = dispositions_action_for(on_self_read_signal), old = {0};
+    uintptr_t handler = kernel_action_get(SELF_READ_SIGNAL).handler;
     while (handler != ours.handler) {
         if (handler != (uintptr_t)SIG_DFL && handler != (uintptr_t)SIG_IGN)
             libc_handler = handler;
-        system_call(SYS_rt_sigaction, STOP_SIGNAL, &ours, &old, sizeof ours.mask);
+        system_call(SYS_rt_sigaction, SELF_READ_SIGNAL, &ours, &old, sizeof ours.mask);
         handler = old.handler == handler ? ours.handler : old.handler;
     }
 }
 
-void stop_begin_dump(void)
+void self_read_begin_dump(void)
 {
     /* After a fork, the threads that were answering are gone. */
     long pid = system_call(SYS_getpid);
-    for (struct slot *slot = slots; slot < slots + STOP_SLOTS; slot++)
+    for (struct slot *slot = slots; slot < slots + SELF_READ_SLOTS; slot++)
         if (pid != slots_pid || slot->state == SLOT_ANSWERED)
             slot->state = SLOT_FREE;
     slots_pid = pid;
     install_handler();
 }
 
-bool stop_has_room(pid_t tid, uintptr_t sp)
+bool self_read_has_room(pid_t tid, uintptr_t sp)
 {
     if (tid == slots_pid)
         return true; /* the main stack grows */
@@ -96,27 +96,27 @@ bool stop_has_room(pid_t tid, uintptr_t sp)
     return true;
 }
 
-bool stop_slot_is_free(size_t slot)
+bool self_read_slot_is_free(size_t slot)
 {
     return slots[slot].state == SLOT_FREE;
 }
 
-bool stop_ask(size_t index, pid_t tid, const struct blocked_call *call, bool is_pending)
+bool self_read_ask(size_t index, pid_t tid, const struct blocked_call *call, bool is_pending)
 {
     struct slot *slot = &slots[index];
     if (!slot->reading && !(slot->reading = reading_new()))
         return false;
     slot->seen = call ? *call : (struct blocked_call){0};
     slot->state = tid;
-    stop_wake_parked();
+    self_read_wake_parked();
 
-    siginfo_t info = {.si_signo = STOP_SIGNAL, .si_code = SI_QUEUE};
+    siginfo_t info = {.si_signo = SELF_READ_SIGNAL, .si_code = SI_QUEUE};
     return is_pending ||
-           system_call(SYS_rt_tgsigqueueinfo, slots_pid, tid, STOP_SIGNAL, &info) == 0 ||
-           !stop_withdraw(index);
+           system_call(SYS_rt_tgsigqueueinfo, slots_pid, tid, SELF_READ_SIGNAL, &info) == 0 ||
+           !self_read_withdraw(index);
 }
 
-const struct reading *stop_take_answer(size_t slot)
+const struct reading *self_read_take_answer(size_t slot)
 {
     if (slots[slot].state != SLOT_ANSWERED)
         return NULL;
@@ -124,24 +124,24 @@ const struct reading *stop_take_answer(size_t slot)
     return slots[slot].reading;
 }
 
-bool stop_withdraw(size_t slot)
+bool self_read_withdraw(size_t slot)
 {
     pid_t tid = slots[slot].state;
     return tid > 0 && atomic_compare_exchange_strong(&slots[slot].state, &tid, SLOT_FREE);
 }
 
-uint32_t stop_answer_count(void)
+uint32_t self_read_answer_count(void)
 {
     return answers;
 }
 
-void stop_await_answer(uint32_t count, nanoseconds limit)
+void self_read_await_answer(uint32_t count, nanoseconds limit)
 {
     futex_wait(&answers, count, limit);
 }
 
-void stop_park(const ucontext_t *context, _Atomic uint32_t *word, uint32_t value,
-               nanoseconds deadline)
+void self_read_park(const ucontext_t *context, _Atomic uint32_t *word, uint32_t value,
+                    nanoseconds deadline)
 {
     struct blocked_call seen;
     parked++;
@@ -153,14 +153,14 @@ void stop_park(const ucontext_t *context, _Atomic uint32_t *word, uint32_t value
     parked--;
 }
 
-void stop_wake_parked(void)
+void self_read_wake_parked(void)
 {
     news_for_parked++;
     if (parked)
         futex_wake(&news_for_parked);
 }
 
-void stop_prepare(void)
+void self_read_prepare(void)
 {
     signal_frame_bytes = (size_t)sysconf(_SC_MINSIGSTKSZ);
 }

@@ -8,37 +8,37 @@
 enum {
     /* glibc's signal for setuid. Programs can neither block it nor see its handler, since libc's
      * functions leave it out. Those that libc sends itself are passed on. */
-    STOP_SIGNAL = 33,
-    STOP_SLOTS = 64,
+    SELF_READ_SIGNAL = 33,
+    SELF_READ_SLOTS = 64,
 };
 
 /* These are for the daemon thread. */
-void stop_begin_dump(void);
+void self_read_begin_dump(void);
 
 /* Whether there is room on the thread's stack for the signal's frame. */
-bool stop_has_room(pid_t tid, uintptr_t sp);
+bool self_read_has_room(pid_t tid, uintptr_t sp);
 
-bool stop_slot_is_free(size_t slot);
+bool self_read_slot_is_free(size_t slot);
 
 /* Asks `tid`, which was last seen in `call` (or null), to fill a free slot. With `is_pending`, an
  * earlier signal still waits for it. Returns false if that cannot be done. */
-bool stop_ask(size_t slot, pid_t tid, const struct blocked_call *call, bool is_pending);
+bool self_read_ask(size_t slot, pid_t tid, const struct blocked_call *call, bool is_pending);
 
 /* The answer, or null if there is none yet. It is valid until the slot is used again. */
-const struct reading *stop_take_answer(size_t slot);
+const struct reading *self_read_take_answer(size_t slot);
 
 /* Returns false if it is too late, because the thread has begun to answer. */
-bool stop_withdraw(size_t slot);
+bool self_read_withdraw(size_t slot);
 
 /* Counts answers, so that the daemon can wait for the next one. */
-uint32_t stop_answer_count(void);
-void stop_await_answer(uint32_t count, nanoseconds limit);
+uint32_t self_read_answer_count(void);
+void self_read_await_answer(uint32_t count, nanoseconds limit);
 
 /* Waits in a signal handler while `*word` is `value`, and answers for `context` meanwhile. Whoever
- * changes the word calls stop_wake_parked. */
-void stop_park(const ucontext_t *context, _Atomic uint32_t *word, uint32_t value,
-               nanoseconds deadline);
-void stop_wake_parked(void);
+ * changes the word calls self_read_wake_parked. */
+void self_read_park(const ucontext_t *context, _Atomic uint32_t *word, uint32_t value,
+                    nanoseconds deadline);
+void self_read_wake_parked(void);
 
 /* For the constructor. */
-void stop_prepare(void);
+void self_read_prepare(void);

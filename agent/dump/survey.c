@@ -9,7 +9,7 @@
 #include "memory.h"
 #include "mutex_wait.h"
 #include "naming.h"
-#include "stop.h"
+#include "self_read.h"
 #include "task.h"
 
 #include <string.h>
@@ -29,7 +29,7 @@ struct survey {
     struct naming naming;
     int tasks;
     size_t open_questions;
-    struct question questions[STOP_SLOTS];
+    struct question questions[SELF_READ_SLOTS];
 };
 
 static void set_stack(struct survey *survey, struct snapshot_thread *thread,
@@ -55,7 +55,7 @@ static void drop(struct snapshot_thread *thread)
 
 static const char *reason_for_silence(const struct survey *survey, pid_t tid, char state)
 {
-    if (task_read_signals(survey->tasks, tid, "SigBlk") & signal_bit(STOP_SIGNAL))
+    if (task_read_signals(survey->tasks, tid, "SigBlk") & signal_bit(SELF_READ_SIGNAL))
         return "it has blocked even libc's own signals";
     if (state == 'D')
         return "it is in an uninterruptible wait";
@@ -70,7 +70,7 @@ static bool give_up_if_due(struct survey *survey, size_t slot, nanoseconds now)
     const struct question *question = &survey->questions[slot];
     struct snapshot_thread *thread = question->thread;
     nanoseconds cpu_time = task_cpu_time(thread->tid), waited = now - question->time;
-    if (cpu_time < 0 && stop_withdraw(slot)) {
+    if (cpu_time < 0 && self_read_withdraw(slot)) {
         drop(thread);
         return true;
     }
@@ -81,7 +81,7 @@ static bool give_up_if_due(struct survey *survey, size_t slot, nanoseconds now)
     task_read_status(survey->tasks, thread->tid, &status);
     bool had_its_chance = status.state != 'R' || cpu_time - question->cpu_time > PATIENCE;
     bool is_late = waited > ANSWER_LIMIT;
-    if (!((had_its_chance || is_late) && stop_withdraw(slot)) && !is_late)
+    if (!((had_its_chance || is_late) && self_read_withdraw(slot)) && !is_late)
         return false;
     set_obstacle(survey, thread, reason_for_silence(survey, thread->tid, status.state));
     return true;
@@ -90,7 +90,7 @@ static bool give_up_if_due(struct survey *survey, size_t slot, nanoseconds now)
 static bool take_answer(struct survey *survey, size_t slot)
 {
     struct snapshot_thread *thread = survey->questions[slot].thread;
-    const struct reading *reading = stop_take_answer(slot);
+    const struct reading *reading = self_read_take_answer(slot);
     if (!reading)
         return false;
     /* The kernel's letter may show only that a signal of the dump had woken it. */
@@ -104,7 +104,7 @@ static bool take_answer(struct survey *survey, size_t slot)
 static void collect(struct survey *survey, bool impatient)
 {
     nanoseconds now = impatient ? clock_now() : 0;
-    for (size_t slot = 0; survey->open_questions && slot < STOP_SLOTS; slot++) {
+    for (size_t slot = 0; survey->open_questions && slot < SELF_READ_SLOTS; slot++) {
         if (survey->questions[slot].thread &&
             (take_answer(survey, slot) || (impatient && give_up_if_due(survey, slot, now)))) {
             survey->questions[slot].thread = NULL;
@@ -117,26 +117,26 @@ static void collect(struct survey *survey, bool impatient)
 static void await_answers(struct survey *survey, size_t limit)
 {
     for (;;) {
-        uint32_t answers = stop_answer_count();
+        uint32_t answers = self_read_answer_count();
         collect(survey, false);
         if (survey->open_questions < limit)
             return;
-        stop_await_answer(answers, 2 * MILLISECOND);
-        if (answers == stop_answer_count())
+        self_read_await_answer(answers, 2 * MILLISECOND);
+        if (answers == self_read_answer_count())
             collect(survey, true);
     }
 }
 
-/* Returns STOP_SLOTS if all are held by threads that never finished an answer. */
+/* Returns SELF_READ_SLOTS if all are held by threads that never finished an answer. */
 static size_t find_free_slot(struct survey *survey)
 {
     collect(survey, false);
     for (;;) {
-        for (size_t slot = 0; slot < STOP_SLOTS; slot++)
-            if (stop_slot_is_free(slot))
+        for (size_t slot = 0; slot < SELF_READ_SLOTS; slot++)
+            if (self_read_slot_is_free(slot))
                 return slot;
         if (!survey->open_questions)
-            return STOP_SLOTS;
+            return SELF_READ_SLOTS;
         await_answers(survey, survey->open_questions);
     }
 }
@@ -147,9 +147,9 @@ static const char *harm_of_signal(pid_t tid, const struct blocked_call *call)
     signal_mask awaited;
     if (call->number == SYS_rt_sigtimedwait &&
         memory_copy(&awaited, call->arguments[0], sizeof awaited) &&
-        awaited & signal_bit(STOP_SIGNAL))
+        awaited & signal_bit(SELF_READ_SIGNAL))
         return "it waits even for libc's own signals";
-    if (!agent_holds(call->pc) && !stop_has_room(tid, call->sp))
+    if (!agent_holds(call->pc) && !self_read_has_room(tid, call->sp))
         return "its stack has no room for a signal";
     return NULL;
 }
@@ -164,9 +164,9 @@ static void ask(struct survey *survey, struct snapshot_thread *thread,
     }
     size_t slot = find_free_slot(survey);
     bool is_pending =
-        task_read_signals(survey->tasks, thread->tid, "SigPnd") & signal_bit(STOP_SIGNAL);
+        task_read_signals(survey->tasks, thread->tid, "SigPnd") & signal_bit(SELF_READ_SIGNAL);
     struct question question = {thread, clock_now(), task_cpu_time(thread->tid)};
-    if (slot < STOP_SLOTS && stop_ask(slot, thread->tid, call, is_pending)) {
+    if (slot < SELF_READ_SLOTS && self_read_ask(slot, thread->tid, call, is_pending)) {
         survey->questions[slot] = question;
         survey->open_questions++;
     } else if (task_cpu_time(thread->tid) < 0) {
@@ -287,7 +287,7 @@ void survey_take(struct snapshot *snapshot, const struct dump_request *request)
         .tasks = tasks_open(),
     };
     fill_header(&survey, request);
-    stop_begin_dump();
+    self_read_begin_dump();
     if (!request->fatal_signal) /* a crashed runtime is best left alone */
         reading_begin_dump();
     list_threads(&survey, request);
