@@ -33,7 +33,6 @@ soak() {
     expect_equal "$(cat subject.out subject.err)" "ready $pid"$'\n'ok
     expect_equal "$(count_dumps all)" "$2"
     expect_match all "$3"
-    [[ -z ${DUMP_KEEP:-} ]] || cp all "$DUMP_KEEP/${FUNCNAME[1]}.txt"
 }
 
 test_c() {
@@ -41,15 +40,15 @@ test_c() {
 }
 
 test_python() {
-    soak dump_by_signal "$DUMPS" '^  at allocate ' /usr/bin/python3 "$SCRIPTS/busy.py"
+    soak dump_by_signal "$DUMPS" '^  at work ' /usr/bin/python3 "$SCRIPTS/busy.py"
 }
 
 test_ruby() {
-    soak dump_by_signal "$DUMPS" '^  at .*allocate ' ruby "$SCRIPTS/busy.rb"
+    soak dump_by_signal "$DUMPS" '^  at .*work ' ruby "$SCRIPTS/busy.rb"
 }
 
 test_r() {
-    soak dump_by_signal "$DUMPS" '^  at allocate' Rscript "$SCRIPTS/busy.R"
+    soak dump_by_signal "$DUMPS" '^  at work' Rscript "$SCRIPTS/busy.R"
 }
 
 test_lua() {

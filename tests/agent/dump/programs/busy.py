@@ -7,12 +7,16 @@ def allocate(depth):
     return allocate(depth - 1) if depth else len({str(i): [i] for i in range(500)})
 
 
-print("ready", os.getpid(), flush=True)
-while not os.path.exists("stop"):
-    threads = [threading.Thread(target=allocate, args=(depth,)) for depth in (3, 30)]
-    for thread in threads:
-        thread.start()
-    assert allocate(10) == 500
-    for thread in threads:
-        thread.join()
+def work():
+    print("ready", os.getpid(), flush=True)
+    while not os.path.exists("stop"):
+        threads = [threading.Thread(target=allocate, args=(depth,)) for depth in (3, 30)]
+        for thread in threads:
+            thread.start()
+        assert allocate(10) == 500
+        for thread in threads:
+            thread.join()
+
+
+work()
 print("ok")

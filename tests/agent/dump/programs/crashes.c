@@ -1,5 +1,4 @@
-/* Ways to die. Under `stackshake oom`, the ones that start with "unchecked" need a failed malloc.
- */
+/* Ways to die. Those named "unchecked..." need a malloc that `stackshake oom` fails. */
 #include "scene.h"
 
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 /* Waits that must neither fail nor change under a stream of dumps. Each scene's wait runs on the
- * thread that takes the signals, and on one that the dump has to stop. */
+ * thread that takes the signals, and on one that has to read itself. */
 #include "scene.h"
 
 #include <errno.h>
