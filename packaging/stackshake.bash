@@ -10,9 +10,10 @@ _stackshake_offer() {
 _stackshake() {
     # shellcheck disable=SC2034 # _init_completion sets them all
     local cur prev words cword split help choices i
+    local program=${1/#\~\//$HOME/} # the word comes as it was typed
     _init_completion -s || return
     if ((cword == 1)); then
-        _stackshake_offer "$("$1" --help | awk '/^  [a-z]/ { print $1 }') --help --version"
+        _stackshake_offer "$("$program" --help | awk '/^  [a-z]/ { print $1 }') --help --version"
         return
     fi
     for ((i = 2; i < COMP_CWORD; i++)); do
@@ -22,7 +23,7 @@ _stackshake() {
         fi
     done
 
-    help=$("$1" "${words[1]}" --help 2>/dev/null) || return
+    help=$("$program" "${words[1]}" --help 2>/dev/null) || return
     if ((cword == 2)); then # the actions of a subcommand that has some
         choices=$(sed -nE 's/^(usage:)? +stackshake [a-z]+ ([a-z]+).*/\2/p' <<<"$help")
     else # the values of an option whose help starts with "this, that or other"

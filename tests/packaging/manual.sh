@@ -15,7 +15,7 @@ completions() {
              compopt() { :; } # the real one works only on a terminal
              COMP_WORDS=("$0" "$@") COMP_CWORD=$# COMP_LINE="$0 $*" COMP_POINT=${#COMP_LINE}
              _stackshake "$0"
-             printf "%s\n" "${COMPREPLY[@]}"' stackshake "$@"
+             printf "%s\n" "${COMPREPLY[@]}"' "${TYPED:-stackshake}" "$@"
 }
 
 test_man_page_lists_every_option_under_its_subcommand() {
@@ -49,6 +49,7 @@ test_completion_offers_values_actions_files_and_commands() {
     touch "my results.json"
     expect_equal "$(completions report --format j | xargs)" "json junit"
     expect_equal "$(completions dex re)" retrace
+    expect_equal "$(HOME=$BUILD TYPED=\~/bin/stackshake completions mini)" minidebug
     expect_equal "$(completions report my)" "my results.json"
     expect_equal "$(completions gc -- stacksha | sort -u)" stackshake
 }
