@@ -1,8 +1,9 @@
+add_subdirectory(dump)
 add_subdirectory(hosts)
+add_subdirectory(programs)
+
 shake_script_test(agent_hosts hosts.sh)
 shake_script_test(agent_real_programs real_programs.sh)
-add_subdirectory(dump)
-add_subdirectory(programs)
 shake_script_test(agent_sites sites.sh)
 shake_script_test(agent_failures failures.sh)
 shake_unit_test(agent_tables_test SANITIZED

@@ -122,6 +122,11 @@ test_program_binds_the_same_symbols() {
     LD_PRELOAD=$AGENT "${command[@]}" | cmp - alone
 }
 
+test_agent_leaves_only_its_data_writable() {
+    LD_PRELOAD=$AGENT cat /proc/self/maps >maps
+    expect_equal "$(grep -c ' rw.p .*/libstackshake-agent.so$' maps)" 1
+}
+
 test_deleted_module_keeps_its_files_and_lines() {
     cp "$programs/allocations" gone
     expect_exit 0 stackshake sites -o r.json -- sh -c './gone family; rm gone'

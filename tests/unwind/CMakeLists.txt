@@ -33,6 +33,8 @@ foreach(name generated_code modules profiler random_stacks walk)
   add_dependencies(unwind_${name} ${plugins})
 endforeach()
 
+shake_unit_test(unwind_shortcut SOURCES shortcut_test.c LIBRARIES stackshake)
+
 add_executable(print_rules print_rules.c)
 target_link_libraries(print_rules PRIVATE unwind_under_test)
 shake_script_test(unwind_rules rules.sh)
@@ -43,4 +45,3 @@ shake_script_test(unwind_real_programs real_programs.sh)
 
 add_subdirectory(private)
 add_subdirectory(symbols)
-shake_unit_test(unwind_shortcut SOURCES shortcut_test.c LIBRARIES stackshake)

@@ -12,13 +12,13 @@
 #include <errno.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
-#include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Returns the plugin's entry, which is no longer loaded. */
+/* Names the plugin's frame while it is loaded. Returns its entry, which no longer is. */
 __attribute__((noinline)) static void *take_through(const char *path)
 {
     void *plugin = dlopen(path, RTLD_NOW);
@@ -29,6 +29,20 @@ __attribute__((noinline)) static void *take_through(const char *path)
     taken_name(1);
     dlclose(plugin);
     return entry;
+}
+
+/* In a child, since a sandbox cannot be left. No earlier test may have named the plugin. */
+static void exported_name_needs_no_file(void **state)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        capture_enter_sandbox();
+        take_through(PLUGIN_FOLDER "/libsmall_frame.so");
+        _exit(strcmp(taken_name(1), "small_frame") != 0 || *taken_name(0));
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
 }
 
 static void check_replacement(const char *const paths[2])
@@ -156,6 +170,7 @@ static void private_libraries_stay_out_of_the_programs_namespace(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(exported_name_needs_no_file),
         cmocka_unit_test(plugin_at_a_reused_address_gets_its_own_rules_and_id),
         cmocka_unit_test(the_same_holds_without_build_ids),
         cmocka_unit_test(walk_reparses_maps_once_for_a_library_of_unknown_path),

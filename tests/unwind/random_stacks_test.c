@@ -202,6 +202,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(last_stack_is_exact),
         cmocka_unit_test(same_stack_pointer_in_another_chain_is_told_apart),
+        /* From here on, the thread keeps known stacks. */
         cmocka_unit_test(known_stacks_are_exact),
         cmocka_unit_test(same_stack_pointer_in_another_chain_is_told_apart),
         cmocka_unit_test(stacks_around_the_remembered_depth_are_exact),

@@ -36,10 +36,12 @@ target_link_options(plugin_truncated_plugin PRIVATE -fuse-ld=bfd LINKER:-z,separ
 host_plugin(lld_layout relay.c)
 target_link_options(plugin_lld_layout PRIVATE -fuse-ld=lld)
 
-host_plugin(dlclose_reuse sized_frame.c)
-host_plugin(dlclose_reuse.2 sized_frame.c)
-target_compile_definitions(plugin_dlclose_reuse PRIVATE NAME="first_plugin_frame" FRAME="0x400008")
-target_compile_definitions(plugin_dlclose_reuse.2 PRIVATE NAME="second_plugin_frame" FRAME="0x108")
+set(sized_frame ../../../unwind/x86_64/sized_frame.S)
+host_plugin(dlclose_reuse ${sized_frame})
+host_plugin(dlclose_reuse.2 ${sized_frame})
+target_compile_definitions(plugin_dlclose_reuse PRIVATE NAME=first_plugin_frame FRAME=0x400008)
+target_compile_definitions(plugin_dlclose_reuse.2 PRIVATE NAME=second_plugin_frame FRAME=0x108)
+set_target_properties(plugin_dlclose_reuse plugin_dlclose_reuse.2 PROPERTIES LINKER_LANGUAGE C)
 
 add_library(bundled_zlib SHARED plugins/bundled_zlib.c)
 set_target_properties(bundled_zlib PROPERTIES

@@ -2,7 +2,6 @@
  * new one. glibc's allocator leaves errno alone here, and a preloaded tool must too. */
 #include "host.h"
 
-#include <errno.h>
 #include <pthread.h>
 
 static void *check(void *arg)

@@ -1,6 +1,6 @@
 /* Loads 40 copies of a plugin with thread-local data from memory files, uses and unloads them,
- * so that the loader allocates and frees inside __tls_get_addr. A preloaded tool must not re-
- * enter __tls_get_addr from malloc or free. */
+ * so that the loader allocates and frees inside __tls_get_addr. A preloaded tool must not
+ * re-enter __tls_get_addr from malloc or free. */
 #include "host.h"
 
 #include <pthread.h>

@@ -3,7 +3,6 @@
  * running at that moment. */
 #include "host.h"
 
-#include <errno.h>
 #include <sched.h>
 
 int main(void)
