@@ -8,9 +8,10 @@
 #include <stdatomic.h>
 #include <xxhash.h>
 
+/* 16 MiB of code. A page that is pushed out is checked again. */
 enum {
     NOTED_PAGES = 4096
-}; /* 16 MiB of code; a page that is pushed out is checked again */
+};
 
 static _Atomic uintptr_t noted_pages[NOTED_PAGES];
 

@@ -13,10 +13,10 @@ enum {
 };
 
 struct shortcut {
-    struct rule rule;       /* RULE_GENERAL records that there is none; RULE_UNAVAILABLE, nothing */
+    struct rule rule;       /* RULE_GENERAL if no simple one fits; RULE_UNAVAILABLE until learned */
     struct jit_stamp stamp; /* zero for a frame in a module */
-    uint32_t origin;
-    int32_t dex_pointer; /* the word at sp plus this points at the dex pc */
+    uint32_t origin;        /* as in struct shake_frame */
+    int32_t dex_pointer;    /* the word at sp plus this points at the dex pc */
 };
 
 /* Copies the shortcut for an address in the module with this index, or 0 for generated code.

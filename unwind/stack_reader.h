@@ -12,6 +12,7 @@ struct stack_reader {
     uint8_t *page;       /* if set, memory may vanish, so it is copied here a page at a time */
 };
 
+/* The slow half of stack_reader_read: it moves the window to `address`, and reads there. */
 bool stack_reader_move(struct stack_reader *reader, uintptr_t address, uintptr_t *value);
 
 /* Reads one word. A read outside the window costs a system call. */

@@ -18,12 +18,12 @@ enum {
 struct walker {
     struct registers registers;
     struct stack_reader stack;
-    struct shake_frame frame; /* the one that the registers describe */
-    uint32_t next_flags;      /* of its caller, once a step has been taken */
-    bool tracks_all_registers;
-    bool missed_register;
-    bool nothing_registered;
-    struct jit_stamp checked_stamp;
+    struct shake_frame frame;       /* the one that the registers describe */
+    uint32_t next_flags;            /* of its caller, once a step has been taken */
+    bool tracks_all_registers;      /* this is the second try, with general steps only */
+    bool missed_register;           /* a general step needed one that is unknown */
+    bool nothing_registered;        /* by any JIT, so generated frames can only be guessed at */
+    struct jit_stamp checked_stamp; /* for shortcut_find */
 };
 
 static enum step_outcome step_by_rule(struct walker *walker, struct rule rule)

@@ -1,5 +1,6 @@
 /* The malloc family of the private namespace. It uses nothing of the program's, and needs no lock
- * of its own, since the private library is only ever entered under one. */
+ * of its own, since the private library is only ever entered under one. The aligned forms are
+ * left out: libelf calls one only when it writes a file. */
 #include "memory.h"
 
 #include <errno.h>
@@ -28,24 +29,24 @@ static alignas(GRAIN) char first_chunk[CHUNK_BYTES];
 static char *unused = first_chunk, *unused_end = first_chunk + CHUNK_BYTES;
 static struct block *free_blocks[CLASS_COUNT];
 
-/* Rounds `*size` up to its class's. */
-static size_t class_of(size_t *size)
+/* The list of free blocks that serves `*size`, which is rounded up to theirs. */
+static struct block **free_list_for(size_t *size)
 {
-    size_t class = (*size + GRAIN - 1) / GRAIN;
-    if (class <= FINE_CLASSES) {
-        *size = class * GRAIN;
-        return class;
+    size_t grains = (*size + GRAIN - 1) / GRAIN;
+    if (grains <= FINE_CLASSES) {
+        *size = grains * GRAIN;
+        return &free_blocks[grains];
     }
-    size_t rounded = FINE_CLASSES * GRAIN;
-    for (class = FINE_CLASSES; rounded < *size; class ++)
-        rounded *= 2;
+    size_t rounded = FINE_CLASSES * GRAIN, doublings = 0;
+    for (; rounded < *size; rounded *= 2)
+        doublings++;
     *size = rounded;
-    return class;
+    return &free_blocks[FINE_CLASSES + doublings];
 }
 
 static struct block *take_small(size_t *size)
 {
-    struct block **list = &free_blocks[class_of(size)], *block = *list;
+    struct block **list = free_list_for(size), *block = *list;
     if (block) {
         *list = block->next_free;
         return block;
@@ -95,7 +96,7 @@ EXPORTED void free(void *pointer)
         memory_unmap(block, block->size);
         return;
     }
-    struct block **list = &free_blocks[class_of(&block->size)];
+    struct block **list = free_list_for(&block->size);
     block->next_free = *list;
     *list = block;
 }
@@ -104,7 +105,7 @@ EXPORTED void *calloc(size_t count, size_t size)
 {
     size_t total;
     void *pointer = allocate(__builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total);
-    if (pointer && total <= LARGEST_SMALL)
+    if (pointer && total <= LARGEST_SMALL) /* a larger block is fresh from the kernel */
         memset(pointer, 0, total);
     return pointer;
 }

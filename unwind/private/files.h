@@ -5,8 +5,7 @@
 #include <stddef.h>
 #include <sys/stat.h>
 
-/* Opens a regular file for reading, or returns -1. A pipe or device at that path cannot block it.
- */
+/* Opens a regular file for reading, or returns -1. A pipe or device there cannot block it. */
 int file_open(const char *path, struct stat *status);
 void file_close(int descriptor);
 

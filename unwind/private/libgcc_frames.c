@@ -49,7 +49,8 @@ struct node {
     };
 };
 
-/* Gives the address of the object's table, if it has an object's shape. */
+/* False unless the memory has an object's shape. In the copy, `table` is the table's own address,
+ * sorted or not. */
 static bool read_object(uintptr_t address, struct object *object)
 {
     uint32_t length;
@@ -123,6 +124,7 @@ static bool search_object(const struct object *object, uintptr_t address, struct
     return lookup == LOOKUP_FOUND;
 }
 
+/* Any word of libgcc's data may be the head of a list or the root of the tree. */
 static size_t read_roots(uintptr_t data, size_t size, uintptr_t roots[MOST_DATA_WORDS])
 {
     size_t count = size / sizeof *roots;
@@ -157,18 +159,23 @@ bool libgcc_frames_find(uintptr_t data, size_t size, uintptr_t address, struct f
     return false;
 }
 
+/* An emptied tree keeps its root, as a leaf, and can fill again without a change to the data. */
+static bool is_tree_root(uintptr_t address)
+{
+    struct node node;
+    return memory_copy(&node, address, offsetof(struct node, inner)) && node.lock % 4 == 0 &&
+           node.count <= INNER_FANOUT &&
+           (node.type == NODE_LEAF || (node.type == NODE_INNER && node.count > 0));
+}
+
 bool libgcc_frames_are_none(uintptr_t data, size_t size, uint64_t *hash)
 {
     uintptr_t roots[MOST_DATA_WORDS];
     size_t count = read_roots(data, size, roots);
     for (size_t i = 0; i < count; i++) {
         struct object object;
-        struct node node;
-        /* An emptied tree keeps its root, and can fill again without a change to the data. */
         if (may_be_root(roots[i], data, size) &&
-            (read_object(roots[i], &object) ||
-             (memory_copy(&node, roots[i], offsetof(struct node, inner)) && node.lock % 4 == 0 &&
-              node.type <= NODE_LEAF && node.count <= INNER_FANOUT && node.type + node.count > 0)))
+            (read_object(roots[i], &object) || is_tree_root(roots[i])))
             return false;
     }
     *hash = XXH3_64bits(roots, count * sizeof *roots);

@@ -6,5 +6,5 @@
 /* Each returns a descriptor for file_close, or -1. */
 int module_file_open(const struct module *module);
 
-/* Its separate debug file, by build id or .gnu_debuglink. */
+/* Its separate debug file, by build id or .gnu_debuglink. The module must have a build id. */
 int module_file_open_separate(const struct module *module);

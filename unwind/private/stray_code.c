@@ -26,8 +26,7 @@ bool stray_address_is_code(uintptr_t address)
     uintptr_t *refusal = &refused_pages[address / PAGE_BYTES % REFUSED_PAGES];
     bool was_refused = *refusal == page_start(address);
 
-    /* JITs make page after page of a reserved range executable. A call is evidence enough of that.
-     */
+    /* JITs make page after page of a reserved range executable. A call there is proof enough. */
     struct code_window code = code_window_probed(address + 1);
     bool follows_call = code_follows_call(&code);
     if (is_executable(mapping) || (mapping && !mapping->name[0] && follows_call) ||

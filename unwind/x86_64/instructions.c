@@ -5,9 +5,10 @@
 
 #include <string.h>
 
+/* Without prefixes: opcode, ModRM, SIB and four bytes of displacement. */
 enum {
     LONGEST_CALL = 7
-}; /* without prefixes: opcode, ModRM, SIB and four bytes of displacement */
+};
 
 struct code_window code_window_within(uintptr_t pc, uintptr_t low, uintptr_t high)
 {
@@ -50,7 +51,7 @@ bool code_follows_call(const struct code_window *code)
     for (unsigned length = 2; length <= LONGEST_CALL; length++)
         if (indirect_call_length(pc - length) == length)
             return true;
-    return pc[-5] == 0xe8;
+    return pc[-5] == 0xe8; /* call rel32 */
 }
 
 bool code_follows_padding(const struct code_window *code)

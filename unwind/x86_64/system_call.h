@@ -1,5 +1,4 @@
-/* System calls that bypass libc: no errno, no cancellation, nothing the program can have wrapped.
- */
+/* System calls that bypass libc: no errno, no cancellation, no wrapper of the program's. */
 #pragma once
 
 #include <sys/syscall.h>

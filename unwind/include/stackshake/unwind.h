@@ -21,9 +21,8 @@ enum shake_end {
     SHAKE_END_COMPLETE,        /* it reached the start of the program, thread or coroutine */
     SHAKE_END_TRUNCATED,       /* there were more frames than room for them */
     SHAKE_END_NO_UNWIND_INFO,  /* the last frame has neither CFI nor a plausible frame pointer */
-    SHAKE_END_BAD_UNWIND_INFO, /* the last frame's ELF file, xz stream, CFI or JIT entry is damaged
-                                */
-    SHAKE_END_BAD_STACK,       /* the next frame is unreadable, or lies below the last one */
+    SHAKE_END_BAD_UNWIND_INFO, /* its ELF file, xz stream, CFI or JIT entry is damaged */
+    SHAKE_END_BAD_STACK,       /* the next frame is unreadable, or the walk goes in circles */
     SHAKE_END_BAD_RETURN,      /* the next return address is not in code */
     SHAKE_END_NEEDS_REGISTER,  /* the last frame's rule uses a register whose value is unknown */
     SHAKE_END_NOT_READY,       /* the library's constructor has not run, or has failed */
