@@ -21,12 +21,13 @@ static Elf_Data *find_section(Elf *elf, GElf_Word type, Elf_Type data_type, GElf
 bool elf_symbols_open(struct elf_symbols *table, Elf *elf, GElf_Word type)
 {
     GElf_Shdr header;
-    *table = (struct elf_symbols){.symbols = find_section(elf, type, ELF_T_SYM, &header)};
-    if (!table->symbols)
+    Elf_Data *symbols = find_section(elf, type, ELF_T_SYM, &header);
+    if (!symbols)
         return false;
-    const Elf_Data *names = table->names = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
-    if (type == SHT_DYNSYM)
-        table->versions = find_section(elf, SHT_GNU_versym, ELF_T_HALF, &header);
+    Elf_Data *names = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
+    Elf_Data *versions =
+        type == SHT_DYNSYM ? find_section(elf, SHT_GNU_versym, ELF_T_HALF, &header) : NULL;
+    *table = (struct elf_symbols){symbols, names, versions};
     return names && names->d_buf && names->d_size &&
            ((const char *)names->d_buf)[names->d_size - 1] == '\0';
 }
