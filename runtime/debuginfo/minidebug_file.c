@@ -70,11 +70,7 @@ static int copy_permissions(int from, int to)
 
 static int replace(const char *path, const struct byte_sink *output, int input)
 {
-    char target[PATH_MAX], temporary[PATH_MAX + sizeof ".stackshake-XXXXXX"];
-    if (realpath(path, target))
-        path = target;
-    else if (errno != ENOENT)
-        return errno;
+    char temporary[PATH_MAX + sizeof ".stackshake-XXXXXX"];
     const char *slash = strrchr(path, '/');
     snprintf(temporary, sizeof temporary, "%.*s.stackshake-XXXXXX",
              slash ? (int)(slash + 1 - path) : 0, path);
@@ -95,18 +91,39 @@ static int replace(const char *path, const struct byte_sink *output, int input)
     return error;
 }
 
-/* A device or a pipe is written in place. */
-static int save(const char *path, const struct byte_sink *output, int input)
+static int write_in_place(const char *path, const struct byte_sink *output)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
-        return replace(path, output, input);
-    int file = open(path, O_WRONLY | O_CLOEXEC);
+    int file = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
     if (file < 0)
         return errno;
     int error = write_all(file, output);
     close(file);
     return error;
+}
+
+static bool is_standard_output(const struct stat *status)
+{
+    struct stat standard;
+    return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == status->st_dev &&
+           standard.st_ino == status->st_ino;
+}
+
+/* Only a regular file that has a name is replaced, and never a link. Whoever opened standard output
+ * would not see a new file, and /dev/fd/N may lead to a deleted one. */
+static int save(const char *path, const struct byte_sink *output, int input)
+{
+    struct stat status;
+    char target[PATH_MAX];
+    if (lstat(path, &status) != 0)
+        return errno == ENOENT ? replace(path, output, input) : errno;
+    bool is_link = S_ISLNK(status.st_mode);
+    if (is_link && stat(path, &status) != 0)
+        return errno;
+    if (is_link && is_standard_output(&status))
+        return write_all(STDOUT_FILENO, output);
+    if (!S_ISREG(status.st_mode) || status.st_nlink == 0)
+        return write_in_place(path, output);
+    return realpath(path, target) ? replace(target, output, input) : errno;
 }
 
 int minidebug_file(const char *input, const char *output, unsigned flags,

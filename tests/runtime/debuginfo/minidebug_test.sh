@@ -186,6 +186,24 @@ test_the_output_has_the_inputs_mode_and_the_input_is_untouched() {
     stackshake minidebug program -o - 2>err | cmp - link
 }
 
+test_an_open_file_is_written_through_and_a_link_is_never_replaced() {
+    build gcc -g
+    expect_exit 0 stackshake minidebug program -o expected
+    echo header >bundle
+    stackshake minidebug program -o - >>bundle 2>err
+    cat - expected <<<header | cmp - bundle
+
+    exec 3<>deleted
+    rm deleted
+    expect_exit 0 stackshake minidebug program -o /dev/fd/3
+    cmp expected - <&3
+
+    ln -s nowhere dangling
+    expect_exit 2 stackshake minidebug program -o dangling
+    expect_match err 'cannot write dangling: No such file'
+    [[ -L dangling ]]
+}
+
 test_the_library_call_gives_the_same_file() {
     build gcc -g
     expect_exit 0 stackshake minidebug --lines program -o by_command
