@@ -122,6 +122,7 @@ static void link_methods(void)
         const char *class_descriptor, *shorty;
         const char *name = shake_dex_method_id(program.dex, i, &class_descriptor, &shorty);
         program.methods[i].entry = builtin_find(class_descriptor, name, shorty);
+        /* A shorty starts with the result. Of the built-ins, only <init> also takes `this`. */
         program.methods[i].argument_count = (uint32_t)strlen(shorty) - (name[0] != '<');
     }
     const struct shake_dex_method *definition;

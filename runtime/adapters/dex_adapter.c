@@ -22,8 +22,9 @@ union frame_choice {
     intptr_t position;
 };
 
+/* What a visitor of source frames fills, and the native frame that is being named. */
 struct listing {
-    void *out;
+    void *out; /* managed frames, dumped frames or one name */
     size_t count, max;
     uintptr_t dex_pc, sp;
     union frame_choice choice;

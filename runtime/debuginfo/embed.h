@@ -5,8 +5,7 @@
 #include "elf_writer.h"
 #include "input_elf.h"
 
-/* The loaded sections as NOBITS, and the function symbols that .dynsym lacks. It must come first.
- */
+/* The loaded sections as NOBITS, and the function symbols that .dynsym lacks. Call it first. */
 void embed_symbols(struct input_elf *input, struct elf_writer *writer);
 
 /* .debug_frame, rearranged so that it compresses well. */

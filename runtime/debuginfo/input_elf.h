@@ -42,12 +42,10 @@ bool input_out_of_memory(struct input_elf *input);
 size_t input_find_named(const struct input_elf *input, const char *name);
 size_t input_find_typed(const struct input_elf *input, GElf_Word type);
 
-/* A copy of the section .debug_SUFFIX, decompressed. It is empty if there is none, or on failure.
- */
+/* A copy of the section .debug_SUFFIX, decompressed; empty if there is none, or on failure. */
 struct byte_sink input_copy_debug_section(struct input_elf *input, const char *suffix);
 
-/* Linkers leave the debug info of discarded functions in place, with an address outside the code.
- */
+/* Linkers leave the debug info of discarded functions in place, at an address outside the code. */
 bool input_is_code(const struct input_elf *input, uint64_t address);
 
 static inline bool section_is_code(const GElf_Shdr *header)

@@ -1,5 +1,4 @@
-/* Makes the ELF file that describes some methods. It holds no code, and its addresses are absolute.
- */
+/* Makes the ELF file that describes some methods. It has absolute addresses and no code. */
 #pragma once
 
 #include "methods.h"

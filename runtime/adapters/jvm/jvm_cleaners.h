@@ -3,8 +3,7 @@
 
 #include <stdbool.h>
 
-/* Whether the calling thread is one. Others wait for it, so it should force no collection itself.
- */
+/* Whether the calling thread is one. Others wait for it, so it must force no collection. */
 bool jvm_is_cleaner(void);
 
 /* Waits until they are idle, or for a short while if they stay busy. */

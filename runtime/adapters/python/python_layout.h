@@ -42,6 +42,7 @@ struct python_layout {
 };
 
 static const struct python_layout python_layouts[] = {
+    /* minor; two for a thread; entry_frame; three for a frame; three for code; two for a string */
     {11, 160, 56, 8, 32, 48, 69, 72, 168, 184, 48, 72},
     {12, 144, 56, 0, 0, 8, 70, 68, 176, 192, 40, 56},
     {13, 160, 72, 0, 0, 8, 70, 68, 184, 200, 40, 56},

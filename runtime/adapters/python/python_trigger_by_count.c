@@ -69,8 +69,8 @@ static void raise_counts(struct python_collector *collector, struct injection in
                                   .injection = injection,
                                   .collections_before = collections_so_far(collector)};
     int oldest = injection.collections & COLLECT_MAJOR ? PYTHON_OLD : PYTHON_MIDDLE;
-    raise_count(PYTHON_YOUNG,
-                collector->generations[PYTHON_YOUNG].threshold); /* the object adds the last one */
+    /* The new object takes this count over its threshold. */
+    raise_count(PYTHON_YOUNG, collector->generations[PYTHON_YOUNG].threshold);
     if (collector->generations[oldest].threshold < INT32_MAX)
         raise_count(oldest, collector->generations[oldest].threshold + 1);
     /* Python puts a full collection off until the old generation has grown by a quarter. */

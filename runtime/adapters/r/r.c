@@ -184,7 +184,7 @@ static bool is_function(const void *address)
 INTERPOSE(r_adapter, void *, R_FindSymbol, (const char *name, const char *package, void *symbol))
 {
     void *found = REAL(R_FindSymbol)(name, package, symbol);
-    if (!observed || !found || !is_function(found))
+    if (!observed || adapter_host.mode != AGENT_GC || !found || !is_function(found))
         return found;
     return entry_point_wrap(&r_adapter, found, routine_entered);
 }
@@ -225,13 +225,6 @@ static unsigned refine(struct chance chance)
     return collections & COLLECT_MAJOR ? COLLECT_MAJOR : collections;
 }
 
-static size_t walk(const struct call_site *site, bool own, struct managed_frame *frames, size_t max)
-{
-    (void)site;
-    (void)own;
-    return r_frames_are_callers() ? r_frames_walk(frames, max) : 0;
-}
-
 const struct adapter r_adapter = {
     .name = "R",
     .marker = "setup_Rmainloop",
@@ -241,7 +234,7 @@ const struct adapter r_adapter = {
     .rounds = ROUNDS,
     .is_extension = is_extension,
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
-    .walk = walk,
+    .walk = r_frames_walk,
     .name_frame = r_frames_name,
     .place = r_frames_place,
     .dump_thread = r_frames_dump,

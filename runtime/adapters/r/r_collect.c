@@ -5,6 +5,7 @@
 #include "interpose.h"
 
 #include <link.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -48,8 +49,10 @@ static int *find_countdown(int *start, const int *end)
 
 bool r_collect_prepare(void)
 {
-    r_object old_step = r.R_ParseEvalString(
-        ".Internal(gctorture2(.Machine$integer.max, 1987654321L, FALSE))", *r.R_BaseEnv);
+    char start_probe[80];
+    snprintf(start_probe, sizeof start_probe,
+             ".Internal(gctorture2(.Machine$integer.max, %dL, FALSE))", PROBE_WAIT);
+    r_object old_step = r.R_ParseEvalString(start_probe, *r.R_BaseEnv);
     bool was_tortured = *(const int *)(old_step + R_DATA) != 0;
 
     const ElfW(Ehdr) *header = (const void *)r.module->start;

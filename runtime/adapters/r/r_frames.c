@@ -43,10 +43,10 @@ struct frame {
     r_object srcref;
 };
 
-static size_t srcref_offset;
+static size_t srcref_offset; /* 0 while the layout is unknown */
 static pthread_t r_thread;
 
-/* R_BCpc is hidden, but a new context takes a copy. */
+/* Begins a context and drops it again, to learn where R is now: the variable R_BCpc is hidden. */
 static uintptr_t copy_position(struct context_copy *copy, r_object call)
 {
     uintptr_t innermost = *r.R_GlobalContext;
@@ -74,11 +74,6 @@ bool r_frames_prepare(void)
     if (runtime_field(ACCESS_DIRECT, context, CONTEXT_SRCREF_FROM_4_4) == srcref)
         srcref_offset = CONTEXT_SRCREF_FROM_4_4;
     return srcref_offset != 0;
-}
-
-bool r_frames_are_callers(void)
-{
-    return srcref_offset && pthread_equal(pthread_self(), r_thread);
 }
 
 /* In words. Before R 4.4 a context points to the interpreter's own pc. */
@@ -163,8 +158,12 @@ SPECIALISED uint64_t key_of(struct frame frame, struct path_memo *memo)
     return key;
 }
 
-size_t r_frames_walk(struct managed_frame *frames, size_t max)
+size_t r_frames_walk(const struct call_site *site, bool own, struct managed_frame *frames,
+                     size_t max)
 {
+    (void)site, (void)own;
+    if (!srcref_offset || !pthread_equal(pthread_self(), r_thread))
+        return 0;
     struct context_copy copy;
     uintptr_t here = copy_position(&copy, *r.R_NilValue);
     struct walker walker = {*r.R_GlobalContext, srcref_at(ACCESS_DIRECT, here), 0};

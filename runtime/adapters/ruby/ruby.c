@@ -6,6 +6,7 @@
 #include "ruby_frames.h"
 #include "ruby_methods.h"
 #include "ruby_stack.h"
+#include "thread_pool.h"
 
 #include <fnmatch.h>
 #include <pthread.h>
@@ -26,7 +27,8 @@ static uintptr_t xmalloc_callers[2];
 static uintptr_t *learning_caller;
 
 static const struct module *libc;
-static bool booting, entering_method;
+static bool booting;
+static THREAD_LOCAL bool entering_method; /* Ractors run at the same time */
 
 static bool is_running_ruby(void)
 {

@@ -147,8 +147,8 @@ static bool read_ruby_method(enum access access, const struct control_frame *con
         return false;
     frame->label = text_of(access, runtime_field(access, body, BODY_LABEL));
     frame->path = path_of(access, runtime_field(access, body, BODY_PATH));
-    frame->line =
-        line_at(access, body, position ? position - 1 : 0); /* pc is past its instruction */
+    /* The pc is past its instruction. */
+    frame->line = line_at(access, body, position ? position - 1 : 0);
     frame->code = runtime_field(access, code, 0);
     return true;
 }
