@@ -2,8 +2,8 @@
 #include "commands.h"
 #include "dex_input.h"
 #include "dex_listing.h"
-#include "map_statistics.h"
 #include "flags.h"
+#include "map_statistics.h"
 #include "message.h"
 #include "output_file.h"
 
