@@ -146,7 +146,6 @@ static void *hooked_realloc(void *old, size_t size)
 /* dlopen calls calloc before it maps each module, and again before it binds their symbols. */
 static void notice_modules(void)
 {
-    module_expect_load();
     if (_r_debug.r_state == RT_ADD && adapters_notice_modules())
         set_duty(ATTACH_RUNTIME, true);
 }

@@ -66,7 +66,6 @@ static inline uintptr_t frame_address(const struct shake_frame *frame)
 struct capture_counters {
     uint64_t maps_parses;
     uint64_t decompressions; /* of mini-debug-info */
-    uint64_t rules_learned;
 };
 
 struct capture_counters capture_counters(void);

@@ -9,17 +9,19 @@
  * busy before it gets them, and does without for a while when it keeps meeting new stacks. */
 enum {
     WALKS_OF_A_BUSY_THREAD = 16384,
-    WALKS_OF_A_PAUSE = 128,
-    MOST_DOUBT = 16,   /* a miss adds 1, */
-    DOUBT_PER_HIT = 4, /* and a run of hits takes away this much */
+    MOST_DOUBT = 32, /* a miss adds 1, and a hit takes 1 away */
+    /* In walks. Each pause is twice the one before, unless this many hits came in between. */
+    SHORTEST_PAUSE = 64,
+    LONGEST_PAUSE = 1024,
+    REASSURING_HITS = 64,
 };
 
 struct helper {
     struct known_stacks *known; /* they stay with the helper, for its next owner */
     bool known_are_own;
-    size_t walks_to_go; /* until they are used */
-    const struct known_stack *last_added;
-    int doubt;
+    uint32_t walks_to_go; /* until they are used */
+    uint32_t pause;       /* the length of the last one */
+    uint32_t doubt, hits_at_miss;
     struct last_stack last;
 };
 
@@ -46,23 +48,34 @@ static void use_known_stacks(struct helper *helper)
     if (!helper->known_are_own)
         known_stacks_forget(helper->known);
     helper->known_are_own = true;
-    helper->doubt = 0;
-    helper_state.previous = known_stacks_at(helper->known, 0);
+    helper->doubt = helper->hits_at_miss = helper_state.hits = 0;
+    helper_move_to(known_stacks_at(helper->known, 0));
+}
+
+static void pause_known_stacks(struct helper *helper)
+{
+    if (helper_state.hits >= REASSURING_HITS || !helper->pause)
+        helper->pause = SHORTEST_PAUSE;
+    else if (helper->pause < LONGEST_PAUSE)
+        helper->pause *= 2;
+    helper->walks_to_go = helper->pause;
+    helper_state.previous = NULL;
 }
 
 static void remember(struct helper *helper, const struct call_site *site)
 {
-    struct known_stack *previous = helper_state.previous;
-    if (!previous) {
+    if (!helper_state.previous) {
         if (--helper->walks_to_go == 0)
             use_known_stacks(helper);
         return;
     }
-    helper->doubt += previous == helper->last_added ? 1 : -DOUBT_PER_HIT;
-    helper->doubt = helper->doubt < 0 ? 0 : helper->doubt;
-    helper->walks_to_go = WALKS_OF_A_PAUSE;
-    helper->last_added = helper_state.previous =
-        helper->doubt < MOST_DOUBT ? known_stack_add(previous, &helper->last, site) : NULL;
+    uint32_t hits = helper_state.hits - helper->hits_at_miss;
+    helper->hits_at_miss = helper_state.hits;
+    helper->doubt = helper->doubt > hits ? helper->doubt - hits + 1 : 1;
+    if (helper->doubt < MOST_DOUBT)
+        helper_move_to(known_stack_add(helper_state.previous, &helper->last, site));
+    else
+        pause_known_stacks(helper);
 }
 
 struct stack_summary helper_walk(const struct call_site *site, void **pcs, uint32_t max)

@@ -11,7 +11,9 @@
 
 struct helper_state {
     bool is_held;
+    uint32_t hits;                /* since the last pause */
     struct known_stack *previous; /* null while the thread uses no known stacks */
+    struct successors successors; /* of `previous`: a copy spares the next capture one wait */
     struct helper *helper;
 };
 
@@ -33,16 +35,27 @@ static inline void helper_release(void)
     helper_state.is_held = false;
 }
 
+static inline void helper_move_to(struct known_stack *stack)
+{
+    helper_state.previous = stack;
+    helper_state.successors = stack->successors;
+}
+
 /* The present stack if it was foretold, else null. Call helper_release when done with it.
  * This is the whole of most captures, so it is inlined. */
 ALWAYS_INLINE const struct known_stack *helper_foretell(const struct call_site *site)
 {
     if (!helper_hold())
         return NULL;
-    struct known_stack *previous = helper_state.previous;
-    struct known_stack *stack = LIKELY(previous) ? known_stack_next(previous, site) : NULL;
-    if (LIKELY(stack) && (LIKELY(!stack->transients[0]) || known_stack_modules_are_loaded(stack)))
-        return helper_state.previous = stack;
+    if (LIKELY(helper_state.previous)) {
+        struct known_stack *stack =
+            known_stack_move(helper_state.previous, *successor_for(&helper_state.successors, site));
+        if (LIKELY(known_stack_is_intact(stack, site) && known_stack_modules_are_loaded(stack))) {
+            helper_state.hits++;
+            helper_move_to(stack);
+            return stack;
+        }
+    }
     helper_release();
     return NULL;
 }

@@ -1,8 +1,6 @@
 /* Records the stacks that a busy thread has had. */
 #include "known_stacks.h"
 
-#include "module_table.h"
-
 #include <stdatomic.h>
 #include <string.h>
 
@@ -33,10 +31,10 @@ struct known_stack *known_stacks_forget(struct known_stacks *known)
     return none;
 }
 
-bool known_stack_modules_are_loaded(const struct known_stack *stack)
+bool known_stack_prove_modules(const struct known_stack *stack)
 {
     for (size_t i = 0; i < KNOWN_TRANSIENTS && stack->transients[i]; i++)
-        if (!module_is_loaded(module_table[stack->transients[i]]))
+        if (!transient_is_loaded(stack->transients[i]))
             return false;
     return true;
 }
@@ -55,34 +53,28 @@ static bool list_transients(struct known_stack *stack, const struct last_stack *
     return true;
 }
 
-static uint16_t slot_number(const struct call_site *site, uintptr_t address)
+static known_check check_of(const struct call_site *site, uintptr_t slot, uintptr_t value)
 {
-    return (uint16_t)((address - (uintptr_t)site) / sizeof address);
+    return (known_check){.bits = value << 16 | (slot - (uintptr_t)site) / sizeof slot};
 }
 
 static void list_checks(struct known_stack *stack, const struct last_stack *last)
 {
     const struct call_site *site = stack->site;
-    uint16_t *slots = (uint16_t *)(stack->values + stack->check_count);
-    size_t count = stack->depth;
-    memcpy(stack->values, &last->pc[last->innermost], count * sizeof *stack->values);
-    for (size_t i = 0; i < count; i++)
-        slots[i] = slot_number(site, last->sp[last->innermost + i] - sizeof(uintptr_t));
-    for (size_t i = 0; i < last->saved_fp_count; i++, count++) {
-        slots[count] = slot_number(site, (uintptr_t)last->saved_fps[i].slot);
-        stack->values[count] = last->saved_fps[i].value;
-    }
+    known_check *check = stack->checks;
+    for (size_t i = last->innermost; i <= OUTERMOST; i++)
+        *check++ = check_of(site, last->sp[i] - sizeof(uintptr_t), last->pc[i]);
+    for (size_t i = 0; i < last->saved_fp_count; i++)
+        *check++ = check_of(site, (uintptr_t)last->saved_fps[i].slot, last->saved_fps[i].value);
     /* The padding checks the site's own frame pointer if the walk used it, or else its pc again. */
     const uintptr_t *own = last->needed_fp[last->innermost] ? &site->fp : &site->pc;
-    for (; count < stack->check_count; count++) {
-        slots[count] = slot_number(site, (uintptr_t)own);
-        stack->values[count] = *own;
-    }
+    while (check < stack->checks + stack->check_count)
+        *check++ = check_of(site, (uintptr_t)own, *own);
 }
 
 static size_t grains_for(size_t checks)
 {
-    size_t size = sizeof(struct known_stack) + checks * (sizeof(uintptr_t) + sizeof(uint16_t));
+    size_t size = sizeof(struct known_stack) + checks * sizeof(known_check);
     return (size + KNOWN_STACK_GRAIN - 1) / KNOWN_STACK_GRAIN;
 }
 
@@ -103,9 +95,10 @@ static known_place record(struct known_stacks *known, const struct last_stack *l
                                   .id = last->hash[last->innermost],
                                   .depth = (uint16_t)depth,
                                   .check_count = (uint16_t)count};
-    if (!list_transients(stack, last))
-        return 0;
     list_checks(stack, last);
+    /* An address of over 48 bits would have been cut short. */
+    if (!list_transients(stack, last) || !known_stack_is_intact(stack, site))
+        return 0;
     known->used_grains += grains_for(count);
     return place;
 }
@@ -127,12 +120,12 @@ struct known_stack *known_stack_add(struct known_stack *previous, const struct l
         *seen = (struct sighting){tag, 0};
         return known_stacks_at(known, 0);
     }
-    /* A stack that has only the tag in common is never found intact, so it is not read now. But the
-     * same calls can lie elsewhere on the stack after alloca, or in a module loaded anew. */
-    if (!seen->place || ((last->saved_fp_count || last->transient_count) &&
-                         !known_stack_is_intact(known_stacks_at(known, seen->place), site)))
+    /* The record is cold, so it is not read now. It may be another stack's, or the same calls may
+     * lie elsewhere after alloca or in a module loaded anew. That shows when its forecast fails. */
+    known_place *successor = successor_for(&previous->successors, site);
+    if (!seen->place || seen->place == *successor)
         seen->place = record(known, last, site);
-    previous->latest_successor = *known_stack_successor(previous, site) = seen->place;
+    previous->latest_successor = *successor = seen->place;
     struct known_stack *stack = known_stacks_at(known, seen->place);
     __builtin_prefetch(stack);
     return stack;

@@ -10,6 +10,7 @@
 #include "last_stack.h"
 #include "likely.h"
 #include "memory.h"
+#include "module_proof.h"
 
 enum {
     SUCCESSOR_BITS = 4,
@@ -25,21 +26,34 @@ enum {
 /* Where a stack lies in the arena, in grains. The one at 0 matches nothing. */
 typedef uint16_t known_place;
 
+/* One slot that a walk read. */
+typedef union {
+    uint16_t slot; /* where it lies, in words from the call site */
+    uint64_t bits; /* the other 48 are what it held */
+} known_check;
+
+static inline uintptr_t known_check_value(known_check check)
+{
+    return check.bits >> 16;
+}
+
+/* By a hash of their call site. */
+struct successors {
+    known_place at[1 << SUCCESSOR_BITS];
+};
+
 struct known_stack {
     const struct call_site *site;
     uint64_t id;
-    known_place successors[1 << SUCCESSOR_BITS]; /* by a hash of their site */
-    uint16_t transients[KNOWN_TRANSIENTS];       /* modules that can be unloaded; then zeros */
+    struct successors successors;
+    uint16_t transients[KNOWN_TRANSIENTS]; /* modules that can be unloaded; then zeros */
     known_place latest_successor;
     uint16_t depth;
     uint16_t check_count; /* a multiple of CHECKS_PER_ROUND */
-    /* What each slot held, the pcs first. As many uint16_t follow: the slots, in words from `site`.
-     */
-    uintptr_t values[];
+    known_check checks[]; /* of the pcs first */
 };
 
-/* They are aligned to their size, so any stack leads to the rest. Huge pages spare the TLB.
- */
+/* They are aligned to their size, so any stack leads to the rest. Huge pages spare the TLB. */
 struct known_stacks {
     struct sighting {
         uint16_t tag;      /* more bits of the id */
@@ -59,7 +73,14 @@ struct known_stack *known_stacks_forget(struct known_stacks *known);
 struct known_stack *known_stack_add(struct known_stack *previous, const struct last_stack *last,
                                     const struct call_site *site);
 
-bool known_stack_modules_are_loaded(const struct known_stack *stack);
+bool known_stack_prove_modules(const struct known_stack *stack);
+
+static inline bool known_stack_modules_are_loaded(const struct known_stack *stack)
+{
+    return LIKELY(!stack->transients[0]) ||
+           (!stack->transients[1] && module_was_proved(stack->transients[0])) ||
+           known_stack_prove_modules(stack);
+}
 
 static inline struct known_stacks *known_stacks_around(const struct known_stack *stack)
 {
@@ -71,10 +92,10 @@ static inline struct known_stack *known_stacks_at(struct known_stacks *known, kn
     return (struct known_stack *)(known->arena + (size_t)place * KNOWN_STACK_GRAIN);
 }
 
-static inline known_place *known_stack_successor(struct known_stack *stack,
-                                                 const struct call_site *site)
+static inline known_place *successor_for(struct successors *successors,
+                                         const struct call_site *site)
 {
-    return &stack->successors[(uint32_t)(uintptr_t)site * 0x9e3779b1U >> (32 - SUCCESSOR_BITS)];
+    return &successors->at[(uint32_t)(uintptr_t)site * 0x9e3779b1U >> (32 - SUCCESSOR_BITS)];
 }
 
 /* Whether every slot holds what it held. The stack's modules are a separate matter. */
@@ -83,18 +104,16 @@ ALWAYS_INLINE bool known_stack_is_intact(const struct known_stack *stack,
 {
     if (UNLIKELY(stack->site != site))
         return false;
-    const uintptr_t *words = (const uintptr_t *)site, *value = stack->values;
-    const uintptr_t *const end = value + stack->check_count;
-    const uint16_t *slot = (const uint16_t *)end;
-    uintptr_t difference = 0;
+    const uintptr_t *words = (const uintptr_t *)site;
+    const known_check *check = stack->checks, *const end = check + stack->check_count;
     do {
 #pragma GCC unroll CHECKS_PER_ROUND
         for (size_t i = 0; i < CHECKS_PER_ROUND; i++)
-            difference |= words[slot[i]] ^ value[i];
-        slot += CHECKS_PER_ROUND;
-        value += CHECKS_PER_ROUND;
-    } while (value < end);
-    return !difference;
+            if (UNLIKELY(words[check[i].slot] != known_check_value(check[i])))
+                return false;
+        check += CHECKS_PER_ROUND;
+    } while (check < end);
+    return true;
 }
 
 /* Goes on from `previous` to the stack at `place`. What followed that one last time is fetched into
@@ -111,11 +130,23 @@ static inline struct known_stack *known_stack_move(struct known_stack *previous,
     return stack;
 }
 
-/* The present stack, if it is the one that `previous` foretells; else null. */
-ALWAYS_INLINE struct known_stack *known_stack_next(struct known_stack *previous,
-                                                   const struct call_site *site)
+static inline void known_checks_copy_round(void **restrict pcs, const known_check *restrict checks)
 {
-    known_place place = *known_stack_successor(previous, site);
-    struct known_stack *stack = known_stack_move(previous, place);
-    return known_stack_is_intact(stack, site) ? stack : NULL;
+#pragma GCC unroll CHECKS_PER_ROUND
+    for (size_t i = 0; i < CHECKS_PER_ROUND; i++)
+        pcs[i] = (void *)known_check_value(checks[i]);
+}
+
+/* The last round overlaps the one before, so that there is no odd end to mispredict. */
+static inline void known_stack_copy_pcs(const struct known_stack *stack, void **pcs, size_t count)
+{
+    if (UNLIKELY(count < CHECKS_PER_ROUND)) {
+        for (size_t i = 0; i < count; i++)
+            pcs[i] = (void *)known_check_value(stack->checks[i]);
+        return;
+    }
+    size_t last = count - CHECKS_PER_ROUND;
+    for (size_t i = 0; i < last; i += CHECKS_PER_ROUND)
+        known_checks_copy_round(pcs + i, stack->checks + i);
+    known_checks_copy_round(pcs + last, stack->checks + last);
 }

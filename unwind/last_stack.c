@@ -7,6 +7,7 @@
 #include "last_stack.h"
 
 #include "likely.h"
+#include "module_proof.h"
 #include "rule_cache.h"
 #include "stack_hash.h"
 
@@ -55,7 +56,7 @@ static inline bool keep_from(struct last_stack *last, size_t frame)
     while (last->transient_count && last->transients[last->transient_count - 1].frame < frame)
         last->transient_count--;
     for (size_t i = 0; i < last->transient_count; i++)
-        if (!module_is_loaded(module_table[last->transients[i].module]))
+        if (!transient_is_loaded(last->transients[i].module))
             return false;
     return true;
 }
@@ -119,7 +120,8 @@ static struct rule find_rule(uintptr_t pc)
 __attribute__((noinline)) static uintptr_t
 step_slowly(const struct last_stack *last, const struct call_site *site, struct new_frame *frame)
 {
-    if (frame->rule.kind == RULE_UNAVAILABLE || frame->rule.kind & RULE_TRANSIENT)
+    if (frame->rule.kind == RULE_UNAVAILABLE ||
+        (frame->rule.kind & RULE_TRANSIENT && !module_was_proved(frame->rule.module)))
         frame->rule = find_rule(frame->pc);
     frame->key = stack_hash_key(frame->rule.module, frame->pc);
     enum rule_kind kind = rule_plain_kind(frame->rule);

@@ -32,8 +32,8 @@ struct module {
     struct file_identity file;
     bool permanent; /* loaded at start-up, so it cannot be unloaded */
     bool is_program;
-    struct module_proof
-        proofs[2]; /* the first lies in the first page, and vouches for the second */
+    /* The first lies in the first page, and vouches for the second. */
+    struct module_proof proofs[2];
 };
 
 /* The module that a captured frame ran in, or null for generated code. */
@@ -42,12 +42,9 @@ const struct module *module_of_frame(const struct shake_frame *frame);
 /* The module that is loaded at `address` now, or null. */
 const struct module *module_at(uintptr_t address);
 
-/* Whether the module is still loaded. It takes no lock, and about 20 ns if there is a build id. */
+/* Whether the module is still loaded. It takes no lock, and compares the module's contents only
+ * once after each dlopen or dlclose. */
 bool module_is_loaded(const struct module *module);
-
-/* Says that the loader may be about to map a module. Whoever calls this once must call it before
- * every load; in return, module_is_loaded compares a module's contents only once after each. */
-void module_expect_load(void);
 
 /* Opens the very file that is mapped, even a deleted one or a memfd where the kernel allows it.
  * Returns a descriptor that the caller closes, or a negative number. */

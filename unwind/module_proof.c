@@ -1,15 +1,13 @@
 /* Tells whether a module is still loaded. Another can take its place with the same address, size
  * and link_map, so only the contents can tell. */
-#include "module.h"
+#include "module_proof.h"
 
 #include "memory.h"
-#include "private_library.h"
 
 #include <dlfcn.h>
 #include <xxhash.h>
 
-static _Atomic uint64_t expected_loads; /* 0 while nobody watches the loader */
-static _Atomic uint64_t proved_at[MODULE_LIMIT];
+_Atomic uint32_t module_proved_at[MODULE_LIMIT];
 
 static bool proof_holds(const struct module_proof *proof)
 {
@@ -23,28 +21,22 @@ static bool proof_is_readable(const struct module_proof *proof)
 }
 
 /* Without a build id, a proof covers whole unwind tables and takes microseconds. */
-static bool is_proved(const struct module *module)
+static bool is_same(const struct module *module, const struct dl_find_object *found)
 {
-    uint64_t now = expected_loads;
-    if (now && proved_at[module->index] == now)
-        return true;
-    if (!proof_holds(&module->proofs[0]) || !proof_is_readable(&module->proofs[1]) ||
-        !proof_holds(&module->proofs[1]))
-        return false;
-    if (now)
-        proved_at[module->index] = now;
-    return true;
+    return (uintptr_t)found->dlfo_map_start == module->start &&
+           (uintptr_t)found->dlfo_map_end == module->end && proof_holds(&module->proofs[0]) &&
+           proof_is_readable(&module->proofs[1]) && proof_holds(&module->proofs[1]);
 }
 
 bool module_is_loaded(const struct module *module)
 {
+    if (module->permanent || module_was_proved(module->index))
+        return true;
+    uint32_t stamp = loader_stamp();
     struct dl_find_object found;
-    return module->permanent || (_dl_find_object((void *)module->start, &found) == 0 &&
-                                 (uintptr_t)found.dlfo_map_start == module->start &&
-                                 (uintptr_t)found.dlfo_map_end == module->end && is_proved(module));
-}
-
-void module_expect_load(void)
-{
-    expected_loads++;
+    if (_dl_find_object((void *)module->start, &found) != 0 || !is_same(module, &found))
+        return false;
+    if (loader_stamp_covers(found.dlfo_link_map))
+        module_proved_at[module->index] = stamp;
+    return true;
 }

@@ -2,6 +2,7 @@
 #include "private_call.h"
 
 #include "companion.h"
+#include "loader_counts.h"
 #include "memory.h"
 #include "system_call.h"
 #include "thread_pool.h"
@@ -174,15 +175,17 @@ static int note_object(struct dl_phdr_info *object, size_t size, void *library)
 
 const char *private_call_start(void)
 {
+    loader_counts_begin_search();
     struct private_library *library =
         companion_load(PRIVATE_LIBRARY_FILE, PRIVATE_LIBRARY_SYMBOL, true);
     if (!library)
         return dlerror();
+    loader_counts_end_search();
     dl_iterate_phdr(note_object, library);
 
     char *guard = memory_map(PAGE_BYTES + STACK_BYTES);
     if (!guard || system_call(SYS_mprotect, guard, PAGE_BYTES, PROT_NONE) != 0 ||
-        !library->start() ||
+        !library->start(loader_counts_are_known() ? loader_counts.loads : NULL) ||
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
         return "out of memory";
     stack_top = guard + PAGE_BYTES + STACK_BYTES;

@@ -63,9 +63,10 @@ struct jit_watches {
 };
 
 struct private_library {
-    /* These two are called from the constructor, in this order. */
+    /* These two are called from the constructor, in this order. `load_count` is
+     * loader_counts.loads, or null if that is unknown. */
     void (*note_loaded_object)(const struct dl_phdr_info *object);
-    bool (*start)(void);
+    bool (*start)(const void *load_count);
 
     /* Precedes each of the calls below. */
     void (*adopt_thread)(void);

@@ -41,8 +41,7 @@ int shake_backtrace(void **pcs, int max)
     const struct known_stack *stack = helper_foretell(CALL_SITE());
     if (LIKELY(stack)) {
         depth = stack->depth < depth ? stack->depth : depth;
-        if (LIKELY(depth))
-            memcpy(pcs, stack->values, depth * sizeof *pcs);
+        known_stack_copy_pcs(stack, pcs, depth);
         helper_release();
     } else {
         depth = backtrace_by_walk(CALL_SITE(), pcs, depth);

@@ -4,7 +4,7 @@
 #include "capture.h"
 #include "frames.h"
 #include "helper.h"
-#include "module.h"
+#include "module_proof.h"
 #include "taken.h"
 
 #include <alloca.h>
@@ -77,6 +77,36 @@ static void the_same_holds_without_build_ids(void **state)
     helper_use_tier_1(true);
     check_replacement((const char *[]){PLUGIN_FOLDER "/libsmall_frame_without_id.so",
                                        PLUGIN_FOLDER "/liblarge_frame_without_id.so"});
+}
+
+static const struct module *module_in(void *plugin)
+{
+    assert_non_null(plugin);
+    return module_at((uintptr_t)dlsym(plugin, "sized_frame"));
+}
+
+static void plugin_is_proved_once_until_the_loader_acts(void **state)
+{
+    void *plugin = dlopen(PLUGIN_FOLDER "/libsmall_frame.so", RTLD_NOW);
+    const struct module *module = module_in(plugin);
+    assert_true(module_is_loaded(module));
+    assert_true(module_was_proved(module->index));
+
+    void *other = dlopen(PLUGIN_FOLDER "/liblarge_frame.so", RTLD_NOW);
+    assert_false(module_was_proved(module->index));
+    assert_true(module_is_loaded(module));
+    dlclose(plugin);
+    assert_false(module_is_loaded(module));
+    dlclose(other);
+}
+
+static void unload_from_another_namespace_is_seen(void **state)
+{
+    void *plugin = dlmopen(LM_ID_NEWLM, PLUGIN_FOLDER "/libsmall_frame.so", RTLD_NOW);
+    const struct module *module = module_in(plugin);
+    assert_true(module_is_loaded(module));
+    dlclose(plugin);
+    assert_false(module_is_loaded(module));
 }
 
 static void walk_reparses_maps_once_for_a_library_of_unknown_path(void **state)
@@ -173,6 +203,8 @@ int main(void)
         cmocka_unit_test(exported_name_needs_no_file),
         cmocka_unit_test(plugin_at_a_reused_address_gets_its_own_rules_and_id),
         cmocka_unit_test(the_same_holds_without_build_ids),
+        cmocka_unit_test(plugin_is_proved_once_until_the_loader_acts),
+        cmocka_unit_test(unload_from_another_namespace_is_seen),
         cmocka_unit_test(walk_reparses_maps_once_for_a_library_of_unknown_path),
         cmocka_unit_test(only_start_up_modules_are_permanent),
         cmocka_unit_test(growing_stacks_and_new_threads_cause_no_reparse),

@@ -18,10 +18,10 @@
 #include <locale.h>
 #include <stdio.h>
 
-static bool start(void)
+static bool start(const void *load_count)
 {
     startup_objects_settle();
-    jit_sources_start();
+    jit_sources_start(load_count);
     process_maps_refresh();
     return interpreter_start();
 }

@@ -5,7 +5,6 @@
 #include "libgcc_frames.h"
 #include "loaded_objects.h"
 #include "module_lookup.h"
-#include "startup_objects.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -22,7 +21,7 @@ struct source {
 
 struct jit_watches jit_watches;
 static struct source *sources;
-static size_t loader_watch_count; /* the first watches show when dlopen has run */
+static struct jit_watch *loader_watch; /* shows when dlopen has run */
 
 static struct jit_watch *add_watch(uintptr_t start, size_t size)
 {
@@ -37,13 +36,11 @@ static struct jit_watch *add_watch(uintptr_t start, size_t size)
     return watch;
 }
 
-void jit_sources_start(void)
+void jit_sources_start(const void *load_count)
 {
-    uintptr_t words[JIT_WATCH_LIMIT / 2];
-    loader_watch_count = startup_objects_find_load_count(words, JIT_WATCH_LIMIT / 2);
-    for (size_t i = 0; i < loader_watch_count; i++)
-        add_watch(words[i], sizeof(uint64_t));
-    jit_watches.incomplete = loader_watch_count == 0;
+    if (load_count)
+        loader_watch = add_watch((uintptr_t)load_count, sizeof(uint64_t));
+    jit_watches.incomplete = !loader_watch;
 }
 
 static void add_source(const struct module *module, uintptr_t start, size_t size,
@@ -93,17 +90,13 @@ static void search_module(void *unused, const struct module *module)
 /* Looks for sources, if a module has been loaded since the last time. */
 static void discover(void)
 {
-    uint64_t hashes[JIT_WATCH_LIMIT];
-    size_t count = loader_watch_count;
-    bool has_changed = count == 0;
-    for (size_t i = 0; i < count; i++) {
-        const struct jit_watch *watch = &jit_watches.watch[i];
-        hashes[i] = XXH3_64bits((const void *)watch->start, watch->size);
-        has_changed |= hashes[i] != watch->idle_hash;
+    if (!loader_watch) {
+        loaded_objects_visit(search_module, NULL);
+        return;
     }
-    if (has_changed && loaded_objects_visit(search_module, NULL))
-        for (size_t i = 0; i < count; i++)
-            jit_watches.watch[i].idle_hash = hashes[i];
+    uint64_t hash = XXH3_64bits((const void *)loader_watch->start, loader_watch->size);
+    if (hash != loader_watch->idle_hash && loaded_objects_visit(search_module, NULL))
+        loader_watch->idle_hash = hash;
 }
 
 /* Reading what has taken an unloaded module's place is safe, and fails the readers' checks. So the

@@ -8,7 +8,8 @@
 extern struct jit_watches jit_watches;
 
 /* Call it once, before any other library is loaded. */
-void jit_sources_start(void);
+/* `load_count` is as in private_library.h. */
+void jit_sources_start(const void *load_count);
 
 /* The entry that describes `address` now, or null. It is valid until the next call. */
 struct jit_entry *jit_sources_find_entry(uintptr_t address);

@@ -1,7 +1,6 @@
 /* Learns the rule for an address in a module's code. */
 #include "module_rules.h"
 
-#include "counters.h"
 #include "files.h"
 #include "instructions.h"
 #include "interpreter.h"
@@ -41,7 +40,6 @@ static bool is_loader_start(const struct module *module, uintptr_t address)
 struct rule module_learn_rule(const struct module *module, const ElfW(Phdr) * code_segment,
                               uintptr_t address)
 {
-    counters.rules_learned++;
     if (!module->permanent && !module_is_whole(module))
         return (struct rule){.kind = RULE_DAMAGED};
     uintptr_t start = module->bias + code_segment->p_vaddr;

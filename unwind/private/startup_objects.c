@@ -7,7 +7,6 @@
 #include "dynamic_table.h"
 
 #include <string.h>
-#include <sys/auxv.h>
 
 static struct dl_phdr_info *objects;
 static size_t count;
@@ -63,24 +62,4 @@ const struct dl_phdr_info *startup_objects_find(const void *dynamic_section, boo
     }
     *is_program = false;
     return NULL;
-}
-
-/* dl_iterate_phdr reports the count, but under the loader's lock. It lies somewhere in the loader's
- * data, and still has the value that was reported. */
-size_t startup_objects_find_load_count(uintptr_t *candidates, size_t max)
-{
-    size_t found = 0;
-    for (const struct dl_phdr_info *object = objects; object < objects + count; object++) {
-        for (size_t i = 0; object->dlpi_addr == getauxval(AT_BASE) && i < object->dlpi_phnum; i++) {
-            const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-            if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))
-                continue;
-            uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-            const uint64_t *words = (const uint64_t *)(start & ~(sizeof *words - 1));
-            for (size_t k = 0; k < segment->p_memsz / sizeof *words; k++)
-                if (words[k] == object->dlpi_adds && found++ < max)
-                    candidates[found - 1] = (uintptr_t)&words[k];
-        }
-    }
-    return found <= max ? found : 0;
 }
