@@ -3,11 +3,22 @@
 
 #include "relocation_kinds.h"
 
+#include <stdio.h>
 #include <string.h>
+
+/* `kind` is what follows ".debug_". GNU's older way to compress a section renames it. */
+static Elf_Scn *find_section(const struct object_file *file, const char *kind)
+{
+    char name[sizeof ".zdebug_line_str"];
+    snprintf(name, sizeof name, ".debug_%s", kind);
+    Elf_Scn *section = object_file_section(file, name);
+    snprintf(name, sizeof name, ".zdebug_%s", kind);
+    return section ? section : object_file_section(file, name);
+}
 
 bool dwarf_sections_exist(const struct object_file *file)
 {
-    return object_file_section(file, ".debug_info") || object_file_section(file, ".zdebug_info");
+    return find_section(file, "info") != NULL;
 }
 
 /* libdw inflates every section that it knows as soon as it opens a file. */
@@ -82,4 +93,16 @@ Dwarf *dwarf_sections_open(struct object_file *file)
     if (object_file_is_relocatable(file))
         relocate_debug_sections(file->elf);
     return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+}
+
+static struct cursor bytes_of(const struct object_file *file, const char *kind)
+{
+    const Elf_Data *data = elf_getdata(find_section(file, kind), NULL);
+    return data && data->d_buf ? cursor_over(data->d_buf, data->d_size) : cursor_over("", 0);
+}
+
+struct line_sections dwarf_sections_of_lines(const struct object_file *file)
+{
+    return (struct line_sections){bytes_of(file, "line"), bytes_of(file, "line_str"),
+                                  bytes_of(file, "str")};
 }

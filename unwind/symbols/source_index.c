@@ -14,7 +14,7 @@ struct source_index {
     Dwarf *dwarf;
     struct object_file shared_file; /* where dwz moved what several modules have in common */
     Dwarf *shared_dwarf;
-    struct range_index code; /* the executable sections */
+    struct source_file file;
     struct source_unit *units;
     size_t unit_count;
     struct range_index units_by_address;
@@ -41,11 +41,11 @@ static void index_code(struct source_index *index, Elf *elf)
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR))
-            range_index_add(&index->code, header.sh_addr, header.sh_addr + header.sh_size, 0);
+            range_index_add(&index->file.code, header.sh_addr, header.sh_addr + header.sh_size, 0);
     }
-    if (index->code.count == 0) /* a JIT need not describe its code as a section */
-        range_index_add(&index->code, 0, UINT64_MAX, 0);
-    range_index_sort(&index->code);
+    if (index->file.code.count == 0) /* a JIT need not describe its code as a section */
+        range_index_add(&index->file.code, 0, UINT64_MAX, 0);
+    range_index_sort(&index->file.code);
 }
 
 static void index_units(struct source_index *index)
@@ -56,7 +56,7 @@ static void index_units(struct source_index *index)
         if (!array_grow(&index->units, index->unit_count, sizeof *index->units))
             break;
         if (entry.addr && source_ranges_add(&index->units_by_address, &entry,
-                                            (uint32_t)index->unit_count, &index->code))
+                                            (uint32_t)index->unit_count, &index->file.code))
             index->units[index->unit_count++] = (struct source_unit){.entry = entry};
     }
     range_index_sort(&index->units_by_address);
@@ -72,6 +72,7 @@ struct source_index *source_index_open(struct object_file *file)
         source_index_close(index);
         return NULL;
     }
+    index->file.sections = dwarf_sections_of_lines(file);
     index_code(index, file->elf);
     index_units(index);
     return index;
@@ -83,7 +84,7 @@ size_t source_index_lookup(struct source_index *index, uint64_t address,
     const struct indexed_range *range =
         index ? range_index_find(&index->units_by_address, address) : NULL;
     if (range)
-        return source_unit_lookup(&index->units[range->value], &index->code, address, frames, max);
+        return source_unit_lookup(&index->units[range->value], &index->file, address, frames, max);
     frames[0] = (struct source_frame){0};
     return 1;
 }
@@ -96,7 +97,7 @@ void source_index_close(struct source_index *index)
         source_unit_free(&index->units[i]);
     free(index->units);
     range_index_free(&index->units_by_address);
-    range_index_free(&index->code);
+    range_index_free(&index->file.code);
     dwarf_end(index->dwarf);
     dwarf_end(index->shared_dwarf);
     object_file_close(&index->shared_file);

@@ -2,6 +2,9 @@ set(symbols ${PROJECT_SOURCE_DIR}/unwind/symbols)
 
 shake_unit_test(symbols_range_index SANITIZED
   SOURCES range_index_test.c ${symbols}/range_index.c LIBRARIES shake_symbols)
+shake_unit_test(symbols_line_table SANITIZED
+  SOURCES line_table_test.c ${symbols}/line_header.c ${symbols}/line_table.c ${symbols}/range_index.c
+  LIBRARIES shake_symbols)
 shake_unit_test(symbols_readable_name SANITIZED
   SOURCES readable_name_test.c ${symbols}/readable_name.c LIBRARIES shake_symbols shake_libiberty)
 shake_unit_test(symbols_debugdata SANITIZED

@@ -150,7 +150,7 @@ test_assembly_without_sizes_ends_at_the_next_symbol() {
         "bare+0 bare+1 sized+0 sized+1 sized+2 ?+0"
 }
 
-test_functions_that_the_linker_dropped_give_no_lines() {
+test_functions_that_the_linker_dropped_lend_no_lines() {
     local address
     {
         echo 'volatile int sink; int main(void) { return sink; }'
@@ -160,7 +160,7 @@ test_functions_that_the_linker_dropped_give_no_lines() {
     } >program.c
     gcc -g -ffunction-sections -Wl,--gc-sections -o program program.c
     address=$(address_of program main)
-    expect_equal "$(name_at "$address" program)" "main ?:0"
+    expect_equal "$(name_at "$address" program)" "main $PWD/program.c:1"
     expect_equal "$(name_at "$(address_of program _start)" program)" "_start ?:0"
 }
 

@@ -53,7 +53,7 @@ test_libc_agrees_with_llvm_symbolizer_on_10000_addresses() {
 
 check_cxx() {
     "$@" -O2 -c "$here/inlined.cc"
-    "$1" -o program inlined.o
+    "$@" -o program inlined.o
     function_addresses program 2000 >addresses
     our_frames program | cut -f 1,3 >actual
     llvm_frames program | cut -f 1,3 >expected
@@ -65,6 +65,8 @@ check_cxx() {
 
 test_cxx_from_gcc() { check_cxx g++ -g; }
 test_cxx_from_gcc_with_dwarf_4_compressed() { check_cxx g++ -gdwarf-4 -gz; }
+test_cxx_from_gcc_with_dwarf_3_compressed_the_old_way() { check_cxx g++ -gdwarf-3 -gz=zlib-gnu; }
+test_cxx_from_clang_with_64_bit_dwarf() { check_cxx clang++ -g -gdwarf64; }
 test_cxx_from_gcc_with_dwo_files() { check_cxx g++ -g -gsplit-dwarf; }
 test_cxx_from_clang_which_writes_no_aranges() { check_cxx clang++ -g; }
 
