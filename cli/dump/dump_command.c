@@ -13,10 +13,9 @@ static bool print(const struct snapshot *snapshot, bool as_json)
 {
     struct buffer text = {0};
     if (as_json) {
-        char *line = dump_json(snapshot);
+        g_autofree char *line = dump_json(snapshot);
         buffer_add_text(&text, line);
         buffer_add_text(&text, "\n");
-        free(line);
     } else {
         snapshot_print(snapshot, &text);
     }

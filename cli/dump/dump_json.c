@@ -1,7 +1,7 @@
 /* A dump as JSON. */
 #include "dump_json.h"
 
-#include "frame_json.h"
+#include "json_text.h"
 
 struct writer {
     const struct snapshot *snapshot;
@@ -78,17 +78,19 @@ char *dump_json(const struct snapshot *snapshot)
     g_autoptr(GHashTable) indexes =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref);
     struct writer writer = {snapshot, results_new("dump", NULL), indexes};
-    json_t *threads = json_array(), *frames = json_array();
+    json_t *threads = json_array();
     for (size_t i = 0; i < snapshot_thread_count(snapshot); i++)
         json_array_append_new(threads, thread_value(&writer, &snapshot_threads(snapshot)[i]));
-    for (guint i = 0; i < writer.frames->frames->len; i++)
-        json_array_append_new(frames, results_frame_json(results_frame(writer.frames, i)));
-    results_free(writer.frames);
 
-    json_t *dump =
-        json_pack("{si so so}", "pid", snapshot->header.pid, "frames", frames, "threads", threads);
-    set_text(&writer, dump, "problem", snapshot->header.remark);
-    char *text = json_dumps(dump, JSON_COMPACT);
-    json_decref(dump);
-    return text;
+    GString *text = g_string_new(NULL);
+    json_text_value(text, "{\"pid\":", json_integer(snapshot->header.pid));
+    json_text_syntax(text, ",\"frames\":[");
+    for (guint i = 0; i < writer.frames->frames->len; i++) {
+        json_text_syntax(text, i > 0 ? "," : "");
+        json_text_frame(text, results_frame(writer.frames, i));
+    }
+    json_text_value(text, "],\"threads\":", threads);
+    json_text_string(text, ",\"problem\":", text_or_null(snapshot, snapshot->header.remark));
+    results_free(writer.frames);
+    return g_string_free(g_string_append_c(text, '}'), FALSE);
 }

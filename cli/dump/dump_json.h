@@ -3,5 +3,5 @@
 
 #include "snapshot.h"
 
-/* Returns one line, for free. */
+/* Returns one line, for g_free. */
 char *dump_json(const struct snapshot *snapshot);

@@ -3,6 +3,7 @@
 
 #include "safe_text.h"
 #include "source_line.h"
+#include "top_list.h"
 #include "wording.h"
 
 #include <inttypes.h>
@@ -180,16 +181,9 @@ void text_report_top_sites(const struct text_report *report, size_t count)
     if (count == 0)
         return;
     g_autoptr(GSequence) top = g_sequence_new(NULL);
-    for (guint i = 0; i < results->sites->len; i++) {
-        struct result_site *site = results_site(results, i);
-        if (i >= count) {
-            GSequenceIter *last = g_sequence_iter_prev(g_sequence_get_end_iter(top));
-            if (compare_hits(site, g_sequence_get(last), NULL) > 0)
-                continue;
-            g_sequence_remove(last);
-        }
-        g_sequence_insert_sorted(top, site, compare_hits, NULL);
-    }
+    struct top_list list = {.items = top, .room = count, .compare = compare_hits};
+    for (guint i = 0; i < results->sites->len; i++)
+        top_list_offer(&list, results_site(results, i));
     end_line(report);
     put_line(report, BOLD, 0, "Top sites");
     g_sequence_foreach(top, put_top_site, (gpointer)report);

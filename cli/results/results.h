@@ -174,8 +174,8 @@ void results_merge(struct results *results, const struct results *other);
 bool results_save(const struct results *results, const char *path);
 void results_write_json(const struct results *results, FILE *stream);
 
-/* Sites that are asked for once each, in order. A stack need only last until the next call, but
- * its frames must be in the results before the first. */
+/* Sites that are asked for once each, in order. A stack need only last until the next call, and
+ * a call may add frames to the results. */
 struct site_source {
     guint count;
     struct result_site (*get)(void *context, guint index);

@@ -1,15 +1,12 @@
 /* Writes results as JSON, one frame, site or finding a line, without holding the text in memory. */
 #include "results.h"
 
-#include "frame_json.h"
+#include "json_text.h"
 #include "output_file.h"
 
 #include <inttypes.h>
-#include <jansson.h>
-#include <string.h>
 
 enum {
-    MAX_DIGITS = 20,
     ID_DIGITS = 16,
     /* The kernel takes a file in pieces of this size much faster than page by page. */
     PIECE_BYTES = 256 * 1024,
@@ -25,53 +22,19 @@ struct index_text {
 struct writer {
     const struct results *results;
     struct site_source sites;
-    struct index_text *indexes;
-    GString *piece; /* what the stream has yet to get; it is not terminated */
+    GArray *indexes; /* of struct index_text */
+    GString *piece;  /* what the stream has yet to get */
     FILE *stream;
 };
 
-/* Many readers of JSON refuse larger integers, and a program may well ask for SIZE_MAX bytes. */
-static json_int_t clamp(uint64_t number)
-{
-    return (json_int_t)MIN(number, (uint64_t)INT64_MAX);
-}
-
 static json_t *number_unless_zero(uint64_t number)
 {
-    return number ? json_integer(clamp(number)) : NULL;
+    return number ? json_integer(json_clamp(number)) : NULL;
 }
 
 static json_t *id_value(uint64_t id)
 {
     return json_sprintf("%016" PRIx64, id);
-}
-
-/* Makes room for `size` more bytes, and returns where they go. It saves a call for each of the
- * millions of short texts. */
-static inline char *reserve(GString *piece, size_t size)
-{
-    size_t length = piece->len;
-    if (length + size >= piece->allocated_len)
-        g_string_set_size(piece, length + size)->len = length;
-    return piece->str + length;
-}
-
-static inline int append(const char *text, size_t size, void *piece)
-{
-    memcpy(reserve(piece, size), text, size);
-    ((GString *)piece)->len += size;
-    return 0;
-}
-
-static inline void write_text(struct writer *writer, const char *text)
-{
-    append(text, strlen(text), writer->piece);
-}
-
-static void write_value(struct writer *writer, json_t *value)
-{
-    json_dump_callback(value, append, writer->piece, JSON_COMPACT | JSON_ENCODE_ANY);
-    json_decref(value);
 }
 
 static json_t *command_value(char *const *words)
@@ -84,50 +47,26 @@ static json_t *command_value(char *const *words)
 
 static void write_frame(struct writer *writer, guint index)
 {
-    write_value(writer, results_frame_json(results_frame(writer->results, index)));
+    json_text_frame(writer->piece, results_frame(writer->results, index));
 }
 
-/* For the numbers of every site, printf and Jansson would each take ten times as long. */
-static inline void write_number(struct writer *writer, uint64_t number, unsigned base, int width)
+static void format_new_indexes(struct writer *writer)
 {
-    char digits[MAX_DIGITS], *end = digits + MAX_DIGITS, *first = end;
-    for (; number || end - first < width; number /= base)
-        *--first = "0123456789abcdef"[number % base];
-    append(first, (size_t)(end - first), writer->piece);
-}
-
-static inline void write_count(struct writer *writer, const char *prefix, uint64_t count)
-{
-    write_text(writer, prefix);
-    write_number(writer, (uint64_t)clamp(count), 10, 1);
-}
-
-static void write_name(struct writer *writer, const char *prefix, const char *name)
-{
-    write_text(writer, prefix);
-    if (name[strspn(name, G_CSET_a_2_z "-_")]) {
-        write_value(writer, text_json(name));
-        return;
+    while (writer->indexes->len < writer->results->frames->len) {
+        struct index_text index = {0};
+        index.length =
+            (uint8_t)snprintf(index.text, sizeof index.text, "%u,", writer->indexes->len);
+        g_array_append_val(writer->indexes, index);
     }
-    write_text(writer, "\"");
-    write_text(writer, name);
-    write_text(writer, "\"");
-}
-
-static struct index_text *format_indexes(guint count)
-{
-    struct index_text *indexes = g_new0(struct index_text, count);
-    for (guint i = 0; i < count; i++)
-        indexes[i].length = (uint8_t)snprintf(indexes[i].text, sizeof indexes[i].text, "%u,", i);
-    return indexes;
 }
 
 static void write_indexes(struct writer *writer, struct result_stack stack)
 {
     if (stack.depth == 0)
         return;
-    const struct index_text *indexes = writer->indexes;
-    char *end = reserve(writer->piece, stack.depth * sizeof *indexes);
+    format_new_indexes(writer);
+    const struct index_text *indexes = (const void *)writer->indexes->data;
+    char *end = json_text_reserve(writer->piece, stack.depth * sizeof *indexes);
     for (uint32_t i = 0; i < stack.depth; i++) {
         const struct index_text *index = &indexes[stack.frames[i]];
         memcpy(end, index, sizeof *index);
@@ -139,19 +78,19 @@ static void write_indexes(struct writer *writer, struct result_stack stack)
 static void write_site(struct writer *writer, guint index)
 {
     struct result_site site = writer->sites.get(writer->sites.context, index);
-    write_text(writer, "{\"id\":\"");
-    write_number(writer, site.id, 16, ID_DIGITS);
-    write_count(writer, "\",\"hits\":", site.hits);
-    write_count(writer, ",\"bytes\":", site.bytes);
-    if (site.end)
-        write_name(writer, ",\"end\":", site.end);
+    GString *text = writer->piece;
+    json_text_syntax(text, "{\"id\":\"");
+    json_text_digits(text, site.id, 16, ID_DIGITS);
+    json_text_count(text, "\",\"hits\":", site.hits);
+    json_text_count(text, ",\"bytes\":", site.bytes);
+    json_text_string(text, ",\"end\":", site.end);
     if (site.injections)
-        write_count(writer, ",\"injections\":", site.injections);
+        json_text_count(text, ",\"injections\":", site.injections);
     if (site.outcome != SITE_UNTESTED)
-        write_name(writer, ",\"outcome\":", site_outcome_names[site.outcome]);
-    write_text(writer, ",\"stack\":[");
+        json_text_string(text, ",\"outcome\":", site_outcome_names[site.outcome]);
+    json_text_syntax(text, ",\"stack\":[");
     write_indexes(writer, site.stack);
-    write_text(writer, "]}");
+    json_text_syntax(text, "]}");
 }
 
 static json_t *injection_value(const struct result_injection *injection)
@@ -193,12 +132,13 @@ static void write_finding(struct writer *writer, guint index)
     json_object_set_new(object, "output", text_json(finding->output));
     json_object_set_new(object, "dump", text_json(finding->dump));
     json_object_set_new(object, "replay", text_json(finding->replay));
-    write_value(writer, object);
+    json_text_value(writer->piece, "", object);
 }
 
 static void write_other_command(struct writer *writer, guint index)
 {
-    write_value(writer, command_value(g_ptr_array_index(writer->results->commands, index + 1)));
+    json_text_value(writer->piece, "",
+                    command_value(g_ptr_array_index(writer->results->commands, index + 1)));
 }
 
 static void send_piece(struct writer *writer)
@@ -210,34 +150,34 @@ static void send_piece(struct writer *writer)
 static void write_list(struct writer *writer, const char *key, guint count,
                        void (*write_item)(struct writer *, guint))
 {
-    write_name(writer, ",\n", key);
-    write_text(writer, ":[");
+    json_text_string(writer->piece, ",\n", key);
+    json_text_syntax(writer->piece, ":[");
     for (guint i = 0; i < count; i++) {
-        write_text(writer, i > 0 ? ",\n" : "\n");
+        json_text_syntax(writer->piece, i > 0 ? ",\n" : "\n");
         write_item(writer, i);
         if (writer->piece->len >= PIECE_BYTES)
             send_piece(writer);
     }
-    write_text(writer, "]");
+    json_text_syntax(writer->piece, "]");
 }
 
 static void write_results(struct writer *writer)
 {
     const struct results *results = writer->results;
     const GPtrArray *commands = results->commands;
-    write_count(writer, "{\"format\":", RESULTS_FORMAT);
-    write_count(writer, ",\"id_scheme\":", results->id_scheme);
-    write_name(writer, ",\"mode\":", results->mode);
-    write_text(writer, ",\"command\":");
-    write_value(writer, command_value(commands->len ? g_ptr_array_index(commands, 0) : NULL));
-    write_count(writer, ",\"allocations\":", results->allocations);
-    write_count(writer, ",\"injections\":", results->injections);
+    json_text_count(writer->piece, "{\"format\":", RESULTS_FORMAT);
+    json_text_count(writer->piece, ",\"id_scheme\":", results->id_scheme);
+    json_text_string(writer->piece, ",\"mode\":", results->mode);
+    json_text_value(writer->piece, ",\"command\":",
+                    command_value(commands->len ? g_ptr_array_index(commands, 0) : NULL));
+    json_text_count(writer->piece, ",\"allocations\":", results->allocations);
+    json_text_count(writer->piece, ",\"injections\":", results->injections);
     if (commands->len > 1)
         write_list(writer, "other_commands", commands->len - 1, write_other_command);
     write_list(writer, "findings", results->findings->len, write_finding);
-    write_list(writer, "frames", results->frames->len, write_frame);
     write_list(writer, "sites", writer->sites.count, write_site);
-    write_text(writer, "}\n");
+    write_list(writer, "frames", results->frames->len, write_frame); /* sites may have added some */
+    json_text_syntax(writer->piece, "}\n");
 }
 
 struct content {
@@ -248,7 +188,7 @@ struct content {
 static void write_content(FILE *stream, const void *context)
 {
     const struct content *content = context;
-    g_autofree struct index_text *indexes = format_indexes(content->results->frames->len);
+    g_autoptr(GArray) indexes = g_array_new(FALSE, FALSE, sizeof(struct index_text));
     g_autoptr(GString) piece = g_string_new(NULL);
     struct writer writer = {content->results, content->sites, indexes, piece, stream};
     write_results(&writer);

@@ -1,127 +1,110 @@
 /* Reads a table's stacks in the order in which they were stored. Most then link to the one before,
- * so only their few inner frames are read and kept. */
+ * so only their few inner frames are read. */
 #include "site_stream.h"
 
 #include "table_reader.h"
 
-#include <string.h>
-
-/* How a site's stack differs from the one before it, in result frames. */
-struct change {
-    uint32_t kept;  /* outer ones */
-    uint32_t added; /* inner ones */
-};
-
-struct site_stream {
-    const GPtrArray *sites;
-    struct change *changes;
-    GArray *added; /* the frames' indexes, for one change after the other */
-    size_t added_used;
-    uint32_t max_depth;
-    uint32_t *stack; /* the latest one ends where this array does, at `max_depth` */
+/* One site in so many shows which frames are common. */
+enum {
+    SAMPLE_STEP = 61
 };
 
 /* One table_frame of a stack. */
 struct step {
+    struct table_frame *frame;
     table_ref next; /* the place after its word */
-    uint32_t count; /* of result frames: in `inner` its own, in `path` with all outer ones */
+    uint32_t depth; /* once it is in the path: in result frames, with all outer ones */
 };
 
-struct path_reader {
+struct site_stream {
     const struct site_table *table;
+    const GPtrArray *sites;
     struct table_names *names;
     uint32_t path_depth, inner_depth;
     struct step path[TABLE_MAX_DEPTH];  /* the stack before, outermost first */
     struct step inner[TABLE_MAX_DEPTH]; /* what the present one adds, innermost first */
+    uint32_t frames[TABLE_MAX_DEPTH];   /* the path's, which end where this array does */
 };
 
-/* Drops the steps inside the one with this `next`, or all. Returns whether any is left. */
-static bool cut_path_at(struct path_reader *reader, table_ref next)
+static gint by_uses(gconstpointer left, gconstpointer right, void *uses)
 {
-    while (reader->path_depth && reader->path[reader->path_depth - 1].next != next)
-        reader->path_depth--;
-    return reader->path_depth > 0;
+    guint a = GPOINTER_TO_UINT(g_hash_table_lookup(uses, *(void *const *)left));
+    guint b = GPOINTER_TO_UINT(g_hash_table_lookup(uses, *(void *const *)right));
+    return (a < b) - (a > b);
 }
 
-static uint32_t frames_in_path(const struct path_reader *reader)
+/* That gives them the shortest indexes, and a file a third smaller. */
+static void name_common_frames_first(const struct site_stream *stream)
 {
-    return reader->path_depth ? reader->path[reader->path_depth - 1].count : 0;
-}
-
-/* Reads until the stack ends or links into the path, and leaves of the path what it shares. */
-static void read_inner_frames(struct path_reader *reader, table_ref place, GArray *indexes)
-{
-    for (reader->inner_depth = 0; reader->inner_depth < TABLE_MAX_DEPTH;) {
-        table_ref adjacent = place + sizeof place;
-        struct table_frame *frame = table_next_frame(reader->table, &place);
-        if (!frame)
-            break;
-        if (place != adjacent && cut_path_at(reader, place))
-            return;
-        struct result_stack named = table_names_frame(reader->names, reader->table, frame);
-        reader->inner[reader->inner_depth++] = (struct step){place, named.depth};
-        g_array_append_vals(indexes, named.frames, named.depth);
+    g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) frames = g_ptr_array_new();
+    for (guint i = 0; i < stream->sites->len; i += SAMPLE_STEP) {
+        table_ref place = ((const struct table_site *)stream->sites->pdata[i])->stack;
+        struct table_frame *frame;
+        for (int left = TABLE_MAX_DEPTH; left && (frame = table_next_frame(stream->table, &place));
+             left--) {
+            guint count = GPOINTER_TO_UINT(g_hash_table_lookup(uses, frame));
+            if (g_hash_table_insert(uses, frame, GUINT_TO_POINTER(count + 1)))
+                g_ptr_array_add(frames, frame);
+        }
     }
-    reader->path_depth = 0;
-}
-
-static struct change read_stack(struct path_reader *reader, table_ref place, GArray *indexes)
-{
-    guint before = indexes->len;
-    read_inner_frames(reader, place, indexes);
-    struct change change = {frames_in_path(reader), indexes->len - before};
-    while (reader->inner_depth && reader->path_depth < TABLE_MAX_DEPTH) {
-        struct step step = reader->inner[--reader->inner_depth];
-        step.count += frames_in_path(reader);
-        reader->path[reader->path_depth++] = step;
-    }
-    return change;
+    g_ptr_array_sort_with_data(frames, by_uses, uses);
+    for (guint i = 0; i < frames->len; i++)
+        table_names_frame(stream->names, stream->table, frames->pdata[i]);
 }
 
 struct site_stream *site_stream_new(const struct site_table *table, const GPtrArray *sites,
                                     struct table_names *names)
 {
-    struct path_reader *reader = g_new0(struct path_reader, 1);
-    reader->table = table;
-    reader->names = names;
-    struct site_stream *stream = g_new(struct site_stream, 1);
-    *stream = (struct site_stream){
-        .sites = sites,
-        .changes = g_new(struct change, sites->len),
-        .added = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-    };
-    for (guint i = 0; i < sites->len; i++) {
-        const struct table_site *site = sites->pdata[i];
-        struct change change = read_stack(reader, site->stack, stream->added);
-        stream->changes[i] = change;
-        stream->max_depth = MAX(stream->max_depth, change.kept + change.added);
-    }
-    g_free(reader);
-    stream->stack = g_new(uint32_t, stream->max_depth + 1); /* never null */
+    struct site_stream *stream = g_new0(struct site_stream, 1);
+    stream->table = table;
+    stream->sites = sites;
+    stream->names = names;
+    name_common_frames_first(stream);
     return stream;
 }
 
-void site_stream_free(struct site_stream *stream)
+/* Drops the steps inside the one with this `next`, or all. Returns whether any is left. */
+static bool cut_path_at(struct site_stream *stream, table_ref next)
 {
-    if (!stream)
-        return;
-    g_free(stream->changes);
-    g_array_unref(stream->added);
-    g_free(stream->stack);
-    g_free(stream);
+    while (stream->path_depth && stream->path[stream->path_depth - 1].next != next)
+        stream->path_depth--;
+    return stream->path_depth > 0;
+}
+
+/* Reads until the stack ends or links into the path, and leaves of the path what it shares. */
+static void read_inner_frames(struct site_stream *stream, table_ref place)
+{
+    for (stream->inner_depth = 0; stream->inner_depth < TABLE_MAX_DEPTH;) {
+        table_ref adjacent = place + sizeof place;
+        struct table_frame *frame = table_next_frame(stream->table, &place);
+        if (!frame)
+            break;
+        if (place != adjacent && cut_path_at(stream, place))
+            return;
+        stream->inner[stream->inner_depth++] = (struct step){.frame = frame, .next = place};
+    }
+    stream->path_depth = 0;
 }
 
 static struct result_site get_site(void *context, guint index)
 {
     struct site_stream *stream = context;
-    struct change change = stream->changes[index];
-    uint32_t depth = change.kept + change.added;
-    uint32_t *frames = stream->stack + stream->max_depth - depth;
-    if (change.added)
-        memcpy(frames, &g_array_index(stream->added, uint32_t, stream->added_used),
-               change.added * sizeof *frames);
-    stream->added_used += change.added;
-    return table_names_site(stream->sites->pdata[index], (struct result_stack){frames, depth});
+    const struct table_site *site = stream->sites->pdata[index];
+    read_inner_frames(stream, site->stack);
+    uint32_t depth = stream->path_depth ? stream->path[stream->path_depth - 1].depth : 0;
+    uint32_t *const end = stream->frames + TABLE_MAX_DEPTH;
+    while (stream->inner_depth) {
+        struct step step = stream->inner[--stream->inner_depth];
+        struct result_stack named = table_names_frame(stream->names, stream->table, step.frame);
+        if (stream->path_depth == TABLE_MAX_DEPTH || named.depth > TABLE_MAX_DEPTH - depth)
+            break;
+        step.depth = depth += named.depth;
+        for (uint32_t i = 0; i < named.depth; i++)
+            (end - depth)[i] = named.frames[i];
+        stream->path[stream->path_depth++] = step;
+    }
+    return table_names_site(site, (struct result_stack){end - depth, depth});
 }
 
 struct site_source site_stream_source(struct site_stream *stream)

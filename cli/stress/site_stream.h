@@ -5,11 +5,9 @@
 
 struct site_stream;
 
-/* Names every frame of `sites`, which table_sites gave. `sites` and the table must outlive the
- * stream. */
+/* `sites`, which table_sites gave, and the table must outlive the stream. Free it with g_free. */
 struct site_stream *site_stream_new(const struct site_table *table, const GPtrArray *sites,
                                     struct table_names *names);
-void site_stream_free(struct site_stream *stream);
 
-/* It can be read once. */
+/* It can be read once, and names frames as it comes to them. */
 struct site_source site_stream_source(struct site_stream *stream);

@@ -9,6 +9,7 @@
 #include "table_names.h"
 #include "table_reader.h"
 #include "text_report.h"
+#include "top_list.h"
 #include "wording.h"
 
 enum {
@@ -29,17 +30,9 @@ static void add_top_sites(struct results *results, struct table_names *names,
                           bool names_all_frames)
 {
     g_autoptr(GSequence) top = g_sequence_new(NULL);
-    const struct table_site *beaten = NULL;
-    for (guint i = 0; i < sites->len; i++) {
-        if (beaten && by_hits(sites->pdata[i], beaten, NULL) > 0)
-            continue;
-        g_sequence_insert_sorted(top, sites->pdata[i], by_hits, NULL);
-        if (i >= count) {
-            GSequenceIter *last = g_sequence_iter_prev(g_sequence_get_end_iter(top));
-            beaten = g_sequence_get(last);
-            g_sequence_remove(last);
-        }
-    }
+    struct top_list list = {.items = top, .room = count, .compare = by_hits};
+    for (guint i = 0; i < sites->len; i++)
+        top_list_offer(&list, sites->pdata[i]);
     for (GSequenceIter *item = g_sequence_get_begin_iter(top); !g_sequence_iter_is_end(item);
          item = g_sequence_iter_next(item)) {
         const struct table_site *site = g_sequence_get(item);
@@ -70,7 +63,7 @@ static bool report(struct site_table *table, char **command, const char *output,
     struct text_report text = text_report_on(stderr, results);
     text_report_top_sites(&text, top);
     bool is_saved = !stream || results_save_with_sites(results, site_stream_source(stream), output);
-    site_stream_free(stream);
+    g_free(stream);
     table_names_free(names);
     results_free(results);
     return is_saved;
