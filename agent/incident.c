@@ -37,11 +37,12 @@ void incident_record_crash(int signal, struct native_stack stack,
     if (!workspace)
         return;
     workspace_take_native(workspace, stack);
-    for (size_t i = 0; i < managed_count && i < MANAGED_MAX_DEPTH; i++) {
+    size_t count = managed_count < MANAGED_MAX_DEPTH ? managed_count : MANAGED_MAX_DEPTH;
+    for (size_t i = 0; i < count; i++) {
         workspace->managed[i].sp = managed[i].sp;
-        workspace->managed_records[i] = frame_record_managed(&managed[i].name);
-        workspace->managed_count++;
+        workspace->named[count - 1 - i].record = frame_record_managed(&managed[i].name);
     }
+    workspace->managed_count = count;
     agent.table->crash_stack = stack_store(workspace);
     memory_unmap(workspace, sizeof *workspace);
 }

@@ -57,6 +57,12 @@ static inline struct entry *probe(struct entries entries, uint64_t key)
     return NULL;
 }
 
+void key_cache_prefetch(uint64_t key)
+{
+    struct entries entries = current_entries();
+    __builtin_prefetch(&entries.at[key >> (64 - entries.bits)]);
+}
+
 uint32_t key_cache_find(uint64_t key)
 {
     struct entry *entry = probe(current_entries(), key);

@@ -11,3 +11,5 @@ void key_cache_add(uint64_t key, uint32_t value);
 
 /* The thread that was enlarging the cache may not have survived the fork. */
 void key_cache_in_forked_child(void);
+
+void key_cache_prefetch(uint64_t key);

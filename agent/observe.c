@@ -59,7 +59,8 @@ static THREAD_LOCAL struct {
     /* The allocation that the thread is working on. What it allocates meanwhile is not a site. */
     const struct call_site *busy_at;
     uintptr_t busy_pc;
-    bool has_stopped; /* then it counts as busy for ever */
+    bool last_count_was_slow; /* then this one may well be, and both its loads can overlap */
+    bool has_stopped;         /* then it counts as busy for ever */
 } thread;
 
 /* A signal handler may have jumped out of the agent. Then its frame lies below this one, or has
@@ -170,6 +171,7 @@ __attribute__((noinline)) static table_ref count_slowly(struct observer *observe
 {
     if (thread.counters)
         __builtin_prefetch(site_table_at(agent.table, counter_for(key)->site), 1);
+    thread.last_count_was_slow = true;
     table_ref ref = key_cache_find(key);
     if (!ref) {
         ref = identify(&observer->workspace, site, in_scope);
@@ -194,6 +196,9 @@ static inline table_ref count(struct observer *observer, const struct call_site 
                               size_t bytes, bool in_scope)
 {
     if (thread.counters) {
+        if (thread.last_count_was_slow)
+            key_cache_prefetch(key);
+        thread.last_count_was_slow = false;
         struct table_counter *counter = counter_for(key);
         if (__builtin_expect(counter->key == key && counter->hits != UINT32_MAX, 1)) {
             counter->hits++;

@@ -15,13 +15,18 @@ struct key_path {
 
 /* Stress folds recursion: a frame that comes again cuts the path back to its first place. The same
  * code then runs at one site, however deep the data that it works on. */
-static inline void extend(struct key_path *path, uint64_t key)
+static void fold_recursion(struct key_path *path)
 {
-    size_t place = agent_is_stressing() ? 0 : path->count;
-    while (place < path->count && path->keys[place] != key)
-        place++;
-    path->keys[place] = key;
-    path->count = place + 1;
+    uint64_t *keys = path->keys;
+    size_t count = 0;
+    for (size_t i = 0, all = path->count; i < all; i++) {
+        size_t place = 0;
+        while (place < count && keys[place] != keys[i])
+            place++;
+        keys[place] = keys[i];
+        count = place + 1;
+    }
+    path->count = count;
 }
 
 static bool holds(const struct key_path *path, uint64_t key)
@@ -37,34 +42,41 @@ static uint64_t hash_path(const struct key_path *path, uint64_t seed)
     return XXH64(path->keys, path->count * sizeof *path->keys, seed);
 }
 
-static bool is_generated(const struct workspace *workspace, size_t index)
+/* A run of generated frames counts as its outermost. */
+static struct key_path native_path(struct workspace *workspace)
 {
-    return index < workspace->native_count &&
-           workspace->native[index].flags & SHAKE_FRAME_GENERATED;
+    uint64_t *key = workspace->folded;
+    uint32_t outer_flags = 0;
+    for (size_t i = workspace->native_count; i-- > 0;) {
+        uint32_t flags = workspace->native[i].flags;
+        *key = workspace->native_keys[i];
+        key += !(flags & outer_flags & SHAKE_FRAME_GENERATED);
+        outer_flags = flags;
+    }
+    return (struct key_path){workspace->folded, (size_t)(key - workspace->folded)};
 }
 
 static uint64_t hash_native(struct workspace *workspace, uint64_t seed)
 {
-    struct key_path path = {workspace->folded, 0};
-    for (size_t i = workspace->native_count; i-- > 0;)
-        if (!is_generated(workspace, i) || !is_generated(workspace, i + 1))
-            extend(&path, workspace->native_keys[i]);
+    struct key_path path = native_path(workspace);
+    if (!agent_is_stressing())
+        return hash_path(&path, seed);
+    fold_recursion(&path);
 
     /* An extension that calls back into its interpreter lies inside a fold, but still counts. */
     struct native_stack stack = {workspace->native, workspace->native_count};
-    const struct shake_frame *extension =
-        agent_is_stressing() ? scope_extension_frame(stack) : NULL;
+    const struct shake_frame *extension = scope_extension_frame(stack);
     uint64_t key = extension ? workspace->native_keys[extension - stack.frames] : 0;
     return hash_path(&path, extension && !holds(&path, key) ? seed ^ key : seed);
 }
 
 static uint64_t hash_managed(struct workspace *workspace, uint64_t seed)
 {
-    struct key_path path = {workspace->folded, 0};
-    for (size_t i = workspace->managed_count; i-- > 0;) {
-        const struct table_frame *frame = site_table_at(agent.table, workspace->managed_records[i]);
-        extend(&path, frame->offset);
-    }
+    struct key_path path = {workspace->folded, workspace->managed_count};
+    for (size_t i = 0; i < path.count; i++)
+        path.keys[i] = workspace->named[i].id_part;
+    if (agent_is_stressing())
+        fold_recursion(&path);
     return path.count ? hash_path(&path, seed) : seed;
 }
 
@@ -74,6 +86,30 @@ static bool is_in_callback(const struct workspace *workspace)
     uintptr_t managed = workspace->managed_count ? workspace->managed[0].sp : 0;
     const struct shake_frame *extension = managed ? scope_extension_frame(stack) : NULL;
     return extension && managed < extension->sp;
+}
+
+static void describe(struct table_site *site, struct workspace *workspace, bool in_scope)
+{
+    workspace_place_managed(workspace);
+    site->left_out = !in_scope;
+    site->in_callback = in_scope && agent_is_stressing() && is_in_callback(workspace);
+    site->end = (uint8_t)workspace->end;
+    atomic_store_explicit(&site->stack, stack_store(workspace), memory_order_release);
+}
+
+/* The index is cold, so the record is made while its lines arrive. A wrong guess wastes it. */
+static struct table_site *add_as_if_new(struct workspace *workspace, uint64_t id, bool in_scope)
+{
+    struct site_table *table = agent.table;
+    site_table_prefetch(table, &table->sites, id);
+    struct table_site *site = site_table_allocate(table, sizeof *site);
+    if (!site)
+        return NULL;
+    site->key = id;
+    describe(site, workspace, in_scope);
+    struct table_site *first = site_table_insert(table, &table->sites, site);
+    workspace->last_site_was_new = first == site;
+    return first;
 }
 
 struct table_site *site_identify(struct workspace *workspace, bool in_scope)
@@ -87,15 +123,15 @@ struct table_site *site_identify(struct workspace *workspace, bool in_scope)
 
     /* One native stack can be met both in and out of scope. Those are two sites. */
     uint64_t id = hash_managed(workspace, hash_native(workspace, !in_scope));
+    struct table_site *site;
+    if (workspace->last_site_was_new && (site = add_as_if_new(workspace, id, in_scope)))
+        return site;
     struct site_table *table = agent.table;
-    struct table_site *site = agent.orders.records_all ? site_table_site(table, id)
-                                                       : site_table_find(table, &table->sites, id);
+    site = agent.orders.records_all ? site_table_site(table, id)
+                                    : site_table_find(table, &table->sites, id);
     if (site && !site->stack) {
-        workspace_place_managed(workspace);
-        site->left_out = !in_scope;
-        site->in_callback = in_scope && agent_is_stressing() && is_in_callback(workspace);
-        site->end = (uint8_t)workspace->end;
-        atomic_store_explicit(&site->stack, stack_store(workspace), memory_order_release);
+        describe(site, workspace, in_scope);
+        workspace->last_site_was_new = agent.mode == AGENT_SITES;
     }
     return site;
 }

@@ -119,14 +119,26 @@ static _Atomic uint64_t *line_of(const struct site_table *table, const struct ta
     return entries + (key >> (64 - line_bits[level])) * LINE_ENTRIES;
 }
 
-/* Returns the key's record. If there is none, *entry is where it belongs, or null if that is in a
- * level yet to be made. */
-static void *search(const struct site_table *table, const struct table_index *index, uint64_t key,
-                    _Atomic uint64_t **entry)
+static unsigned level_count(const struct table_index *index)
 {
     unsigned levels = 0;
-    for (; levels < INDEX_LEVELS && index->levels[levels]; levels++)
-        __builtin_prefetch(line_of(table, index, levels, key));
+    while (levels < INDEX_LEVELS && index->levels[levels])
+        levels++;
+    return levels;
+}
+
+void site_table_prefetch(const struct site_table *table, const struct table_index *index,
+                         uint64_t key)
+{
+    for (unsigned level = 0; level < INDEX_LEVELS && index->levels[level]; level++)
+        __builtin_prefetch(line_of(table, index, level, key));
+}
+
+/* Returns the key's record. If there is none, *entry is where it belongs, or null if that is not in
+ * the first `levels`. */
+static void *search(const struct site_table *table, const struct table_index *index,
+                    unsigned levels, uint64_t key, _Atomic uint64_t **entry)
+{
     for (unsigned level = 0; level < levels; level++) {
         _Atomic uint64_t *line = line_of(table, index, level, key);
         size_t count = level == INDEX_LEVELS - 1 ? LAST_LEVEL_ENTRIES : LINE_ENTRIES;
@@ -146,7 +158,8 @@ static void *search(const struct site_table *table, const struct table_index *in
 void *site_table_find(const struct site_table *table, const struct table_index *index, uint64_t key)
 {
     _Atomic uint64_t *entry;
-    return search(table, index, key, &entry);
+    site_table_prefetch(table, index, key);
+    return search(table, index, level_count(index), key, &entry);
 }
 
 /* Makes `level`, unless another thread is first. Untouched pages cost nothing. */
@@ -168,11 +181,9 @@ void *site_table_insert(struct site_table *table, struct table_index *index, voi
 {
     uint64_t key = *(const uint64_t *)record;
     for (;;) {
-        unsigned levels = 0;
-        while (levels < INDEX_LEVELS && index->levels[levels])
-            levels++;
+        unsigned levels = level_count(index);
         _Atomic uint64_t *entry;
-        void *first = search(table, index, key, &entry);
+        void *first = search(table, index, levels, key, &entry);
         if (first)
             return first;
         if (entry ? atomic_compare_exchange_strong(entry, &(uint64_t){0},

@@ -187,6 +187,10 @@ table_ref site_table_add_text(struct site_table *table, const char *text);
 void *site_table_find(const struct site_table *table, const struct table_index *index,
                       uint64_t key);
 
+/* Starts to fetch what a search for the key will read. */
+void site_table_prefetch(const struct site_table *table, const struct table_index *index,
+                         uint64_t key);
+
 /* Publishes a record that has been filled in. Returns it, or the one with its key that came first.
  * A record that finds no room is returned too, but cannot be found. */
 void *site_table_insert(struct site_table *table, struct table_index *index, void *record);

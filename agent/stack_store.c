@@ -34,7 +34,8 @@ static void add_native(struct path_builder *builder, size_t index)
 
 static void add_managed(struct path_builder *builder, size_t index)
 {
-    table_ref record = builder->workspace->managed_records[index];
+    const struct workspace *workspace = builder->workspace;
+    table_ref record = workspace->named[workspace->managed_count - 1 - index].record;
     struct stored_step *step = add_step(builder, record);
     if (step)
         step->frame = record;

@@ -10,18 +10,21 @@
 
 #include <string.h>
 
-void workspace_take_native(struct workspace *workspace, struct native_stack stack)
+bool workspace_take_native(struct workspace *workspace, struct native_stack stack)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < stack.depth && count < SITE_MAX_DEPTH; i++) {
-        if (agent_holds(stack.frames[i].pc))
+    const struct agent own = agent; /* or each store below would have it read again */
+    size_t count = 0, depth = stack.depth < SITE_MAX_DEPTH ? stack.depth : SITE_MAX_DEPTH;
+    bool is_observed = true;
+    for (const struct shake_frame *frame = stack.frames; frame < stack.frames + depth; frame++) {
+        if (frame->pc - own.start < own.end - own.start) {
+            is_observed &= !adapters_is_unobserved(frame->pc);
             continue;
-        workspace->native_keys[count] = stack_hash_frame_key(&stack.frames[i]);
-        if (&workspace->native[count] != &stack.frames[i])
-            workspace->native[count] = stack.frames[i];
-        count++;
+        }
+        workspace->native_keys[count] = stack_hash_frame_key(frame);
+        workspace->native[count++] = *frame;
     }
     workspace->native_count = count;
+    return is_observed;
 }
 
 bool workspace_capture_native(struct workspace *workspace, const struct call_site *site)
@@ -36,11 +39,10 @@ bool workspace_capture_native(struct workspace *workspace, const struct call_sit
             workspace->end = SHAKE_END_COMPLETE;
         }
     }
-    for (size_t i = 0; i < walk.depth; i++)
-        if (agent_holds(stack.frames[i].pc) && adapters_is_unobserved(stack.frames[i].pc))
+    for (size_t i = stack.depth; i < walk.depth; i++)
+        if (adapters_is_unobserved(stack.frames[i].pc))
             return false;
-    workspace_take_native(workspace, stack);
-    return true;
+    return workspace_take_native(workspace, stack);
 }
 
 /* Notes that `owner` has listed `count` more frames. */
@@ -80,23 +82,32 @@ uint64_t workspace_walk_managed(struct workspace *workspace, const struct call_s
     return hash;
 }
 
+static table_ref find_or_name(struct workspace *workspace, size_t index)
+{
+    const struct adapter *owner = workspace->managed_owners[index];
+    uint64_t key = adapter_mix(adapter_mix(0, (uintptr_t)owner), workspace->managed[index].key);
+    table_ref record = key_cache_find(key);
+    if (record)
+        return record;
+    memset(&workspace->name, 0, sizeof workspace->name);
+    owner->name_frame(&workspace->managed[index], &workspace->name);
+    if ((record = frame_record_managed(&workspace->name)))
+        key_cache_add(key, record);
+    return record;
+}
+
 bool workspace_name_managed(struct workspace *workspace)
 {
-    for (size_t i = 0; i < workspace->managed_count; i++) {
-        const struct adapter *owner = workspace->managed_owners[i];
-        uint64_t key = adapter_mix(adapter_mix(0, (uintptr_t)owner), workspace->managed[i].key);
-        struct named_key *last = &workspace->last_named[workspace->managed_count - 1 - i];
-        table_ref record = last->key == key ? last->record : key_cache_find(key);
-        if (!record) {
-            memset(&workspace->name, 0, sizeof workspace->name);
-            owner->name_frame(&workspace->managed[i], &workspace->name);
-            record = frame_record_managed(&workspace->name);
-            if (!record)
-                return false;
-            key_cache_add(key, record);
-        }
-        workspace->managed_records[i] = record;
-        *last = (struct named_key){key, record};
+    struct named_frame *named = workspace->named;
+    for (size_t i = workspace->managed_count; i-- > 0; named++) {
+        uint64_t key = workspace->managed[i].key + (uintptr_t)workspace->managed_owners[i];
+        if (named->key == key)
+            continue;
+        table_ref record = find_or_name(workspace, i);
+        if (!record)
+            return false;
+        const struct table_frame *frame = site_table_at(agent.table, record);
+        *named = (struct named_frame){key, frame->offset, record};
     }
     return true;
 }

@@ -21,23 +21,25 @@ struct stored_path {
 struct workspace {
     size_t native_count, managed_count;
     enum shake_end end;
+    bool last_site_was_new; /* they come in runs */
     struct managed_name name;
     struct stored_path path;
     struct shake_frame native[SITE_MAX_DEPTH];
     uint64_t native_keys[SITE_MAX_DEPTH]; /* stack_hash_frame_key of each */
     struct managed_frame managed[MANAGED_MAX_DEPTH];
     const struct adapter *managed_owners[MANAGED_MAX_DEPTH];
-    table_ref managed_records[MANAGED_MAX_DEPTH];
-    /* The managed frames that were named last, outermost first. The next stack shares most. */
-    struct named_key {
+    /* The managed frames once more, outermost first, so that the next stack finds most in place. */
+    struct named_frame {
         uint64_t key;
+        uint64_t id_part; /* what the frame adds to a site's id */
         table_ref record;
-    } last_named[MANAGED_MAX_DEPTH];
+    } named[MANAGED_MAX_DEPTH];
     uint64_t folded[SITE_MAX_DEPTH];
 };
 
-/* Copies native frames into the workspace, which they may lie in, without the agent's own. */
-void workspace_take_native(struct workspace *workspace, struct native_stack stack);
+/* Copies native frames into the workspace, which they may lie in, without the agent's own. Returns
+ * false if one of those is adapter_unobserved's. */
+bool workspace_take_native(struct workspace *workspace, struct native_stack stack);
 
 /* Captures the native frames that belong to a site. Returns false for an allocation that is none,
  * because it is beneath adapter_unobserved. */

@@ -98,6 +98,7 @@ static inline bool splice(struct last_stack *last, size_t frame, const struct ne
             needed_fp = note_dependencies(last, frame, end->rule);
         last->sp[frame] = end->sp;
         last->pc[frame] = end->pc;
+        last->module[frame] = end->rule.module;
         last->hash[frame] = hash;
         last->needed_fp[frame] = needed_fp;
     }
@@ -187,15 +188,9 @@ bool last_stack_update(struct last_stack *last, const struct call_site *site)
     }
 }
 
-/* The update has made sure that each rule is of the module that is loaded now. */
 void last_stack_list(const struct last_stack *last, struct shake_frame *frames)
 {
-    const struct rule_table rules = *atomic_load_explicit(&rule_cache, memory_order_acquire);
-    for (size_t i = last->innermost; i <= OUTERMOST; i++) {
-        bool found;
-        const struct rule_entry *entry = rule_table_probe(rules, last->pc[i], &found);
-        struct rule rule = LIKELY(found) ? entry->rule : rule_cache_find(last->pc[i]);
+    for (size_t i = last->innermost; i <= OUTERMOST; i++)
         *frames++ =
-            (struct shake_frame){.pc = last->pc[i], .sp = last->sp[i], .origin = rule.module};
-    }
+            (struct shake_frame){.pc = last->pc[i], .sp = last->sp[i], .origin = last->module[i]};
 }

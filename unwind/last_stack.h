@@ -40,6 +40,7 @@ struct last_stack {
     uintptr_t pc[BEYOND + 1];
     uint64_t hash[BEYOND + 1];       /* of this frame and all outer ones */
     uintptr_t needed_fp[BEYOND + 1]; /* what the walk from here on took it to be; 0 if unused */
+    uint16_t module[BEYOND + 1];
     struct saved_fp saved_fps[CAPTURE_REMEMBERED_DEPTH];
     struct transient_use transients[CAPTURE_REMEMBERED_DEPTH];
     struct new_frame new_frames[CAPTURE_REMEMBERED_DEPTH];

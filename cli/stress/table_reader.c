@@ -5,31 +5,12 @@
 #include "message.h"
 
 #include <string.h>
-
-void *table_record(const struct site_table *table, table_ref ref, size_t size)
-{
-    bool is_valid = ref >= sizeof *table && ref % sizeof ref == 0 &&
-                    ref + size <= MIN(table->used, table->size);
-    return is_valid ? site_table_at(table, ref) : NULL;
-}
+#include <sys/mman.h>
 
 const char *table_text(const struct site_table *table, table_ref ref)
 {
     const char *text = table_record(table, ref, 1);
     return text && memchr(text, '\0', table->size - ref) ? text : NULL;
-}
-
-/* A link leads to an earlier stack, so the walk ends. */
-struct table_frame *table_next_frame(const struct site_table *table, table_ref *place)
-{
-    const table_ref *word = table_record(table, *place, sizeof *word);
-    if (word && *word & STACK_LINK) {
-        table_ref outer = *word - STACK_LINK;
-        word = outer < *place ? table_record(table, outer, sizeof *word) : NULL;
-        *place = outer;
-    }
-    *place += sizeof *word;
-    return word ? table_record(table, *word, sizeof(struct table_frame)) : NULL;
 }
 
 /* The records of a list, oldest first. Each starts with `previous`. */
@@ -90,6 +71,8 @@ static uint64_t *mark_sites(const struct site_table *table, size_t word_count)
 
 GPtrArray *table_sites(struct site_table *table)
 {
+    /* Nearly every page is about to be written, and one call is cheaper than a fault for each. */
+    madvise(table, MIN(table->used, table->size), MADV_POPULATE_WRITE);
     table_gather_counts(table);
     size_t word_count = MIN(table->used, table->size) / REF_STEP / WORD_BITS + 1;
     g_autofree uint64_t *marks = mark_sites(table, word_count);

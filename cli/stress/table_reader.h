@@ -7,7 +7,12 @@
 #include <glib.h>
 
 /* The record at `ref`, or null if that is 0 or `size` bytes there are not in use. */
-void *table_record(const struct site_table *table, table_ref ref, size_t size);
+static inline void *table_record(const struct site_table *table, table_ref ref, size_t size)
+{
+    bool is_valid = ref >= sizeof *table && ref % sizeof ref == 0 &&
+                    ref + size <= MIN(table->used, table->size);
+    return is_valid ? site_table_at(table, ref) : NULL;
+}
 
 /* A string, or null. */
 const char *table_text(const struct site_table *table, table_ref ref);
@@ -16,8 +21,19 @@ enum {
     TABLE_MAX_DEPTH = 1 << 16 /* far above what the agent stores; a damaged stack may have no end */
 };
 
-/* The frame at *place in a stack, or null at its end. It moves *place on. */
-struct table_frame *table_next_frame(const struct site_table *table, table_ref *place);
+/* The frame at *place in a stack, or null at its end. It moves *place on. A link leads to an
+ * earlier stack, so a walk ends. */
+static inline struct table_frame *table_next_frame(const struct site_table *table, table_ref *place)
+{
+    const table_ref *word = table_record(table, *place, sizeof *word);
+    if (word && *word & STACK_LINK) {
+        table_ref outer = *word - STACK_LINK;
+        word = outer < *place ? table_record(table, outer, sizeof *word) : NULL;
+        *place = outer;
+    }
+    *place += sizeof *word;
+    return word ? table_record(table, *word, sizeof(struct table_frame)) : NULL;
+}
 
 /* Moves the threads' counts into the sites. */
 void table_gather_counts(struct site_table *table);
