@@ -217,7 +217,7 @@ static inline table_ref count_in_scope(struct observer *observer, const struct c
     if (adapters_attached()[0] || native.has_dex_pc)
         managed = workspace_walk_managed(&observer->workspace, site, allocator, native.has_dex_pc);
     else
-        observer->workspace.managed_count = 0;
+        workspace_forget_managed(&observer->workspace);
     return count(observer, site, native.id ^ managed, bytes, true);
 }
 
@@ -268,7 +268,7 @@ static struct injection stress(struct observer *observer, const struct call_site
     }
 
     if (class == STACK_PLAIN && !after_extension && !scope_is_everything(allocator)) {
-        observer->workspace.managed_count = 0;
+        workspace_forget_managed(&observer->workspace);
         if (agent.orders.records_all)
             count(observer, site, adapter_mix(1, native.id), bytes, false);
         return (struct injection){0};

@@ -45,30 +45,33 @@ bool workspace_capture_native(struct workspace *workspace, const struct call_sit
     return workspace_take_native(workspace, stack);
 }
 
-/* Notes that `owner` has listed `count` more frames. */
-static uint64_t add_managed(struct workspace *workspace, const struct adapter *owner, size_t count,
-                            uint64_t hash)
+static void add_managed(struct workspace *workspace, const struct adapter *owner, size_t count)
 {
-    size_t first = workspace->managed_count;
-    for (size_t i = first; i < first + count; i++) {
-        workspace->managed_owners[i] = owner;
-        hash = adapter_mix(hash + 1, workspace->managed[i].key);
-    }
+    workspace->managed_runs[workspace->run_count++] = (struct managed_run){owner, count};
     workspace->managed_count += count;
-    return hash;
+}
+
+/* Odd and even frames are mixed apart, so that neither waits for the other. */
+static uint64_t hash_keys(const struct managed_frame *frames, size_t count)
+{
+    uint64_t even = 0, odd = count % 2 ? adapter_mix(1, frames[count - 1].key) : 0;
+    for (size_t i = 0; i + 1 < count; i += 2) {
+        even = adapter_mix(even + 1, frames[i].key);
+        odd = adapter_mix(odd + 1, frames[i + 1].key);
+    }
+    return adapter_mix(adapter_mix(0, even), odd);
 }
 
 uint64_t workspace_walk_managed(struct workspace *workspace, const struct call_site *site,
                                 const struct adapter *allocator, bool has_dex_pc)
 {
     size_t max = agent.depth < MANAGED_MAX_DEPTH ? agent.depth : MANAGED_MAX_DEPTH;
-    uint64_t hash = 0;
-    workspace->managed_count = 0;
+    workspace_forget_managed(workspace);
     if (has_dex_pc) {
         struct walk_result walk = capture_frames(site, workspace->native, SITE_MAX_DEPTH);
         struct native_stack stack = {workspace->native, walk.depth};
         size_t count = dex_adapter_walk(stack, workspace->managed, max);
-        hash = add_managed(workspace, &dex_adapter, count, hash);
+        add_managed(workspace, &dex_adapter, count);
     }
     const struct adapter *adapter;
     for (size_t i = 0; (adapter = adapters_attached()[i]) && workspace->managed_count < max; i++) {
@@ -77,20 +80,20 @@ uint64_t workspace_walk_managed(struct workspace *workspace, const struct call_s
         size_t first = workspace->managed_count;
         size_t count =
             adapter->walk(site, adapter == allocator, &workspace->managed[first], max - first);
-        hash = add_managed(workspace, adapter, count, hash);
+        add_managed(workspace, adapter, count);
     }
-    return hash;
+    return hash_keys(workspace->managed, workspace->managed_count);
 }
 
-static table_ref find_or_name(struct workspace *workspace, size_t index)
+static table_ref find_or_name(struct workspace *workspace, const struct adapter *owner,
+                              const struct managed_frame *frame)
 {
-    const struct adapter *owner = workspace->managed_owners[index];
-    uint64_t key = adapter_mix(adapter_mix(0, (uintptr_t)owner), workspace->managed[index].key);
+    uint64_t key = adapter_mix(adapter_mix(0, (uintptr_t)owner), frame->key);
     table_ref record = key_cache_find(key);
     if (record)
         return record;
     memset(&workspace->name, 0, sizeof workspace->name);
-    owner->name_frame(&workspace->managed[index], &workspace->name);
+    owner->name_frame(frame, &workspace->name);
     if ((record = frame_record_managed(&workspace->name)))
         key_cache_add(key, record);
     return record;
@@ -98,16 +101,20 @@ static table_ref find_or_name(struct workspace *workspace, size_t index)
 
 bool workspace_name_managed(struct workspace *workspace)
 {
-    struct named_frame *named = workspace->named;
-    for (size_t i = workspace->managed_count; i-- > 0; named++) {
-        uint64_t key = workspace->managed[i].key + (uintptr_t)workspace->managed_owners[i];
-        if (named->key == key)
-            continue;
-        table_ref record = find_or_name(workspace, i);
-        if (!record)
-            return false;
-        const struct table_frame *frame = site_table_at(agent.table, record);
-        *named = (struct named_frame){key, frame->offset, record};
+    const struct managed_frame *frame = workspace->managed;
+    struct named_frame *named = workspace->named + workspace->managed_count;
+    for (size_t i = 0; i < workspace->run_count; i++) {
+        const struct managed_run run = workspace->managed_runs[i];
+        for (const struct managed_frame *end = frame + run.count; frame < end; frame++) {
+            uint64_t key = frame->key + (uintptr_t)run.owner;
+            if ((--named)->key == key)
+                continue;
+            table_ref ref = find_or_name(workspace, run.owner, frame);
+            if (!ref)
+                return false;
+            const struct table_frame *record = site_table_at(agent.table, ref);
+            *named = (struct named_frame){key, record->offset, ref};
+        }
     }
     return true;
 }
@@ -115,11 +122,11 @@ bool workspace_name_managed(struct workspace *workspace)
 void workspace_place_managed(struct workspace *workspace)
 {
     struct native_stack stack = {workspace->native, workspace->native_count};
-    for (size_t first = 0, end = 0; first < workspace->managed_count; first = end) {
-        const struct adapter *owner = workspace->managed_owners[first];
-        while (end < workspace->managed_count && workspace->managed_owners[end] == owner)
-            end++;
-        if (owner->place)
-            owner->place(stack, &workspace->managed[first], end - first);
+    struct managed_frame *first = workspace->managed;
+    for (size_t i = 0; i < workspace->run_count; i++) {
+        const struct managed_run run = workspace->managed_runs[i];
+        if (run.count && run.owner->place)
+            run.owner->place(stack, first, run.count);
+        first += run.count;
     }
 }

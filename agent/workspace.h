@@ -2,6 +2,7 @@
  * stack left, so the arrays are here. Only as much of each is touched as the stack is deep. */
 #pragma once
 
+#include "adapters.h"
 #include "agent.h"
 
 enum {
@@ -19,7 +20,11 @@ struct stored_path {
 };
 
 struct workspace {
-    size_t native_count, managed_count;
+    size_t native_count, managed_count, run_count;
+    struct managed_run {
+        const struct adapter *owner;
+        size_t count;
+    } managed_runs[ADAPTER_COUNT + 1]; /* who listed the managed frames: dex pcs, then adapters */
     enum shake_end end;
     bool last_site_was_new; /* they come in runs */
     struct managed_name name;
@@ -27,7 +32,6 @@ struct workspace {
     struct shake_frame native[SITE_MAX_DEPTH];
     uint64_t native_keys[SITE_MAX_DEPTH]; /* stack_hash_frame_key of each */
     struct managed_frame managed[MANAGED_MAX_DEPTH];
-    const struct adapter *managed_owners[MANAGED_MAX_DEPTH];
     /* The managed frames once more, outermost first, so that the next stack finds most in place. */
     struct named_frame {
         uint64_t key;
@@ -44,6 +48,11 @@ bool workspace_take_native(struct workspace *workspace, struct native_stack stac
 /* Captures the native frames that belong to a site. Returns false for an allocation that is none,
  * because it is beneath adapter_unobserved. */
 bool workspace_capture_native(struct workspace *workspace, const struct call_site *site);
+
+static inline void workspace_forget_managed(struct workspace *workspace)
+{
+    workspace->managed_count = workspace->run_count = 0;
+}
 
 /* Lists the managed frames of every attached runtime and of the dex pcs, and returns their hash, or
  * 0 if there are none. `allocator` is the adapter whose allocation this is, or null. */

@@ -31,16 +31,12 @@ static struct runtime {
 #undef ADAPTER
 };
 
-enum {
-    RUNTIME_COUNT = sizeof runtimes / sizeof *runtimes
-};
-
 #define FOR_EACH_RUNTIME(runtime)                                                                  \
-    for (struct runtime * (runtime) = runtimes; (runtime) < runtimes + RUNTIME_COUNT; (runtime)++)
+    for (struct runtime * (runtime) = runtimes; (runtime) < runtimes + ADAPTER_COUNT; (runtime)++)
 
 struct adapter_host adapter_host;
 
-const struct adapter *adapters_attached_list[RUNTIME_COUNT + 1];
+const struct adapter *adapters_attached_list[ADAPTER_COUNT + 1];
 
 static struct runtime *runtime_of(const struct adapter *adapter)
 {
@@ -57,7 +53,7 @@ static void set_presence(struct runtime *changed, enum presence presence)
     FOR_EACH_RUNTIME (runtime)
         if (runtime->presence == ATTACHED)
             adapters_attached_list[count++] = runtime->adapter;
-    while (count < RUNTIME_COUNT)
+    while (count < ADAPTER_COUNT)
         adapters_attached_list[count++] = NULL;
 }
 

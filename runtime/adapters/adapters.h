@@ -3,6 +3,13 @@
 
 #include "adapter.h"
 
+enum {
+#define ADAPTER(name) NUMBER_OF_##name,
+#include "adapter_table.h"
+#undef ADAPTER
+    ADAPTER_COUNT
+};
+
 /* Fills adapter_host, then attaches to the runtimes that are loaded. For the constructor. */
 void adapters_start(const struct adapter_host *host);
 
