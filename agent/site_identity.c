@@ -20,11 +20,13 @@ static void fold_recursion(struct key_path *path)
     uint64_t *keys = path->keys;
     size_t count = 0;
     for (size_t i = 0, all = path->count; i < all; i++) {
-        size_t place = 0;
-        while (place < count && keys[place] != keys[i])
-            place++;
-        keys[place] = keys[i];
-        count = place + 1;
+        size_t after = count; /* its first place, which is usually near the end, plus one */
+        while (after && keys[after - 1] != keys[i])
+            after--;
+        if (after)
+            count = after;
+        else
+            keys[count++] = keys[i];
     }
     path->count = count;
 }

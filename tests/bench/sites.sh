@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# What `stackshake sites` costs, in CPU time of all processes, as the least of a few runs.
+# What `stackshake sites` costs, in CPU time of all processes, as the median of ROUNDS runs. What is
+# compared is run in turns.
 #
 # First what it adds to five real programs, beside what heaptrack adds. Both figures include naming:
 # heaptrack names every frame while it records, and `sites` is timed once as it prints the busiest
@@ -15,25 +16,28 @@ source "$SOURCE/tests/bench/timing.bash"
 
 scaling=$BUILD/tests/bench/site_scaling
 sites=(stackshake sites --)
+rounds=${ROUNDS:-7}
 
 compare_with_heaptrack() {
-    local layout='%-8s %8s %7s %10s %16s %16s\n' program plain peer printed
+    local layout='%-8s %8s %7s %10s %16s %16s\n' program round plain peer
     echo "CPU seconds added, and as a part of what heaptrack adds"
     # shellcheck disable=SC2059 # the layout is a constant
     printf "$layout" program sites plain heaptrack sites 'sites -o'
     for program in "${PROGRAMS[@]}"; do
         program_command "$program"
-        least_of 3 "${command[@]}"
-        plain=$cpu
-        measure heaptrack -o recording "${command[@]}"
-        peer=$(calculate %.2f "$cpu - $plain")
-        least_of 2 stackshake sites -- "${command[@]}"
-        printed=$(share "$cpu - $plain" "$peer")
-        rm -f results.json # or this program would pay for deleting the last one's file
-        measure stackshake sites -o results.json -- "${command[@]}"
+        for ((round = 0; round < rounds; round++)); do
+            rm -f recording.* results.json # or the programs would pay for deleting them
+            sample plain "${command[@]}"
+            sample peer heaptrack -o recording "${command[@]}"
+            sample printed "${sites[@]}" "${command[@]}"
+            sample saved stackshake sites -o results.json -- "${command[@]}"
+        done
+        plain=$(median plain)
+        peer=$(calculate %.2f "$(median peer) - $plain")
         # shellcheck disable=SC2059 # the layout is a constant
         printf "$layout" "$program" "$(grep -Po 'allocations at \K[0-9,]+' err)" "$plain" "+$peer" \
-            "$printed" "$(share "$cpu - $plain" "$peer")"
+            "$(share "$(median printed) - $plain" "$peer")" \
+            "$(share "$(median saved) - $plain" "$peer")"
     done
 }
 
@@ -42,16 +46,18 @@ share() {
 }
 
 compare_threads() {
-    local each=10000000 one
-    least_of 3 "${sites[@]}" "$scaling" threads 1 $each
-    one=$(calculate %.1f "$cpu * 1e9 / $each")
-    least_of 3 "${sites[@]}" "$scaling" threads 2 $each
-    echo "An allocation takes $one ns with one thread, and" \
-        "$(calculate %.2f "$cpu * 1e9 / $each / 2 / $one") times that with two."
-    # Processors that share a core slow each other down whatever runs on them.
-    least_of 3 bash -c '"$@" & "$@"; wait' - "${sites[@]}" "$scaling" threads 1 $each
+    local each=10000000 round one
+    for ((round = 0; round < rounds; round++)); do
+        sample one "${sites[@]}" "$scaling" threads 1 $each
+        sample two "${sites[@]}" "$scaling" threads 2 $each
+        # Processors that share a core slow each other down whatever runs on them.
+        sample apart bash -c '"$@" & "$@"; wait' - "${sites[@]}" "$scaling" threads 1 $each
+    done
+    one=$(median one)
+    echo "An allocation takes $(calculate %.1f "$one * 1e9 / $each") ns with one thread, and" \
+        "$(calculate %.2f "$(median two) / 2 / $one") times that with two."
     echo "In two processes that share nothing, it takes" \
-        "$(calculate %.2f "$cpu * 1e9 / $each / 2 / $one") times that."
+        "$(calculate %.2f "$(median apart) / 2 / $one") times that."
 }
 
 # added_memory ARGUMENT...: the bytes that the agent adds. The program prints its resident KiB.
@@ -60,13 +66,15 @@ added_memory() {
 }
 
 compare_site_counts() {
-    local few
-    least_of 3 "${sites[@]}" "$scaling" sites 100000
-    few=$cpu
-    least_of 3 "${sites[@]}" "$scaling" sites 1000000
+    local round many
+    for ((round = 0; round < rounds; round++)); do
+        sample few "${sites[@]}" "$scaling" sites 100000
+        sample many "${sites[@]}" "$scaling" sites 1000000
+    done
     grep -q 'at 1,000,00. sites' err
-    echo "A million sites take $cpu s, $(calculate %.1f "$cpu / $few") times as long as 100,000," \
-        "and $(($(added_memory sites 1000000) / 1000000)) bytes each."
+    many=$(median many)
+    echo "A million sites take $many s, $(calculate %.1f "$many / $(median few)") times as long as" \
+        "100,000, and $(($(added_memory sites 1000000) / 1000000)) bytes each."
 }
 
 show_thread_memory() {

@@ -30,6 +30,19 @@ least_of() {
     wall=$least_wall cpu=$least_cpu
 }
 
+# sample NAME COMMAND...: adds the command's CPU seconds to a series. Taking the series in turns
+# spreads a busy spell of the machine over all of them.
+sample() {
+    measure "${@:2}"
+    echo "$cpu" >>"$1.series"
+}
+
+# median NAME: of a series, which then starts anew.
+median() {
+    sort -n "$1.series" | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'
+    rm "$1.series"
+}
+
 # calculate FORMAT EXPRESSION
 calculate() {
     awk -v format="$1" "BEGIN { printf format, ($2) }"
