@@ -72,13 +72,18 @@ static bool is_replaced(const char *path)
     return stat(path, &status) == 0 ? S_ISREG(status.st_mode) : lstat(path, &status) != 0;
 }
 
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* Replacing what /dev/stdout leads to would lose the start of a log that is being appended to. */
 static bool is_standard_output(const char *path)
 {
     struct stat named, output;
     return !path || strcmp(path, "-") == 0 ||
            (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
-            named.st_dev == output.st_dev && named.st_ino == output.st_ino);
+            is_same_file(&named, &output));
 }
 
 static bool explain(const char *path, int error)
@@ -113,6 +118,17 @@ bool output_file_check(const char *path)
         return explain(path, EISDIR);
     /* It is not opened, since closing a pipe would end its reader. */
     return access(path, W_OK) == 0 || errno == ENOENT || explain(path, errno);
+}
+
+bool output_file_is_among(const char *path, char *const *inputs)
+{
+    struct stat output, input;
+    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return false;
+    for (; *inputs; inputs++)
+        if (stat(*inputs, &input) == 0 && is_same_file(&output, &input))
+            return true;
+    return false;
 }
 
 struct bytes {

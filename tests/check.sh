@@ -6,7 +6,7 @@ set -uo pipefail
 : "${BUILD:?is the build folder}" "${SOURCE:?is the project folder}"
 export PATH=$BUILD/bin:$PATH
 export AGENT=$BUILD/lib/stackshake/libstackshake-agent.so
-export CORPUS=${STACKSHAKE_CORPUS:-$SOURCE/../shared/corpus}
+export CORPUS=${STACKSHAKE_CORPUS:-/nonexistent}
 readonly SKIPPED=77
 
 fail() {

@@ -68,6 +68,8 @@ static bool visit_maps(void *context, const struct shake_dex *dex, struct shake_
 
 static int run_maps(char **operands)
 {
+    if (output_file_is_among(pool_path, operands))
+        return trouble("the pool would replace %s, which it is made from", pool_path);
     struct map_statistics statistics = {0};
     g_autoptr(GPtrArray) pools = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     struct maps_job job = {.lists = !wants_statistics && !pool_path,

@@ -8,7 +8,6 @@
 #include "text_report.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define FORMAT_NAMES "text, json, folded, pprof, html or junit"
@@ -42,17 +41,6 @@ static const struct format *choose_format(const char *name, const char *output)
                  : output && g_str_has_suffix(output, formats[i].suffix))
             return &formats[i];
     return name ? NULL : &formats[0];
-}
-
-static bool is_among(const char *path, char *const *paths)
-{
-    struct stat a, b;
-    if (!path || stat(path, &a) != 0 || !S_ISREG(a.st_mode))
-        return false;
-    for (; *paths; paths++)
-        if (stat(*paths, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
-            return true;
-    return false;
 }
 
 static struct results *load_and_merge(char *const *paths)
@@ -115,7 +103,7 @@ int report_command(int argc, char **argv)
         return trouble("--top takes a number from 0 up");
     if (report.format->write == pprof_write && !output && isatty(STDOUT_FILENO))
         return trouble("pprof is a binary format: save it with -o FILE");
-    if (report.format->write != results_write_json && is_among(output, inputs))
+    if (report.format->write != results_write_json && output_file_is_among(output, inputs))
         return trouble("the report would replace %s, which holds the results", output);
 
     report.results = load_and_merge(inputs);

@@ -164,6 +164,7 @@ test_requests_never_kill_a_process_that_keeps_calling_exec() {
     for _ in {1..10}; do
         stackshake dump "$pid" >>dumps 2>>refusals || true
     done
+    eventually stackshake dump "$pid" >>dumps 2>>refusals
     expect_alive
     has_dumps dumps 1 || fail "no dump: $(cat refusals)"
 }

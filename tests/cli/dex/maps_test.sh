@@ -75,4 +75,11 @@ test_a_pool_is_for_one_dex_file_and_a_failure_keeps_the_old_one() {
     expect_equal "$(cat pool)" old
 }
 
+test_a_pool_never_replaces_its_dex_file() {
+    cp "$SAMPLES/sample.dex" .
+    expect_exit 2 stackshake dex maps -o ./sample.dex sample.dex
+    expect_match err 'would replace'
+    cmp sample.dex "$SAMPLES/sample.dex"
+}
+
 run_tests "$@"
