@@ -27,8 +27,7 @@ static void table_fill(const struct rule_table *table, uintptr_t return_address,
     atomic_store_explicit(&entry->return_address, return_address, memory_order_release);
 }
 
-/* The old table stays mapped for whoever is reading it. All of them are smaller than the new one.
- */
+/* The old table stays mapped for whoever is reading it. That costs a third more. */
 static bool table_grow(void)
 {
     const struct rule_table *old = rule_cache;

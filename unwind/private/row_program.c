@@ -9,7 +9,8 @@
 
 enum {
     HIGH_OPCODE = 0xc0,
-    LOW_OPERAND = 0x3f
+    LOW_OPERAND = 0x3f,
+    MOST_REMEMBERED_STATES = 64, /* compilers nest two */
 };
 
 /* The operands of the instructions that set rules: `c`, the column; `r`, a register that is read;
@@ -17,8 +18,7 @@ enum {
 static const char *const operands_of[LOW_OPERAND + 1] = {
     [DW_CFA_offset_extended] = "cn",    [DW_CFA_restore_extended] = "c",
     [DW_CFA_undefined] = "c",           [DW_CFA_same_value] = "c",
-    [DW_CFA_register] = "cr",           [DW_CFA_remember_state] = "",
-    [DW_CFA_restore_state] = "",        [DW_CFA_def_cfa] = "rn",
+    [DW_CFA_register] = "cr",           [DW_CFA_def_cfa] = "rn",
     [DW_CFA_def_cfa_register] = "r",    [DW_CFA_def_cfa_offset] = "n",
     [DW_CFA_def_cfa_expression] = "e",  [DW_CFA_expression] = "ce",
     [DW_CFA_offset_extended_sf] = "cn", [DW_CFA_def_cfa_sf] = "rn",
@@ -31,6 +31,7 @@ struct builder {
     struct row_program *program;
     const struct fde *fde;
     uintptr_t location, address;
+    size_t *remembered, remembered_count; /* the program's size at each DW_CFA_remember_state */
     bool has_expression;
     bool failed;
 };
@@ -42,8 +43,10 @@ static void put(struct builder *builder, const void *bytes, size_t size)
         builder->failed = true;
         return;
     }
-    memcpy(program->bytes + program->size, bytes, size);
+    uint8_t *to = program->bytes + program->size;
     program->size += size;
+    for (const uint8_t *from = bytes; size; size--) /* one or two, mostly */
+        *to++ = *from++;
 }
 
 #define PUT_BYTES(builder, ...)                                                                    \
@@ -159,9 +162,28 @@ static void copy_rule(struct builder *builder, struct cursor *code, uint8_t opco
     put(builder, rest.at, cursor_left(&rest));
 }
 
+static void remember_state(struct builder *builder)
+{
+    if (builder->remembered_count < MOST_REMEMBERED_STATES)
+        builder->remembered[builder->remembered_count++] = builder->program->size;
+    else
+        builder->failed = true;
+}
+
+/* What came since is undone, so it is cut out. That leaves most rows as their prologue left them,
+ * however many epilogues came before. */
+static void restore_state(struct builder *builder)
+{
+    if (builder->remembered_count)
+        builder->program->size = builder->remembered[--builder->remembered_count];
+    else
+        builder->failed = true;
+}
+
 /* Copies instructions until they move past the address. The moves themselves are left out. */
 static void copy_instructions(struct builder *builder, struct cursor code)
 {
+    builder->remembered_count = 0;
     while (cursor_left(&code) && builder->location <= builder->address && !builder->failed) {
         uint8_t opcode = cursor_byte(&code), operand = opcode & LOW_OPERAND;
         uint64_t advance = 0;
@@ -173,6 +195,10 @@ static void copy_instructions(struct builder *builder, struct cursor code)
             copy_rule(builder, &code, DW_CFA_restore_extended, operand);
         else if (opcode >= DW_CFA_advance_loc1 && opcode <= DW_CFA_advance_loc4)
             advance = cursor_unsigned(&code, 1U << (opcode - DW_CFA_advance_loc1));
+        else if (opcode == DW_CFA_remember_state)
+            remember_state(builder);
+        else if (opcode == DW_CFA_restore_state)
+            restore_state(builder);
         else if (operands_of[opcode])
             copy_rule(builder, &code, opcode,
                       *operands_of[opcode] == 'c' ? cursor_leb(&code, false) : 0);
@@ -203,8 +229,12 @@ bool row_program_build(struct row_program *program, const struct fde *fde, uintp
     program->is_signal_frame = fde->is_signal_frame;
     program->has_sp_rule = false;
     program->dex_pc_column = NO_COLUMN;
-    struct builder builder = {
-        .program = program, .fde = fde, .location = fde->start, .address = address};
+    size_t remembered[MOST_REMEMBERED_STATES];
+    struct builder builder = {.program = program,
+                              .fde = fde,
+                              .location = fde->start,
+                              .address = address,
+                              .remembered = remembered};
 
     put_number(&builder, 0, 8); /* length and id */
     PUT_BYTES(&builder, CIE_VERSION, '\0', 1, (uint8_t)(fde->data_alignment & 0x7f), REGISTER_PC);

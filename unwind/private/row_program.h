@@ -6,11 +6,8 @@
 #include "frame_table.h"
 
 enum {
-    ROW_PROGRAM_BYTES = 1 << 16
-}; /* some 10,000 changes of rule in one function */
-
-enum {
-    NO_COLUMN = -1
+    ROW_PROGRAM_BYTES = 1 << 16, /* some 10,000 changes of rule in one function */
+    NO_COLUMN = -1,
 };
 
 struct row_program {
