@@ -24,10 +24,14 @@ static inline bool loader_counts_are_known(void)
     return *loader_counts.loads != 0;
 }
 
-/* Never 0. It rises with every load, and when an object that it covers is unloaded. */
-static inline uint32_t loader_stamp(void)
+/* Never 0. It changes with every load, and when an object that it covers is unloaded.
+ *
+ * Other threads may load objects between the two readings. With the counts kept apart and `loads`
+ * read first, the result then equals no stamp from before the latest load, nor any to come. */
+static inline uint64_t loader_stamp(void)
 {
-    return 1 + 2 * (uint32_t)*loader_counts.loads - *loader_counts.loaded;
+    uint64_t loads = *loader_counts.loads;
+    return ~(loads << 32 | *loader_counts.loaded);
 }
 
 bool loader_stamp_covers(const struct link_map *object);

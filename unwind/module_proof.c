@@ -7,7 +7,7 @@
 #include <dlfcn.h>
 #include <xxhash.h>
 
-_Atomic uint32_t module_proved_at[MODULE_LIMIT];
+_Atomic uint64_t module_proved_at[MODULE_LIMIT];
 
 static bool proof_holds(const struct module_proof *proof)
 {
@@ -32,7 +32,7 @@ bool module_is_loaded(const struct module *module)
 {
     if (module->permanent || module_was_proved(module->index))
         return true;
-    uint32_t stamp = loader_stamp();
+    uint64_t stamp = loader_stamp();
     struct dl_find_object found;
     if (_dl_find_object((void *)module->start, &found) != 0 || !is_same(module, &found))
         return false;

@@ -5,7 +5,7 @@
 #include "module_table.h"
 
 /* By a module's index: the loader_stamp at which it was last found loaded. */
-extern __attribute__((visibility("hidden"))) _Atomic uint32_t module_proved_at[MODULE_LIMIT];
+extern __attribute__((visibility("hidden"))) _Atomic uint64_t module_proved_at[MODULE_LIMIT];
 
 /* The quick half of module_is_loaded, for a module that is not permanent. False means unknown. */
 static inline bool module_was_proved(uint32_t index)

@@ -100,6 +100,26 @@ static void plugin_is_proved_once_until_the_loader_acts(void **state)
     dlclose(other);
 }
 
+/* Other threads may load any number of objects between a capture's readings of the two counts. */
+static void loads_between_the_two_readings_revive_no_proof(void **state)
+{
+    void *plugin = dlopen(PLUGIN_FOLDER "/libsmall_frame.so", RTLD_NOW);
+    const struct module *module = module_in(plugin);
+    assert_true(module_is_loaded(module));
+    dlclose(plugin);
+    void *successor = dlopen(PLUGIN_FOLDER "/liblarge_frame.so", RTLD_NOW);
+
+    const struct loader_counts real = loader_counts;
+    _Atomic uint32_t loaded_later = *real.loaded;
+    loader_counts.loaded = &loaded_later;
+    int revivals = 0;
+    for (int i = 0; i < 100; i++, loaded_later++)
+        revivals += module_was_proved(module->index);
+    loader_counts = real;
+    dlclose(successor);
+    assert_int_equal(revivals, 0);
+}
+
 static void unload_from_another_namespace_is_seen(void **state)
 {
     void *plugin = dlmopen(LM_ID_NEWLM, PLUGIN_FOLDER "/libsmall_frame.so", RTLD_NOW);
@@ -204,6 +224,7 @@ int main(void)
         cmocka_unit_test(plugin_at_a_reused_address_gets_its_own_rules_and_id),
         cmocka_unit_test(the_same_holds_without_build_ids),
         cmocka_unit_test(plugin_is_proved_once_until_the_loader_acts),
+        cmocka_unit_test(loads_between_the_two_readings_revive_no_proof),
         cmocka_unit_test(unload_from_another_namespace_is_seen),
         cmocka_unit_test(walk_reparses_maps_once_for_a_library_of_unknown_path),
         cmocka_unit_test(only_start_up_modules_are_permanent),
