@@ -4,6 +4,7 @@
 #include "array.h"
 
 #include <dwarf.h>
+#include <search.h>
 
 /* A lookup runs half as many on average, in about the time of its search for the bookmark. */
 enum {
@@ -79,18 +80,35 @@ static inline enum row_kind next_row(const struct line_header *header, struct cu
 static void add_bookmark(struct line_table *table, struct line_bookmark bookmark, uint64_t end)
 {
     size_t count = table->bookmarks_by_address.count;
-    if (bookmark.row.address < end && array_grow(&table->bookmarks, count, sizeof bookmark) &&
+    if (array_grow(&table->bookmarks, count, sizeof bookmark) &&
         range_index_add(&table->bookmarks_by_address, bookmark.row.address, end, (uint32_t)count))
         table->bookmarks[count] = bookmark;
 }
 
+static int compare_addresses(const void *left, const void *right)
+{
+    return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
+}
+
+/* `starts` is a tree for tsearch, whose keys are the addresses themselves. */
+static bool is_first_to_start_at(void **starts, uint64_t address)
+{
+    const void *key = (const void *)(uintptr_t)address;
+    return !tfind(key, starts, compare_addresses) && tsearch(key, starts, compare_addresses);
+}
+
+static void free_no_key(void *key)
+{
+    (void)key;
+}
+
 /* A bookmark covers the addresses up to the next one. It never spans a step backwards. */
 static void read_sequence(struct line_table *table, struct cursor *program,
-                          const struct range_index *code)
+                          const struct range_index *code, void **starts)
 {
     struct line_row row = first_row;
     enum row_kind kind = next_row(&table->header, program, &row);
-    bool is_dropped = !range_index_find(code, row.address);
+    bool is_dropped = !range_index_find(code, row.address), has_bookmark = false;
     while (kind == PLAIN_ROW) {
         struct line_bookmark bookmark = {row, program->at};
         uint64_t end = row.address;
@@ -100,7 +118,11 @@ static void read_sequence(struct line_table *table, struct cursor *program,
                 break;
             end = row.address;
         }
-        if (!is_dropped)
+        if (is_dropped || end == bookmark.row.address)
+            continue;
+        is_dropped = !has_bookmark && !is_first_to_start_at(starts, bookmark.row.address);
+        has_bookmark = !is_dropped;
+        if (has_bookmark)
             add_bookmark(table, bookmark, end);
     }
 }
@@ -110,8 +132,10 @@ void line_table_read(struct line_table *table, const struct line_sections *secti
 {
     if (!line_header_read(&table->header, sections, offset))
         return;
+    void *starts = NULL;
     for (struct cursor program = table->header.program; cursor_left(&program);)
-        read_sequence(table, &program, code);
+        read_sequence(table, &program, code, &starts);
+    tdestroy(starts, free_no_key);
     range_index_sort(&table->bookmarks_by_address);
 }
 

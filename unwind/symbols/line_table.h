@@ -20,7 +20,8 @@ struct line_table {
 };
 
 /* Reads the program at `offset`, as far as it is sound. A sequence of rows that starts outside
- * `code` belongs to a function that the linker has dropped, and is left out. */
+ * `code` belongs to a function that the linker has dropped, and one that starts where an earlier
+ * one does to a function that it has folded into that one. Both are left out. */
 void line_table_read(struct line_table *table, const struct line_sections *sections,
                      uint64_t offset, const struct range_index *code);
 

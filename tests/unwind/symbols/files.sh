@@ -164,6 +164,17 @@ test_functions_that_the_linker_dropped_lend_no_lines() {
     expect_equal "$(name_at "$(address_of program _start)" program)" "_start ?:0"
 }
 
+test_function_that_the_linker_folded_into_another_lends_no_lines() {
+    cat >program.c <<END
+int kept(int x) { return 3 * x; }
+int folded(int x) { return 3 * x; }
+int main(int count, char **words) { return kept(count) + folded(count); }
+END
+    gcc -g -ffunction-sections -fuse-ld=lld -Wl,--icf=all -o program program.c
+    expect_equal "$(address_of program folded)" "$(address_of program kept)"
+    expect_equal "$(name_at "$(address_of program kept)" program)" "kept $PWD/program.c:1"
+}
+
 test_vdso_is_named_without_a_file() {
     grep -q '\[vdso\]' /proc/self/maps || skip "no vDSO"
     printf '%x\n' $(seq 0 4 8192) | name_addresses '[vdso]' >frames
