@@ -11,7 +11,7 @@ struct table_names {
     struct results *results;
     GHashTable *symbolizers; /* by a module's key */
     GHashTable *known;       /* from a frame's key to its place in `lists` */
-    GArray *lists;           /* for each frame a count, then that many indexes of result frames */
+    GArray *lists; /* for each frame half its key, a count, and indexes of result frames */
     GArray *stack;
 };
 
@@ -22,10 +22,9 @@ struct table_names *table_names_new(struct results *results)
         .results = results,
         .symbolizers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)symbolizer_close),
         .known = g_hash_table_new(NULL, NULL),
-        .lists = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
+        .lists = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .stack = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
     };
-    g_array_set_size(names->lists, 1); /* so that place 0 means none */
     return names;
 }
 
@@ -71,9 +70,11 @@ static struct symbolizer *symbolizer_of(struct table_names *names, const struct 
     return symbolizer;
 }
 
-static uint32_t new_list(struct table_names *names)
+/* A list's place is that of its count. */
+static uint32_t new_list(struct table_names *names, const struct table_frame *frame)
 {
-    return g_array_set_size(names->lists, names->lists->len + 1)->len - 1;
+    const uint32_t start[] = {(uint32_t)frame->key, 0};
+    return g_array_append_vals(names->lists, start, G_N_ELEMENTS(start))->len - 1;
 }
 
 static void add_to_list(struct table_names *names, uint32_t list, const struct result_frame *frame)
@@ -114,7 +115,7 @@ static uint32_t list_of(struct table_names *names, const struct site_table *tabl
     uint32_t list = GPOINTER_TO_UINT(g_hash_table_lookup(names->known, key));
     if (list)
         return list;
-    list = new_list(names);
+    list = new_list(names, frame);
     g_hash_table_insert(names->known, key, GUINT_TO_POINTER(list));
     if (frame->kind == TABLE_FRAME_MANAGED)
         add_to_list(names, list,
@@ -136,8 +137,9 @@ static struct result_stack list_at(const struct table_names *names, uint32_t pla
 struct result_stack table_names_frame(struct table_names *names, const struct site_table *table,
                                       struct table_frame *frame)
 {
-    uint32_t place = frame->names;
-    if (!place || place >= names->lists->len)
+    uint32_t place = frame->names; /* which the program may have overwritten */
+    if (!place || place >= names->lists->len ||
+        g_array_index(names->lists, uint32_t, place - 1) != (uint32_t)frame->key)
         place = frame->names = list_of(names, table, frame);
     return list_at(names, place);
 }
@@ -145,7 +147,7 @@ struct result_stack table_names_frame(struct table_names *names, const struct si
 static struct result_stack locate_frame(struct table_names *names, const struct site_table *table,
                                         const struct table_frame *frame)
 {
-    uint32_t place = new_list(names);
+    uint32_t place = new_list(names, frame);
     name_machine_code(names, table, frame, place, false);
     return list_at(names, place);
 }

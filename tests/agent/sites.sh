@@ -175,6 +175,14 @@ test_works_from_a_folder_with_a_space() {
     expect_equal "$(totals calls_malloc)" "1 1 101"
 }
 
+test_saves_what_is_left_of_a_table_that_the_program_damaged() {
+    local seed
+    for seed in {1..40}; do
+        expect_exit 0 stackshake sites -o sites.json -- "$programs/scribbler" "$seed"
+        expect_json sites.json '(.sites | length > 10) and ([.sites[].stack[]] | max) < (.frames | length)'
+    done
+}
+
 test_refuses_what_it_cannot_observe() {
     expect_exit 2 stackshake sites -- no-such-program
     expect_match err 'no-such-program: command not found'
