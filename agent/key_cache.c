@@ -25,8 +25,8 @@ static const uint64_t CHECK_MASK = 0xffffffff00000000;
 
 static _Alignas(64) struct entry first_entries[1 << FIRST_BITS];
 
-/* The entries' address plus the logarithm of their number: one word, so that both change at once.
- */
+/* The entries' address plus the logarithm of their number: one word, so that both change
+ * at once. */
 static _Alignas(64) char *_Atomic current = (char *)first_entries + FIRST_BITS;
 static _Alignas(64) _Atomic size_t count;
 static atomic_flag enlarging;

@@ -1,7 +1,7 @@
 /* C++'s operator new. The C++ library's own calls malloc, where the agent sees it anyway. These
  * hooks are for an allocator such as jemalloc, whose operator new does not. In a program that
- * starts without C++ they hide, so that a plugin still binds the operator new that it brings along.
- */
+ * starts without C++ they hide, so that a plugin still binds the operator new that it
+ * brings along. */
 #include "new_hooks.h"
 
 #include "agent.h"

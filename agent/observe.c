@@ -10,24 +10,10 @@
 #include "scope.h"
 #include "site_identity.h"
 #include "stack_hash.h"
-#include "thread_pool.h"
+#include "thread_counters.h"
 #include "thread_stack.h"
 
 #include <errno.h>
-
-enum {
-    /* A thread gets counters of its own after this many allocations: most never need them. */
-    BUSY_THREAD_ALLOCATIONS = 2000,
-    /* They take a fifth of the table at most. Later threads count in the sites themselves. */
-    COUNTERS_SHARE = 5,
-    /* Pushing a counter out writes to a site that threads share. The first few threads of a process
-     * that keep doing so get more counters. */
-    CROWDED_EVICTIONS = 20000,
-    ROOMY_THREADS = 8,
-    ROOMY_BLOCKS = 16,
-    /* In the key cache, in place of a site. No record has this ref. */
-    NO_SITE = 1,
-};
 
 /* What a native stack means for the scope, as the key cache holds it. Any other value is the
  * `place` of its innermost extension frame. */
@@ -41,20 +27,14 @@ enum {
 
 /* A later thread may inherit it. */
 struct observer {
-    struct table_counters *counters; /* an array of `blocks` */
-    uint32_t blocks, evictions;
-    uint32_t generation; /* of the process that `counters` belongs to */
-    uint32_t allocations;
+    struct counter_share counters;
     struct workspace workspace;
 };
 
 static struct thread_pool observers = {.block_size = sizeof(struct observer)};
-static uint32_t generation;
 
 static THREAD_LOCAL struct {
     struct thread_claim claim;
-    struct table_counters *counters; /* the observer's, once they are known to be ours */
-    uint32_t block_mask;
     uint32_t left_after_extension, last_place;
     /* The allocation that the thread is working on. What it allocates meanwhile is not a site. */
     const struct call_site *busy_at;
@@ -80,11 +60,10 @@ __attribute__((noinline)) static bool is_still_busy(const struct call_site *site
 
 static inline struct observer *enter(const struct call_site *site)
 {
-    if (__builtin_expect(thread.busy_at != NULL, 0) && is_still_busy(site))
+    if (UNLIKELY(thread.busy_at) && is_still_busy(site))
         return NULL;
     struct observer *observer = thread.claim.block;
-    if (__builtin_expect(!observer, 0) &&
-        !(observer = thread_pool_claim(&observers, &thread.claim)))
+    if (UNLIKELY(!observer) && !(observer = thread_pool_claim(&observers, &thread.claim)))
         return NULL;
     thread.busy_pc = site->pc;
     thread.busy_at = site;
@@ -96,64 +75,6 @@ static inline void leave(void)
 {
     atomic_signal_fence(memory_order_seq_cst);
     thread.busy_at = NULL;
-}
-
-/* Counters that are left behind stay in the table, and are summed with the rest. */
-static void allocate_counters(struct observer *observer, uint32_t blocks)
-{
-    struct site_table *table = agent.table;
-    uint32_t total = atomic_fetch_add(&table->counters_count, blocks) + blocks;
-    struct table_counters *counters = total <= table->size / COUNTERS_SHARE / sizeof *counters
-                                          ? site_table_allocate(table, blocks * sizeof *counters)
-                                          : NULL;
-    if (!counters)
-        return;
-    for (uint32_t i = 0; i < blocks; i++)
-        site_table_push(table, &table->last_counters, &counters[i].previous);
-    observer->counters = counters;
-    observer->blocks = blocks;
-    observer->evictions = 0;
-}
-
-static void use_counters(const struct observer *observer)
-{
-    thread.counters = observer->counters;
-    thread.block_mask = observer->blocks - 1;
-}
-
-static void take_counters(struct observer *observer)
-{
-    if (observer->generation != generation) {
-        observer->counters = NULL;
-        observer->allocations = 0;
-        observer->generation = generation;
-    }
-    if (!observer->counters && ++observer->allocations == BUSY_THREAD_ALLOCATIONS)
-        allocate_counters(observer, 1);
-    use_counters(observer);
-}
-
-static void take_more_counters(struct observer *observer)
-{
-    static _Atomic uint32_t roomy_threads;
-    if (roomy_threads++ < ROOMY_THREADS)
-        allocate_counters(observer, ROOMY_BLOCKS);
-    use_counters(observer);
-}
-
-static inline struct table_counter *counter_for(uint64_t key)
-{
-    return &thread.counters[key / COUNTERS_PER_BLOCK & thread.block_mask]
-                .slots[key % COUNTERS_PER_BLOCK];
-}
-
-static void add_to_site(table_ref ref, uint64_t hits, uint64_t bytes)
-{
-    struct table_site *site = site_table_at(agent.table, ref);
-    if (ref > NO_SITE) {
-        site->hits += hits;
-        site->bytes += bytes;
-    }
 }
 
 static table_ref identify(struct workspace *workspace, const struct call_site *site, bool in_scope)
@@ -169,25 +90,14 @@ __attribute__((noinline)) static table_ref count_slowly(struct observer *observe
                                                         const struct call_site *site, uint64_t key,
                                                         size_t bytes, bool in_scope)
 {
-    if (thread.counters)
-        __builtin_prefetch(site_table_at(agent.table, counter_for(key)->site), 1);
+    thread_counters_prefetch(key);
     thread.last_count_was_slow = true;
     table_ref ref = key_cache_find(key);
     if (!ref) {
         ref = identify(&observer->workspace, site, in_scope);
         key_cache_add(key, ref);
     }
-    if (!thread.counters) {
-        take_counters(observer);
-        add_to_site(ref, 1, bytes);
-        return ref;
-    }
-    struct table_counter *counter = counter_for(key);
-    struct table_counter evicted = *counter;
-    *counter = (struct table_counter){key, bytes, 1, ref};
-    add_to_site(evicted.site, evicted.hits, evicted.bytes);
-    if (observer->blocks == 1 && ++observer->evictions == CROWDED_EVICTIONS)
-        take_more_counters(observer);
+    thread_counters_add(&observer->counters, key, bytes, ref);
     return ref;
 }
 
@@ -195,18 +105,11 @@ __attribute__((noinline)) static table_ref count_slowly(struct observer *observe
 static inline table_ref count(struct observer *observer, const struct call_site *site, uint64_t key,
                               size_t bytes, bool in_scope)
 {
-    if (thread.counters) {
-        if (thread.last_count_was_slow)
-            key_cache_prefetch(key);
-        thread.last_count_was_slow = false;
-        struct table_counter *counter = counter_for(key);
-        if (__builtin_expect(counter->key == key && counter->hits != UINT32_MAX, 1)) {
-            counter->hits++;
-            counter->bytes += bytes;
-            return counter->site;
-        }
-    }
-    return count_slowly(observer, site, key, bytes, in_scope);
+    if (thread.last_count_was_slow)
+        key_cache_prefetch(key);
+    thread.last_count_was_slow = false;
+    table_ref ref = thread_counters_hit(key, bytes);
+    return LIKELY(ref) ? ref : count_slowly(observer, site, key, bytes, in_scope);
 }
 
 static inline table_ref count_in_scope(struct observer *observer, const struct call_site *site,
@@ -334,10 +237,8 @@ void observe_stop_in_thread(void)
     thread.busy_at = &nowhere;
 }
 
-/* The parent goes on using its counters. */
 void observe_in_forked_child(void)
 {
-    generation++;
-    thread.counters = NULL;
+    thread_counters_in_forked_child();
     key_cache_in_forked_child();
 }

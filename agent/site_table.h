@@ -118,7 +118,7 @@ enum {
     COUNTERS_PER_BLOCK = 1024
 };
 
-/* A busy thread counts its latest sites here, so that threads share no cache line. */
+/* One block of a thread's counters; see thread_counters.h. */
 struct table_counters {
     table_ref previous;
     struct table_counter {

@@ -17,6 +17,6 @@ bool output_file_write(const char *path, void (*write)(FILE *stream, const void 
  * not be saved at `path`, which may be null. It is better to learn that before a long run. */
 bool output_file_check(const char *path);
 
-/* Whether saving at `path`, which may be null, would replace one of the null-terminated `inputs`.
- */
+/* Whether saving at `path`, which may be null, would replace one of the
+ * null-terminated `inputs`. */
 bool output_file_is_among(const char *path, char *const *inputs);

@@ -12,8 +12,8 @@
  * SHAKE_END_NOT_READY after one frame. Returns null, or the reason for its failure. */
 const char *capture_start(void);
 
-/* Tells the unwinder that a seccomp filter is about to be installed. It opens no file afterwards.
- */
+/* Tells the unwinder that a seccomp filter is about to be installed. It opens no
+ * file afterwards. */
 void capture_enter_sandbox(void);
 
 /* No walk goes deeper. An 8 MiB stack holds half as many of the smallest frames. */

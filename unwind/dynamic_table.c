@@ -112,8 +112,8 @@ static uint32_t word_at(const struct dynamic_table *table, const uint32_t *words
 }
 
 /* The symbols from `first_symbol` on are sorted by bucket. A bucket holds the number of its first
- * symbol, or 0. Each of those symbols has a word in `hashes`, which is odd if it ends its bucket.
- */
+ * symbol, or 0. Each of those symbols has a word in `hashes`, which is odd if it ends
+ * its bucket. */
 struct gnu_hash {
     uint32_t bucket_count, first_symbol;
     const uint32_t *buckets, *hashes;

@@ -1,7 +1,7 @@
 /* Each thread's helper: what it remembers of its stacks, which makes most captures quick.
  *
- * A capture first asks for the foretold stack, and then, if need be, for a walk of the new frames.
- */
+ * A capture first asks for the foretold stack, and then, if need be, for a walk of the
+ * new frames. */
 #pragma once
 
 #include "known_stacks.h"

@@ -28,8 +28,8 @@ bool memory_is_readable(uintptr_t address);
 /* Whether the word is unreadable or holds another value. Unlike a load, it cannot fault. */
 bool memory_lacks_word(const uint32_t *word, uint32_t value);
 
-/* Copies memory that another thread may unmap meanwhile. Returns false unless all of it was read.
- */
+/* Copies memory that another thread may unmap meanwhile. Returns false unless all of it
+ * was read. */
 bool memory_copy(void *to, uintptr_t from, size_t size);
 
 /* Copies memory that may be unreadable, but that nobody unmaps meanwhile. It only probes, so it

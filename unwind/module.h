@@ -5,9 +5,10 @@
 #include <stackshake/unwind.h>
 #include <stdbool.h>
 
+/* Longer ones are cut to this many bytes. */
 enum {
     BUILD_ID_MAX = 32
-}; /* longer ones are cut to this many bytes */
+};
 
 /* What tells a module's file from any other, also from outside the process. */
 struct file_identity {

@@ -29,8 +29,8 @@ enum {
 
 /* No call starts while a fork is pending, so that the child's copy is sound. But fork waits for
  * malloc's locks, and the caller may be a signal handler that has interrupted malloc. So after this
- * long it goes ahead. Should the fork overtake it after all, that child has only the cached rules.
- */
+ * long it goes ahead. Should the fork overtake it after all, that child has only the
+ * cached rules. */
 enum {
     HANDLER_PATIENCE_MS = 50,
     OTHER_PATIENCE_MS = 2000
@@ -94,8 +94,8 @@ static void signals_restore(uint64_t mask)
     system_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, 0, sizeof mask);
 }
 
-/* Waits for the call in progress. The forking thread can still make calls: fork handlers allocate.
- */
+/* Waits for the call in progress. The forking thread can still make calls: fork
+ * handlers allocate. */
 static void before_fork(void)
 {
     uint64_t mask = signals_block();

@@ -1,6 +1,6 @@
 /* What the private library does for the walkers: everything that needs libunwind, libelf, liblzma,
- * a heap or a file. It lives in a namespace of its own, and is entered only through private_call.
- */
+ * a heap or a file. It lives in a namespace of its own, and is entered only
+ * through private_call. */
 #pragma once
 
 #include "capture.h"

@@ -1,6 +1,6 @@
 /* Java frames for the dump. Only a thread that the VM knows may ask for them, and the dump's is not
- * one. So a helper thread sleeps until a dump begins, joins the VM, copies all stacks and leaves.
- */
+ * one. So a helper thread sleeps until a dump begins, joins the VM, copies all stacks
+ * and leaves. */
 #pragma once
 
 #include "jvm_runtime.h"

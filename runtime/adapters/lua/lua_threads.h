@@ -2,8 +2,8 @@
  *
  * Lua keeps no list of them, and does not tell its allocator which one asks. But the function that
  * runs a thread keeps it on the native stack, next to the error handler that the thread points back
- * to. A word that passes this test is a running thread, and the handlers' addresses give the order.
- */
+ * to. A word that passes this test is a running thread, and the handlers' addresses give
+ * the order. */
 #pragma once
 
 #include "adapter.h"

@@ -96,8 +96,8 @@ void shake_register_pool_free(struct shake_register_pool *pool);
 
 const void *shake_register_pool_bytes(const struct shake_register_pool *pool, size_t *size);
 
-/* The map of a class's method, or null if the pool has no such class or method. The pool owns it.
- */
+/* The map of a class's method, or null if the pool has no such class or method. The pool
+ * owns it. */
 const struct shake_register_map *shake_register_pool_find(const struct shake_register_pool *pool,
                                                           size_t class_index, size_t method_index);
 
