@@ -14,14 +14,21 @@ static const char *base_name(const char *path)
     return path ? basename(path) : "";
 }
 
+static bool module_starts_with(const struct result_frame *frame, const char *const *prefixes,
+                               size_t count)
+{
+    const char *name = base_name(frame->module);
+    for (size_t i = 0; i < count; i++)
+        if (g_str_has_prefix(name, prefixes[i]))
+            return true;
+    return false;
+}
+
 static bool in_language_library(const struct result_frame *frame)
 {
     static const char *const libraries[] = {"libc.so.",   "ld-linux",     "libstdc++.so.",
                                             "libc++.so.", "libgcc_s.so.", "libc++abi.so."};
-    for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)
-        if (g_str_has_prefix(base_name(frame->module), libraries[i]))
-            return true;
-    return false;
+    return module_starts_with(frame, libraries, G_N_ELEMENTS(libraries));
 }
 
 uint32_t results_own_frame(const struct results *results, struct result_stack stack)
@@ -40,10 +47,7 @@ static bool in_runtime(const struct result_frame *frame)
 {
     static const char *const runtimes[] = {"python3",   "libpython3", "lua5.",   "liblua",
                                            "libjvm.so", "libruby",    "libR.so", "libgc.so"};
-    for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
-        if (g_str_has_prefix(base_name(frame->module), runtimes[i]))
-            return true;
-    return false;
+    return module_starts_with(frame, runtimes, G_N_ELEMENTS(runtimes));
 }
 
 const struct result_frame *results_telling_frame(const struct results *results,
