@@ -3,11 +3,11 @@
 
 #include "json_text.h"
 #include "output_file.h"
+#include "site_id.h"
 
 #include <inttypes.h>
 
 enum {
-    ID_DIGITS = 16,
     /* The kernel takes a file in pieces of this size much faster than page by page. */
     PIECE_BYTES = 256 * 1024,
 };
@@ -80,7 +80,7 @@ static void write_site(struct writer *writer, guint index)
     struct result_site site = writer->sites.get(writer->sites.context, index);
     GString *text = writer->piece;
     json_text_syntax(text, "{\"id\":\"");
-    json_text_digits(text, site.id, 16, ID_DIGITS);
+    json_text_digits(text, site.id, 16, SITE_ID_DIGITS);
     json_text_count(text, "\",\"hits\":", site.hits);
     json_text_count(text, ",\"bytes\":", site.bytes);
     json_text_string(text, ",\"end\":", site.end);
