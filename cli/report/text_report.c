@@ -13,7 +13,6 @@
 /* What fits a screen. The results file and the HTML page hold the rest. */
 enum {
     FINDING_FRAMES = 40,
-    TOP_SITE_FRAMES = 10,
     FURTHER_SITE_FRAMES = 6, /* for the second and later allocations of an oom finding */
 };
 

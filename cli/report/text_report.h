@@ -14,6 +14,11 @@ struct text_report {
 /* Uses colour if `stream` is a terminal and NO_COLOR is unset or empty. */
 struct text_report text_report_on(FILE *stream, const struct results *results);
 
+/* The lines of a top site's stack past the C library's frames. It gets one more if that ends it. */
+enum {
+    TOP_SITE_FRAMES = 10
+};
+
 /* The `count` sites with the most allocations. */
 void text_report_top_sites(const struct text_report *report, size_t count);
 

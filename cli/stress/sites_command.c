@@ -14,7 +14,7 @@
 
 enum {
     USUAL_TOP = 5,
-    PRINTED_FRAMES = 11, /* of a top site, at most */
+    PRINTED_FRAMES = TOP_SITE_FRAMES + 1,
 };
 
 static gint by_hits(gconstpointer left, gconstpointer right, G_GNUC_UNUSED void *unused)
