@@ -16,6 +16,19 @@ struct content {
     const void *context;
 };
 
+static char *follow_links(const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    return resolved ? resolved : g_strdup(path);
+}
+
+/* Makes a file beside `target`. Returns its descriptor, or -1 with errno set. */
+static int open_temporary(const char *target, char **name)
+{
+    *name = g_strconcat(target, ".XXXXXX", NULL);
+    return g_mkstemp_full(*name, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+}
+
 /* These return 0 or an errno value. */
 
 static int write_stream(FILE *stream, struct content content)
@@ -38,20 +51,27 @@ static int write_and_close(FILE *stream, struct content content, bool durable)
     return error;
 }
 
-/* Without content, it only finds out whether the temporary file can be made. */
-static int replace(const char *path, struct content content)
+static int check_replaceable(const char *path)
 {
-    g_autofree char *resolved = realpath(path, NULL);
-    const char *target = resolved ? resolved : path;
-    g_autofree char *temporary = g_strconcat(target, ".XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    if (!*path)
+        return ENOENT;
+    g_autofree char *target = follow_links(path);
+    g_autofree char *temporary = NULL;
+    int descriptor = open_temporary(target, &temporary);
     if (descriptor < 0)
         return errno;
-    if (!content.write) {
-        close(descriptor);
-        unlink(temporary);
-        return 0;
-    }
+    close(descriptor);
+    unlink(temporary);
+    return 0;
+}
+
+static int replace(const char *path, struct content content)
+{
+    g_autofree char *target = follow_links(path);
+    g_autofree char *temporary = NULL;
+    int descriptor = open_temporary(target, &temporary);
+    if (descriptor < 0)
+        return errno;
     struct stat old = {0};
     if (stat(target, &old) == 0)
         fchmod(descriptor, old.st_mode & ACCESSPERMS);
@@ -113,7 +133,7 @@ bool output_file_check(const char *path)
     if (is_standard_output(path))
         return true;
     if (is_replaced(path))
-        return explain(path, *path ? replace(path, (struct content){0}) : ENOENT);
+        return explain(path, check_replaceable(path));
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return explain(path, EISDIR);
     /* It is not opened, since closing a pipe would end its reader. */
