@@ -19,15 +19,14 @@ measure() {
     cpu=$(calculate %.3f "$user + $system")
 }
 
-# least_of COUNT COMMAND...: as measure, but keeps the least of several runs.
+# least_of COUNT COMMAND...: as measure, but `wall` is the least of several runs.
 least_of() {
-    local run least_wall=1e9 least_cpu=1e9
+    local run least_wall=1e9
     for ((run = 0; run < $1; run++)); do
         measure "${@:2}"
         least_wall=$(calculate %.3f "$wall < $least_wall ? $wall : $least_wall")
-        least_cpu=$(calculate %.3f "$cpu < $least_cpu ? $cpu : $least_cpu")
     done
-    wall=$least_wall cpu=$least_cpu
+    wall=$least_wall
 }
 
 # sample NAME COMMAND...: adds the command's CPU seconds to a series. Taking the series in turns
