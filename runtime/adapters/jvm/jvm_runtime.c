@@ -32,9 +32,9 @@ enum jvm_code jvm_code_of(const struct module *module)
 {
     static const char *const core[] = {"libjvm.so",    "libjava.so", "libjli.so", "libjimage.so",
                                        "libverify.so", "libjsig.so", "libc.so.6"};
-    const char *slash = strrchr(module->path, '/');
+    const char *name = basename(module->path);
     for (size_t i = 0; i < sizeof core / sizeof *core; i++) {
-        if (strcmp(slash ? slash + 1 : module->path, core[i]) == 0)
+        if (strcmp(name, core[i]) == 0)
             return JVM_CODE_CORE;
     }
     size_t folder = library_folder_length();

@@ -149,9 +149,8 @@ static void name_by_definition(const struct lua_prototype *prototype, struct man
         adapter_append_text(name->function, size, "main chunk");
         return;
     }
-    const char *slash = strrchr(name->file, '/');
     adapter_append_text(name->function, size, "function <");
-    adapter_append_text(name->function, size, slash ? slash + 1 : name->file);
+    adapter_append_text(name->function, size, basename(name->file));
     adapter_append_text(name->function, size, ":");
     append_number(name->function, size, (uint32_t)prototype->line_defined);
     adapter_append_text(name->function, size, ">");
