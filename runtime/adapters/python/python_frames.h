@@ -8,6 +8,8 @@ size_t python_walk(bool has_gil, struct managed_frame *frames, size_t max);
 size_t python_dump_thread(const struct dumped_thread *thread, struct dumped_frame *frames,
                           size_t max);
 
-/* Safe for any `frame->code`; what cannot be read stays unknown. */
+/* For a frame of the calling thread. */
 void python_name_frame(const struct managed_frame *frame, struct managed_name *name);
+
+/* Safe for any `frame->code`; what cannot be read stays unknown. */
 void python_name_dumped_frame(const struct managed_frame *frame, struct managed_name *name);
