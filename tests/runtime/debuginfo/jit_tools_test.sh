@@ -1,21 +1,16 @@
 #!/usr/bin/env bash
 # What gdb, binutils, elfutils, libdwarf and LLVM make of the debug info for generated code.
-# shellcheck source=../../check.sh
-source "$SOURCE/tests/check.sh"
+# shellcheck source=gdb.bash
+source "$SOURCE/tests/runtime/debuginfo/gdb.bash"
 
 readonly HERE=$BUILD/tests/runtime/debuginfo
 readonly ELF=0 MINI_LINES=2
 
 # debug COMMANDS PROGRAM...: runs gdb's commands, which are separated by semicolons.
 debug() {
-    tr ';' '\n' <<<"set breakpoint pending on;set width 0;$1" >commands
-    expect_exit 0 gdb -nx -batch -iex 'set debuginfod enabled off' \
-        -iex 'set debug-file-directory /nonexistent' -x commands --args "${@:2}"
+    tr ';' '\n' <<<"set breakpoint pending on;$1" >commands
+    run_gdb -x commands --args "${@:2}"
     ! grep -Ei 'warning: .*(section|jit|in-memory)' out err || fail "gdb complains"
-}
-
-gdb_functions() {
-    sed -nE 's/^#[0-9]+ +(0x[0-9a-f]+ in )?([^ ]+) .*/\2/p' out | paste -sd ' '
 }
 
 test_gdb_breaks_at_a_managed_line_above_4_gib_and_walks_to_main() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # stackshake minidebug, judged by gdb, elfutils and binutils.
-# shellcheck source=../../check.sh
-source "$SOURCE/tests/check.sh"
+# shellcheck source=gdb.bash
+source "$SOURCE/tests/runtime/debuginfo/gdb.bash"
 
 readonly HERE=$BUILD/tests/runtime/debuginfo
 readonly CHAIN=$SOURCE/tests/runtime/debuginfo/call_chain.c
@@ -36,10 +36,9 @@ unpack() {
 }
 
 gdb_backtrace() {
-    expect_exit 0 gdb -nx -batch -iex 'set debuginfod enabled off' -ex 'set width 0' \
-        -iex 'set debug-file-directory /nonexistent' -ex run -ex backtrace --args ./program trap
+    run_gdb -ex run -ex backtrace --args ./program trap
     ! grep -Ei 'warning: .*(section|debugdata|dwarf)' out err || fail "gdb complains"
-    sed -nE 's/^#[0-9]+ +(0x[0-9a-f]+ in )?([^ ]+) .*/\2/p' out | paste -sd ' ' >functions
+    gdb_functions >functions
     expect_match functions " $FUNCTIONS\$"
 }
 
