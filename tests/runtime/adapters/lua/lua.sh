@@ -16,6 +16,10 @@ case_command() {
     command=(env "LUA_CPATH=$2/?.so" lua5.4 "$1/test.lua")
 }
 
+build_probe() {
+    "${COMPILE[@]}" -fPIC -shared "$HERE/probe.c" -o probe.so
+}
+
 # check_host ALLOCATOR LINK_FLAG...: the bug is found, and its twin passes.
 check_host() {
     local case=$HERE/cases/popped-string
@@ -67,14 +71,14 @@ test_stopped_collector_stays_stopped() {
 }
 
 test_site_has_the_frames_of_the_traceback_in_call_order() {
-    "${COMPILE[@]}" -fPIC -shared "$HERE/probe.c" -o probe.so
+    build_probe
     expect_site_equals_traceback lua5.4 "$HERE/frames.lua"
     expect_call_order sites.json "$PROBED_SITE" probe_stop innermost long lua_callk outer \
         lua_resume lua_resume 'main chunk'
 }
 
 test_dump_has_the_frames_of_the_traceback_in_call_order() {
-    "${COMPILE[@]}" -fPIC -shared "$HERE/probe.c" -o probe.so
+    build_probe
     expect_dump_equals_traceback lua5.4 "$HERE/frames.lua"
     expect_call_order dump.json "$PROBED_THREAD" probe_stop innermost long lua_callk outer \
         lua_resume lua_resume 'main chunk'

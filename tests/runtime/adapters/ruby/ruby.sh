@@ -22,6 +22,10 @@ case_command() {
     command=("$RUBY" --disable-gems "-I$2" "$1/test.rb")
 }
 
+build_probe() {
+    "${COMPILE[@]}" "$HERE/probe.c" -o probe.so
+}
+
 # use_case NAME [CFLAG...]: builds ./ext.so.
 use_case() {
     build_case "$HERE/cases/$1" . "${@:2}"
@@ -65,7 +69,7 @@ test_runs_minor_and_major_collections_and_compaction() {
 }
 
 test_finalizers_never_run_inside_an_allocation() {
-    "${COMPILE[@]}" "$HERE/probe.c" -o probe.so
+    build_probe
     # shellcheck disable=SC2016 # the variable is Ruby's
     expect_exit 0 stackshake gc -- "${BARE_RUBY[@]}" -e 'require "probe"
         $finalized = 0
@@ -118,7 +122,7 @@ test_finds_bug_in_a_libruby_that_is_loaded_later() {
 }
 
 test_callbacks_are_thinned_unless_all_is_asked_for() {
-    "${COMPILE[@]}" "$HERE/probe.c" -o probe.so
+    build_probe
     { echo 'require "probe"; call_back do' && printf 'Array.new(1)\n%.0s' {1..200} && echo end; } >a.rb
     expect_exit 0 stackshake gc -- "${BARE_RUBY[@]}" a.rb
     expect_match err '[0-9]{3} sites in code that extensions call back'
@@ -128,7 +132,7 @@ test_callbacks_are_thinned_unless_all_is_asked_for() {
 
 test_site_has_the_frames_of_the_backtrace_in_call_order() {
     local where
-    "${COMPILE[@]}" "$HERE/probe.c" -o probe.so
+    build_probe
     for where in main thread fiber; do
         expect_site_equals_traceback "${BARE_RUBY[@]}" "$HERE/frames.rb" $where
         expect_call_order sites.json "$PROBED_SITE" probe_stop größe long yield_from_c call_back outer
@@ -137,7 +141,7 @@ test_site_has_the_frames_of_the_backtrace_in_call_order() {
 
 test_dump_has_the_frames_of_the_backtrace_in_call_order() {
     local where
-    "${COMPILE[@]}" "$HERE/probe.c" -o probe.so
+    build_probe
     for where in main thread fiber fork; do
         expect_dump_equals_traceback "${BARE_RUBY[@]}" "$HERE/frames.rb" $where
         expect_call_order dump.json "$PROBED_THREAD" probe_stop größe long yield_from_c call_back outer
