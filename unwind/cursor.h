@@ -126,3 +126,13 @@ static inline struct cursor cursor_until(struct cursor *cursor, uint8_t delimite
     cursor_byte(cursor);
     return part;
 }
+
+/* Passes over a DWARF length and that many bytes, and returns a cursor on the latter. The length's
+ * form also tells the size of the offsets among them. */
+static inline struct cursor cursor_take_dwarf_unit(struct cursor *cursor, size_t *offset_size)
+{
+    uint64_t length = cursor_u32(cursor);
+    bool is_64_bit = length == UINT32_MAX;
+    *offset_size = is_64_bit ? sizeof(uint64_t) : sizeof(uint32_t);
+    return cursor_take(cursor, is_64_bit ? cursor_unsigned(cursor, sizeof length) : length);
+}

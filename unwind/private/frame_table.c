@@ -23,9 +23,7 @@ struct entry {
 
 static struct cursor table_from(const struct frame_table *table, uint64_t offset)
 {
-    struct cursor cursor = cursor_over(table->bytes, table->size);
-    cursor_take(&cursor, offset);
-    return cursor;
+    return cursor_after(cursor_over(table->bytes, table->size), offset);
 }
 
 static uint64_t read_encoded_number(struct cursor *cursor, uint8_t encoding)
@@ -69,16 +67,13 @@ static uintptr_t read_pointer(const struct frame_table *table, struct cursor *cu
 static bool read_entry(const struct frame_table *table, uint64_t offset, struct entry *entry)
 {
     struct cursor cursor = table_from(table, offset);
-    uint64_t length = cursor_unsigned(&cursor, 4);
-    bool is_64_bit = length == UINT32_MAX;
-    if (is_64_bit)
-        length = cursor_unsigned(&cursor, 8);
-    *entry = (struct entry){.body = cursor_take(&cursor, length), .is_cie = true};
-    if (cursor.failed || length == 0)
+    size_t id_size;
+    *entry = (struct entry){.body = cursor_take_dwarf_unit(&cursor, &id_size), .is_cie = true};
+    if (cursor.failed || !cursor_left(&entry->body))
         return !cursor.failed;
 
     entry->next = (size_t)(cursor.at - table->bytes);
-    size_t id_offset = (size_t)(entry->body.at - table->bytes), id_size = is_64_bit ? 8 : 4;
+    size_t id_offset = (size_t)(entry->body.at - table->bytes);
     uint64_t id = cursor_unsigned(&entry->body, id_size);
     entry->is_cie = table->is_debug_frame ? sign_extend(id, 8 * id_size) == UINT64_MAX : id == 0;
     entry->cie_offset = table->is_debug_frame ? id : id_offset - sign_extend(id, 8 * id_size);

@@ -107,10 +107,9 @@ static bool read_plain_list(struct cursor *bytes, struct line_file **list, size_
 bool line_header_read(struct line_header *header, const struct line_sections *sections,
                       uint64_t offset)
 {
-    struct cursor rest = cursor_after(sections->lines, offset);
-    uint64_t length = cursor_u32(&rest);
-    size_t offset_size = length == UINT32_MAX ? sizeof(uint64_t) : sizeof(uint32_t);
-    rest = cursor_take(&rest, length == UINT32_MAX ? cursor_unsigned(&rest, offset_size) : length);
+    struct cursor section = cursor_after(sections->lines, offset);
+    size_t offset_size;
+    struct cursor rest = cursor_take_dwarf_unit(&section, &offset_size);
     unsigned version = cursor_u16(&rest);
     if (version >= 5)
         cursor_take(&rest, 2); /* sizes of an address and a segment */
