@@ -10,21 +10,16 @@
 
 #include <string.h>
 
-bool workspace_take_native(struct workspace *workspace, struct native_stack stack)
+void workspace_take_native(struct workspace *workspace, struct native_stack stack)
 {
-    const struct agent own = agent; /* or each store below would have it read again */
-    size_t count = 0, depth = stack.depth < SITE_MAX_DEPTH ? stack.depth : SITE_MAX_DEPTH;
-    bool is_observed = true;
-    for (const struct shake_frame *frame = stack.frames; frame < stack.frames + depth; frame++) {
-        if (frame->pc - own.start < own.end - own.start) {
-            is_observed &= !adapters_is_unobserved(frame->pc);
+    size_t count = 0;
+    for (size_t i = 0; i < stack.depth && count < SITE_MAX_DEPTH; i++) {
+        if (agent_holds(stack.frames[i].pc))
             continue;
-        }
-        workspace->native_keys[count] = stack_hash_frame_key(frame);
-        workspace->native[count++] = *frame;
+        workspace->native_keys[count] = stack_hash_frame_key(&stack.frames[i]);
+        workspace->native[count++] = stack.frames[i];
     }
     workspace->native_count = count;
-    return is_observed;
 }
 
 bool workspace_capture_native(struct workspace *workspace, const struct call_site *site)
@@ -39,10 +34,11 @@ bool workspace_capture_native(struct workspace *workspace, const struct call_sit
             workspace->end = SHAKE_END_COMPLETE;
         }
     }
-    for (size_t i = stack.depth; i < walk.depth; i++)
-        if (adapters_is_unobserved(stack.frames[i].pc))
+    for (size_t i = 0; i < walk.depth; i++)
+        if (agent_holds(stack.frames[i].pc) && adapters_is_unobserved(stack.frames[i].pc))
             return false;
-    return workspace_take_native(workspace, stack);
+    workspace_take_native(workspace, stack);
+    return true;
 }
 
 static void add_managed(struct workspace *workspace, const struct adapter *owner, size_t count)

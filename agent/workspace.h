@@ -41,9 +41,8 @@ struct workspace {
     uint64_t folded[SITE_MAX_DEPTH];
 };
 
-/* Copies native frames into the workspace, which they may lie in, without the agent's own. Returns
- * false if one of those is adapter_unobserved's. */
-bool workspace_take_native(struct workspace *workspace, struct native_stack stack);
+/* Copies native frames into the workspace, which they may lie in, without the agent's own. */
+void workspace_take_native(struct workspace *workspace, struct native_stack stack);
 
 /* Captures the native frames that belong to a site. Returns false for an allocation that is none,
  * because it is beneath adapter_unobserved. */

@@ -43,10 +43,8 @@ static void put(struct builder *builder, const void *bytes, size_t size)
         builder->failed = true;
         return;
     }
-    uint8_t *to = program->bytes + program->size;
+    memcpy(program->bytes + program->size, bytes, size);
     program->size += size;
-    for (const uint8_t *from = bytes; size; size--) /* one or two, mostly */
-        *to++ = *from++;
 }
 
 #define PUT_BYTES(builder, ...)                                                                    \
