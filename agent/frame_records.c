@@ -152,10 +152,9 @@ table_ref frame_record_managed(const struct managed_name *name)
     if (!(record = site_table_allocate(table, sizeof *record)))
         return 0;
 
-    const char *slash = strrchr(name->file, '/');
     record->key = key;
     record->kind = TABLE_FRAME_MANAGED;
-    record->offset = hash_text(slash ? slash + 1 : name->file, function_and_line);
+    record->offset = hash_text(basename(name->file), function_and_line);
     record->function = site_table_add_text(table, name->function);
     record->file = site_table_add_text(table, name->file);
     record->line = name->line;

@@ -8,6 +8,7 @@
 
 #include "adapters.h"
 #include "agent.h"
+#include "likely.h"
 #include "new_hooks.h"
 #include "observe.h"
 #include "thread_pool.h"
@@ -106,7 +107,7 @@ __attribute__((noinline)) static void do_rare_duties(const struct call_site *sit
 /* Returns whether the allocation must fail. */
 static inline bool before_allocation(const struct call_site *site, size_t bytes)
 {
-    if (__builtin_expect(duties & (FIND_ALLOCATOR | ATTACH_RUNTIME), 0))
+    if (UNLIKELY(duties & (FIND_ALLOCATOR | ATTACH_RUNTIME)))
         do_rare_duties(site);
     return duties & OBSERVE && observe_heap(site, bytes);
 }
@@ -164,7 +165,7 @@ static void *hooked_calloc(size_t count, size_t size)
 
 static void *idle_calloc(size_t count, size_t size)
 {
-    if (__builtin_expect(is_in_loader((uintptr_t)__builtin_return_address(0)), 0))
+    if (UNLIKELY(is_in_loader((uintptr_t)__builtin_return_address(0))))
         return hooked.calloc(count, size);
     return real.calloc(count, size);
 }

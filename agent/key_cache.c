@@ -43,11 +43,17 @@ static struct entries current_entries(void)
     return (struct entries){(struct entry *)(word - bits), bits};
 }
 
-/* The entry that holds `key`, or an empty one for it, or null. The high bits choose, so that the
- * order survives enlarging and the copy runs through memory in sequence. */
+/* The high bits choose, so that the order survives enlarging and the copy runs through memory in
+ * sequence. */
+static inline size_t first_probe(struct entries entries, uint64_t key)
+{
+    return key >> (64 - entries.bits);
+}
+
+/* The entry that holds `key`, or an empty one for it, or null. */
 static inline struct entry *probe(struct entries entries, uint64_t key)
 {
-    size_t start = key >> (64 - entries.bits), mask = ((size_t)1 << entries.bits) - 1;
+    size_t start = first_probe(entries, key), mask = ((size_t)1 << entries.bits) - 1;
     for (size_t i = 0; i < MAX_PROBES; i++) {
         struct entry *entry = &entries.at[(start + i) & mask];
         uint64_t found = atomic_load_explicit(&entry->key, memory_order_relaxed);
@@ -60,7 +66,7 @@ static inline struct entry *probe(struct entries entries, uint64_t key)
 void key_cache_prefetch(uint64_t key)
 {
     struct entries entries = current_entries();
-    __builtin_prefetch(&entries.at[key >> (64 - entries.bits)]);
+    __builtin_prefetch(&entries.at[first_probe(entries, key)]);
 }
 
 uint32_t key_cache_find(uint64_t key)

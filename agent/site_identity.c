@@ -13,63 +13,65 @@ struct key_path {
     size_t count;
 };
 
+/* The path's length up to and including `key`, or 0 if it lacks that. A key that comes again is
+ * usually near the end. */
+static size_t length_through(const struct key_path *path, uint64_t key)
+{
+    size_t length = path->count;
+    while (length && path->keys[length - 1] != key)
+        length--;
+    return length;
+}
+
 /* Stress folds recursion: a frame that comes again cuts the path back to its first place. The same
  * code then runs at one site, however deep the data that it works on. */
 static void fold_recursion(struct key_path *path)
 {
-    uint64_t *keys = path->keys;
-    size_t count = 0;
+    struct key_path folded = {path->keys, 0};
     for (size_t i = 0, all = path->count; i < all; i++) {
-        size_t after = count; /* its first place, which is usually near the end, plus one */
-        while (after && keys[after - 1] != keys[i])
-            after--;
-        if (after)
-            count = after;
+        size_t length = length_through(&folded, path->keys[i]);
+        if (length)
+            folded.count = length;
         else
-            keys[count++] = keys[i];
+            folded.keys[folded.count++] = path->keys[i];
     }
-    path->count = count;
+    path->count = folded.count;
 }
 
-static bool holds(const struct key_path *path, uint64_t key)
+/* xxHash allows for null, so the analyzer has to be told that there is none. */
+__attribute__((nonnull)) static uint64_t hash_keys(const uint64_t *keys, size_t count,
+                                                   uint64_t seed)
 {
-    for (size_t i = 0; i < path->count; i++)
-        if (path->keys[i] == key)
-            return true;
-    return false;
-}
-
-static uint64_t hash_path(const struct key_path *path, uint64_t seed)
-{
-    return XXH64(path->keys, path->count * sizeof *path->keys, seed);
+    return XXH64(keys, count * sizeof *keys, seed);
 }
 
 /* A run of generated frames counts as its outermost. */
 static struct key_path native_path(struct workspace *workspace)
 {
-    uint64_t *key = workspace->folded;
+    struct key_path path = {workspace->folded, 0};
     uint32_t outer_flags = 0;
     for (size_t i = workspace->native_count; i-- > 0;) {
         uint32_t flags = workspace->native[i].flags;
-        *key = workspace->native_keys[i];
-        key += !(flags & outer_flags & SHAKE_FRAME_GENERATED);
+        if (!(flags & outer_flags & SHAKE_FRAME_GENERATED))
+            path.keys[path.count++] = workspace->native_keys[i];
         outer_flags = flags;
     }
-    return (struct key_path){workspace->folded, (size_t)(key - workspace->folded)};
+    return path;
 }
 
 static uint64_t hash_native(struct workspace *workspace, uint64_t seed)
 {
     struct key_path path = native_path(workspace);
     if (!agent_is_stressing())
-        return hash_path(&path, seed);
+        return hash_keys(path.keys, path.count, seed);
     fold_recursion(&path);
 
     /* An extension that calls back into its interpreter lies inside a fold, but still counts. */
     struct native_stack stack = {workspace->native, workspace->native_count};
     const struct shake_frame *extension = scope_extension_frame(stack);
     uint64_t key = extension ? workspace->native_keys[extension - stack.frames] : 0;
-    return hash_path(&path, extension && !holds(&path, key) ? seed ^ key : seed);
+    return hash_keys(path.keys, path.count,
+                     extension && !length_through(&path, key) ? seed ^ key : seed);
 }
 
 static uint64_t hash_managed(struct workspace *workspace, uint64_t seed)
@@ -79,7 +81,7 @@ static uint64_t hash_managed(struct workspace *workspace, uint64_t seed)
         path.keys[i] = workspace->named[i].id_part;
     if (agent_is_stressing())
         fold_recursion(&path);
-    return path.count ? hash_path(&path, seed) : seed;
+    return path.count ? hash_keys(path.keys, path.count, seed) : seed;
 }
 
 static bool is_in_callback(const struct workspace *workspace)

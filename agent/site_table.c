@@ -23,7 +23,6 @@ enum {
     LINE_ENTRIES = LINE_BYTES / sizeof(uint64_t),
     /* The last level has no next one to spill into, so a key may take more lines there. */
     LAST_LEVEL_ENTRIES = 32 * LINE_ENTRIES,
-    RECORD_ALIGNMENT = 8,
 };
 
 static size_t size_within(unsigned resource, size_t share, size_t size)
@@ -130,7 +129,7 @@ static unsigned level_count(const struct table_index *index)
 void site_table_prefetch(const struct site_table *table, const struct table_index *index,
                          uint64_t key)
 {
-    for (unsigned level = 0; level < INDEX_LEVELS && index->levels[level]; level++)
+    for (unsigned level = 0, levels = level_count(index); level < levels; level++)
         __builtin_prefetch(line_of(table, index, level, key));
 }
 

@@ -13,6 +13,10 @@
 
 typedef uint32_t table_ref;
 
+enum {
+    RECORD_ALIGNMENT = 8
+};
+
 enum run_mode {
     RUN_SITES,
     RUN_GC,
@@ -178,7 +182,7 @@ static inline table_ref site_table_ref(const struct site_table *table, const voi
     return (table_ref)((const char *)record - (const char *)table);
 }
 
-/* Zeroed, and aligned to 8 bytes. */
+/* Zeroed, at a multiple of RECORD_ALIGNMENT. */
 void *site_table_allocate(struct site_table *table, size_t size);
 
 /* An empty text gives 0. */

@@ -48,8 +48,7 @@ void table_gather_counts(struct site_table *table)
 }
 
 enum {
-    REF_STEP = 8, /* records are this far apart at least */
-    WORD_BITS = 64,
+    WORD_BITS = 64
 };
 
 /* A bit for each place in the table, which is set where a site starts. */
@@ -61,7 +60,7 @@ static uint64_t *mark_sites(const struct site_table *table, size_t word_count)
         const uint64_t *entries =
             table_record(table, table->sites.levels[level], count * sizeof *entries);
         for (size_t i = 0; entries && i < count; i++) {
-            size_t place = (table_ref)entries[i] / REF_STEP;
+            size_t place = (table_ref)entries[i] / RECORD_ALIGNMENT;
             if (place / WORD_BITS < word_count)
                 marks[place / WORD_BITS] |= (uint64_t)1 << place % WORD_BITS;
         }
@@ -74,14 +73,14 @@ GPtrArray *table_sites(struct site_table *table)
     /* Nearly every page is about to be written, and one call is cheaper than a fault for each. */
     madvise(table, MIN(table->used, table->size), MADV_POPULATE_WRITE);
     table_gather_counts(table);
-    size_t word_count = MIN(table->used, table->size) / REF_STEP / WORD_BITS + 1;
+    size_t word_count = MIN(table->used, table->size) / RECORD_ALIGNMENT / WORD_BITS + 1;
     g_autofree uint64_t *marks = mark_sites(table, word_count);
     GPtrArray *sites = g_ptr_array_new();
     for (size_t word = 0; word < word_count; word++) {
         for (uint64_t bits = marks[word]; bits; bits &= bits - 1) {
             size_t place = word * WORD_BITS + (size_t)__builtin_ctzll(bits);
             struct table_site *site =
-                table_record(table, (table_ref)(place * REF_STEP), sizeof *site);
+                table_record(table, (table_ref)(place * RECORD_ALIGNMENT), sizeof *site);
             if (site && site->hits)
                 g_ptr_array_add(sites, site);
         }
