@@ -2,7 +2,7 @@
  * those that came after it.
  *
  * Programs repeat themselves, so the previous stack and the stack pointer foretell the present one
- * four times in five or better. The forecast is checked against every slot that its walk read,
+ * more often than not. The forecast is checked against every slot that its walk read,
  * which makes it exact. No load in that check waits for another, whereas each step of a walk waits
  * for two. */
 #pragma once

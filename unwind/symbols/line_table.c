@@ -6,7 +6,7 @@
 #include <dwarf.h>
 #include <search.h>
 
-/* A lookup runs half as many on average, in about the time of its search for the bookmark. */
+/* A lookup runs half as many on average. Fewer would make more bookmarks to sort. */
 enum {
     ROWS_PER_BOOKMARK = 64
 };
@@ -108,7 +108,8 @@ static void read_sequence(struct line_table *table, struct cursor *program,
 {
     struct line_row row = first_row;
     enum row_kind kind = next_row(&table->header, program, &row);
-    bool is_dropped = !range_index_find(code, row.address), has_bookmark = false;
+    const size_t earlier_bookmarks = table->bookmarks_by_address.count;
+    bool is_dropped = !range_index_find(code, row.address);
     while (kind == PLAIN_ROW) {
         struct line_bookmark bookmark = {row, program->at};
         uint64_t end = row.address;
@@ -120,9 +121,9 @@ static void read_sequence(struct line_table *table, struct cursor *program,
         }
         if (is_dropped || end == bookmark.row.address)
             continue;
-        is_dropped = !has_bookmark && !is_first_to_start_at(starts, bookmark.row.address);
-        has_bookmark = !is_dropped;
-        if (has_bookmark)
+        if (table->bookmarks_by_address.count == earlier_bookmarks)
+            is_dropped = !is_first_to_start_at(starts, bookmark.row.address);
+        if (!is_dropped)
             add_bookmark(table, bookmark, end);
     }
 }
