@@ -18,10 +18,10 @@ dump_waiting() {
     timeout 60 stackshake run "${@:2}" -- bash -c 'echo $$ >pid; exec "$@"' - "$1" \
         "$EXAMPLE/wait.dex" <input >out 2>dump &
     exec 3>input
-    while [[ ! -s out ]]; do kill -0 $! && sleep 0.02; done
-    until grep -q ') S ' "/proc/$(<pid)/stat"; do kill -0 $! && sleep 0.02; done
+    eventually test -s out
+    eventually grep -q ') S ' "/proc/$(<pid)/stat"
     kill -QUIT "$(<pid)"
-    until grep -q -- '----- end' dump; do kill -0 $! && sleep 0.02; done
+    eventually grep -q -- '----- end' dump
     stackshake dump --json "$(<pid)" >dump.json
     exec 3>&-
     wait $!
