@@ -7,11 +7,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* The result frames that one table frame stands for: a run of `indexes`. */
+struct frame_list {
+    uint64_t key; /* the table frame's */
+    uint32_t first, count;
+};
+
 struct table_names {
     struct results *results;
     GHashTable *symbolizers; /* by a module's key */
     GHashTable *known;       /* from a frame's key to its place in `lists` */
-    GArray *lists; /* for each frame half its key, a count, and indexes of result frames */
+    GArray *lists;           /* of struct frame_list; a place counts from 1 */
+    GArray *indexes;
     GArray *stack;
 };
 
@@ -22,7 +29,8 @@ struct table_names *table_names_new(struct results *results)
         .results = results,
         .symbolizers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)symbolizer_close),
         .known = g_hash_table_new(NULL, NULL),
-        .lists = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .lists = g_array_new(FALSE, FALSE, sizeof(struct frame_list)),
+        .indexes = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .stack = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
     };
     return names;
@@ -33,6 +41,7 @@ void table_names_free(struct table_names *names)
     g_hash_table_unref(names->symbolizers);
     g_hash_table_unref(names->known);
     g_array_unref(names->lists);
+    g_array_unref(names->indexes);
     g_array_unref(names->stack);
     g_free(names);
 }
@@ -70,18 +79,23 @@ static struct symbolizer *symbolizer_of(struct table_names *names, const struct 
     return symbolizer;
 }
 
-/* A list's place is that of its count. */
-static uint32_t new_list(struct table_names *names, const struct table_frame *frame)
+static struct frame_list *list_entry(const struct table_names *names, uint32_t place)
 {
-    const uint32_t start[] = {(uint32_t)frame->key, 0};
-    return g_array_append_vals(names->lists, start, G_N_ELEMENTS(start))->len - 1;
+    return &g_array_index(names->lists, struct frame_list, place - 1);
 }
 
+static uint32_t new_list(struct table_names *names, const struct table_frame *frame)
+{
+    struct frame_list list = {.key = frame->key, .first = names->indexes->len};
+    return g_array_append_val(names->lists, list)->len;
+}
+
+/* `list` is the newest. */
 static void add_to_list(struct table_names *names, uint32_t list, const struct result_frame *frame)
 {
     uint32_t index = results_add_frame(names->results, frame);
-    g_array_append_val(names->lists, index);
-    g_array_index(names->lists, uint32_t, list)++;
+    g_array_append_val(names->indexes, index);
+    list_entry(names, list)->count++;
 }
 
 static void name_machine_code(struct table_names *names, const struct site_table *table,
@@ -130,16 +144,16 @@ static uint32_t list_of(struct table_names *names, const struct site_table *tabl
 
 static struct result_stack list_at(const struct table_names *names, uint32_t place)
 {
-    const uint32_t *list = &g_array_index(names->lists, uint32_t, place);
-    return (struct result_stack){list + 1, list[0]};
+    const struct frame_list *list = list_entry(names, place);
+    return (struct result_stack){&g_array_index(names->indexes, uint32_t, list->first),
+                                 list->count};
 }
 
 struct result_stack table_names_frame(struct table_names *names, const struct site_table *table,
                                       struct table_frame *frame)
 {
     uint32_t place = frame->names; /* which the program may have overwritten */
-    if (!place || place >= names->lists->len ||
-        g_array_index(names->lists, uint32_t, place - 1) != (uint32_t)frame->key)
+    if (!place || place > names->lists->len || list_entry(names, place)->key != frame->key)
         place = frame->names = list_of(names, table, frame);
     return list_at(names, place);
 }

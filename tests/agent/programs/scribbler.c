@@ -27,11 +27,26 @@ static struct site_table *find_table(void)
     abort();
 }
 
+/* Gives some frames a small key and a small note, which could pass for a count or an index. */
+static void forge_notes(struct site_table *table, unsigned *seed)
+{
+    const uint64_t *entries = site_table_at(table, table->frames.levels[0]);
+    for (size_t i = 0; i < table_index_entries(0); i++) {
+        struct table_frame *frame = site_table_at(table, (table_ref)entries[i]);
+        if (entries[i] && rand_r(seed) % 2) {
+            frame->key = rand_r(seed) % 2;
+            frame->names = rand_r(seed) % 16;
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     unsigned seed = strtoul(argv[1], NULL, 10);
     branch(6);
     struct site_table *table = find_table();
+    if (seed % 2)
+        forge_notes(table, &seed);
     uint32_t *words = (uint32_t *)(table + 1);
     size_t count = (table->used - sizeof *table) / sizeof *words;
     for (size_t left = count / 10; left; left--)
