@@ -29,7 +29,7 @@ static bool is_text(table_ref ref, const char *text)
     return ref ? text && strcmp(site_table_at(agent.table, ref), text) == 0 : !text;
 }
 
-static void report_runtime(const struct adapter *adapter, const char *refusal)
+static void report_runtime(const struct adapter *adapter, const char *refusal, const char *note)
 {
     struct site_table *table = agent.table;
     if (!table)
@@ -37,7 +37,8 @@ static void report_runtime(const struct adapter *adapter, const char *refusal)
     struct table_runtime *runtime;
     for (table_ref ref = table->last_runtime; ref; ref = runtime->previous) {
         runtime = site_table_at(table, ref);
-        if (is_text(runtime->name, adapter->name) && is_text(runtime->refusal, refusal))
+        if (is_text(runtime->name, adapter->name) && is_text(runtime->refusal, refusal) &&
+            is_text(runtime->note, note))
             return;
     }
     runtime = site_table_allocate(table, sizeof *runtime);
@@ -45,6 +46,7 @@ static void report_runtime(const struct adapter *adapter, const char *refusal)
         return;
     runtime->name = site_table_add_text(table, adapter->name);
     runtime->refusal = refusal ? site_table_add_text(table, refusal) : 0;
+    runtime->note = note ? site_table_add_text(table, note) : 0;
     site_table_push(table, &table->last_runtime, &runtime->previous);
 }
 

@@ -138,6 +138,7 @@ struct table_runtime {
     table_ref previous;
     table_ref name;
     table_ref refusal;
+    table_ref note; /* what its adapter cannot see or vouch for; each note has its own record */
 };
 
 enum {

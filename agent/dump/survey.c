@@ -5,6 +5,7 @@
  * that does not come delays no other. */
 #include "survey.h"
 
+#include "adapters.h"
 #include "agent.h"
 #include "memory.h"
 #include "mutex_wait.h"
@@ -256,6 +257,15 @@ static void describe_crash(const struct dump_request *request, struct buffer *te
     buffer_add_text(text, ".");
 }
 
+static void add_caveat(const struct adapter *adapter, const char *lead, const char *caveat,
+                       void *remark)
+{
+    struct buffer *text = remark;
+    const char *parts[] = {text->size ? " " : "", adapter->name, ": ", lead, caveat, "."};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        buffer_add_text(text, parts[i]);
+}
+
 static void fill_header(struct survey *survey, const struct dump_request *request)
 {
     struct snapshot *snapshot = survey->snapshot;
@@ -272,6 +282,7 @@ static void fill_header(struct survey *survey, const struct dump_request *reques
         buffer_add_text(&text, text.size ? " " : "");
         buffer_add_text(&text, "Threads may be missing, because the process cannot read /proc.");
     }
+    adapters_list_caveats(add_caveat, &text);
     snapshot->header.remark = snapshot_intern(snapshot, text.bytes, text.size);
     buffer_free(&text);
 }

@@ -50,7 +50,7 @@ static bool check_something_to_stress(const struct stress *stress)
     g_autofree char *runtimes = table_runtimes(table);
     if (!has_site_in_scope(sites))
         run_output_show(&stress->usual->output);
-    bool any_declined = table_explain_refusals(table);
+    bool any_declined = table_explain_runtimes(table);
     if (has_site_in_scope(sites))
         return true;
 

@@ -98,7 +98,7 @@ int sites_command(int argc, char **argv)
     launcher_stop();
     if (!run || !table_explain_gaps(run->table, command[0]))
         return EXIT_TROUBLE;
-    table_explain_refusals(run->table);
+    table_explain_runtimes(run->table);
     if (!report(run->table, command, output, (guint)top))
         return EXIT_TROUBLE;
     return run->ending == RUN_KILLED ? EXIT_SIGNALLED + run->status : run->status;

@@ -130,13 +130,13 @@ char *table_runtimes(const struct site_table *table)
     for (guint i = 0; i < runtimes->len; i++) {
         const struct table_runtime *runtime = runtimes->pdata[i];
         const char *name = table_text(table, runtime->name);
-        if (name && !runtime->refusal && !strstr(names->str, name))
+        if (name && !runtime->refusal && !runtime->note && !strstr(names->str, name))
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
     }
     return g_string_free(names, names->len == 0);
 }
 
-bool table_explain_refusals(const struct site_table *table)
+bool table_explain_runtimes(const struct site_table *table)
 {
     g_autoptr(GPtrArray) runtimes = list_runtimes(table);
     bool any = false;
@@ -144,6 +144,9 @@ bool table_explain_refusals(const struct site_table *table)
         const struct table_runtime *runtime = runtimes->pdata[i];
         const char *name = table_text(table, runtime->name);
         const char *refusal = table_text(table, runtime->refusal);
+        const char *note = table_text(table, runtime->note);
+        if (name && note)
+            message("%s: %s", name, note);
         if (name && refusal) {
             message("found %s, but left it alone: %s", name, refusal);
             any = true;

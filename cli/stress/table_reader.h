@@ -51,5 +51,5 @@ bool table_explain_gaps(const struct site_table *table, const char *program);
 /* The names of the runtimes that were accepted, joined by commas, or null. Free it with g_free. */
 char *table_runtimes(const struct site_table *table);
 
-/* Says which runtimes were declined, and why. Returns whether any was. */
-bool table_explain_refusals(const struct site_table *table);
+/* Prints the adapters' notes, and why runtimes were declined. Returns whether any was. */
+bool table_explain_runtimes(const struct site_table *table);

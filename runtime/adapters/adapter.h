@@ -159,7 +159,7 @@ struct adapter_host {
     struct injection (*allocation)(const struct adapter *adapter, const struct call_site *site,
                                    size_t bytes);
     void (*retract)(struct injection injection);
-    void (*report)(const struct adapter *adapter, const char *refusal);
+    void (*report)(const struct adapter *adapter, const char *refusal, const char *note);
     void (*watch_heap)(bool on);
     void (*poison_frees)(bool on);
 };
@@ -217,6 +217,10 @@ void adapter_adopt(const struct adapter *adapter, uintptr_t code);
 
 /* Gives up on a runtime after `attach` has accepted it. `reason` is static. */
 void adapter_decline(const struct adapter *adapter, const char *reason);
+
+/* Tells the user, in summaries and in dumps, what the adapter cannot see or vouch for in this
+ * process. `text` is static, and follows the runtime's name and a colon. */
+void adapter_note(const struct adapter *adapter, const char *text);
 
 /* The address of a function or variable in `module`'s dynamic symbol table, or null. It takes no
  * lock, and works for a module that arrived through RTLD_LOCAL. */

@@ -18,6 +18,10 @@ enum presence {
     DECLINED,
 };
 
+enum {
+    MAX_NOTES = 4 /* no adapter has more kinds */
+};
+
 static struct runtime {
     const struct adapter *adapter;
     void *marker;
@@ -25,6 +29,8 @@ static struct runtime {
     _Atomic enum presence presence;
     _Atomic bool watches_heap;
     _Atomic bool is_adopted; /* `marker` is then any address in it */
+    const char *_Atomic refusal;
+    const char *_Atomic notes[MAX_NOTES];
 } runtimes[] = {
 #define ADAPTER(name) {.adapter = &(name)},
 #include "adapter_table.h"
@@ -69,8 +75,12 @@ static void attach_if_ready(struct runtime *runtime)
     const char *refusal = module ? runtime->adapter->attach(module) : "its module cannot be read";
     if (runtime->presence == DECLINED)
         return;
-    set_presence(runtime, refusal ? DECLINED : ATTACHED);
-    adapter_host.report(runtime->adapter, refusal);
+    if (refusal) {
+        adapter_decline(runtime->adapter, refusal);
+        return;
+    }
+    set_presence(runtime, ATTACHED);
+    adapter_host.report(runtime->adapter, NULL, NULL);
 }
 
 bool adapter_is_attached(const struct adapter *adapter)
@@ -93,9 +103,35 @@ void adapter_adopt(const struct adapter *adapter, uintptr_t code)
 
 void adapter_decline(const struct adapter *adapter, const char *reason)
 {
-    set_presence(runtime_of(adapter), DECLINED);
+    struct runtime *runtime = runtime_of(adapter);
+    runtime->refusal = reason;
+    set_presence(runtime, DECLINED);
     adapter_watch_heap(adapter, false);
-    adapter_host.report(adapter, reason);
+    adapter_host.report(adapter, reason, NULL);
+}
+
+void adapter_note(const struct adapter *adapter, const char *text)
+{
+    struct runtime *runtime = runtime_of(adapter);
+    for (size_t i = 0; i < MAX_NOTES; i++) {
+        const char *held = NULL;
+        if (atomic_compare_exchange_strong(&runtime->notes[i], &held, text))
+            adapter_host.report(adapter, NULL, text);
+        if (!held || held == text)
+            return;
+    }
+}
+
+void adapters_list_caveats(adapter_caveat_visitor *visit, void *context)
+{
+    FOR_EACH_RUNTIME (runtime) {
+        if (!runtime->adapter->dump_thread)
+            continue;
+        if (runtime->presence == DECLINED)
+            visit(runtime->adapter, "its frames are not shown: ", runtime->refusal, context);
+        for (size_t i = 0; runtime->presence == ATTACHED && i < MAX_NOTES && runtime->notes[i]; i++)
+            visit(runtime->adapter, "", runtime->notes[i], context);
+    }
 }
 
 bool adapters_attach_pending(void)

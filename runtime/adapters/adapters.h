@@ -27,6 +27,13 @@ static inline const struct adapter *const *adapters_attached(void)
     return adapters_attached_list;
 }
 
+/* `lead` and `text` together make a clause. */
+typedef void adapter_caveat_visitor(const struct adapter *adapter, const char *lead,
+                                    const char *text, void *context);
+
+/* Visits each refusal and note that bears on a dump. Async-signal-safe. */
+void adapters_list_caveats(adapter_caveat_visitor *visit, void *context);
+
 /* Calls `saw_heap_block` of the adapters that watch the heap. */
 void adapters_show_heap_block(const struct call_site *site, void *old, void *block, size_t bytes);
 
