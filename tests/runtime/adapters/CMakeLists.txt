@@ -1,16 +1,9 @@
-# shake_adapter_test(RUNTIME SOURCES FILE... [VARIABLE NAME INTERPRETERS PATH...]): runs RUNTIME.sh,
-# and again with the variable set to each further interpreter. The script compiles SOURCES and the
+# shake_adapter_test(RUNTIME SOURCE...): runs RUNTIME.sh. The script compiles the sources and the
 # cases itself; the target RUNTIME_test_sources only gives them the flags that the linter needs.
 function(shake_adapter_test runtime)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" VARIABLE "SOURCES;INTERPRETERS")
   file(GLOB cases CONFIGURE_DEPENDS cases/*/ext.c)
-  add_library(${runtime}_test_sources OBJECT EXCLUDE_FROM_ALL ${arg_SOURCES} ${cases})
+  add_library(${runtime}_test_sources OBJECT EXCLUDE_FROM_ALL ${ARGN} ${cases})
   shake_script_test(adapter_${runtime} ${runtime}.sh)
-  foreach(interpreter ${arg_INTERPRETERS})
-    string(MAKE_C_IDENTIFIER adapter${interpreter} name)
-    shake_script_test(${name} ${runtime}.sh)
-    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${arg_VARIABLE}=${interpreter})
-  endforeach()
 endfunction()
 
 add_subdirectory(jvm)

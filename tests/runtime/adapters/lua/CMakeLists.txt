@@ -1,4 +1,4 @@
-shake_adapter_test(lua SOURCES host.c probe.c)
+shake_adapter_test(lua host.c probe.c)
 
 add_library(lua_layout OBJECT layout.c)
 foreach(target lua_test_sources lua_layout)

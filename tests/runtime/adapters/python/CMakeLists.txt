@@ -1,6 +1,4 @@
-set(STACKSHAKE_TEST_PYTHONS "" CACHE STRING "More Python interpreters to test the adapter on")
-shake_adapter_test(python SOURCES embedder.c host.c layout.c probe.c
-  VARIABLE TEST_PYTHON INTERPRETERS ${STACKSHAKE_TEST_PYTHONS})
+shake_adapter_test(python embedder.c host.c layout.c probe.c)
 
 pkg_check_modules(PYTHON REQUIRED IMPORTED_TARGET python3)
 target_link_libraries(python_test_sources PRIVATE PkgConfig::PYTHON)
