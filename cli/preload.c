@@ -58,7 +58,7 @@ static const char *elf_obstacle(const char *path)
     return obstacle;
 }
 
-static const char *obstacle_of(const char *path)
+const char *preload_obstacle(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
@@ -70,17 +70,29 @@ static const char *obstacle_of(const char *path)
     return elf_obstacle(path);
 }
 
-char *preload_find_command(const char *name)
+/* Only a bare name is searched for. GLib 2.84 would also search for a missing ./name. */
+char *preload_find_program(const char *name)
 {
-    g_autofree char *path = g_find_program_in_path(name);
-    if (!path) {
-        if (!strchr(name, '/'))
+    if (!strchr(name, '/')) {
+        char *path = g_find_program_in_path(name);
+        if (!path)
             message("%s: command not found", name);
-        else
-            message("cannot run %s: %s", name, strerror(access(name, X_OK) ? errno : EISDIR));
+        return path;
+    }
+    int error = access(name, X_OK) ? errno : g_file_test(name, G_FILE_TEST_IS_DIR) ? EISDIR : 0;
+    if (error) {
+        message("cannot run %s: %s", name, strerror(error));
         return NULL;
     }
-    const char *obstacle = obstacle_of(path);
+    /* Not made canonical: `link/..` is not the folder that holds the link. */
+    g_autofree char *folder = g_get_current_dir();
+    return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+}
+
+char *preload_find_command(const char *name)
+{
+    g_autofree char *path = preload_find_program(name);
+    const char *obstacle = path ? preload_obstacle(path) : NULL;
     if (obstacle) {
         message("%s %s, so the agent cannot be preloaded into it", name, obstacle);
         return NULL;

@@ -16,9 +16,14 @@ int run_command(int argc, char **argv)
                                  "the stack of every thread.");
     agent_flags_add(context, FOR_RUN);
     char **command = agent_flags_parse(context, argc, argv);
-    g_autofree char *path = command ? preload_find_command(*command) : NULL;
+    g_autofree char *path = command ? preload_find_program(*command) : NULL;
     if (!path || !preload_export())
         return EXIT_TROUBLE;
+    const char *obstacle = preload_obstacle(path);
+    if (obstacle)
+        message("warning: %s %s, so it runs without the agent: it gives no dumps, and SIGQUIT may "
+                "end it",
+                *command, obstacle);
     execvp(path, command);
     return trouble("cannot run %s: %s", *command, strerror(errno));
 }

@@ -6,11 +6,11 @@
 #define LOAD(table, to, from)                                                                      \
     ((table)->copy ? (table)->copy(&(to), (uintptr_t)(from), sizeof(to)) : ((to) = *(from), true))
 
-static const Elf64_Dyn *dynamic_section(const struct dynamic_table *table)
+static const Elf64_Phdr *dynamic_segment(const struct dynamic_table *table)
 {
     for (size_t i = 0; i < table->segment_count; i++)
         if (table->segments[i].p_type == PT_DYNAMIC)
-            return (const Elf64_Dyn *)(table->bias + table->segments[i].p_vaddr);
+            return &table->segments[i];
     return NULL;
 }
 
@@ -19,13 +19,20 @@ struct dynamic_table dynamic_table_guarded(uintptr_t bias, const Elf64_Phdr *seg
 {
     struct dynamic_table table = {
         .bias = bias, .segments = segments, .segment_count = count, .copy = copy};
-    table.entries = dynamic_section(&table);
+    const Elf64_Phdr *segment = dynamic_segment(&table);
+    if (!segment)
+        return table;
+    table.entries = (const Elf64_Dyn *)(bias + segment->p_vaddr);
+
+    /* As soon as it maps a module, glibc adds the bias to each address that is used below, if the
+     * segment is writable (dl_relocate_ld). The values cannot show that: a module that was linked
+     * for a high address, as gVisor's vDSO is, has a bias that wraps around. */
+    uintptr_t missing_bias = segment->p_flags & PF_W ? 0 : bias;
     size_t relocations = 0, relative = 0;
     Elf64_Dyn entry;
-    for (const Elf64_Dyn *at = table.entries; at && LOAD(&table, entry, at) && entry.d_tag; at++) {
-        /* The loader has added the bias, unless the section is read-only. */
+    for (const Elf64_Dyn *at = table.entries; LOAD(&table, entry, at) && entry.d_tag; at++) {
         uintptr_t value = entry.d_un.d_val;
-        void *address = (void *)(value < bias ? value + bias : value);
+        void *address = (void *)(value + missing_bias);
         switch (entry.d_tag) {
         case DT_SYMTAB:
             table.symbols = address;

@@ -42,6 +42,13 @@ EXPORTED int sigprocmask(int how, const sigset_t *restrict set, sigset_t *restri
     return 0;
 }
 
+/* From 1.8 it uses this one. */
+EXPORTED int pthread_sigmask(int how, const sigset_t *restrict set, sigset_t *restrict old)
+{
+    (void)how, (void)set, (void)old;
+    return 0;
+}
+
 /* libelf reads through this, and libc's is a cancellation point. */
 EXPORTED ssize_t pread(int descriptor, void *buffer, size_t size, off_t offset)
 {

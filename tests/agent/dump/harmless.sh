@@ -54,6 +54,25 @@ test_run_becomes_the_command() {
     expect_equal "$(uniq out | wc -l) $(wc -c <err)" '1 0'
 }
 
+test_run_warns_of_a_static_program_and_starts_it() {
+    echo 'int main(int count, char **words) { return count; }' | cc -static -xc - -o static
+    expect_exit 3 stackshake run -- ./static one two
+    expect_match err 'warning: ./static is statically linked, so it runs without the agent'
+}
+
+test_a_path_is_never_searched_for() {
+    mkdir -p bin/tools folder
+    cp /bin/true bin/tools/hidden
+    for name in ./true tools/hidden; do
+        PATH=$PWD/bin:$PATH expect_exit 2 stackshake run -- $name
+        expect_match err "cannot run $name: No such file"
+    done
+    expect_exit 2 stackshake run -- ./folder
+    expect_match err 'Is a directory'
+    ln -s bin/tools link
+    expect_exit 0 stackshake run -- link/../tools/hidden
+}
+
 test_program_sees_the_same_dispositions() {
     for inherited in --default-signal --ignore-signal=QUIT,URG,SEGV; do
         env $inherited "$PROGRAMS/onlooker" prints_dispositions >alone
