@@ -13,6 +13,7 @@ const char *shake_end_name(enum shake_end end)
         [SHAKE_END_NEEDS_REGISTER] = "needs-register",
         [SHAKE_END_NOT_READY] = "not-ready",
         [SHAKE_END_NO_RESOURCES] = "no-resources",
+        [SHAKE_END_STACK_SWITCH] = "stack-switch",
     };
     return (size_t)end < sizeof names / sizeof *names ? names[end] : "unknown";
 }

@@ -17,6 +17,7 @@ enum rule_kind {
     RULE_GENERAL,   /* libunwind has to take the step */
     RULE_NO_CFI,
     RULE_DAMAGED,
+    RULE_STACK_SWITCH, /* its CFI is known to be wrong, and so may its frame pointer be */
 
     /* These two are never cached. */
     RULE_GENERATED, /* code outside every module */

@@ -137,6 +137,8 @@ static enum step_outcome step_with_cfi(struct walker *walker, struct rule rule)
         return STEP_NO_CFI;
     case RULE_DAMAGED:
         return STEP_DAMAGED;
+    case RULE_STACK_SWITCH:
+        return STEP_STACK_SWITCH;
     default:
         return STEP_UNAVAILABLE;
     }
@@ -163,6 +165,7 @@ static enum shake_end end_for(enum step_outcome outcome)
         [STEP_OUTERMOST] = SHAKE_END_COMPLETE,
         [STEP_NO_CFI] = SHAKE_END_NO_UNWIND_INFO,
         [STEP_DAMAGED] = SHAKE_END_BAD_UNWIND_INFO,
+        [STEP_STACK_SWITCH] = SHAKE_END_STACK_SWITCH,
         [STEP_UNREADABLE] = SHAKE_END_BAD_STACK,
         [STEP_NEEDS_REGISTER] = SHAKE_END_NEEDS_REGISTER,
         [STEP_UNAVAILABLE] = SHAKE_END_NO_RESOURCES,

@@ -78,6 +78,8 @@ package main
 
 // #include <stdlib.h>
 // void *from_c(void) { void *volatile block = malloc(4242); return block; }
+// // Only a stack without Go's frames can be complete.
+// __attribute__((constructor)) static void before_go(void) { void *volatile block = malloc(1); }
 import "C"
 import "os"
 
@@ -92,7 +94,11 @@ END
     GOCACHE=$BUILD/go-cache GOPROXY=off go build -o program main.go
     expect_usual_output ./program
     marked_stacks >stacks
-    expect_match stacks '^native:from_c:'
+    expect_match stacks '^native:from_c:.* native:runtime.asmcgocall[^ ]* stack-switch$'
+    # Go also calls C to start its threads. No stack may go on past the switch.
+    expect_json results.json '.frames as $frames | all(.sites[];
+        all($frames[.stack[:-1][]]; .function // "" | startswith("runtime.asmcgocall") | not)
+        and .end != "bad-return")'
 }
 
 check_lli() {

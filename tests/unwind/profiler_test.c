@@ -18,7 +18,7 @@
 enum {
     THREADS = 8,
     DEPTH = 128,
-    ENDS = SHAKE_END_NO_RESOURCES + 1
+    ENDS = SHAKE_END_STACK_SWITCH + 1
 };
 
 static atomic_long ends[ENDS], failures;

@@ -2,6 +2,7 @@
 #include "module_rules.h"
 
 #include "files.h"
+#include "go_functions.h"
 #include "instructions.h"
 #include "interpreter.h"
 #include "module_lookup.h"
@@ -16,13 +17,41 @@ static bool is_coroutine_entry(const struct module *module, uintptr_t address)
            module_find_loaded_fde(module, address + 1, &fde) == LOOKUP_FOUND;
 }
 
-static struct rule learn_from_cfi(const struct module *module, uintptr_t address)
+/* 0 for any code but Go's. */
+static unsigned go_flags_at(const struct module *module, const struct fde *fde, uintptr_t address)
+{
+    /* Go's linker writes this factor where C compilers write -8, which spares those the search. */
+    enum {
+        GO_DATA_ALIGNMENT = -4
+    };
+    if (fde->data_alignment != GO_DATA_ALIGNMENT)
+        return 0;
+    uintptr_t table = module_find_variable(module, "runtime.pclntab");
+    const ElfW(Phdr) *segment = table ? module_segment_at(module, table) : NULL;
+    if (!segment || !(segment->p_flags & PF_R))
+        return 0;
+    size_t size = module->bias + segment->p_vaddr + segment->p_memsz - table;
+    return go_function_flags(cursor_over((const void *)table, size),
+                             address - module_find_variable(module, "runtime.text"));
+}
+
+static struct rule learn_from_cfi(const struct module *module, uintptr_t address, bool follows_call)
 {
     struct fde fde;
     enum lookup lookup = module_find_fde(module, address, &fde);
-    if (lookup == LOOKUP_FOUND)
-        return interpreter_learn(&fde, address);
-    return (struct rule){.kind = lookup == LOOKUP_DAMAGED ? RULE_DAMAGED : RULE_NO_CFI};
+    if (lookup != LOOKUP_FOUND)
+        return (struct rule){.kind = lookup == LOOKUP_DAMAGED ? RULE_DAMAGED : RULE_NO_CFI};
+    size_t shortages = files_shortages();
+    unsigned go_flags = go_flags_at(module, &fde, address);
+    if (files_shortages() != shortages)
+        return (struct rule){.kind = RULE_UNAVAILABLE};
+    if (go_flags & GO_WRITES_SP)
+        return (struct rule){.kind = RULE_STACK_SWITCH};
+    /* A goroutine starts with a made-up return address. Go's other top frames, such as its signal
+     * handler, have real callers. */
+    if (go_flags & GO_TOP_FRAME && !follows_call && address == fde.start)
+        return (struct rule){.kind = RULE_OUTERMOST};
+    return interpreter_learn(&fde, address);
 }
 
 /* The loader's start-up code calls the libraries' constructors. Nothing called it, but it has no
@@ -54,7 +83,7 @@ struct rule module_learn_rule(const struct module *module, const ElfW(Phdr) * co
     if (!follows_call && code_follows_padding(&code) && is_coroutine_entry(module, address))
         return (struct rule){.kind = RULE_ENTRY};
     size_t shortages = files_shortages();
-    struct rule rule = learn_from_cfi(module, address);
+    struct rule rule = learn_from_cfi(module, address, follows_call);
     if (rule.kind == RULE_NO_CFI && is_loader_start(module, address))
         rule.kind = RULE_OUTERMOST;
     if (rule.kind == RULE_NO_CFI && files_shortages() != shortages)

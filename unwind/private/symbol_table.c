@@ -150,8 +150,9 @@ uintptr_t elf_find_variable(Elf *elf, const char *name)
         return 0;
     const Elf64_Sym *symbols = data.symbols->d_buf;
     for (size_t i = 0; i < data.symbols->d_size / sizeof *symbols; i++)
-        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_OBJECT && symbols[i].st_shndx != SHN_UNDEF &&
-            symbols[i].st_name < data.names->d_size &&
+        if ((ELF64_ST_TYPE(symbols[i].st_info) == STT_OBJECT ||
+             ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC) &&
+            symbols[i].st_shndx != SHN_UNDEF && symbols[i].st_name < data.names->d_size &&
             strcmp((const char *)data.names->d_buf + symbols[i].st_name, name) == 0)
             return symbols[i].st_value;
     return 0;

@@ -8,6 +8,9 @@ target_compile_options(private_readers PRIVATE
   ${SANITIZERS} $<$<BOOL:${STACKSHAKE_FUZZ}>:-fsanitize=fuzzer-no-link>)
 
 shake_unit_test(unwind_frame_table SANITIZED SOURCES frame_table_test.c LIBRARIES private_readers)
+shake_unit_test(unwind_go_functions SANITIZED
+  SOURCES go_functions_test.c ../../../unwind/private/go_functions.c LIBRARIES shake_unwind)
+target_include_directories(unwind_go_functions PRIVATE ../../../unwind/private)
 shake_unit_test(unwind_maps SANITIZED SOURCES maps_test.c LIBRARIES private_readers)
 shake_unit_test(unwind_symbol_table SANITIZED
   SOURCES symbol_table_test.c LIBRARIES private_readers shake_symbols)

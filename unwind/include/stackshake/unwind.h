@@ -27,6 +27,7 @@ enum shake_end {
     SHAKE_END_NEEDS_REGISTER,  /* the last frame's rule uses a register whose value is unknown */
     SHAKE_END_NOT_READY,       /* the library's constructor has not run, or has failed */
     SHAKE_END_NO_RESOURCES,    /* memory ran out, or another thread kept the unwinder's lock */
+    SHAKE_END_STACK_SWITCH,    /* the last frame has changed stacks, and its CFI does not say how */
 };
 
 enum shake_frame_flags {
