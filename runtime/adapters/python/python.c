@@ -1,4 +1,4 @@
-/* CPython 3.11 to 3.14, as a program or as libpython. docs/python.md says what is stressed. */
+/* CPython 3.10 to 3.14, as a program or as libpython. docs/python.md says what is stressed. */
 #include "effort.h"
 #include "python_frames.h"
 #include "python_heap.h"
@@ -25,7 +25,13 @@ static const char *attach(const struct module *runtime)
         return refusal;
     if (adapter_host.mode == AGENT_GC)
         trigger =
-            python.layout.minor == 11 ? &python_trigger_by_count : &python_trigger_by_pending_call;
+            python.layout.minor <= 11 ? &python_trigger_by_count : &python_trigger_by_pending_call;
+    /* Only the `python` program has Py_BytesMain. In any other, nothing tells its own code from
+     * Python's. */
+    if (adapter_host.mode == AGENT_GC && runtime->is_program &&
+        !adapter_symbol(runtime, "Py_BytesMain"))
+        adapter_note(&python_adapter, "it is linked into the program, whose own C code is "
+                                      "therefore stressed only with --all or --module");
     if (adapter_host.mode != AGENT_IDLE)
         adapter_watch_heap(&python_adapter, true);
     return NULL;

@@ -13,8 +13,8 @@ enum {
 };
 
 /* Each call of the interpreter loop keeps a record on the native stack, whose address tells where
- * its Python frames belong. In 3.11 the records form a list of their own. Later, each is a link in
- * the list of frames, behind the frames that it runs. */
+ * its Python frames belong. Up to 3.11 the records form a list of their own. Later, each is a link
+ * in the list of frames, behind the frames that it runs. */
 struct cursor {
     uintptr_t frame;
     uintptr_t entry; /* the record of `frame`, or 0 if it has not been looked for yet */
@@ -23,6 +23,8 @@ struct cursor {
 SPECIALISED struct cursor cursor_of_thread(enum access access, uintptr_t thread)
 {
     uintptr_t top = runtime_word(access, thread + python.layout.thread_top);
+    if (python.layout.minor == 10)
+        return (struct cursor){runtime_word(access, thread + PYTHON_310_THREAD_FRAME), top};
     if (python.layout.minor >= 13 || !top)
         return (struct cursor){top, 0};
     return (struct cursor){runtime_word(access, top + python.layout.entry_frame),
@@ -50,6 +52,34 @@ SPECIALISED uintptr_t entry_behind(enum access access, uintptr_t frame)
     return frame;
 }
 
+SPECIALISED bool read_frame_of_310(enum access access, uintptr_t frame,
+                                   struct managed_frame *result)
+{
+    uintptr_t code = runtime_word(access, frame + python.layout.frame_code);
+    int index;
+    if (runtime_word(access, code + PYTHON_OBJECT_TYPE) != python.code_type ||
+        !runtime_read(access, &index, frame + PYTHON_310_FRAME_INSTRUCTION, sizeof index))
+        return false;
+    result->position = (intptr_t)index * PYTHON_INSTRUCTION_BYTES;
+    result->key = code_key(code, (uint32_t)result->position);
+    result->code = (const void *)code;
+    return true;
+}
+
+/* In 3.10 each frame has a call of the interpreter loop to itself, except a generator that only
+ * passes a `throw` on to the one that it waits for. That one has its values put away, and stands
+ * before its YIELD_FROM. */
+SPECIALISED bool passes_throw_on(enum access access, uintptr_t frame,
+                                 const struct managed_frame *read)
+{
+    if ((int32_t)runtime_int_field(access, frame, PYTHON_310_FRAME_STACK_DEPTH) <= 0)
+        return false;
+    uintptr_t bytes = runtime_word(access, (uintptr_t)read->code + PYTHON_310_CODE_INSTRUCTIONS);
+    uintptr_t next = (uintptr_t)(read->position + PYTHON_INSTRUCTION_BYTES);
+    return next < runtime_word(access, bytes + PYTHON_OBJECT_SIZE) &&
+           byte_at(access, bytes + PYTHON_BYTES_DATA + next) == PYTHON_310_YIELD_FROM;
+}
+
 /* Returns false for a frame that tracebacks leave out, as its function has not started yet. */
 SPECIALISED bool read_frame(enum access access, uintptr_t frame, struct managed_frame *result)
 {
@@ -61,7 +91,7 @@ SPECIALISED bool read_frame(enum access access, uintptr_t frame, struct managed_
         !runtime_read(access, &first_traceable, code + layout->code_first_traceable, sizeof(int)))
         return false;
     intptr_t offset = (intptr_t)(runtime_word(access, frame + PYTHON_FRAME_INSTRUCTION) - code -
-                                 layout->code_instructions);
+                                 layout->code_size);
     if (offset < first_traceable * PYTHON_INSTRUCTION_BYTES &&
         byte_at(access, frame + layout->frame_owner) != PYTHON_OWNED_BY_GENERATOR)
         return false;
@@ -80,10 +110,20 @@ SPECIALISED bool cursor_next(enum access access, struct cursor *cursor,
     for (unsigned links = 0; cursor->frame && links < MAX_LINKS; links++) {
         uintptr_t frame = cursor->frame;
         cursor->frame = runtime_word(access, frame + python.layout.frame_previous);
+        if (python.layout.minor == 10) {
+            if (!read_frame_of_310(access, frame, result))
+                return false;
+            result->sp = cursor->entry;
+            if (!passes_throw_on(access, frame, result))
+                cursor->entry = runtime_field(access, cursor->entry, python.layout.entry_previous);
+            return true;
+        }
         if (python.layout.minor == 11) {
             result->sp = cursor->entry;
-            if (cursor->entry && byte_at(access, frame + PYTHON_311_FRAME_IS_ENTRY))
-                cursor->entry = runtime_word(access, cursor->entry + PYTHON_311_ENTRY_PREVIOUS);
+            /* A frame's own is_entry is stale in a generator that only passes a `throw` on. */
+            uintptr_t outer = runtime_field(access, cursor->entry, python.layout.entry_previous);
+            if (runtime_field(access, outer, python.layout.entry_frame) == cursor->frame)
+                cursor->entry = outer;
         } else if (is_entry(access, frame)) {
             cursor->entry = 0;
             continue;
@@ -113,41 +153,47 @@ size_t python_walk(bool has_gil, struct managed_frame *frames, size_t max)
     return count;
 }
 
-/* The thread whose frames a state holds, or 0 if it holds none. */
-static pid_t thread_of_state(uintptr_t state)
+/* The id of the thread whose frames a state holds, or 0 if it holds none. */
+static uintptr_t thread_of_state(uintptr_t state)
 {
     if (!state || !cursor_of_thread(ACCESS_CHECKED, state).frame)
         return 0;
-    return (pid_t)runtime_word(ACCESS_CHECKED, state + python.layout.thread_id);
+    return runtime_word(ACCESS_CHECKED, state + python.layout.thread_id);
 }
 
 /* States by thread id, so that a dump searches Python's list once and not once a thread. */
 static _Atomic uintptr_t remembered[REMEMBERED_THREADS];
 
-static uintptr_t search_interpreter(void *interpreter, pid_t tid)
+/* Thread ids are consecutive. Those of 3.10 are addresses, which differ only above the page. */
+static size_t slot_of(uintptr_t id)
+{
+    return (id ^ id / PAGE_BYTES) % REMEMBERED_THREADS;
+}
+
+static uintptr_t search_interpreter(void *interpreter, uintptr_t id)
 {
     uintptr_t found = 0;
     uintptr_t state = (uintptr_t)python.first_thread(interpreter);
     for (unsigned links = 0; state && links < MAX_LINKS; links++) {
-        pid_t owner = thread_of_state(state);
-        remembered[(unsigned)owner % REMEMBERED_THREADS] = state;
-        if (owner == tid)
+        uintptr_t owner = thread_of_state(state);
+        remembered[slot_of(owner)] = state;
+        if (owner == id)
             found = state;
         state = runtime_word(ACCESS_CHECKED, state + PYTHON_THREAD_NEXT);
     }
     return found;
 }
 
-static uintptr_t state_of_thread(pid_t tid)
+static uintptr_t state_of_thread(uintptr_t id)
 {
-    uintptr_t state = remembered[(unsigned)tid % REMEMBERED_THREADS];
-    if (thread_of_state(state) == tid)
+    uintptr_t state = remembered[slot_of(id)];
+    if (thread_of_state(state) == id)
         return state;
     void *interpreter = python.first_interpreter();
     for (unsigned links = 0; interpreter && links < MAX_LINKS; links++) {
         if (!memory_is_readable((uintptr_t)interpreter))
             break;
-        state = search_interpreter(interpreter, tid);
+        state = search_interpreter(interpreter, id);
         if (state)
             return state;
         interpreter = python.next_interpreter(interpreter);
@@ -168,7 +214,8 @@ static bool may_run_python(struct native_stack stack)
 size_t python_dump_thread(const struct dumped_thread *thread, struct dumped_frame *frames,
                           size_t max)
 {
-    uintptr_t state = may_run_python(thread->stack) ? state_of_thread(thread->tid) : 0;
+    uintptr_t id = python.layout.minor == 10 ? thread->thread_pointer : (uintptr_t)thread->tid;
+    uintptr_t state = id && may_run_python(thread->stack) ? state_of_thread(id) : 0;
     if (!state)
         return 0;
     struct cursor cursor = cursor_of_thread(ACCESS_CHECKED, state);

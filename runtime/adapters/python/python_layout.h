@@ -9,45 +9,55 @@
 /* Offsets that are the same in every supported version. */
 enum {
     PYTHON_OBJECT_TYPE = 8,
-    PYTHON_OBJECT_SIZE = 16, /* a code object's instructions, a string's length */
+    PYTHON_OBJECT_SIZE = 16, /* a string's length; from 3.11 a code object's instructions */
     PYTHON_TYPE_BASIC_SIZE = 32,
     PYTHON_BYTES_DATA = 32,
     PYTHON_STRING_STATE = 32,
     PYTHON_THREAD_NEXT = 8,
     PYTHON_THREAD_INTERPRETER = 16,
-    PYTHON_FRAME_INSTRUCTION = 56,
-    PYTHON_CODE_FILE = 112,
-    PYTHON_CODE_NAME = 120,
-    PYTHON_CODE_LINE_TABLE = 136,
     PYTHON_INSTRUCTION_BYTES = 2,
+};
+
+/* In 3.10, a frame is an object, and a code object keeps its instructions in a `bytes`. */
+enum {
+    PYTHON_310_THREAD_FRAME = 24,
+    PYTHON_310_FRAME_STACK_DEPTH = 80,
+    PYTHON_310_FRAME_INSTRUCTION = 96, /* an index, which is -1 before the first */
+    PYTHON_310_CODE_INSTRUCTIONS = 48,
+    PYTHON_310_YIELD_FROM = 72,
+};
+
+/* From 3.11. */
+enum {
+    PYTHON_FRAME_INSTRUCTION = 56,
     PYTHON_OWNED_BY_GENERATOR = 1,
     PYTHON_OWNED_BY_ENTRY = 3, /* from 3.12: this and above mark a call of the interpreter loop */
 };
 
-/* Offsets in 3.11, where a _PyCFrame marks a call of the interpreter loop. */
-enum {
-    PYTHON_311_ENTRY_PREVIOUS = 16,
-    PYTHON_311_FRAME_IS_ENTRY = 68,
-    PYTHON_311_INTERPRETER_COLLECTOR = 648,
-};
-
+/* An entry is the CFrame that a call of the interpreter loop keeps, up to 3.12. What a version
+ * lacks, or the adapter does not read in it, is 0. */
 struct python_layout {
     unsigned minor;
-    unsigned thread_id;   /* native_thread_id */
-    unsigned thread_top;  /* cframe, or from 3.13 current_frame */
-    unsigned entry_frame; /* current_frame in a _PyCFrame */
+    unsigned thread_id;  /* native_thread_id; in 3.10 thread_id, which is a pthread_t */
+    unsigned thread_top; /* cframe, or from 3.13 current_frame */
+    unsigned entry_frame, entry_previous;
     unsigned frame_code, frame_previous, frame_owner;
-    unsigned code_first_line, code_first_traceable, code_instructions;
+    unsigned code_file, code_name, code_line_table, code_first_line, code_first_traceable;
+    unsigned code_size; /* from 3.11, the instructions follow */
     unsigned ascii_data, string_data;
+    unsigned interpreter_collector;
 };
 
+/* clang-format off */
 static const struct python_layout python_layouts[] = {
-    /* minor; two for a thread; entry_frame; three for a frame; three for code; two for a string */
-    {11, 160, 56, 8, 32, 48, 69, 72, 168, 184, 48, 72},
-    {12, 144, 56, 0, 0, 8, 70, 68, 176, 192, 40, 56},
-    {13, 160, 72, 0, 0, 8, 70, 68, 184, 200, 40, 56},
-    {14, 160, 72, 0, 0, 8, 74, 68, 192, 208, 40, 56},
+    /*   thread    entry   frame        code                          string   collector */
+    {10, 176, 48,  0, 8,   32, 24, 0,   104, 112, 120, 40, 0,   176,  48, 72,  616},
+    {11, 160, 56,  8, 16,  32, 48, 69,  112, 120, 136, 72, 168, 184,  48, 72,  648},
+    {12, 144, 56,  0, 0,   0,  8,  70,  112, 120, 136, 68, 176, 192,  40, 56,  0},
+    {13, 160, 72,  0, 0,   0,  8,  70,  112, 120, 136, 68, 184, 200,  40, 56,  0},
+    {14, 160, 72,  0, 0,   0,  8,  74,  112, 120, 136, 68, 192, 208,  40, 56,  0},
 };
+/* clang-format on */
 
 enum {
     PYTHON_YOUNG,
@@ -61,7 +71,7 @@ struct python_generation {
     int threshold, count;
 };
 
-/* struct _gc_runtime_state of 3.11. */
+/* struct _gc_runtime_state of 3.10 and 3.11. */
 struct python_collector {
     void *trash;
     int trash_depth, enabled, debug;

@@ -81,7 +81,29 @@ static void copy_string(enum access access, char *to, size_t size, uintptr_t str
     to[used] = 0;
 }
 
-/* The location table is described in CPython's InternalDocs/code_objects.md. An entry's first byte
+/* The table of 3.10 is described in its Objects/lnotab_notes.txt. An entry is two bytes: how many
+ * bytes of instructions it covers, and a signed change of line. */
+static int64_t line_in_pairs(struct piece_reader *reader, int64_t line, intptr_t offset)
+{
+    const int no_line = -128;
+    if (offset < 0) /* the function is about to start */
+        return line;
+    for (int bytes; (bytes = read_byte(reader)) >= 0;) {
+        int change = read_byte(reader);
+        if (change < 0)
+            break;
+        if (change > INT8_MAX)
+            change -= UINT8_MAX + 1;
+        if (change != no_line)
+            line += change;
+        offset -= bytes;
+        if (offset < 0)
+            return change == no_line ? 0 : line;
+    }
+    return 0;
+}
+
+/* The later table is described in CPython's InternalDocs/code_objects.md. An entry's first byte
  * has its top bit set, then four bits of kind and three of length. */
 enum {
     ENTRY_START = 0x80,
@@ -102,28 +124,34 @@ static int64_t read_signed_varint(struct piece_reader *reader)
     return value & 1 ? -(value >> 1) : value >> 1;
 }
 
+static int64_t line_in_locations(struct piece_reader *reader, int64_t line, intptr_t offset)
+{
+    for (int byte; (byte = read_byte(reader)) >= 0;) {
+        if (!(byte & ENTRY_START))
+            continue;
+        int kind = byte >> 3 & 15;
+        if (kind == KIND_NO_COLUMNS || kind == KIND_LONG)
+            line += read_signed_varint(reader);
+        else if (kind >= KIND_SAME_LINE && kind < KIND_NO_COLUMNS)
+            line += kind - KIND_SAME_LINE;
+        offset -= ((byte & 7) + 1) * PYTHON_INSTRUCTION_BYTES;
+        if (offset < 0)
+            return kind == KIND_NO_LOCATION ? 0 : line;
+    }
+    return 0;
+}
+
 static uint32_t line_at(enum access access, uintptr_t code, intptr_t offset)
 {
     int first_line;
     if (!runtime_read(access, &first_line, code + python.layout.code_first_line, sizeof first_line))
         return 0;
-    uintptr_t table = runtime_word(access, code + PYTHON_CODE_LINE_TABLE);
+    uintptr_t table = runtime_word(access, code + python.layout.code_line_table);
     struct piece_reader reader = {.access = access, .next = table + PYTHON_BYTES_DATA};
     reader.end = reader.next + (uint32_t)runtime_word(access, table + PYTHON_OBJECT_SIZE);
-    int64_t line = first_line;
-    for (int byte; (byte = read_byte(&reader)) >= 0;) {
-        if (!(byte & ENTRY_START))
-            continue;
-        int kind = byte >> 3 & 15;
-        if (kind == KIND_NO_COLUMNS || kind == KIND_LONG)
-            line += read_signed_varint(&reader);
-        else if (kind >= KIND_SAME_LINE && kind < KIND_NO_COLUMNS)
-            line += kind - KIND_SAME_LINE;
-        offset -= ((byte & 7) + 1) * PYTHON_INSTRUCTION_BYTES;
-        if (offset < 0)
-            return kind == KIND_NO_LOCATION || line < 0 ? 0 : (uint32_t)line;
-    }
-    return 0;
+    int64_t line = python.layout.minor == 10 ? line_in_pairs(&reader, first_line, offset)
+                                             : line_in_locations(&reader, first_line, offset);
+    return line < 0 ? 0 : (uint32_t)line;
 }
 
 static void name_frame(enum access access, const struct managed_frame *frame,
@@ -131,9 +159,9 @@ static void name_frame(enum access access, const struct managed_frame *frame,
 {
     uintptr_t code = (uintptr_t)frame->code;
     copy_string(access, name->function, sizeof name->function,
-                runtime_word(access, code + PYTHON_CODE_NAME));
+                runtime_word(access, code + python.layout.code_name));
     copy_string(access, name->file, sizeof name->file,
-                runtime_word(access, code + PYTHON_CODE_FILE));
+                runtime_word(access, code + python.layout.code_file));
     name->line = line_at(access, code, frame->position);
 }
 

@@ -4,27 +4,24 @@
 #include "runtime_memory.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 struct python_runtime python;
 
-static bool choose_layout(const struct module *module)
-{
-    const unsigned long *version = adapter_variable(module, "Py_Version"); /* new in 3.11 */
-    for (size_t i = 0; version && i < sizeof python_layouts / sizeof *python_layouts; i++) {
-        if (*version >> 16 == (3 << 8 | python_layouts[i].minor)) {
-            python.layout = python_layouts[i];
-            return true;
-        }
-    }
-    return false;
-}
-
-static const char *unsupported_version(const struct module *module)
+/* Returns null, or why the version is declined. Py_GetVersion works before Python has started. */
+static const char *choose_layout(const struct module *module)
 {
     static char reason[80];
     const char *(*get_version)(void) = adapter_symbol(module, "Py_GetVersion");
     const char *version = get_version ? get_version() : "?";
-    snprintf(reason, sizeof reason, "CPython %.*s is not supported (3.11 to 3.14 are)",
+    unsigned long minor = strncmp(version, "3.", 2) == 0 ? strtoul(version + 2, NULL, 10) : 0;
+    for (size_t i = 0; i < sizeof python_layouts / sizeof *python_layouts; i++) {
+        if (python_layouts[i].minor == minor) {
+            python.layout = python_layouts[i];
+            return NULL;
+        }
+    }
+    snprintf(reason, sizeof reason, "CPython %.*s is not supported (3.10 to 3.14 are)",
              (int)strcspn(version, " "), version);
     return reason;
 }
@@ -52,8 +49,9 @@ static bool find_functions(const struct module *module)
 
 const char *python_runtime_open(const struct module *module)
 {
-    if (!choose_layout(module))
-        return unsupported_version(module);
+    const char *refusal = choose_layout(module);
+    if (refusal)
+        return refusal;
     python.module = module;
     python.code_type = (uintptr_t)adapter_variable(module, "PyCode_Type");
     python.built_in_modules = adapter_variable(module, "PyImport_Inittab");
@@ -61,7 +59,7 @@ const char *python_runtime_open(const struct module *module)
         return "this CPython does not export its C API";
     /* These builds have a larger object header, which moves every field. */
     if (runtime_word(ACCESS_DIRECT, python.code_type + PYTHON_TYPE_BASIC_SIZE) !=
-        python.layout.code_instructions)
+        python.layout.code_size)
         return "free-threaded and trace-refs builds of CPython are not supported";
     return NULL;
 }

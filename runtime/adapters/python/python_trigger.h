@@ -13,5 +13,5 @@ struct python_trigger {
     bool (*before_free)(void);
 };
 
-extern const struct python_trigger python_trigger_by_count;        /* 3.11 */
+extern const struct python_trigger python_trigger_by_count;        /* 3.10 and 3.11 */
 extern const struct python_trigger python_trigger_by_pending_call; /* 3.12 and later */

@@ -1,6 +1,7 @@
-/* CPython 3.11 collects right after it has allocated a container, if the youngest generation's
- * count has passed its threshold. So an injection raises the counts and leaves the rest to Python.
- * If the object was no container, the counts are put back at the allocator's next call. */
+/* Up to 3.11, CPython collects right after it has allocated a container, if the youngest
+ * generation's count has passed its threshold. So an injection raises the counts and leaves the
+ * rest to Python. If the object was no container, the counts are put back at the allocator's next
+ * call. */
 #include "python_runtime.h"
 #include "python_trigger.h"
 #include "runtime_memory.h"
@@ -11,7 +12,7 @@ enum {
     REMEMBERED_CALLERS = 1 << 12,
 };
 
-/* All three are guarded by the GIL, which 3.11 shares among its interpreters. */
+/* All three are guarded by the GIL, which these versions share among their interpreters. */
 static struct {
     struct python_collector *collector; /* null unless counts are raised */
     struct injection injection;
@@ -44,7 +45,8 @@ static struct python_collector *running_collector(void)
     if (!thread)
         return NULL;
     uintptr_t interpreter = runtime_word(ACCESS_DIRECT, thread + PYTHON_THREAD_INTERPRETER);
-    struct python_collector *collector = (void *)(interpreter + PYTHON_311_INTERPRETER_COLLECTOR);
+    struct python_collector *collector =
+        (void *)(interpreter + python.layout.interpreter_collector);
     return collector->youngest == &collector->generations[PYTHON_YOUNG] ? collector : NULL;
 }
 
@@ -156,7 +158,8 @@ static bool before_free(void)
     return settle();
 }
 
-/* The conditions of _PyObject_GC_Link. A threshold too high to pass turns collection off too. */
+/* The conditions of _PyObject_GC_Link (in 3.10, _PyObject_GC_Alloc). A threshold too high to pass
+ * turns collection off too. */
 static bool can_collect(void)
 {
     const struct python_collector *collector = running_collector();

@@ -1,5 +1,5 @@
-"""frames.py main|thread|fork: a stack through a callback from C, a generator, a long function and
-names outside ASCII. Only the main thread keeps the GIL when it stops."""
+"""frames.py main|thread|fork|throw: a stack through a callback from C, a generator, a long function
+and names outside ASCII. Only the main thread keeps the GIL when it stops."""
 import os, sys, threading, traceback
 import probe
 
@@ -29,7 +29,27 @@ def outer():
     probe.call_back(lambda: long(0))
 
 
-if where == "thread":
+def catcher():
+    try:
+        yield
+    except KeyError:
+        outer()
+        yield
+
+
+def delegator():
+    yield from catcher()
+
+
+def thrower():
+    generator = delegator()
+    next(generator)
+    generator.throw(KeyError())
+
+
+if where == "throw":
+    probe.call_back(thrower)
+elif where == "thread":
     threading.Thread(target=outer).start()
 elif where == "fork" and os.fork():
     os.wait()

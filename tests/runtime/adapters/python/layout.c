@@ -1,8 +1,13 @@
 /* Compares python_layout.h with the headers that it is compiled against. Exits 0 if they agree. */
 #define Py_BUILD_CORE
 #include <Python.h>
-#include <internal/pycore_frame.h>
 #include <internal/pycore_interp.h>
+#if PY_MINOR_VERSION == 10
+#include <frameobject.h>
+#include <opcode.h>
+#else
+#include <internal/pycore_frame.h>
+#endif
 #if PY_MINOR_VERSION >= 14
 #include <internal/pycore_interpframe.h>
 #endif
@@ -34,19 +39,35 @@ static void compare_objects(const struct python_layout *layout)
     AT(PYTHON_STRING_STATE, PyASCIIObject, state);
     SAME(layout->ascii_data, sizeof(PyASCIIObject));
     SAME(layout->string_data, sizeof(PyCompactUnicodeObject));
-    AT(PYTHON_CODE_FILE, PyCodeObject, co_filename);
-    AT(PYTHON_CODE_NAME, PyCodeObject, co_name);
-    AT(PYTHON_CODE_LINE_TABLE, PyCodeObject, co_linetable);
+    AT(layout->code_file, PyCodeObject, co_filename);
+    AT(layout->code_name, PyCodeObject, co_name);
+    AT(layout->code_line_table, PyCodeObject, co_linetable);
     AT(layout->code_first_line, PyCodeObject, co_firstlineno);
-    AT(layout->code_first_traceable, PyCodeObject, _co_firsttraceable);
-    AT(layout->code_instructions, PyCodeObject, co_code_adaptive);
     SAME(PYTHON_INSTRUCTION_BYTES, sizeof(_Py_CODEUNIT));
-}
-
-static void compare_frames(const struct python_layout *layout)
-{
     AT(PYTHON_THREAD_NEXT, PyThreadState, next);
     AT(PYTHON_THREAD_INTERPRETER, PyThreadState, interp);
+}
+
+#if PY_MINOR_VERSION == 10
+static void compare_frames(const struct python_layout *layout)
+{
+    SAME(layout->code_size, sizeof(PyCodeObject));
+    AT(PYTHON_310_CODE_INSTRUCTIONS, PyCodeObject, co_code);
+    AT(layout->thread_id, PyThreadState, thread_id);
+    AT(layout->thread_top, PyThreadState, cframe);
+    AT(PYTHON_310_THREAD_FRAME, PyThreadState, frame);
+    AT(layout->entry_previous, CFrame, previous);
+    AT(layout->frame_code, PyFrameObject, f_code);
+    AT(layout->frame_previous, PyFrameObject, f_back);
+    AT(PYTHON_310_FRAME_STACK_DEPTH, PyFrameObject, f_stackdepth);
+    AT(PYTHON_310_FRAME_INSTRUCTION, PyFrameObject, f_lasti);
+    SAME(PYTHON_310_YIELD_FROM, YIELD_FROM);
+}
+#else
+static void compare_frames(const struct python_layout *layout)
+{
+    AT(layout->code_first_traceable, PyCodeObject, _co_firsttraceable);
+    AT(layout->code_size, PyCodeObject, co_code_adaptive);
     AT(layout->thread_id, PyThreadState, native_thread_id);
     AT(layout->frame_previous, _PyInterpreterFrame, previous);
     AT(layout->frame_owner, _PyInterpreterFrame, owner);
@@ -63,12 +84,12 @@ static void compare_frames(const struct python_layout *layout)
     AT(PYTHON_FRAME_INSTRUCTION, _PyInterpreterFrame, instr_ptr);
 #endif
 #if PY_MINOR_VERSION == 11
-    AT(PYTHON_311_ENTRY_PREVIOUS, _PyCFrame, previous);
-    AT(PYTHON_311_FRAME_IS_ENTRY, _PyInterpreterFrame, is_entry);
+    AT(layout->entry_previous, _PyCFrame, previous);
 #endif
 }
+#endif
 
-static void compare_heap(void)
+static void compare_heap(const struct python_layout *layout)
 {
     SAME(sizeof(struct python_method), sizeof(PyMethodDef));
     AT(offsetof(struct python_module_definition, methods), PyModuleDef, m_methods);
@@ -78,8 +99,8 @@ static void compare_heap(void)
     SAME(sizeof(struct python_allocator), sizeof(PyMemAllocatorEx));
     AT(offsetof(struct python_allocator, calloc), PyMemAllocatorEx, calloc);
     AT(offsetof(struct python_allocator, free), PyMemAllocatorEx, free);
-#if PY_MINOR_VERSION == 11
-    AT(PYTHON_311_INTERPRETER_COLLECTOR, PyInterpreterState, gc);
+#if PY_MINOR_VERSION <= 11
+    AT(layout->interpreter_collector, PyInterpreterState, gc);
     COLLECTOR(enabled, enabled);
     COLLECTOR(generations[2].threshold, generations[2].threshold);
     COLLECTOR(generations[2].count, generations[2].count);
@@ -93,10 +114,11 @@ static void compare_heap(void)
 
 int main(void)
 {
-    const struct python_layout *layout = &python_layouts[PY_MINOR_VERSION - 11];
+    const struct python_layout *layout =
+        &python_layouts[PY_MINOR_VERSION - python_layouts[0].minor];
     SAME(layout->minor, PY_MINOR_VERSION);
     compare_objects(layout);
     compare_frames(layout);
-    compare_heap();
+    compare_heap(layout);
     return differences != 0;
 }

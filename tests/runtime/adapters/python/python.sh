@@ -10,11 +10,13 @@ readonly PYTHON=${TEST_PYTHON:-/usr/bin/python3}
 read -r minor headers < <("$PYTHON" -c \
     'import sys, sysconfig; print(sys.version_info.minor, sysconfig.get_path("include"))')
 readonly COMPILE=(cc -O2 -g "-I$headers")
+readonly ARCHIVES=/usr/lib/python3.$minor/config-3.$minor-x86_64-linux-gnu/libpython3.$minor
+scope=()
 export PYTHONPATH=. PYTHONDONTWRITEBYTECODE=1 PYTHONUTF8=1
 
 build_case() {
     # These two need a collection inside an allocation, which 3.12 did away with.
-    [[ $minor == 11 || -n ${3:-} || $1 != */@(early-track|borrowed-target) ]] ||
+    [[ $minor -le 11 || -n ${3:-} || $1 != */@(early-track|borrowed-target) ]] ||
         skip "no bug on 3.$minor"
     "${COMPILE[@]}" -fPIC -shared "${@:3}" "$1/ext.c" -o "$2/ext.so"
 }
@@ -25,6 +27,10 @@ case_command() {
 
 build_probe() {
     "${COMPILE[@]}" -fPIC -shared "$HERE/probe.c" -o probe.so
+}
+
+needs_debians_libpython() {
+    [[ ! -v TEST_PYTHON ]] || skip "this uses Debian's libpython"
 }
 
 test_layout_agrees_with_the_headers() {
@@ -74,7 +80,7 @@ test_finds_bug_with_the_debug_allocator_and_tracemalloc() {
 }
 
 test_finds_bug_in_a_libpython_that_is_loaded_later() {
-    [[ ! -v TEST_PYTHON ]] || skip "this uses Debian's libpython"
+    needs_debians_libpython
     build_case "$HERE/cases/early-track" .
     cc "$HERE/host.c" -o host
     expect_exit 1 stackshake gc -o results.json -- \
@@ -84,10 +90,50 @@ test_finds_bug_in_a_libpython_that_is_loaded_later() {
 }
 
 test_finds_bug_in_a_program_that_embeds_python() {
-    [[ ! -v TEST_PYTHON ]] || skip "this uses Debian's libpython"
+    needs_debians_libpython
     "${COMPILE[@]}" "$HERE/embedder.c" "$HERE/cases/early-track/ext.c" "-lpython3.$minor" -o embedder
     expect_exit 1 stackshake gc -o results.json -- ./embedder 'import ext; ext.pair([1])'
     expect_blamed results.json new_pair
+}
+
+# link_libpython FLAG...: makes ./libpython.so of Debian's objects.
+link_libpython() {
+    cc -shared "$@" -Wl,--whole-archive "$ARCHIVES-pic.a" -Wl,--no-whole-archive -lexpat -lz -lm \
+        -o libpython.so
+}
+
+# check_embedder LINK_FLAG...: an extension's bug is found, and a dump has Python's frames.
+check_embedder() {
+    "${COMPILE[@]}" "$HERE/embedder.c" "$HERE/cases/early-track/ext.c" "$@" -o embedder
+    expect_exit 1 stackshake gc "${scope[@]}" -o results.json -- \
+        ./embedder 'import ext; ext.pair([1])'
+    expect_blamed results.json new_pair
+    build_probe
+    expect_dump_equals_traceback ./embedder 'import probe
+def stop(): print("stop <string> 2\n<module> <string> 3", flush=True); probe.stop(True)
+stop()'
+}
+
+test_libpython_whose_calls_can_be_interposed() {
+    needs_debians_libpython
+    link_libpython
+    check_embedder "$PWD/libpython.so"
+}
+
+test_libpython_that_binds_its_own_calls() {
+    needs_debians_libpython
+    link_libpython -Wl,-Bsymbolic-functions,-z,now
+    check_embedder "$PWD/libpython.so" -Wl,-z,now
+}
+
+test_program_with_python_linked_in() {
+    needs_debians_libpython
+    local scope=(--all --hits 1)
+    check_embedder -no-pie -rdynamic "$ARCHIVES.a" -lexpat -lz -lm
+    expect_exit 2 stackshake gc -- ./embedder pass
+    expect_match err 'CPython: it is linked into the program, whose own C code'
+    expect_exit 0 stackshake gc -- "$PYTHON" -c 'import probe; probe.call_back(set)'
+    expect_no_match err 'linked into'
 }
 
 test_site_has_the_frames_of_the_traceback_in_call_order() {
@@ -106,6 +152,13 @@ test_dump_has_the_frames_of_the_traceback_in_call_order() {
         expect_dump_equals_traceback "$PYTHON" "$HERE/frames.py" $where
         expect_call_order dump.json "$PROBED_THREAD" probe_stop größe 生成 long call_back outer
     done
+}
+
+# A generator that passes a `throw` on is in the traceback, but the interpreter does not run it.
+test_frames_keep_their_places_behind_a_delegating_generator() {
+    build_probe
+    expect_site_equals_traceback "$PYTHON" "$HERE/frames.py" throw
+    expect_call_order sites.json "$PROBED_SITE" call_back outer catcher delegator thrower call_back
 }
 
 test_sites_counts_each_object_once() {
