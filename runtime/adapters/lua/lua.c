@@ -15,7 +15,10 @@
 
 enum {
     /* For --module: enough for the caller to drop what it passed, and go on. */
-    ALLOCATIONS_AFTER_EXTENSION = 32
+    ALLOCATIONS_AFTER_EXTENSION = 32,
+    /* Of Lua 5.4. */
+    OLDEST_RELEASE = 4,
+    NEWEST_TESTED_RELEASE = 8,
 };
 
 struct lua_runtime lua;
@@ -26,8 +29,11 @@ static const char *check_version(const char *identity)
     static char reason[80];
     const char *version = strstr(identity, "Lua 5");
     const size_t prefix = strlen("Lua 5.4.");
-    if (version && strncmp(version, "Lua 5.4.", prefix) == 0 &&
-        strtol(version + prefix, NULL, 10) >= 4)
+    bool is_5_4 = version && strncmp(version, "Lua 5.4.", prefix) == 0;
+    long release = is_5_4 ? strtol(version + prefix, NULL, 10) : 0;
+    if (release > NEWEST_TESTED_RELEASE)
+        adapter_note(&lua_adapter, "this release is untested (5.4.4 to 5.4.8 are tested)");
+    if (release >= OLDEST_RELEASE)
         return NULL;
     snprintf(reason, sizeof reason, "%.9s is not supported (5.4.4 and later 5.4 releases are)",
              version ? version : "this Lua");
@@ -49,6 +55,11 @@ static const char *attach(const struct module *runtime)
         return refusal;
     lua.module = runtime;
     lua.get_info = adapter_symbol(runtime, "lua_getinfo");
+    lua.get_stack = adapter_symbol(runtime, "lua_getstack");
+    lua_names_reset();
+    if (!lua.get_info || !lua.get_stack)
+        adapter_note(&lua_adapter,
+                     "it does not export its C API, so its functions are named by file and line");
     lua.new_state = (uintptr_t)adapter_symbol(runtime, "luaL_newstate");
     if (adapter_host.mode != AGENT_IDLE)
         adapter_watch_heap(&lua_adapter, true);

@@ -95,12 +95,10 @@ struct lua_prototype {
     uintptr_t gray_list;
 };
 
-/* lua_Debug, which is public. */
-struct lua_debug {
-    int event;
-    const char *name;
-    uint8_t unread[112];
-    const struct lua_call *call;
+/* lua_Debug is public, but its size depends on LUA_IDSIZE. It is an array of words here, whose last
+ * one is the call that it describes. */
+enum {
+    LUA_DEBUG_NAME = 1
 };
 
 _Static_assert(sizeof(struct lua_call) == 64 && sizeof(struct lua_thread) == 200 &&

@@ -3,6 +3,8 @@
 #include "lua_runtime.h"
 #include "runtime_memory.h"
 
+#include <limits.h>
+
 /* A call with all that it points to, checked. */
 struct call_copy {
     struct lua_call call;
@@ -123,6 +125,38 @@ static void name_chunk(const struct lua_prototype *prototype, char *file, size_t
     adapter_append_text(file, size, is_cut ? "...\"]" : "\"]");
 }
 
+enum {
+    /* Room for a LUA_IDSIZE of PATH_MAX. The host's stack has to hold it. */
+    MAX_DEBUG_WORDS = (PATH_MAX + 128) / sizeof(uintptr_t),
+    /* Lua keeps a lua_Debug on the stack, so none is larger than a usual stack. */
+    MEASURING_BYTES = 8 << 20,
+};
+
+static _Atomic size_t measured_words;
+
+void lua_names_reset(void)
+{
+    measured_words = 0;
+}
+
+/* The size of this Lua's lua_Debug, or 0 if it is unknown. lua_getstack stores only the thread's
+ * call, in the last word. */
+static size_t debug_words(const struct lua_thread *thread)
+{
+    uintptr_t *debug = measured_words ? NULL : memory_map(MEASURING_BYTES);
+    if (!debug)
+        return measured_words;
+    lua.get_stack(thread, 0, debug);
+    size_t last = 0;
+    while (last < MAX_DEBUG_WORDS && debug[last] != thread->call)
+        last++;
+    memory_unmap(debug, MEASURING_BYTES);
+    if (last == MAX_DEBUG_WORDS)
+        adapter_note(&lua_adapter,
+                     "its LUA_IDSIZE is too large, so its functions are named by file and line");
+    return measured_words = last + 1;
+}
+
 /* Lua works the name out from the caller's bytecode. It is given copies of both calls, so that it
  * reads nothing that a running thread changes. */
 static void ask_for_name(const struct managed_frame *frame, struct call_copy *callee,
@@ -130,15 +164,22 @@ static void ask_for_name(const struct managed_frame *frame, struct call_copy *ca
 {
     uintptr_t thread = (uintptr_t)frame->position & ~(uintptr_t)LUA_FRAME_ENDS_RUN;
     struct lua_thread stand_in = {
-        .global = runtime_word(ACCESS_CHECKED, thread + offsetof(struct lua_thread, global))};
+        .global = runtime_word(ACCESS_CHECKED, thread + offsetof(struct lua_thread, global)),
+        .call = (uintptr_t)&callee->call};
     struct call_copy caller;
-    if (!lua.get_info || !stand_in.global || !copy_call(&caller, callee->call.previous) ||
+    if (!lua.get_info || !lua.get_stack || !stand_in.global ||
+        !copy_call(&caller, callee->call.previous) ||
         (!(caller.call.status & LUA_CALL_IS_C) && caller.instruction < 0))
         return;
+    size_t words = debug_words(&stand_in);
+    if (words <= LUA_DEBUG_NAME || words > MAX_DEBUG_WORDS)
+        return;
+    uintptr_t debug[words];
+    debug[LUA_DEBUG_NAME] = 0;
+    debug[words - 1] = stand_in.call;
     callee->call.previous = (uintptr_t)&caller.call;
-    struct lua_debug debug = {.call = &callee->call};
-    if (lua.get_info(&stand_in, "n", &debug) && debug.name)
-        copy_text(name->function, sizeof name->function, (uintptr_t)debug.name);
+    if (lua.get_info(&stand_in, "n", debug) && debug[LUA_DEBUG_NAME])
+        copy_text(name->function, sizeof name->function, debug[LUA_DEBUG_NAME]);
     callee->call.previous = 0;
 }
 

@@ -7,7 +7,8 @@
 /* A program that has Lua linked in may export none of it; then the functions are null. */
 struct lua_runtime {
     const struct module *module;
-    int (*get_info)(const struct lua_thread *thread, const char *what, struct lua_debug *debug);
+    int (*get_stack)(const struct lua_thread *thread, int level, uintptr_t *debug);
+    int (*get_info)(const struct lua_thread *thread, const char *what, uintptr_t *debug);
     uintptr_t new_state; /* luaL_newstate */
 };
 

@@ -6,8 +6,6 @@
 #include "shadow_map.h"
 #include "thread_pool.h"
 
-#include <setjmp.h>
-
 enum {
     /* Lua passes the thread to all its functions, so one is saved this close to the allocator, and
      * a coroutine's resumer this close to its base. */
@@ -128,10 +126,12 @@ static bool is_thread(uintptr_t address)
 static void search_frame(uintptr_t start, uintptr_t end, struct native_stack stack,
                          struct running_threads *found)
 {
-    /* luaD_rawrunprotected's frame is a jmp_buf and a few words. */
+    /* In C, the thread is in luaD_rawrunprotected's frame: a jmp_buf and a few words. Compiled as
+     * C++, that function has no jmp_buf and keeps the thread in a register, which a small frame
+     * nearby saves. */
     uintptr_t words[40];
-    const size_t least_bytes = sizeof(jmp_buf), bytes = end - start;
-    if (bytes < least_bytes || bytes > sizeof words || !memory_copy(words, start, bytes))
+    const size_t bytes = end - start;
+    if (bytes > sizeof words || !memory_copy(words, start, bytes))
         return;
     for (size_t i = 0; i < bytes / sizeof *words; i++) {
         uintptr_t word = words[i];

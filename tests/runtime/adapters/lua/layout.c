@@ -5,9 +5,8 @@
 #include <assert.h>
 #include <lua.h>
 
-static_assert(sizeof(struct lua_debug) == sizeof(lua_Debug), "");
-static_assert(offsetof(struct lua_debug, name) == offsetof(lua_Debug, name), "");
-static_assert(offsetof(struct lua_debug, call) == offsetof(lua_Debug, i_ci), "");
+static_assert(LUA_DEBUG_NAME * sizeof(uintptr_t) == offsetof(lua_Debug, name), "");
+static_assert(sizeof(lua_Debug) - sizeof(uintptr_t) == offsetof(lua_Debug, i_ci), "");
 static_assert(LUA_EXTRA_SPACE == LUA_EXTRASPACE, "");
 static_assert(LUA_TAG_NIL == LUA_TNIL && LUA_TAG_STRING == LUA_TSTRING, "");
 static_assert(LUA_TAG_THREAD == LUA_TTHREAD && LUA_TAG_PROTOTYPE == LUA_NUMTYPES + 1, "");

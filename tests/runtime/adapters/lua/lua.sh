@@ -1,23 +1,37 @@
 # shellcheck shell=bash
-# The Lua adapter, on Debian's lua5.4 and on programs that embed Lua.
+# The Lua adapter, on Debian's lua5.4 or on the one that TEST_LUA names, and on programs that embed
+# that Lua.
 # shellcheck source=../gc_cases.bash
 source "$SOURCE/tests/runtime/adapters/gc_cases.bash"
 # shellcheck source=../managed_frames.bash
 source "$SOURCE/tests/runtime/adapters/managed_frames.bash"
 
 readonly HERE=$SOURCE/tests/runtime/adapters/lua WORKLOADS=$SOURCE/tests/workloads
-readonly COMPILE=(cc -O2 -g -I/usr/include/lua5.4)
+readonly LUA=${TEST_LUA:-lua5.4}
+if [[ -v TEST_LUA ]]; then
+    readonly PREFIX=${LUA%/bin/*}
+    readonly COMPILE=(cc -O2 -g "-I$PREFIX/include") SHARED=("$PREFIX/lib/liblua.so" "-Wl,-rpath,$PREFIX/lib")
+else
+    readonly COMPILE=(cc -O2 -g -I/usr/include/lua5.4) SHARED=(-llua5.4)
+fi
+ARCHIVE=$(cc -print-file-name=liblua5.4.a)
+readonly ARCHIVE
+readonly CALL_ORDER=(probe_stop innermost long lua_callk outer lua_resume lua_resume 'main chunk')
 
 build_case() {
     "${COMPILE[@]}" -fPIC -shared "${@:3}" "$1/ext.c" -o "$2/ext.so"
 }
 
 case_command() {
-    command=(env "LUA_CPATH=$2/?.so" lua5.4 "$1/test.lua")
+    command=(env "LUA_CPATH=$2/?.so" "$LUA" "$1/test.lua")
 }
 
 build_probe() {
     "${COMPILE[@]}" -fPIC -shared "$HERE/probe.c" -o probe.so
+}
+
+needs_debians_lua() {
+    [[ ! -v TEST_LUA ]] || skip "this uses Debian's $1"
 }
 
 # check_host ALLOCATOR LINK_FLAG...: the bug is found, and its twin passes.
@@ -32,39 +46,100 @@ check_host() {
 }
 
 test_host_linked_to_liblua() {
-    check_host stock -llua5.4
+    check_host stock "${SHARED[@]}"
 }
 
 test_host_with_lua_linked_in_and_no_symbol_exported() {
-    check_host stock -l:liblua5.4.a -lm
+    needs_debians_lua archive
+    check_host stock "$ARCHIVE" -lm
+    expect_match err 'Lua: it does not export its C API'
+}
+
+# check_frames LINK_FLAG...: sites and dumps of a host have the frames of Lua's own traceback.
+check_frames() {
+    build_probe
+    "${COMPILE[@]}" "$HERE/interpreter.c" "$@" -o interpreter
+    expect_site_equals_traceback ./interpreter "$HERE/frames.lua"
+    expect_call_order sites.json "$PROBED_SITE" "${CALL_ORDER[@]}"
+    expect_no_match err 'Lua: '
+    expect_dump_equals_traceback ./interpreter "$HERE/frames.lua"
+    expect_call_order dump.json "$PROBED_THREAD" "${CALL_ORDER[@]}"
+}
+
+test_frames_of_a_host_linked_to_liblua() {
+    check_frames "${SHARED[@]}"
+}
+
+test_host_with_lua_linked_in_and_exported() {
+    needs_debians_lua archive
+    check_host stock -rdynamic "$ARCHIVE" -lm
+    check_frames -rdynamic "$ARCHIVE" -lm
+}
+
+# The archive was compiled for programs, so a library of it needs standard streams of its own.
+link_symbolic_liblua() {
+    cc -fPIC -fvisibility=hidden -c -x c - -o streams.o <<<'
+        extern char _IO_2_1_stdin_[], _IO_2_1_stdout_[], _IO_2_1_stderr_[];
+        void *stdin = _IO_2_1_stdin_, *stdout = _IO_2_1_stdout_, *stderr = _IO_2_1_stderr_;'
+    cc -shared -Wl,-Bsymbolic-functions,-z,now,--whole-archive "$ARCHIVE" -Wl,--no-whole-archive \
+        streams.o -lm -o liblua.so
+}
+
+test_liblua_that_binds_its_own_calls() {
+    needs_debians_lua archive
+    link_symbolic_liblua
+    check_host stock "$PWD/liblua.so" -Wl,-z,now
+    check_frames "$PWD/liblua.so" -Wl,-z,now
+}
+
+test_lua_compiled_as_cxx() {
+    needs_debians_lua liblua5.4-c++
+    check_host stock -llua5.4-c++
+    check_frames -llua5.4-c++
+    check_frames -rdynamic -l:liblua5.4-c++.a -lstdc++ -lm
+}
+
+test_lua_with_another_id_size() {
+    needs_debians_lua archive
+    local size link=("$HERE/other_id_size.c" -rdynamic renamed.a -lm)
+    objcopy --redefine-sym lua_getinfo=stock_getinfo --redefine-sym lua_getstack=stock_getstack \
+        "$ARCHIVE" renamed.a
+    for size in 20 256 4096; do
+        check_frames -DID_SIZE=$size "${link[@]}"
+    done
+    "${COMPILE[@]}" "$HERE/interpreter.c" -DID_SIZE=100000 "${link[@]}" -o interpreter
+    expect_exit 0 stackshake sites -o sites.json -- ./interpreter "$HERE/frames.lua"
+    expect_match err 'Lua: its LUA_IDSIZE is too large'
+    expect_json sites.json 'any(.frames[]; .function == "function <frames.lua:23>")'
 }
 
 test_host_that_counts_its_blocks() {
-    check_host counting -llua5.4
+    check_host counting "${SHARED[@]}"
 }
 
 test_host_whose_allocator_does_not_use_malloc() {
-    check_host arena -llua5.4
+    check_host arena "${SHARED[@]}"
 }
 
 test_host_that_wraps_the_allocator() {
-    check_host limiting -llua5.4
+    check_host limiting "${SHARED[@]}"
 }
 
 test_state_that_borrows_the_allocator_of_a_closed_one() {
-    check_host borrowed -llua5.4
+    check_host borrowed "${SHARED[@]}"
 }
 
 test_no_false_alarm_on_trees() {
-    expect_no_false_alarm lua5.4 "$WORKLOADS/trees.lua" 10
+    expect_no_false_alarm "$LUA" "$WORKLOADS/trees.lua" 10
 }
 
 test_no_false_alarm_on_lpeg_and_cjson() {
-    expect_no_false_alarm lua5.4 "$WORKLOADS/modules.lua"
+    needs_debians_lua modules
+    expect_no_false_alarm "$LUA" "$WORKLOADS/modules.lua"
 }
 
 test_stopped_collector_stays_stopped() {
-    expect_no_false_alarm lua5.4 -e 'collectgarbage "stop"
+    expect_no_false_alarm "$LUA" -e 'collectgarbage "stop"
         local weak = setmetatable({ {} }, { __mode = "v" })
         for i = 1, 100 do local _ = { i } end
         print(#weak)'
@@ -72,32 +147,36 @@ test_stopped_collector_stays_stopped() {
 
 test_site_has_the_frames_of_the_traceback_in_call_order() {
     build_probe
-    expect_site_equals_traceback lua5.4 "$HERE/frames.lua"
-    expect_call_order sites.json "$PROBED_SITE" probe_stop innermost long lua_callk outer \
-        lua_resume lua_resume 'main chunk'
+    expect_site_equals_traceback "$LUA" "$HERE/frames.lua"
+    expect_call_order sites.json "$PROBED_SITE" "${CALL_ORDER[@]}"
 }
 
 test_dump_has_the_frames_of_the_traceback_in_call_order() {
     build_probe
-    expect_dump_equals_traceback lua5.4 "$HERE/frames.lua"
-    expect_call_order dump.json "$PROBED_THREAD" probe_stop innermost long lua_callk outer \
-        lua_resume lua_resume 'main chunk'
+    expect_dump_equals_traceback "$LUA" "$HERE/frames.lua"
+    expect_call_order dump.json "$PROBED_THREAD" "${CALL_ORDER[@]}"
 }
 
 test_function_does_not_take_the_name_of_a_freed_one() {
-    expect_exit 0 stackshake sites -o sites.json -- lua5.4 -e \
+    expect_exit 0 stackshake sites -o sites.json -- "$LUA" -e \
         'for i = 1, 50 do load("return {}", "=chunk" .. i)() collectgarbage() end'
     expect_json sites.json '[.frames[].file // "" | select(startswith("chunk"))] | length == 50'
 }
 
 test_long_path_keeps_its_end() {
-    expect_long_path_keeps_its_end 'return {}' lua5.4
+    expect_long_path_keeps_its_end 'return {}' "$LUA"
 }
 
 test_other_version_is_declined_by_name() {
     cc -rdynamic -x c - -o old <<<'const char lua_ident[] = "Lua 5.3.6 "; int main(void) {}'
     expect_exit 2 stackshake gc -- ./old
     expect_match err 'Lua 5.3.6 is not supported'
+}
+
+test_newer_release_is_said_to_be_untested() {
+    cc -rdynamic -x c - -o new <<<'const char lua_ident[] = "Lua 5.4.9 "; int main(void) {}'
+    expect_exit 0 stackshake sites -- ./new
+    expect_match err 'Lua: this release is untested'
 }
 
 case_tests lua
