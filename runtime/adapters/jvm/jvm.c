@@ -18,6 +18,8 @@ enum {
     STOCK_JAVA_DEPTH = 3,
     /* A `position` holds the location times this, plus the moment. */
     MOMENTS = 4,
+    OLDEST_RELEASE = 17,
+    NEWEST_TESTED_RELEASE = 25,
 };
 
 static THREAD_LOCAL struct jni *walking_env;
@@ -27,14 +29,31 @@ static const char *attach(const struct module *runtime)
     jvm.module = runtime;
     if (!adapter_symbol(runtime, "gHotSpotVMStructs"))
         return "this Java VM is not HotSpot";
-    if (!adapter_symbol(runtime, "JVM_GetPermittedSubclasses")) /* came with sealed classes */
-        return "this JDK is too old (17 and later are supported)";
+    if (runtime->is_program) /* nothing would tell the VM's code from the user's */
+        return "this Java VM is linked into the program; use one with a shared libjvm";
     return NULL;
+}
+
+/* Returns false if it has declined the JDK. `attach` is too early for this, since libjvm's
+ * constructors fill in the tables that hold the release. */
+static bool accept_release(void)
+{
+    static char reason[80];
+    unsigned release = jvm_release();
+    if (release > NEWEST_TESTED_RELEASE)
+        adapter_note(&jvm_adapter, "this JDK is untested (17 to 25 are tested)");
+    if (release >= OLDEST_RELEASE)
+        return true;
+    snprintf(reason, sizeof reason, "JDK %u is not supported (17 and later are)", release);
+    adapter_decline(&jvm_adapter, release ? reason : "this JDK does not tell its version");
+    return false;
 }
 
 /* Returns false if the VM is still starting. */
 static bool start(struct jni *env)
 {
+    if (!accept_release())
+        return true;
     JAVA_CALL(int, env->functions, JNI_GET_JAVA_VM, env, &jvm.vm);
     if (adapter_host.mode != AGENT_IDLE) {
         if (!jvm_runtime_connect(env))

@@ -35,10 +35,22 @@ int64_t jvm_field_offset(const char *type, const char *field)
     return field_column(type, field, "gHotSpotVMStructEntryOffsetOffset");
 }
 
+static int64_t static_address(const char *type, const char *field)
+{
+    return field_column(type, field, "gHotSpotVMStructEntryAddressOffset");
+}
+
 static uintptr_t static_field(const char *type, const char *field)
 {
-    int64_t address = field_column(type, field, "gHotSpotVMStructEntryAddressOffset");
-    return runtime_word(ACCESS_CHECKED, (uintptr_t)address);
+    return runtime_word(ACCESS_CHECKED, (uintptr_t)static_address(type, field));
+}
+
+unsigned jvm_release(void)
+{
+    if (static_address("Abstract_VM_Version", "_vm_security_version") != -1)
+        return (uint32_t)static_field("Abstract_VM_Version", "_vm_major_version");
+    /* Before JDK 9, HotSpot had version numbers of its own. The JDK's starts this structure. */
+    return (uint8_t)static_field("JDK_Version", "_current");
 }
 
 static size_t type_size(const char *type)

@@ -8,3 +8,6 @@ int64_t jvm_field_offset(const char *type, const char *field);
 
 /* The variable behind an -XX flag, or null. */
 void *jvm_flag(const char *name);
+
+/* The JDK's feature release, such as 17, or 0 if it is unknown. */
+unsigned jvm_release(void);

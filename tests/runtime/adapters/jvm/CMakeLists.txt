@@ -1,6 +1,6 @@
 set(jdk /usr/lib/jvm/default-java)
 
-shake_adapter_test(jvm host.c probe.c)
+shake_adapter_test(jvm host.c other_release.c probe.c)
 
 add_library(jvm_layout OBJECT layout.c)
 foreach(target jvm_test_sources jvm_layout)

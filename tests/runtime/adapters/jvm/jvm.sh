@@ -51,12 +51,43 @@ test_site_ids_do_not_depend_on_the_jit() {
     expect_equal "$(<ids-Xbatch)" "$(<ids-Xint)"
 }
 
+# build_host OUT CFLAG...
+build_host() {
+    "${COMPILE[@]}" "$HERE/host.c" "${@:2}" "-L$JDK/lib/server" "-Wl,-rpath,$JDK/lib/server" -ljvm -o "$1"
+}
+
 test_finds_bug_in_a_program_that_embeds_the_vm() {
-    local link=("-L$JDK/lib/server" "-Wl,-rpath,$JDK/lib/server" -ljvm)
-    "${COMPILE[@]}" "$HERE/host.c" "${link[@]}" -o buggy
-    "${COMPILE[@]}" -DFIXED "$HERE/host.c" "${link[@]}" -o fixed
-    expect_exit 1 stackshake gc -- ./buggy
-    expect_no_false_alarm ./fixed
+    local binding
+    for binding in lazy now; do
+        build_host buggy -Wl,-z,$binding
+        build_host fixed -Wl,-z,$binding -DFIXED
+        expect_exit 1 stackshake gc -- ./buggy
+        expect_no_false_alarm ./fixed
+        expect_no_match err untested
+    done
+}
+
+# So the other tests show that -Bsymbolic-functions would change nothing.
+test_libjvm_already_binds_its_own_calls() {
+    readelf --relocs --wide "$JDK/lib/server/libjvm.so" >relocations
+    expect_match relocations ' malloc'
+    expect_no_match relocations ' (JVM|JNI)_'
+}
+
+test_vm_that_is_linked_into_the_program_is_declined() {
+    cc -rdynamic -x c - -o fake <<<'void *gHotSpotVMStructs;
+        void JVM_FindLoadedClass(void) {}
+        int main(void) {}'
+    expect_exit 2 stackshake gc -- ./fake
+    expect_match err 'this Java VM is linked into the program'
+}
+
+test_jdk_16_is_declined_by_name_and_a_newer_one_is_untested() {
+    build_host host -DFIXED -fPIC "$HERE/other_release.c"
+    RELEASE=16 expect_exit 2 stackshake gc -- ./host
+    expect_match err 'JDK 16 is not supported'
+    RELEASE=99 expect_no_false_alarm ./host
+    expect_match err 'HotSpot: this JDK is untested'
 }
 
 test_site_has_the_frames_of_the_stack_trace() {
