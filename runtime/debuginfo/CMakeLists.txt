@@ -12,9 +12,10 @@ shake_component(shake_debuginfo
   elf_writer.c dwarf_units.c xz_stream.c
   methods.c line_program.c method_image.c
   jit_group.c jit_registry.c perf_map_writer.c program_jit.c
-  input_elf.c embed_symbols.c embed_frames.c embed_lines.c strip.c minidebug.c minidebug_file.c)
+  input_elf.c embed_symbols.c embed_frames.c embed_lines.c strip.c minidebug.c minidebug_file.c
+  ../../unwind/compressed_section.c)
 target_link_libraries(shake_debuginfo PUBLIC shake_byte_sink shake_debug_list
-  PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA)
+  PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA PkgConfig::LIBZSTD)
 
 shake_companion(stackshake-debuginfo debuginfo_companion.c)
 target_link_libraries(stackshake-debuginfo PRIVATE shake_debuginfo)

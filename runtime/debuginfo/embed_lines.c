@@ -66,6 +66,8 @@ static bool copy_unit(const struct input_elf *input, Dwarf_Die *die, struct dwar
 
 static void copy_units(struct input_elf *input, struct dwarf_units *units)
 {
+    for (size_t i = 1; i < input->section_count; i++)
+        input_decode_zstd(input, i);
     Dwarf *dwarf = dwarf_begin_elf(input->elf, DWARF_C_READ, NULL);
     Dwarf_CU *unit = NULL;
     Dwarf_Die die;

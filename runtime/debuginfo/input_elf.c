@@ -1,6 +1,7 @@
 /* Opens and checks the file that is being stripped. */
 #include "input_elf.h"
 
+#include "compressed_section.h"
 #include "dwarf_units.h"
 
 #include <errno.h>
@@ -175,6 +176,8 @@ bool input_open(struct input_elf *input)
 void input_close(struct input_elf *input)
 {
     sink_free(&input->code);
+    for (size_t i = 0; input->sections && i < input->section_count; i++)
+        free(input->sections[i].decoded);
     free(input->sections);
     free(input->segments);
     elf_end(input->elf);
@@ -205,6 +208,14 @@ static size_t find_with_prefix(const struct input_elf *input, const char *prefix
     return section_size_in_file(&input->sections[index].header) ? index : 0;
 }
 
+void input_decode_zstd(struct input_elf *input, size_t index)
+{
+    struct input_section *section = &input->sections[index];
+    if (!section->decoded)
+        section->decoded =
+            compressed_section_decode_zstd(input->elf, elf_getscn(input->elf, index));
+}
+
 /* libdw may have decompressed the section already. */
 static bool decompress(Elf_Scn *section, bool old_style)
 {
@@ -229,6 +240,7 @@ struct byte_sink input_copy_debug_section(struct input_elf *input, const char *s
     size_t index = plain ? plain : find_with_prefix(input, ".zdebug_", suffix);
     if (!index)
         return copy;
+    input_decode_zstd(input, index);
     Elf_Scn *section = elf_getscn(input->elf, index);
     Elf_Data *data = decompress(section, !plain) ? elf_getdata(section, NULL) : NULL;
     if (data)

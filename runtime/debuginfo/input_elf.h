@@ -10,6 +10,7 @@
 struct input_section {
     const char *name;
     GElf_Shdr header; /* as in the file, even after libelf has decompressed the section */
+    void *decoded;    /* its plain bytes, if zstd had compressed them */
 };
 
 struct input_elf {
@@ -41,6 +42,9 @@ bool input_out_of_memory(struct input_elf *input);
 /* The index of the first section with this name or type, or 0. */
 size_t input_find_named(const struct input_elf *input, const char *name);
 size_t input_find_typed(const struct input_elf *input, GElf_Word type);
+
+/* Lets libelf and libdw read a section that zstd has compressed. Any other is left as it is. */
+void input_decode_zstd(struct input_elf *input, size_t index);
 
 /* A copy of the section .debug_SUFFIX, decompressed; empty if there is none, or on failure. */
 struct byte_sink input_copy_debug_section(struct input_elf *input, const char *suffix);

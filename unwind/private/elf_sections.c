@@ -1,8 +1,11 @@
 /* Sections and notes of an ELF file, through libelf. */
 #include "elf_sections.h"
 
+#include "compressed_section.h"
 #include "counters.h"
 #include "debugdata.h"
+
+#include <stdlib.h>
 
 static Elf *checked(Elf *elf)
 {
@@ -69,6 +72,24 @@ struct cursor elf_section_bytes(Elf_Scn *section)
         !(data = elf_getdata(section, NULL)) || !data->d_buf)
         return damaged;
     return cursor_over(data->d_buf, data->d_size);
+}
+
+void *elf_section_copy(Elf *elf, Elf_Scn *section, size_t *size)
+{
+    GElf_Shdr header;
+    GElf_Chdr compression;
+    void *copy;
+    if (gelf_getshdr(section, &header) && header.sh_size <= LARGEST_SECTION &&
+        gelf_getchdr(section, &compression) && compression.ch_size <= LARGEST_SECTION &&
+        (copy = compressed_section_decode_zstd(elf, section))) {
+        *size = compression.ch_size;
+        return copy;
+    }
+    struct cursor bytes = elf_section_bytes(section);
+    if (!cursor_left(&bytes) || !(copy = malloc(cursor_left(&bytes))))
+        return NULL;
+    *size = cursor_left(&bytes);
+    return memcpy(copy, bytes.at, *size);
 }
 
 enum lookup elf_read_debugdata(Elf *elf, void **image, size_t *size)

@@ -22,6 +22,9 @@ Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);
  * are damaged or too many. */
 struct cursor elf_section_bytes(Elf_Scn *section);
 
+/* The same in a block that the caller frees, or null. It reads zstd too. */
+void *elf_section_copy(Elf *elf, Elf_Scn *section, size_t *size);
+
 /* Decodes the file's mini-debug-info. If that is found, the caller frees `*image`. */
 enum lookup elf_read_debugdata(Elf *elf, void **image, size_t *size);
 

@@ -45,14 +45,12 @@ static void read_frame_section(struct elf_tables *tables, struct frame_table *ta
     Elf_Scn *section = elf_section_named(elf, name, &header);
     if (!section || header.sh_type == SHT_NOBITS || header.sh_size == 0)
         return;
-    struct cursor bytes = elf_section_bytes(section);
-    uint8_t *copy = cursor_left(&bytes) ? malloc(cursor_left(&bytes)) : NULL;
+    uint8_t *copy = elf_section_copy(elf, section, &table->size);
     if (!copy) {
         table->is_damaged = true;
         return;
     }
-    table->size = cursor_left(&bytes);
-    table->bytes = memcpy(copy, bytes.at, table->size);
+    table->bytes = copy;
     table->address = header.sh_addr + tables->bias;
     table->bias = tables->bias;
     table->text_address =

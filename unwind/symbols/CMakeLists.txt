@@ -1,10 +1,11 @@
 shake_component(shake_symbols
   debug_search.c dwarf_sections.c function_symbols.c line_header.c line_table.c object_file.c
   range_index.c readable_name.c source_index.c source_scopes.c source_unit.c symbolizer.c
-  ../debug_paths.c ../debugdata.c ../elf_symbols.c)
+  ../compressed_section.c ../debug_paths.c ../debugdata.c ../elf_symbols.c)
 target_include_directories(shake_symbols PUBLIC .. PRIVATE x86_64)
 target_link_libraries(shake_symbols PUBLIC shake_unwind_headers
-  PRIVATE PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA PkgConfig::LIBDEFLATE shake_libiberty)
+  PRIVATE PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA PkgConfig::LIBDEFLATE
+          PkgConfig::LIBZSTD shake_libiberty)
 
 shake_companion(stackshake-names names_companion.c)
 target_link_libraries(stackshake-names PRIVATE shake_symbols)

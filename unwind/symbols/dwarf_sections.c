@@ -38,14 +38,14 @@ static void hide_unused_sections(const struct object_file *file)
     }
 }
 
-static void inflate_large_sections(struct object_file *file)
+static void inflate_used_sections(struct object_file *file)
 {
-    static const char *const large[] = {
-        ".debug_info", ".debug_abbrev", ".debug_line",
-        ".debug_str",  ".debug_ranges", ".debug_rnglists",
+    static const char *const used[] = {
+        ".debug_info",   ".debug_abbrev",   ".debug_line", ".debug_line_str",    ".debug_str",
+        ".debug_ranges", ".debug_rnglists", ".debug_addr", ".debug_str_offsets", ".debug_types",
     };
-    for (size_t i = 0; i < sizeof large / sizeof *large; i++)
-        object_file_inflate(file, object_file_section(file, large[i]));
+    for (size_t i = 0; i < sizeof used / sizeof *used; i++)
+        object_file_inflate(file, object_file_section(file, used[i]));
 }
 
 static void apply_relocations(Elf *elf, Elf_Data *relocations, Elf_Data *symbols, Elf_Data *target)
@@ -89,7 +89,7 @@ static void relocate_debug_sections(Elf *elf)
 Dwarf *dwarf_sections_open(struct object_file *file)
 {
     hide_unused_sections(file);
-    inflate_large_sections(file);
+    inflate_used_sections(file);
     if (object_file_is_relocatable(file))
         relocate_debug_sections(file->elf);
     return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);

@@ -2,6 +2,7 @@
 #include "object_file.h"
 
 #include "array.h"
+#include "compressed_section.h"
 #include "debugdata.h"
 
 #include <elfutils/libdwelf.h>
@@ -131,12 +132,12 @@ Elf_Scn *object_file_section(const struct object_file *file, const char *name)
     return NULL;
 }
 
-static void *inflate_bytes(const char *bytes, size_t size, size_t inflated_size)
+static void *inflate_zlib(const void *bytes, size_t size, size_t inflated_size)
 {
     enum {
         BEST_DEFLATE_RATIO = 1032
     };
-    if (inflated_size == 0 || inflated_size / BEST_DEFLATE_RATIO > size)
+    if (inflated_size / BEST_DEFLATE_RATIO > size)
         return NULL;
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
     void *inflated = decompressor ? malloc(inflated_size) : NULL;
@@ -149,29 +150,15 @@ static void *inflate_bytes(const char *bytes, size_t size, size_t inflated_size)
     return inflated;
 }
 
-/* elf_compress would do this with zlib, which then takes most of the time of a short report. */
+/* elf_compress would use zlib, which then takes most of the time of a short report. */
 void object_file_inflate(struct object_file *file, Elf_Scn *section)
 {
-    GElf_Shdr header;
-    GElf_Chdr compression;
-    if (!gelf_getshdr(section, &header) || !gelf_getchdr(section, &compression) ||
-        compression.ch_type != ELFCOMPRESS_ZLIB)
+    void *bytes = NULL;
+    if (!section || !ARRAY_APPEND(file->inflated, file->inflated_count, bytes))
         return;
-    Elf_Data *raw = elf_rawdata(section, NULL), *converted = elf_getdata(section, NULL);
-    size_t prefix = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
-    if (!raw || !converted || raw->d_size < prefix)
-        return;
-    void *bytes =
-        inflate_bytes((char *)raw->d_buf + prefix, raw->d_size - prefix, compression.ch_size);
-    if (!bytes || !ARRAY_APPEND(file->inflated, file->inflated_count, bytes)) {
-        free(bytes);
-        return;
-    }
-    raw->d_buf = converted->d_buf = bytes;
-    raw->d_size = converted->d_size = header.sh_size = compression.ch_size;
-    raw->d_type = converted->d_type = ELF_T_BYTE;
-    header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
-    gelf_update_shdr(section, &header);
+    bytes = compressed_section_decode(file->elf, section, ELFCOMPRESS_ZLIB, inflate_zlib);
+    file->inflated[file->inflated_count - 1] =
+        bytes ? bytes : compressed_section_decode_zstd(file->elf, section);
 }
 
 bool object_file_is_relocatable(const struct object_file *file)

@@ -40,7 +40,7 @@ bool object_file_has_identity(const struct object_file *file, const struct file_
 /* The section of that name, if the file is open and holds the section's bytes. */
 Elf_Scn *object_file_section(const struct object_file *file, const char *name);
 
-/* Makes libelf show a zlib-compressed section as a plain one. Any other is left as it is. */
+/* Makes libelf show a section that zlib or zstd compressed as a plain one. */
 void object_file_inflate(struct object_file *file, Elf_Scn *section);
 
 /* Whether the file is relocatable, so that its symbols count from their sections' addresses. */

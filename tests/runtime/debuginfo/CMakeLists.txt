@@ -8,7 +8,7 @@ target_compile_options(checked_debuginfo PRIVATE -O1 ${SANITIZERS}
 target_include_directories(checked_debuginfo PUBLIC
   $<TARGET_PROPERTY:shake_byte_sink,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(checked_debuginfo PUBLIC
-  PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA)
+  PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA PkgConfig::LIBZSTD)
 
 shake_unit_test(jit_image SANITIZED SOURCES method_image_test.c LIBRARIES checked_debuginfo)
 shake_unit_test(jit_memory SANITIZED SOURCES jit_memory_test.c LIBRARIES checked_debuginfo)

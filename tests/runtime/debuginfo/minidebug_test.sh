@@ -5,6 +5,7 @@ source "$SOURCE/tests/runtime/debuginfo/gdb.bash"
 
 readonly HERE=$BUILD/tests/runtime/debuginfo
 readonly CHAIN=$SOURCE/tests/runtime/debuginfo/call_chain.c
+readonly ZSTD=-Wl,--compress-debug-sections=zstd
 readonly FUNCTIONS='library_helper library_entry second first main'
 
 # build COMPILER FLAG...: makes `program` and `libchain.so`.
@@ -58,7 +59,7 @@ test_backtraces_keep_their_names() {
 
 test_backtraces_work_when_the_only_cfi_is_embedded() {
     local flags
-    for flags in 'gcc -gz' 'gcc -gz=zlib-gnu' 'clang -fuse-ld=lld'; do
+    for flags in 'gcc -gz' 'gcc -gz=zlib-gnu' "gcc $ZSTD" 'clang -fuse-ld=lld'; do
         # shellcheck disable=SC2086 # the compiler and its flags
         build $flags -g -fno-asynchronous-unwind-tables -fno-unwind-tables
         shrink program
@@ -72,7 +73,7 @@ test_lines_are_kept_on_request() {
     local flags trap_line call_line
     trap_line=$(grep -n 'trap line' "$CHAIN" | cut -d : -f 1)
     call_line=$(grep -n 'call line' "$CHAIN" | cut -d : -f 1)
-    for flags in 'gcc -gdwarf-5 -gz' 'gcc -gdwarf-4 -ffunction-sections' 'clang -g'; do
+    for flags in 'gcc -gdwarf-5 -gz' "gcc -g $ZSTD" 'gcc -gdwarf-4 -ffunction-sections' 'clang -g'; do
         # shellcheck disable=SC2086 # the compiler and its flags
         build $flags
         shrink program --lines

@@ -70,6 +70,17 @@ test_cxx_from_clang_with_64_bit_dwarf() { check_cxx clang++ -g -gdwarf64; }
 test_cxx_from_gcc_with_dwo_files() { check_cxx g++ -g -gsplit-dwarf; }
 test_cxx_from_clang_which_writes_no_aranges() { check_cxx clang++ -g; }
 
+# Debian 12's llvm-symbolizer cannot read zstd, so it judges the plain file.
+test_zstd_changes_no_frame() {
+    for compiler in g++ clang++; do
+        check_cxx $compiler -g
+        objcopy --compress-debug-sections=zstd program
+        readelf --section-details program >sections
+        expect_match sections ZSTD
+        name_addresses program <addresses | diff frames -
+    done
+}
+
 test_arm_oat_methods_agree_with_eu_readelf() {
     local oat=$CORPUS/minidebug/boot_arm.oat
     [[ -f $oat ]] || skip "no corpus"

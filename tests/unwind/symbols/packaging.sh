@@ -83,6 +83,16 @@ test_compressed_debug_frame_only() {
         -fno-asynchronous-unwind-tables
 }
 
+compress_with_zstd() {
+    objcopy --compress-debug-sections=zstd program
+    readelf --section-details program >sections
+    expect_match sections ZSTD
+}
+
+test_compressed_with_zstd() {
+    check_form 3 "$with_lines" compress_with_zstd -g -fno-asynchronous-unwind-tables
+}
+
 test_cfi_and_symbols_only_in_mini_debug_info() {
     check_form 1 "$without_lines" move_into_debugdata -g -fno-asynchronous-unwind-tables
 }
