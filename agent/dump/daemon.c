@@ -8,6 +8,7 @@
 #include "task.h"
 #include "waiting.h"
 
+#include <limits.h>
 #include <linux/close_range.h>
 #include <locale.h>
 #include <stdatomic.h>
@@ -89,8 +90,9 @@ static void run_daemon(void)
     uselocale(LC_GLOBAL_LOCALE); /* even strtol follows the pointers in TLS that this sets */
 
     /* With a table of its own, the dump takes no number that the program expects to get, and loses
-     * no descriptor that the program closes. Before Linux 5.9 it shares the program's. */
-    if (system_call(SYS_close_range, STDERR_FILENO + 1, ~0U, CLOSE_RANGE_UNSHARE) == 0)
+     * no descriptor that the program closes. Before Linux 5.9 it shares the program's. gVisor
+     * refuses a range that goes beyond INT_MAX. */
+    if (system_call(SYS_close_range, STDERR_FILENO + 1, INT_MAX, CLOSE_RANGE_UNSHARE) == 0)
         system_call(SYS_close, STDIN_FILENO);
     do {
         empty_queue(serve_request);

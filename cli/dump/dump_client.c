@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -38,6 +39,9 @@ static int socket_beside(pid_t pid)
     if (setns(theirs, CLONE_NEWNET) == 0) {
         result = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
         setns(own, CLONE_NEWNET);
+    } else if (errno == EOPNOTSUPP || errno == ENOSYS) {
+        /* An older gVisor has no setns, and shows each process a name of its own. */
+        result = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     }
     close(theirs);
     close(own);
@@ -79,15 +83,41 @@ static bool is_readable_within(int descriptor, int milliseconds)
     return poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, milliseconds) > 0;
 }
 
+/* Who sent the first byte, which stays unread, or 0. gVisor names a thread here. */
+static pid_t first_sender(int connection)
+{
+    char byte;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct ucred))];
+    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    if (setsockopt(connection, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) != 0 ||
+        !is_readable_within(connection, SILENCE_LIMIT_MS) ||
+        recvmsg(connection, &message, MSG_PEEK) < 0)
+        return 0;
+    const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    struct ucred sender = {0};
+    if (header && header->cmsg_type == SCM_CREDENTIALS)
+        memcpy(&sender, CMSG_DATA(header), sizeof sender);
+    return sender.pid;
+}
+
+/* gVisor answers SO_PEERCRED with whoever asks. The agent then proves itself with its message. */
+static bool is_connected_to(int connection, pid_t pid)
+{
+    struct ucred peer = {0};
+    getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    if (peer.pid != getpid())
+        return peer.pid == pid;
+    return tgkill(pid, first_sender(connection), 0) == 0;
+}
+
 /* Anyone can connect to an abstract address. */
 static int accept_from(int listener, pid_t pid)
 {
     int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-    if (connection < 0)
-        return -1;
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == pid)
+    if (connection < 0 || is_connected_to(connection, pid))
         return connection;
     close(connection);
     return -1;

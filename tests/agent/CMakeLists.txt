@@ -6,6 +6,7 @@ shake_script_test(agent_hosts hosts.sh)
 shake_script_test(agent_real_programs real_programs.sh)
 shake_script_test(agent_sites sites.sh)
 shake_script_test(agent_failures failures.sh)
+shake_script_test(agent_gvisor gvisor.sh)
 shake_unit_test(agent_tables_test SANITIZED
   SOURCES tables_test.c ../../agent/key_cache.c ../../agent/site_table.c
   LIBRARIES shake_agent_tables)

@@ -53,7 +53,7 @@ enter() {
 # A bundle carries HEAD alone, and whoever owns the project's folder.
 check_out() {
     git -c safe.directory='*' -C "$SOURCE" bundle create --quiet "$ROOT/head.bundle" HEAD
-    git init --quiet --initial-branch=main "$ROOT$CLONE"
+    git -c init.defaultBranch=main init --quiet "$ROOT$CLONE"
     git -C "$ROOT$CLONE" fetch --quiet "$ROOT/head.bundle" HEAD
     git -C "$ROOT$CLONE" reset --quiet --hard FETCH_HEAD
 }

@@ -19,14 +19,8 @@ bool shadow_stack_is_on(void);
 extern const char leave_handler_unblocked[], leave_handler_jump[];
 
 static const unsigned char SYSCALL[] = {0x0f, 0x05};
-static const unsigned char XOR_EAX_EAX[] = {0x31, 0xc0};
 
 enum {
-    MOV_TO_EAX = 0xb8,
-    MOV_BYTES = 5,
-    /* How far before the instruction glibc loads a call's number. It is less than the length of
-     * syscall(2), whose number is not in its code. */
-    NUMBER_REACH = 24,
     /* Where the kernel describes the extended state within the FXSAVE area. */
     EXTENDED_STATE_NOTE = 464,
     /* The size of the kernel's ucontext, which the siginfo follows. */
@@ -98,26 +92,6 @@ static bool has_deadline_in_kernel(const struct blocked_call *call)
     }
 }
 
-/* The number that the code puts in eax before `instruction`. */
-static long number_in_code(const unsigned char *instruction)
-{
-    size_t in_page = (uintptr_t)instruction % PAGE_BYTES;
-    bool whole = in_page >= NUMBER_REACH || memory_is_readable((uintptr_t)instruction - PAGE_BYTES);
-    size_t reach = whole ? NUMBER_REACH : in_page;
-
-    if (reach >= sizeof XOR_EAX_EAX &&
-        memcmp(instruction - sizeof XOR_EAX_EAX, XOR_EAX_EAX, sizeof XOR_EAX_EAX) == 0)
-        return SYS_read;
-    for (size_t back = MOV_BYTES; back <= reach; back++) {
-        const unsigned char *move = instruction - back;
-        uint32_t number;
-        memcpy(&number, move + 1, sizeof number);
-        if (*move == MOV_TO_EAX && number <= UINT16_MAX)
-            return number;
-    }
-    return CALL_UNKNOWN;
-}
-
 /* The instruction leaves its own end in rcx, so the code is read only where it has run. */
 static bool is_at_call(const greg_t *registers, size_t bytes_past)
 {
@@ -156,7 +130,8 @@ bool interrupted_call_find(const ucontext_t *context, const struct blocked_call 
              memcmp(seen->arguments, call->arguments, sizeof call->arguments) == 0)
         call->number = seen->number;
     else
-        call->number = number_in_code((const unsigned char *)call->pc - sizeof SYSCALL);
+        call->number =
+            call_number_find(call->pc - sizeof SYSCALL, call->sp, (uintptr_t)registers[REG_RBP]);
 
     const struct call_note *note = &interrupted_call_note;
     if (call->number == CALL_UNKNOWN && note->number &&

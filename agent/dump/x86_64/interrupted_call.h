@@ -4,6 +4,7 @@
  * program that has no handlers of its own need not expect that. */
 #pragma once
 
+#include "call_number.h"
 #include "registers.h"
 #include "thread_pool.h"
 
@@ -12,7 +13,6 @@
 
 enum {
     CALL_ARGUMENTS = 6,
-    CALL_UNKNOWN = -1,
 };
 
 /* Where a thread waits in the kernel, as in /proc/PID/task/TID/syscall. */

@@ -25,3 +25,6 @@ shake_unit_test(dump_snapshot SANITIZED
   SOURCES snapshot_test.c ${DUMP}/buffer.c ${DUMP}/dump_protocol.c ${DUMP}/snapshot.c
           ${DUMP}/snapshot_print.c
   LIBRARIES shake_snapshot shake_xxhash)
+shake_unit_test(dump_call_number SANITIZED
+  SOURCES call_number_test.c ${DUMP}/x86_64/call_number.c LIBRARIES shake_unwind)
+target_include_directories(dump_call_number PRIVATE ${DUMP}/x86_64)

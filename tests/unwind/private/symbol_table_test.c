@@ -86,12 +86,29 @@ static void a_guarded_table_outlives_its_module(void **state)
     assert_int_equal(symbols.count, 0);
 }
 
+/* The linker's address may lie above the real one, so that the bias wraps around. */
+static void only_a_read_only_table_lacks_its_bias(void **state)
+{
+    static const char strings[] = "";
+    const uintptr_t biases[] = {0x1000, 0x700000000000, -(uintptr_t)0x1000,
+                                (uintptr_t)strings - 0xffffffffff700000};
+    for (size_t i = 0; i < sizeof biases / sizeof *biases; i++) {
+        Elf64_Dyn entries[] = {{DT_STRTAB, {(uintptr_t)strings}}, {DT_NULL, {0}}};
+        Elf64_Phdr segment = {PT_DYNAMIC, PF_R | PF_W, .p_vaddr = (uintptr_t)entries - biases[i]};
+        assert_ptr_equal(dynamic_table_of(biases[i], &segment, 1).strings, strings);
+        segment.p_flags = PF_R;
+        entries[0].d_un.d_ptr -= biases[i];
+        assert_ptr_equal(dynamic_table_of(biases[i], &segment, 1).strings, strings);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(of_aliases_the_one_that_programmers_call_is_kept),
         cmocka_unit_test(memory_file_and_report_agree_on_every_name_in_libc),
         cmocka_unit_test(a_guarded_table_outlives_its_module),
+        cmocka_unit_test(only_a_read_only_table_lacks_its_bias),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
