@@ -18,7 +18,9 @@ program_command() {
     clang) command=(clang -x c++ "-DSCALE=$scale" -O2 -S "$inputs/containers.cpp" -o /dev/null) ;;
     perl) command=(perl "$inputs/documents.pl" "$scale") ;;
     sqlite3)
-        command=(sqlite3 :memory: ".parameter set :scale $scale" ".read \"$inputs/orders.sql\"")
+        # Some builds would take most small blocks from a pool of their own.
+        command=(sqlite3 -lookaside 0 0 :memory: ".parameter set :scale $scale"
+            ".read \"$inputs/orders.sql\"")
         ;;
     esac
 }

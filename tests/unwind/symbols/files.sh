@@ -124,7 +124,10 @@ test_mini_debug_info_names_a_32_bit_file() {
 test_libc_functions_get_their_everyday_names() {
     local libc name address
     libc=$(gcc -print-file-name=libc.so.6)
-    objcopy --remove-section .note.gnu.build-id --remove-section .gnu_debuglink "$libc" bare.so
+    # To remove the note would renumber the sections, but in binutils 2.44 not those in .dynsym.
+    head -c 36 /dev/zero >empty_notes
+    objcopy --update-section .note.gnu.build-id=empty_notes --remove-section .gnu_debuglink \
+        "$libc" bare.so
     for name in malloc free write fopen strdup nanosleep pthread_create; do
         address=$(nm -D "$libc" | awk -v name="$name@@" 'index($3, name) == 1 { print $1 }')
         expect_equal "$(name_at "$address" bare.so)" "$name ?:0"

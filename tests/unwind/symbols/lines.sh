@@ -47,7 +47,7 @@ test_libc_agrees_with_llvm_symbolizer_on_10000_addresses() {
     (($(wc -l <addresses) >= 10000)) || fail "too few addresses"
     our_frames "$libc" >actual
     llvm_frames "$libc" --functions=short >expected
-    expect_match expected $'\ttcache_get\tmalloc.c:'
+    expect_match expected $'\ttcache_put\tmalloc.c:'
     expect_same_frames
 }
 
