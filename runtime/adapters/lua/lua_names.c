@@ -154,7 +154,8 @@ static size_t debug_words(const struct lua_thread *thread)
     if (last == MAX_DEBUG_WORDS)
         adapter_note(&lua_adapter,
                      "its LUA_IDSIZE is too large, so its functions are named by file and line");
-    return measured_words = last + 1;
+    measured_words = last + 1;
+    return last + 1;
 }
 
 /* Lua works the name out from the caller's bytecode. It is given copies of both calls, so that it
