@@ -2,6 +2,7 @@
 #include "agent.h"
 
 #include "adapters.h"
+#include "blind_spots.h"
 #include "capture.h"
 #include "dex_adapter.h"
 #include "dump.h"
@@ -14,6 +15,7 @@
 #include "options.h"
 #include "process_hooks.h"
 #include "system_call.h"
+#include "table_mapping.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -23,6 +25,7 @@
 #include <unistd.h>
 
 struct agent agent;
+static const char *first_argument; /* the program's, or null */
 
 static bool is_text(table_ref ref, const char *text)
 {
@@ -35,7 +38,10 @@ static void report_runtime(const struct adapter *adapter, const char *refusal, c
     if (!table)
         return;
     struct table_runtime *runtime;
-    for (table_ref ref = table->last_runtime; ref; ref = runtime->previous) {
+    table_ref last = table->last_runtime;
+    if (!table_mapping_reach(table, table->used))
+        return;
+    for (table_ref ref = last; ref; ref = runtime->previous) {
         runtime = site_table_at(table, ref);
         if (is_text(runtime->name, adapter->name) && is_text(runtime->refusal, refusal) &&
             is_text(runtime->note, note))
@@ -79,6 +85,8 @@ static void join_run(struct site_table *table)
     agent.depth = option_number(OPTION_DEPTH, SITE_MAX_DEPTH);
     agent.rounds = option_number(OPTION_HITS, 0);
     agent.mode = modes[table->orders.mode];
+    if (table->process_count) /* the start of the first one was not counted */
+        blind_spots_note_arrival(first_argument);
     register_process();
     pthread_atfork(NULL, NULL, in_forked_child);
 }
@@ -98,7 +106,7 @@ static void start(void)
     locate_self();
     const char *failure = capture_start();
     const char *table_path = option_text(OPTION_TABLE);
-    struct site_table *table = table_path ? site_table_open(table_path) : NULL;
+    struct site_table *table = table_path ? table_mapping_open(table_path) : NULL;
     if (table && failure)
         table->failure = site_table_add_text(table, failure);
     else if (table)
@@ -131,7 +139,7 @@ static bool waits_for_main;
  * in front of some, the agent starts after the libraries, before the program's constructors. */
 __attribute__((constructor)) static void start_early(int argc, char **argv, char **envp)
 {
-    (void)argc, (void)argv;
+    first_argument = argc > 1 ? argv[1] : NULL;
     if (!environ)
         environ = envp;
     void *first;

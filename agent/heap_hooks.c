@@ -11,10 +11,12 @@
 #include "likely.h"
 #include "new_hooks.h"
 #include "observe.h"
+#include "patcher.h"
 #include "thread_pool.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <link.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -282,6 +284,43 @@ void heap_hooks_poison(bool on)
     poisons_frees = on;
     if (on && !(duties & POISON))
         set_duty(POISON, true);
+}
+
+/* Makes libc's own symbol for `function` lead to `hook`, if that is what the hook calls. */
+static bool stand_in(const struct dynamic_table *libc, const char *name, const void *function,
+                     const void *hook)
+{
+    Elf64_Sym *symbol = dynamic_table_find(libc, name);
+    if (!symbol)
+        return false;
+    struct patcher patcher = {0};
+    if (libc->bias + symbol->st_value == (uintptr_t)function)
+        patcher_store(&patcher, libc, &symbol->st_value, (uintptr_t)hook - libc->bias);
+    patcher_finish(&patcher);
+    return libc->bias + symbol->st_value == (uintptr_t)hook;
+}
+
+/* Called for the first module only. The loader's lock keeps two threads from patching one page. */
+static int stand_in_for_all(struct dl_phdr_info *first, size_t size, void *has_all)
+{
+    (void)first, (void)size;
+    struct dl_find_object found;
+    if (_dl_find_object((void *)gnu_get_libc_version(), &found) != 0)
+        return 1;
+    struct dynamic_table libc = dynamic_table_at(found.dlfo_link_map->l_addr, found.dlfo_map_start);
+#define STAND_IN(name) stand_in(&libc, #name, real.name, hooked.name)
+    *(bool *)has_all = STAND_IN(malloc) && STAND_IN(calloc) && STAND_IN(realloc) &&
+                       STAND_IN(memalign) && STAND_IN(aligned_alloc) && STAND_IN(posix_memalign) &&
+                       STAND_IN(valloc) && STAND_IN(pvalloc);
+#undef STAND_IN
+    return 1;
+}
+
+bool heap_hooks_stand_in_for_libc(void)
+{
+    bool has_all = false;
+    dl_iterate_phdr(stand_in_for_all, &has_all);
+    return has_all;
 }
 
 static void find_usable_size(void)

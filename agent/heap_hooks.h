@@ -11,3 +11,8 @@ void heap_hooks_watch(bool on);
 
 /* As adapter_poison_frees. */
 void heap_hooks_poison(bool on);
+
+/* A library that is loaded with RTLD_DEEPBIND looks for malloc in libc before the agent. From now
+ * on it finds the hooks there. Returns false if they lead to another allocator, and so cannot stand
+ * in for libc's. */
+bool heap_hooks_stand_in_for_libc(void);

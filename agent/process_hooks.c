@@ -1,19 +1,49 @@
-/* The calls through which a program changes what the agent may do: it unloads a runtime, or
- * installs a seccomp filter. */
+/* The calls through which a program changes what the agent may do: it loads a library out of the
+ * agent's sight, unloads a runtime, or installs a seccomp filter. */
 #include "process_hooks.h"
 
 #include "adapters.h"
+#include "agent.h"
+#include "blind_spots.h"
 #include "capture.h"
 #include "dump.h"
+#include "heap_hooks.h"
 #include "interpose.h"
 #include "observe.h"
+#include "table_mapping.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <linux/prctl.h>
 #include <linux/seccomp.h>
 #include <sys/syscall.h>
 
 const struct adapter libc_interposers;
+
+static void before_load(Lmid_t name_space, const char *file, int mode)
+{
+    if (mode & RTLD_NOLOAD)
+        return;
+    if (name_space != LM_ID_BASE) {
+        blind_spots_note(BLIND_NAMESPACE, file);
+    } else if (mode & RTLD_DEEPBIND) {
+        bool hides_heap = agent_observes_heap() && !heap_hooks_stand_in_for_libc();
+        blind_spots_note(hides_heap ? BLIND_DEEP_HEAP : BLIND_DEEP_BOUND, file);
+    }
+}
+
+/* Both must end in a tail call: the loader searches the folders of the module that calls it. */
+INTERPOSE(libc_interposers, void *, dlopen, (const char *file, int mode))
+{
+    before_load(LM_ID_BASE, file, mode);
+    return REAL(dlopen)(file, mode);
+}
+
+INTERPOSE(libc_interposers, void *, dlmopen, (Lmid_t name_space, const char *file, int mode))
+{
+    before_load(name_space, file, mode);
+    return REAL(dlmopen)(name_space, file, mode);
+}
 
 INTERPOSE(libc_interposers, int, dlclose, (void *library))
 {
@@ -36,8 +66,10 @@ static bool enters_strict_mode(long number, long operation, long second)
 /* Strict mode allows none of the calls that a new stack takes. */
 static long after_strict_mode(long result)
 {
-    if (result == 0)
+    if (result == 0) {
         observe_stop_in_thread();
+        blind_spots_note(BLIND_STRICT_MODE, program_invocation_short_name);
+    }
     return result;
 }
 
@@ -53,6 +85,8 @@ static bool enters_sandbox(long number, long operation, long second, long filter
 
 static void enter_sandbox(void)
 {
+    if (agent.table)
+        table_mapping_enter_sandbox(agent.table);
     dump_enter_sandbox();
     capture_enter_sandbox();
 }
@@ -82,6 +116,8 @@ INTERPOSE(libc_interposers, long, syscall,
 /* A later search could meet the loader's lock in a signal handler or a forked child. */
 void process_hooks_start(void)
 {
+    interposer_resolve(&interposer_dlopen);
+    interposer_resolve(&interposer_dlmopen);
     interposer_resolve(&interposer_dlclose);
     interposer_resolve(&interposer_prctl);
     interposer_resolve(&interposer_syscall);

@@ -2,23 +2,17 @@
 #include "site_table.h"
 
 #include "system_call.h"
+#include "table_mapping.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* An agent of another build must not take the table for its own. */
-static const uint64_t MAGIC = 0x5348414b45000100 + sizeof(struct site_table);
-
 enum {
     /* Room for about five million sites. Only what is used takes memory. */
     TABLE_BYTES = 512 << 20,
-    /* Of a limit on address space, the table takes this part at most. */
-    ADDRESS_SPACE_SHARE = 8,
-    TABLE_MIN_BYTES = 2 << 20,
     LINE_BYTES = 64,
     LINE_ENTRIES = LINE_BYTES / sizeof(uint64_t),
     /* The last level has no next one to spill into, so a key may take more lines there. */
@@ -33,11 +27,10 @@ static size_t size_within(unsigned resource, size_t share, size_t size)
     return limit.rlim_cur / share;
 }
 
-/* The agent's calls bypass libc, where the program may have wrappers that are not ready yet. */
-static struct site_table *map_table(long file, size_t size)
+struct site_table *site_table_map(long file, void *hint, size_t size)
 {
-    long table =
-        system_call(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file, 0);
+    long table = system_call(SYS_mmap, hint, size, PROT_READ | PROT_WRITE,
+                             MAP_SHARED | MAP_NORESERVE, file, 0);
     if (table < 0) {
         errno = (int)-table;
         return NULL;
@@ -48,33 +41,20 @@ static struct site_table *map_table(long file, size_t size)
 
 struct site_table *site_table_create(int file, const struct run_orders *orders)
 {
-    size_t size = size_within(RLIMIT_AS, ADDRESS_SPACE_SHARE, TABLE_BYTES);
+    size_t size = size_within(RLIMIT_AS, TABLE_ADDRESS_SPACE_SHARE, TABLE_BYTES);
     size = size_within(RLIMIT_FSIZE, 1, size);
     if (size < TABLE_MIN_BYTES) {
         errno = EFBIG;
         return NULL;
     }
-    struct site_table *table = ftruncate(file, (off_t)size) == 0 ? map_table(file, size) : NULL;
+    struct site_table *table =
+        ftruncate(file, (off_t)size) == 0 ? site_table_map(file, NULL, size) : NULL;
     if (!table)
         return NULL;
-    table->magic = MAGIC;
+    table->magic = SITE_TABLE_MAGIC;
     table->size = (uint32_t)size;
     table->orders = *orders;
     table->used = sizeof *table;
-    return table;
-}
-
-struct site_table *site_table_open(const char *path)
-{
-    long file = system_call(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-    if (file < 0)
-        return NULL;
-    uint64_t magic = 0;
-    system_call(SYS_pread64, file, &magic, sizeof magic, 0);
-    long size = system_call(SYS_lseek, file, 0, SEEK_END);
-    bool is_table = magic == MAGIC && size >= TABLE_MIN_BYTES;
-    struct site_table *table = is_table ? map_table(file, (size_t)size) : NULL;
-    system_call(SYS_close, file);
     return table;
 }
 
@@ -92,6 +72,8 @@ void *site_table_allocate(struct site_table *table, size_t size)
             table->full = true;
             return NULL;
         }
+        if (!table_mapping_reach(table, start + size))
+            return NULL;
     } while (!atomic_compare_exchange_weak(&table->used, &start, start + (uint32_t)size));
     return site_table_at(table, start);
 }
@@ -141,12 +123,16 @@ static void *search(const struct site_table *table, const struct table_index *in
     for (unsigned level = 0; level < levels; level++) {
         _Atomic uint64_t *line = line_of(table, index, level, key);
         size_t count = level == INDEX_LEVELS - 1 ? LAST_LEVEL_ENTRIES : LINE_ENTRIES;
+        if (!table_mapping_reach(table, site_table_ref(table, line + count)))
+            break;
         for (*entry = line; *entry < line + count; ++*entry) {
             uint64_t found = **entry;
             uint64_t *record = site_table_at(table, (table_ref)found);
             if (!found)
                 return NULL;
-            if (found >> 32 == (uint32_t)key && *record == key)
+            if (found >> 32 == (uint32_t)key &&
+                table_mapping_reach(table, (size_t)(table_ref)found + INDEXED_RECORD_BYTES) &&
+                *record == key)
                 return record;
         }
     }
@@ -180,6 +166,8 @@ void *site_table_insert(struct site_table *table, struct table_index *index, voi
 {
     uint64_t key = *(const uint64_t *)record;
     for (;;) {
+        if (!table_mapping_reach(table, table->used))
+            return record; /* it might miss the key, and add it twice */
         unsigned levels = level_count(index);
         _Atomic uint64_t *entry;
         void *first = search(table, index, levels, key, &entry);

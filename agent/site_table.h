@@ -1,7 +1,7 @@
 /* The memory that the command shares with every process of one run: its orders, and the sites,
  * stacks and injections that the processes record.
  *
- * It is a fixed, sparse mapping in which records are only added, without locks, so a process may
+ * It is a sparse file in memory in which records are only added, without locks, so a process may
  * die at any instruction. Records name each other by their offset, a `table_ref`; 0 is none. */
 #pragma once
 
@@ -14,7 +14,11 @@
 typedef uint32_t table_ref;
 
 enum {
-    RECORD_ALIGNMENT = 8
+    RECORD_ALIGNMENT = 8,
+    INDEXED_RECORD_BYTES = 256, /* no record that an index finds is larger */
+    TABLE_MIN_BYTES = 2 << 20,
+    /* Of a limit on address space, the table takes this part at most. */
+    TABLE_ADDRESS_SPACE_SHARE = 8,
 };
 
 enum run_mode {
@@ -141,6 +145,23 @@ struct table_runtime {
     table_ref note; /* what its adapter cannot see or vouch for; each note has its own record */
 };
 
+enum blind_spot_kind {
+    BLIND_PROGRAM,     /* it was started more often than the agent joined the run in it */
+    BLIND_DEEP_BOUND,  /* a library loaded with RTLD_DEEPBIND, which calls runtimes directly */
+    BLIND_DEEP_HEAP,   /* the same, if it calls malloc directly too */
+    BLIND_NAMESPACE,   /* a library that dlmopen has loaded, with a libc of its own */
+    BLIND_STRICT_MODE, /* a thread of this program entered seccomp's strict mode */
+    BLIND_SPOT_KINDS,
+};
+
+/* Something whose allocations the agent does not see, if `count` is above 0 at the end. */
+struct table_blind_spot {
+    uint64_t key;
+    table_ref name;
+    _Atomic int32_t count;
+    uint8_t kind; /* enum blind_spot_kind */
+};
+
 enum {
     TABLE_PIDS = 256 /* the latest processes are remembered, to be dumped after a hang */
 };
@@ -149,10 +170,11 @@ struct site_table {
     uint64_t magic;
     uint32_t size;
     struct run_orders orders;
-    struct table_index sites, frames, modules;
+    struct table_index sites, frames, modules, blind_spots;
 
     _Atomic uint32_t used;
     _Atomic bool full;
+    _Atomic bool cramped; /* some process could not map as much of it as it needed */
     _Atomic uint32_t copied_bytes, counters_count;
     _Atomic uint32_t process_count, injection_count;
     _Atomic table_ref last_injection, last_counters, last_runtime;
@@ -162,16 +184,19 @@ struct site_table {
     _Atomic int32_t pids[TABLE_PIDS];
 };
 
+/* An agent of another build must not take the table for its own. */
+#define SITE_TABLE_MAGIC (UINT64_C(0x5348414b45000200) + sizeof(struct site_table))
+
 /* Makes an empty table in `file`. Returns null with errno set. */
 struct site_table *site_table_create(int file, const struct run_orders *orders);
 
-/* Maps the table at `path`, or returns null. No descriptor stays open. */
-struct site_table *site_table_open(const char *path);
+/* Maps the first `size` bytes, at `hint` if that is free. Returns null with errno set. */
+struct site_table *site_table_map(long file, void *hint, size_t size);
 
 void site_table_close(struct site_table *table);
 
-/* The rest is lock-free and async-signal-safe. Where there is no room, a result is 0 or null and
- * `full` is set. */
+/* The rest is async-signal-safe, and locks only to extend the mapping. Where there is no room, a
+ * result is 0 or null, and `full` or `cramped` is set. */
 
 static inline void *site_table_at(const struct site_table *table, table_ref ref)
 {

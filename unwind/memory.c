@@ -10,13 +10,52 @@
 #include <sys/mman.h>
 #include <sys/uio.h>
 
-static atomic_bool is_sandboxed, only_probe;
+/* The kernel hands out addresses next to those in use, so those this far below the libraries stay
+ * free. Much further would leave the range that sanitizers allow. From low to high, the zone has
+ * memory_map's pages, a margin, memory_growing_place and another margin. */
+static const uintptr_t ZONE_DISTANCE = (uintptr_t)256 << 30, ZONE_PAGES_BYTES = (uintptr_t)64 << 30,
+                       ZONE_MARGIN = (uintptr_t)1 << 30;
+
+static atomic_bool is_sandboxed, only_probe, unlocks;
+
+void *memory_growing_place(void)
+{
+    uintptr_t here = page_start((uintptr_t)&is_sandboxed);
+    return here > 2 * ZONE_DISTANCE ? (void *)(here - ZONE_DISTANCE) : NULL;
+}
+
+bool memory_zone_holds(uintptr_t address)
+{
+    uintptr_t place = (uintptr_t)memory_growing_place();
+    return place && address < place + ZONE_MARGIN &&
+           address >= place - ZONE_PAGES_BYTES - 2 * ZONE_MARGIN;
+}
+
+/* Only a hint: if it is taken, the kernel chooses. Each library has a copy of this file, so each
+ * starts at an offset that is scrambled from its own address. */
+static uintptr_t next_in_zone(size_t size)
+{
+    static _Atomic uintptr_t taken;
+    const uintptr_t odd_factor = 0x9e3779b1;
+    uintptr_t place = (uintptr_t)memory_growing_place();
+    uintptr_t offset = place * odd_factor + (taken += page_start(size + PAGE_BYTES - 1));
+    return place ? place - ZONE_MARGIN - offset % ZONE_PAGES_BYTES : 0;
+}
 
 void *memory_map(size_t size)
 {
-    long pages = system_call(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
+    long pages = system_call(SYS_mmap, next_in_zone(size), size, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return pages < 0 ? NULL : (void *)pages;
+    if (pages < 0)
+        return NULL;
+    if (unlocks && !is_sandboxed)
+        system_call(SYS_munlock, pages, size);
+    return (void *)pages;
+}
+
+void memory_stay_unlocked(void)
+{
+    unlocks = true;
 }
 
 void *memory_map_aligned(size_t size)

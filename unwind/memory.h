@@ -22,6 +22,17 @@ void *memory_map_huge(size_t size);
 
 void memory_unmap(void *pages, size_t size);
 
+/* Those pages lie, as a rule, in a zone of addresses apart from the program's. That is how to tell
+ * them from the program's own. */
+bool memory_zone_holds(uintptr_t address);
+
+/* A place in that zone with a gigabyte of room for one mapping that grows, or null if the address
+ * space is too small for a zone. */
+void *memory_growing_place(void);
+
+/* Call it after mlockall(MCL_FUTURE), so that new pages do not use up the program's allowance. */
+void memory_stay_unlocked(void);
+
 /* Whether the page at `address` can be read now. Costs one system call, which sandboxes allow. */
 bool memory_is_readable(uintptr_t address);
 

@@ -63,6 +63,8 @@ struct jit_watches {
     struct jit_watch watch[JIT_WATCH_LIMIT];
 };
 
+typedef void mapping_visitor(void *context, uintptr_t start, uintptr_t end);
+
 struct private_library {
     /* These two are called from the constructor, in this order. `load_count` is
      * loader_counts.loads, or null if that is unknown. */
@@ -78,6 +80,11 @@ struct private_library {
     struct rule (*learn_rule)(const struct module *module, uintptr_t address);
     void (*step)(struct step *step);
     uint32_t (*find_jit_origin)(uintptr_t address);
+
+    /* Visits the process's mappings as they are now, without the modules of the private namespace.
+     * None runs on past the end of a module. Returns false if they cannot be listed. */
+    bool (*visit_mappings)(mapping_visitor *visit, void *context);
+    void (*stay_unlocked)(void); /* its own memory_stay_unlocked */
 
     /* As in frame_symbol.h. */
     bool (*frame_symbol)(const struct module *module, const struct shake_frame *frame, char *name,

@@ -2,11 +2,14 @@
  *
  * exec would cut a dump short, and leave SELF_READ_SIGNAL pending for a program that dies of it.
  * unshare and setns fail in a process with a second thread. */
+#include "blind_spots.h"
 #include "daemon.h"
 #include "dispositions.h"
 #include "wrapper.h"
 
 #include <alloca.h>
+#include <fcntl.h>
+#include <paths.h>
 #include <sched.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -21,7 +24,7 @@
     daemon_resume();                                                                               \
     return result
 
-/* Usually a tail call, which leaves no frame of the agent on the stack. */
+/* For system and popen usually a tail call, which leaves no frame of the agent on the stack. */
 #define RETURN_FROM_SPAWN(call)                                                                    \
     if (!dispositions_hide_ignored())                                                              \
         return call;                                                                               \
@@ -35,6 +38,18 @@
     int result = call;                                                                             \
     end_exec(ignored);                                                                             \
     return result
+
+/* Counts the start of a program, unless the call fails. */
+#define STARTING_AT(folder, path, call)                                                            \
+    ({                                                                                             \
+        blind_spots_count_start_at(folder, path, 1);                                               \
+        int failure = call;                                                                        \
+        if (failure)                                                                               \
+            blind_spots_count_start_at(folder, path, -1);                                          \
+        failure;                                                                                   \
+    })
+
+#define STARTING(path, call) STARTING_AT(AT_FDCWD, path, call)
 
 static bool begin_exec(void)
 {
@@ -64,33 +79,33 @@ WRAP(int, setns, (int file, int type))
 
 WRAP(int, execve, (const char *path, char *const argv[], char *const envp[]))
 {
-    RETURN_FROM_EXEC(NEXT(execve)(path, argv, envp));
+    RETURN_FROM_EXEC(STARTING(path, NEXT(execve)(path, argv, envp)));
 }
 
 WRAP(int, execv, (const char *path, char *const argv[]))
 {
-    RETURN_FROM_EXEC(NEXT(execv)(path, argv));
+    RETURN_FROM_EXEC(STARTING(path, NEXT(execv)(path, argv)));
 }
 
 WRAP(int, execvp, (const char *name, char *const argv[]))
 {
-    RETURN_FROM_EXEC(NEXT(execvp)(name, argv));
+    RETURN_FROM_EXEC(STARTING(name, NEXT(execvp)(name, argv)));
 }
 
 WRAP(int, execvpe, (const char *name, char *const argv[], char *const envp[]))
 {
-    RETURN_FROM_EXEC(NEXT(execvpe)(name, argv, envp));
+    RETURN_FROM_EXEC(STARTING(name, NEXT(execvpe)(name, argv, envp)));
 }
 
 WRAP(int, fexecve, (int file, char *const argv[], char *const envp[]))
 {
-    RETURN_FROM_EXEC(NEXT(fexecve)(file, argv, envp));
+    RETURN_FROM_EXEC(STARTING_AT(file, "", NEXT(fexecve)(file, argv, envp)));
 }
 
 WRAP(int, execveat,
      (int folder, const char *path, char *const argv[], char *const envp[], int flags))
 {
-    RETURN_FROM_EXEC(NEXT(execveat)(folder, path, argv, envp, flags));
+    RETURN_FROM_EXEC(STARTING_AT(folder, path, NEXT(execveat)(folder, path, argv, envp, flags)));
 }
 
 enum exec_form {
@@ -114,7 +129,8 @@ static int exec_list(enum exec_form form, const char *program, const char *first
     for (size_t i = 1; i < count; i++)
         argv[i] = va_arg(rest, char *);
     char *const *envp = form == EXEC_PATH_AND_ENVIRONMENT ? va_arg(rest, char *const *) : environ;
-    RETURN_FROM_EXEC((form == EXEC_NAME ? NEXT(execvpe) : NEXT(execve))(program, argv, envp));
+    RETURN_FROM_EXEC(
+        STARTING(program, (form == EXEC_NAME ? NEXT(execvpe) : NEXT(execve))(program, argv, envp)));
 }
 
 #define DEFINE_EXEC_LIST(name, form)                                                               \
@@ -135,22 +151,26 @@ WRAP(int, posix_spawn,
      (pid_t * pid, const char *path, const posix_spawn_file_actions_t *actions,
       const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]))
 {
-    RETURN_FROM_SPAWN(NEXT(posix_spawn)(pid, path, actions, attributes, argv, envp));
+    RETURN_FROM_SPAWN(
+        STARTING(path, NEXT(posix_spawn)(pid, path, actions, attributes, argv, envp)));
 }
 
 WRAP(int, posix_spawnp,
      (pid_t * pid, const char *name, const posix_spawn_file_actions_t *actions,
       const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]))
 {
-    RETURN_FROM_SPAWN(NEXT(posix_spawnp)(pid, name, actions, attributes, argv, envp));
+    RETURN_FROM_SPAWN(
+        STARTING(name, NEXT(posix_spawnp)(pid, name, actions, attributes, argv, envp)));
 }
 
 WRAP(int, system, (const char *command))
 {
+    blind_spots_count_start(_PATH_BSHELL, 1);
     RETURN_FROM_SPAWN(NEXT(system)(command));
 }
 
 WRAP(FILE *, popen, (const char *command, const char *mode))
 {
+    blind_spots_count_start(_PATH_BSHELL, 1);
     RETURN_FROM_SPAWN(NEXT(popen)(command, mode));
 }

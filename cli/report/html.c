@@ -3,6 +3,7 @@
 
 #include "html_parts.h"
 #include "markup.h"
+#include "safe_text.h"
 #include "wording.h"
 
 #include <string.h>
@@ -37,7 +38,12 @@ static void write_header(const struct results *results, const char *run, FILE *s
     markup_printf(stream, "<p><code id=\"run\">%s</code></p>\n<p class=\"muted\">%s.", run, totals);
     if (outcomes)
         markup_printf(stream, " Stressed sites: %s.", outcomes);
-    fputs("</p>\n</header>\n", stream);
+    fputs("</p>\n", stream);
+    for (guint i = 0; i < results->unseen->len; i++) {
+        g_autofree char *text = safe_text(results->unseen->pdata[i], TEXT_LINE);
+        markup_printf(stream, "<p class=\"muted\">%s</p>\n", text);
+    }
+    fputs("</header>\n", stream);
 }
 
 void html_write(const struct results *results, FILE *stream)

@@ -39,7 +39,12 @@ static void write_other_sites(FILE *stream, const struct results *results, const
                   class);
     if (skipped)
         fputs("      <skipped message=\"no site was stressed\"/>\n", stream);
-    markup_printf(stream, "      <system-out>%s</system-out>\n    </testcase>\n", totals);
+    markup_printf(stream, "      <system-out>%s", totals);
+    for (guint i = 0; i < results->unseen->len; i++) {
+        g_autofree char *text = safe_text(results->unseen->pdata[i], TEXT_LINE);
+        markup_printf(stream, "\n%s", text);
+    }
+    fputs("</system-out>\n    </testcase>\n", stream);
 }
 
 void junit_write(const struct results *results, FILE *stream)

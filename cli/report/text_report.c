@@ -283,6 +283,8 @@ void text_report_all(const struct text_report *report, size_t top_count)
         put(report, PLAIN, "Stressed sites: %s", outcomes);
         end_line(report);
     }
+    for (guint i = 0; i < report->results->unseen->len; i++)
+        put_line(report, PLAIN, 0, report->results->unseen->pdata[i]);
     text_report_top_sites(report, top_count);
     text_report_findings(report);
 }

@@ -49,6 +49,7 @@ struct results *results_new(const char *mode, char *const *command)
     *results = (struct results){
         .commands = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
         .id_scheme = RESULTS_ID_SCHEME,
+        .unseen = g_ptr_array_new(),
         .frames = g_array_new(false, false, sizeof(struct result_frame)),
         .sites = g_array_new(false, false, sizeof(struct result_site)),
         .findings = g_array_new(false, false, sizeof(struct result_finding)),
@@ -78,6 +79,7 @@ void results_free(struct results *results)
     g_array_unref(results->findings);
     g_array_unref(results->sites);
     g_array_unref(results->frames);
+    g_ptr_array_unref(results->unseen);
     g_ptr_array_unref(results->commands);
     g_free(results);
 }
@@ -108,6 +110,13 @@ struct result_stack results_copy_stack(struct results *results, struct result_st
 const char *results_intern(struct results *results, const char *text)
 {
     return text ? g_string_chunk_insert_const(results->store->strings, text) : NULL;
+}
+
+void results_add_unseen(struct results *results, const char *text)
+{
+    char *copy = (char *)results_intern(results, text);
+    if (!g_ptr_array_find(results->unseen, copy, NULL))
+        g_ptr_array_add(results->unseen, copy);
 }
 
 uint32_t results_add_frame(struct results *results, const struct result_frame *frame)

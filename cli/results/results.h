@@ -99,9 +99,10 @@ struct results {
     uint32_t id_scheme;
     uint64_t allocations;
     uint64_t injections;
-    GArray *frames;   /* of struct result_frame */
-    GArray *sites;    /* of struct result_site */
-    GArray *findings; /* of struct result_finding */
+    GPtrArray *unseen; /* of sentences that say what could not be observed */
+    GArray *frames;    /* of struct result_frame */
+    GArray *sites;     /* of struct result_site */
+    GArray *findings;  /* of struct result_finding */
     struct results_store *store;
 };
 
@@ -111,6 +112,9 @@ void results_free(struct results *results);
 
 /* Returns the one copy of `text`, or null for null. */
 const char *results_intern(struct results *results, const char *text);
+
+/* Adds the sentence, unless it is known already. */
+void results_add_unseen(struct results *results, const char *text);
 
 /* Returns the index of the frame, adding it if it is new. It hashes the frame's strings, so a
  * caller with millions of frames remembers the index for each pc. */

@@ -204,6 +204,18 @@ static void read_command(struct loader *loader, const json_t *words, const char 
     g_ptr_array_add(loader->results->commands, command);
 }
 
+static void read_unseen(struct loader *loader, const json_t *list)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *text = json_string_value(json_array_get(list, i));
+        if (!text) {
+            refuse(loader, "unseen", "a list of strings");
+            break;
+        }
+        results_add_unseen(loader->results, text);
+    }
+}
+
 static bool read_heading(struct loader *loader, json_t *root)
 {
     json_int_t format = json_integer_value(json_object_get(root, "format"));
@@ -225,6 +237,7 @@ static bool read_heading(struct loader *loader, json_t *root)
     const json_t *others = get_list(loader, root, "other_commands");
     for (size_t i = 0; i < json_array_size(others); i++)
         read_command(loader, json_array_get(others, i), "other_commands");
+    read_unseen(loader, get_list(loader, root, "unseen"));
     return !loader->reader.problem;
 }
 

@@ -75,6 +75,8 @@ void results_merge(struct results *results, const struct results *other)
     results->allocations = merge_count(&merge, results->allocations, other->allocations);
     results->injections = sum(results->injections, other->injections);
 
+    for (guint i = 0; i < other->unseen->len; i++)
+        results_add_unseen(results, other->unseen->pdata[i]);
     for (guint i = 0; i < other->frames->len; i++)
         merge.frame_indexes[i] = results_add_frame(results, results_frame(other, i));
     for (guint i = 0; i < other->sites->len; i++)

@@ -141,6 +141,11 @@ static void write_other_command(struct writer *writer, guint index)
                     command_value(g_ptr_array_index(writer->results->commands, index + 1)));
 }
 
+static void write_unseen(struct writer *writer, guint index)
+{
+    json_text_string(writer->piece, "", writer->results->unseen->pdata[index]);
+}
+
 static void send_piece(struct writer *writer)
 {
     fwrite(writer->piece->str, 1, writer->piece->len, writer->stream);
@@ -174,6 +179,8 @@ static void write_results(struct writer *writer)
     json_text_count(writer->piece, ",\"injections\":", results->injections);
     if (commands->len > 1)
         write_list(writer, "other_commands", commands->len - 1, write_other_command);
+    if (results->unseen->len)
+        write_list(writer, "unseen", results->unseen->len, write_unseen);
     write_list(writer, "findings", results->findings->len, write_finding);
     write_list(writer, "sites", writer->sites.count, write_site);
     write_list(writer, "frames", results->frames->len, write_frame); /* sites may have added some */

@@ -9,6 +9,7 @@
 #include "options.h"
 #include "progress.h"
 #include "replay.h"
+#include "table_gaps.h"
 #include "table_reader.h"
 #include "text_report.h"
 
@@ -50,7 +51,7 @@ static bool check_something_to_stress(const struct stress *stress)
     g_autofree char *runtimes = table_runtimes(table);
     if (!has_site_in_scope(sites))
         run_output_show(&stress->usual->output);
-    bool any_declined = table_explain_runtimes(table);
+    bool any_declined = table_explain_runtimes(table, stress->results);
     if (has_site_in_scope(sites))
         return true;
 

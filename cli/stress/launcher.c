@@ -2,6 +2,7 @@
 #include "launcher.h"
 
 #include "deadlock.h"
+#include "guard.h"
 #include "options.h"
 #include "progress.h"
 #include "run_session.h"
@@ -57,6 +58,7 @@ static void reserve_standard_streams(void)
 void launcher_start(const char *path, char **command)
 {
     reserve_standard_streams();
+    guard_start();
     runs = g_ptr_array_new();
     sigprocmask(SIG_SETMASK, NULL, &usual_mask);
     run_spawn_start(path, command, &usual_mask);
@@ -83,7 +85,10 @@ bool launcher_launch(const struct run_request *request)
                         .input.pipe = -1,
                         .output.pipes = {-1, -1},
                         .table_file = -1};
-    if (!run_spawn(run)) {
+    guard_expect_run();
+    bool has_started = run_spawn(run);
+    guard_note_start(has_started ? run->pid : 0);
+    if (!has_started) {
         run_free(run);
         return false;
     }
@@ -229,6 +234,7 @@ static struct run *finish(struct run *run)
 {
     if (!is_inherited(run))
         run_session_kill(run);
+    guard_note_end(run->pid);
     waitpid(run->pid, NULL, 0);
     run_output_close(&run->output);
     return run;

@@ -6,6 +6,7 @@
 #include "output_file.h"
 #include "preload.h"
 #include "site_stream.h"
+#include "table_gaps.h"
 #include "table_names.h"
 #include "table_reader.h"
 #include "text_report.h"
@@ -46,6 +47,11 @@ static void add_top_sites(struct results *results, struct table_names *names,
 static bool report(struct site_table *table, char **command, const char *output, guint top)
 {
     struct results *results = results_new("sites", command);
+    if (!table_explain_gaps(table, command[0], results)) {
+        results_free(results);
+        return false;
+    }
+    table_explain_runtimes(table, results);
     struct table_names *names = table_names_new(results);
     g_autoptr(GPtrArray) sites = table_sites(table);
     for (guint i = 0; i < sites->len; i++) {
@@ -96,10 +102,7 @@ int sites_command(int argc, char **argv)
         .streams = STREAMS_INHERITED,
     });
     launcher_stop();
-    if (!run || !table_explain_gaps(run->table, command[0]))
-        return EXIT_TROUBLE;
-    table_explain_runtimes(run->table);
-    if (!report(run->table, command, output, (guint)top))
+    if (!run || !report(run->table, command, output, (guint)top))
         return EXIT_TROUBLE;
     return run->ending == RUN_KILLED ? EXIT_SIGNALLED + run->status : run->status;
 }

@@ -9,7 +9,7 @@
 #include "preload.h"
 #include "progress.h"
 #include "replay.h"
-#include "table_reader.h"
+#include "table_gaps.h"
 
 #include <sys/resource.h>
 
@@ -116,7 +116,7 @@ bool stress_run_usual(struct stress *stress)
     }
     if (stress->budget > 0)
         stress->deadline = g_get_monotonic_time() + (int64_t)(stress->budget * G_USEC_PER_SEC);
-    return table_explain_gaps(run->table, stress->command[0]);
+    return table_explain_gaps(run->table, stress->command[0], stress->results);
 }
 
 struct run_request stress_request(const struct stress *stress, const GArray *chosen)

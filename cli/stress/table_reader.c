@@ -2,7 +2,6 @@
 #include "table_reader.h"
 
 #include "injection_list.h"
-#include "message.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -104,28 +103,14 @@ GArray *table_injections(const struct site_table *table)
     return list;
 }
 
-bool table_explain_gaps(const struct site_table *table, const char *program)
-{
-    const char *failure = table_text(table, table->failure);
-    if (failure)
-        message("the agent could not start its unwinder: %s", failure);
-    else if (!table->process_count)
-        message("the agent was not loaded into %s; is it setuid, static, or does it have file "
-                "capabilities?",
-                program);
-    if (table->full)
-        message("the site table is full, so later sites are missing; --depth makes fewer");
-    return table->process_count != 0;
-}
-
-static GPtrArray *list_runtimes(const struct site_table *table)
+GPtrArray *table_list_runtimes(const struct site_table *table)
 {
     return list_records(table, table->last_runtime, sizeof(struct table_runtime));
 }
 
 char *table_runtimes(const struct site_table *table)
 {
-    g_autoptr(GPtrArray) runtimes = list_runtimes(table);
+    g_autoptr(GPtrArray) runtimes = table_list_runtimes(table);
     GString *names = g_string_new(NULL);
     for (guint i = 0; i < runtimes->len; i++) {
         const struct table_runtime *runtime = runtimes->pdata[i];
@@ -136,21 +121,19 @@ char *table_runtimes(const struct site_table *table)
     return g_string_free(names, names->len == 0);
 }
 
-bool table_explain_runtimes(const struct site_table *table)
+GPtrArray *table_blind_spots(const struct site_table *table)
 {
-    g_autoptr(GPtrArray) runtimes = list_runtimes(table);
-    bool any = false;
-    for (guint i = 0; i < runtimes->len; i++) {
-        const struct table_runtime *runtime = runtimes->pdata[i];
-        const char *name = table_text(table, runtime->name);
-        const char *refusal = table_text(table, runtime->refusal);
-        const char *note = table_text(table, runtime->note);
-        if (name && note)
-            message("%s: %s", name, note);
-        if (name && refusal) {
-            message("found %s, but left it alone: %s", name, refusal);
-            any = true;
+    GPtrArray *spots = g_ptr_array_new();
+    for (unsigned level = 0; level < INDEX_LEVELS; level++) {
+        size_t count = table_index_entries(level);
+        const uint64_t *entries =
+            table_record(table, table->blind_spots.levels[level], count * sizeof *entries);
+        for (size_t i = 0; entries && i < count; i++) {
+            struct table_blind_spot *spot =
+                table_record(table, (table_ref)entries[i], sizeof *spot);
+            if (spot && spot->count > 0 && table_text(table, spot->name))
+                g_ptr_array_add(spots, spot);
         }
     }
-    return any;
+    return spots;
 }

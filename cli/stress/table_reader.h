@@ -45,11 +45,11 @@ GPtrArray *table_sites(struct site_table *table);
 /* The struct listed_injection of each injection that took place, in order. */
 GArray *table_injections(const struct site_table *table);
 
-/* Says what kept the agent from recording everything. Returns false if it recorded nothing. */
-bool table_explain_gaps(const struct site_table *table, const char *program);
+/* The struct table_runtime of each runtime, refusal and note, oldest first. */
+GPtrArray *table_list_runtimes(const struct site_table *table);
 
 /* The names of the runtimes that were accepted, joined by commas, or null. Free it with g_free. */
 char *table_runtimes(const struct site_table *table);
 
-/* Prints the adapters' notes, and why runtimes were declined. Returns whether any was. */
-bool table_explain_runtimes(const struct site_table *table);
+/* The struct table_blind_spot of each thing that was not seen. All have a name. */
+GPtrArray *table_blind_spots(const struct site_table *table);

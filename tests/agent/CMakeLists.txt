@@ -5,6 +5,7 @@ add_subdirectory(programs)
 shake_script_test(agent_hosts hosts.sh)
 shake_script_test(agent_real_programs real_programs.sh)
 shake_script_test(agent_sites sites.sh)
+shake_script_test(agent_unseen unseen.sh)
 shake_script_test(agent_failures failures.sh)
 shake_script_test(agent_gvisor gvisor.sh)
 shake_unit_test(agent_tables_test SANITIZED

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The programs in hosts/ behave under `stackshake sites` as they do alone, and the stacks of their
+# The programs in hosts/ behave under `sites` and `run` as they do alone, and the stacks of their
 # hazardous allocations are named. HOST_RUNS (1) says how many times each one runs.
 # shellcheck source=../check.sh
 source "$SOURCE/tests/check.sh"
@@ -36,6 +36,7 @@ declare -rA some_stacks=(
     [before_and_after_main]=" latest$any exit$any _start: complete"$'\n'" background$from_thread"
     [coroutines]=" task_body$any: complete"
     [cxx_plugin_unwind]="\(\)$from_main"$'\n'"\(\)$from_thread"
+    [deep_bound_plugin]=" on_load$any dlopen[^ ]*$from_main"$'\n'" plugin_run$from_main"
     [dlclose_reuse]=" first_plugin_frame$from_main"$'\n'" second_plugin_frame$from_main"
     [dlopen_churn]=" on_load_and_unload$any dlopen$from_thread"$'\n'" on_load_and_unload$any dlclose$from_thread"
     [fork_storm]="$any fork$from_main"$'\n'" many_sites$from_thread"
@@ -50,8 +51,15 @@ victim_stacks() {
 }
 
 check_host() {
-    local name=$1 run stack
+    local name=$1 run stack status=0
+    # Only a refusal to the program alone is the system's doing.
+    if grep -q report_refusal "$SOURCE/tests/agent/hosts/$name.c"; then
+        TMPDIR=$PWD "$hosts/$name" >out 2>err || status=$?
+        ((status != SKIPPED)) || skip "$(<err)"
+    fi
     for ((run = 0; run < ${HOST_RUNS:-1}; run++)); do
+        TMPDIR=$PWD expect_exit 0 stackshake run -- "$hosts/$name"
+        expect_equal "$(<out)" "$name ok"
         TMPDIR=$PWD expect_exit 0 stackshake sites -o results.json -- "$hosts/$name"
         expect_equal "$(<out)" "$name ok"
         victim_stacks results.json >stacks

@@ -120,6 +120,39 @@ static size_t copy_jit_image(const struct shake_frame *frame, void *buffer, size
     return entry->tables.image_size;
 }
 
+/* Nothing is ever unloaded from this namespace, so its list is safe to follow. */
+static bool is_private(const struct link_map *object)
+{
+    struct dl_find_object self;
+    if (_dl_find_object(&counters, &self) != 0)
+        return false;
+    const struct link_map *each = self.dlfo_link_map;
+    while (each && each != object)
+        each = each->l_next;
+    return each != NULL;
+}
+
+/* The kernel joins a module's zeroed data with any anonymous memory after it. */
+static bool visit_mappings(mapping_visitor *visit, void *context)
+{
+    if (!process_maps_refresh())
+        return false;
+    for (size_t i = 0; i < process_maps.count; i++) {
+        uintptr_t start = process_maps.mappings[i].start, end = process_maps.mappings[i].end;
+        struct dl_find_object found;
+        if (_dl_find_object((void *)start, &found) == 0) {
+            uintptr_t module_end = page_start((uintptr_t)found.dlfo_map_end + PAGE_BYTES - 1);
+            uintptr_t split = module_end < end ? module_end : end;
+            if (!is_private(found.dlfo_link_map))
+                visit(context, start, split);
+            start = split;
+        }
+        if (start < end)
+            visit(context, start, end);
+    }
+    return true;
+}
+
 /* This libc started none of the threads, so the locale and character tables in its TLS may be null.
  * strtol and snprintf read them. */
 static void adopt_thread(void)
@@ -137,6 +170,8 @@ __attribute__((visibility("default"))) const struct private_library shake_privat
     .learn_rule = learn_rule,
     .step = step,
     .find_jit_origin = find_jit_origin,
+    .visit_mappings = visit_mappings,
+    .stay_unlocked = memory_stay_unlocked,
     .frame_symbol = name_frame,
     .frame_jit_image = copy_jit_image,
     .find_loaded_symbol = loaded_objects_find_variable,

@@ -25,6 +25,9 @@ host_plugin(dlopen_churn allocating_constructor.c)
 host_plugin(many_tls_plugins thread_local_data.c)
 host_plugin(replaced_plugin relay.c)
 
+host_plugin(deep_bound_plugin own_allocations.c)
+target_link_options(host_deep_bound_plugin PRIVATE LINKER:-rpath,${CMAKE_CURRENT_BINARY_DIR})
+
 foreach(name debug_frame_only no_descriptors_left)
   host_plugin(${name} relay.c)
   target_compile_options(plugin_${name} PRIVATE -fno-asynchronous-unwind-tables)

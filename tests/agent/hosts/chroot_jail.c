@@ -19,7 +19,7 @@ int main(void)
     if (!mkdtemp(dir) || chdir(dir) || rmdir(dir))
         return SETUP_FAILED;
     if (chroot(".") && (unshare(CLONE_NEWUSER) || chroot(".")))
-        fputs("note: chroot is not permitted here\n", stderr);
+        return report_refusal("chroot");
     pthread_create(&thread, NULL, worker, NULL);
     pthread_join(thread, NULL);
     return report_ok();

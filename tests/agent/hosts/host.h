@@ -15,6 +15,7 @@
 enum {
     VICTIM_SIZE = 4242, /* tells the victim's sites from all others */
     SETUP_FAILED = 2,   /* the exit status when the fault is the machine's, not the tool's */
+    REFUSED = 77,       /* the exit status when this system does not allow what is to be tested */
     GUARD_SIZE = 4096,
 };
 
@@ -42,6 +43,12 @@ static inline int report_ok(void)
 {
     printf("%s ok\n", program_invocation_short_name);
     return 0;
+}
+
+static inline int report_refusal(const char *what)
+{
+    fprintf(stderr, "this system refuses %s: %m\n", what);
+    return REFUSED;
 }
 
 /* `size` usable bytes with an inaccessible page on each side. */

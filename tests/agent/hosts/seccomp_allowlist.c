@@ -44,7 +44,7 @@ int main(void)
     victim_alloc();
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program))
-        fputs("note: seccomp is not available here\n", stderr);
+        return report_refusal("seccomp filters");
     volatile char *pad = __builtin_alloca(300000);
     pad[0] = 0;
     victim_alloc();

@@ -10,7 +10,7 @@ int main(void)
     static const char done[] = "seccomp_strict ok\n";
     victim_alloc();
     if (syscall(SYS_seccomp, SECCOMP_SET_MODE_STRICT, 0, NULL) != 0)
-        fputs("note: strict mode is not available here\n", stderr);
+        return report_refusal("seccomp's strict mode");
     victim_alloc();
     syscall(SYS_exit, write(STDOUT_FILENO, done, sizeof done - 1) < 0);
 }

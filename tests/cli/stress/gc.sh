@@ -216,6 +216,42 @@ test_interrupt_ends_the_children_and_saves_the_results() {
     eventually has_ended "$(<child)"
 }
 
+# check_kill SUBCOMMAND TARGET: after SIGKILL to stackshake ("") or to its process group ("-"),
+# every process of the hung run ends, however it has moved away, and no other does.
+check_kill() {
+    local name pid bystander
+    sleep 100 &
+    bystander=$!
+    cat >hang <<'END'
+(setsid sh -c 'echo $$ >daemon; exec sleep 100' &)
+env -i setsid sh -c 'echo $$ >bare; exec sleep 100' &
+timeout 100 sh -c 'echo $$ >group; exec sleep 100' &
+echo $$ >command
+wait
+END
+    setsid stackshake "$1" -- sh hang >out 2>err &
+    for name in daemon bare group command; do
+        eventually test -s $name
+    done
+    kill -KILL -- "$2$!"
+    for name in daemon bare group command; do
+        pid=$(<$name)
+        eventually has_ended "$pid"
+    done
+    expect_match "/proc/$bystander/status" '^State:.S'
+    kill $bystander
+}
+
+test_killing_gc_ends_its_run() { check_kill gc ""; }
+test_killing_the_group_of_oom_ends_its_run() { check_kill oom -; }
+test_killing_sites_ends_its_run() { check_kill sites ""; }
+
+test_daemon_outlives_a_run_that_ends_by_itself() {
+    expect_exit 0 stackshake sites -- sh -c 'sleep 100 >/dev/null 2>&1 & echo $! >daemon'
+    expect_match "/proc/$(<daemon)/status" '^State:.[RSD]'
+    kill "$(<daemon)"
+}
+
 test_quit_shows_a_dump_of_a_run_whose_output_is_hidden() {
     mkfifo go
     env --default-signal=QUIT stackshake gc -- sh -c \
