@@ -27,4 +27,7 @@ EXPORTED extern struct debug_descriptor __jit_debug_descriptor __attribute__((al
  * so gdb finds it and yet sees no copy. unwind/ knows both names. */
 EXPORTED extern struct debug_descriptor _Z22__jit_debug_descriptor
     __attribute__((alias("descriptor")));
+
+/* gdb 16 wants the exact name, but takes no local symbol for a copy. Stripping removes this one. */
+static struct debug_descriptor __jit_debug_descriptor __attribute__((alias("descriptor"), used));
 #endif

@@ -81,7 +81,7 @@ test_the_verifiers_find_no_error() {
     expect_match out '^No errors'
     expect_exit 0 dwarfdump -ka plain
     expect_no_match out 'ERROR|DWARF CHECK:'
-    expect_match out '3 DW_TAG_subprogram'
+    expect_match out ' 3 DW_TAG_subprogram|DW_TAG_subprogram +3 '
 }
 
 test_gdb_reads_a_pack_and_the_method_in_its_hole() {
