@@ -89,11 +89,17 @@ test_finds_bug_in_a_libpython_that_is_loaded_later() {
     expect_match err 'crash \(SIGSEGV\) in traverse after a collection in new_pair'
 }
 
+# expect_bug_in_embedder LINK_FLAG...: with a case that every version of Python has.
+expect_bug_in_embedder() {
+    local bug=$HERE/cases/tracked-in-dealloc
+    "${COMPILE[@]}" "$HERE/embedder.c" "$bug/ext.c" "$@" -o embedder
+    expect_exit 1 stackshake gc "${scope[@]}" -o results.json -- ./embedder "$(<"$bug/test.py")"
+    expect_blamed results.json destroy
+}
+
 test_finds_bug_in_a_program_that_embeds_python() {
     needs_debians_libpython
-    "${COMPILE[@]}" "$HERE/embedder.c" "$HERE/cases/early-track/ext.c" "-lpython3.$minor" -o embedder
-    expect_exit 1 stackshake gc -o results.json -- ./embedder 'import ext; ext.pair([1])'
-    expect_blamed results.json new_pair
+    expect_bug_in_embedder "-lpython3.$minor"
 }
 
 # link_libpython FLAG...: makes ./libpython.so of Debian's objects.
@@ -104,10 +110,7 @@ link_libpython() {
 
 # check_embedder LINK_FLAG...: an extension's bug is found, and a dump has Python's frames.
 check_embedder() {
-    "${COMPILE[@]}" "$HERE/embedder.c" "$HERE/cases/early-track/ext.c" "$@" -o embedder
-    expect_exit 1 stackshake gc "${scope[@]}" -o results.json -- \
-        ./embedder 'import ext; ext.pair([1])'
-    expect_blamed results.json new_pair
+    expect_bug_in_embedder "$@"
     build_probe
     expect_dump_equals_traceback ./embedder 'import probe
 def stop(): print("stop <string> 2\n<module> <string> 3", flush=True); probe.stop(True)
