@@ -73,8 +73,8 @@ static size_t harmless_length(const uint8_t *at, unsigned kept, uintptr_t *pushe
         *pushed += sizeof(uintptr_t);
         return prefix + 1;
     }
-    unsigned mode = at[2] >> 6, first = (at[2] >> 3 & 7) | (at[0] & 4) << 1,
-             second = (at[2] & 7) | (at[0] & 1) << 3;
+    unsigned mode = at[2] >> 6, first = (at[2] >> 3 & 7U) | (at[0] & 4U) << 1,
+             second = (at[2] & 7U) | (at[0] & 1U) << 3;
     bool is_move = at[1] == MOV_FROM_REGISTER && mode == MODE_REGISTER;
     bool is_lea = at[1] == LEA && mode == MODE_OFFSET_32 && (second & 7) != RSP;
     unsigned changed = is_move ? second : first;
