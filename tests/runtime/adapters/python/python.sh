@@ -164,6 +164,18 @@ test_frames_keep_their_places_behind_a_delegating_generator() {
     expect_call_order sites.json "$PROBED_SITE" call_back outer catcher delegator thrower call_back
 }
 
+test_lines_of_random_functions_are_pythons_own() {
+    local seed
+    build_probe
+    for seed in 1 2 3; do
+        expect_exit 0 stackshake sites -o sites.json -- "$PYTHON" "$HERE/lines.py" $seed
+        expect_match out .
+        # shellcheck disable=SC2016 # the variable is jq's
+        expect_equal "$(jq '.frames as $frames | .sites[] | select(.bytes == 424242)
+            | $frames[.stack[]] | select(.function == "f").line' sites.json | sort -n)" "$(sort -n out)"
+    done
+}
+
 test_sites_counts_each_object_once() {
     expect_exit 0 stackshake sites -o sites.json -- "$PYTHON" -c "
 def small(): return bytes(100)
