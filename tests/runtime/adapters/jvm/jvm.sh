@@ -67,11 +67,13 @@ test_finds_bug_in_a_program_that_embeds_the_vm() {
     done
 }
 
-# So the other tests show that -Bsymbolic-functions would change nothing.
-test_libjvm_already_binds_its_own_calls() {
-    readelf --relocs --wide "$JDK/lib/server/libjvm.so" >relocations
-    expect_match relocations ' malloc'
-    expect_no_match relocations ' (JVM|JNI)_'
+# -Bsymbolic-functions only removes a library's relocations to itself, so it changes nothing here.
+test_interposed_functions_are_called_from_outside_libjvm() {
+    readelf --relocs --wide "$JDK/lib/server/libjvm.so" >libjvm
+    readelf --relocs --wide "$JDK/lib/libjava.so" >libjava
+    expect_match libjvm ' malloc'
+    expect_no_match libjvm ' (JVM_FindLoadedClass|JNI_CreateJavaVM)'
+    expect_match libjava ' JVM_FindLoadedClass'
 }
 
 test_vm_that_is_linked_into_the_program_is_declined() {
