@@ -14,9 +14,13 @@ expect_findings_replay() {
     done < <(jq -r '.findings[].replay' results.json)
 }
 
-test_sqlite3_crashes() {
-    expect_findings_replay sqlite3 :memory: \
-        'create table t(a); insert into t values(1); select * from t'
+test_sqlite3_crashes_in_debian_12_and_copes_in_13() {
+    local command=(sqlite3 :memory: 'create table t(a); insert into t values(1); select * from t')
+    case $(sqlite3 --version) in
+    3.40.*) expect_findings_replay "${command[@]}" ;;
+    3.46.*) expect_exit 0 stackshake oom -- "${command[@]}" ;;
+    *) skip "it is not known whether this sqlite3 copes" ;;
+    esac
 }
 
 test_perl_crashes() {

@@ -16,6 +16,7 @@ shake_unit_test(unwind_symbol_table SANITIZED
   SOURCES symbol_table_test.c LIBRARIES private_readers shake_symbols)
 target_compile_definitions(unwind_symbol_table PRIVATE PLUGIN="$<TARGET_FILE:small_frame>")
 add_dependencies(unwind_symbol_table small_frame)
+shake_script_test(unwind_isolation isolation.sh)
 
 # Seeds: the JIT image as it is, with a compressed .debug_frame, and inside mini-debug-info.
 set(image $<TARGET_FILE:small_image>)
