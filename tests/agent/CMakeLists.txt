@@ -1,5 +1,6 @@
 add_subdirectory(dump)
 add_subdirectory(hosts)
+add_subdirectory(ids)
 add_subdirectory(programs)
 
 shake_script_test(agent_hosts hosts.sh)
