@@ -10,3 +10,7 @@ target_link_libraries(boehm_timer PRIVATE gc)
 
 add_executable(jit_methods jit_methods.c)
 target_link_libraries(jit_methods PRIVATE toy_jit)
+
+add_executable(load_modules load_modules.c)
+add_library(loaded_module MODULE loaded_module.c)
+target_link_options(loaded_module PRIVATE LINKER:--build-id=0x6275696c64206964) # "build id"

@@ -10,10 +10,13 @@
 #include <alloca.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -129,13 +132,18 @@ static void unload_from_another_namespace_is_seen(void **state)
     assert_false(module_is_loaded(module));
 }
 
-static void walk_reparses_maps_once_for_a_library_of_unknown_path(void **state)
+static void library_of_unknown_path_is_found_without_a_reparse(void **state)
 {
     assert_int_equal(chdir(PLUGIN_FOLDER), 0);
     uint64_t before = capture_counters().maps_parses;
     take_through("./libsmall_frame_relative.so");
-    assert_int_equal(capture_counters().maps_parses - before, 1);
-    assert_int_equal(module_of_frame(&taken.frames[1])->path[0], '/');
+    assert_int_equal(capture_counters().maps_parses, before);
+    const struct module *module = module_of_frame(&taken.frames[1]);
+    char path[PATH_MAX];
+    struct stat status;
+    assert_string_equal(module->path, realpath("libsmall_frame_relative.so", path));
+    assert_int_equal(stat(path, &status), 0);
+    assert_int_equal(module->file.inode, status.st_ino);
 }
 
 static void only_start_up_modules_are_permanent(void **state)
@@ -226,7 +234,7 @@ int main(void)
         cmocka_unit_test(plugin_is_proved_once_until_the_loader_acts),
         cmocka_unit_test(loads_between_the_two_readings_revive_no_proof),
         cmocka_unit_test(unload_from_another_namespace_is_seen),
-        cmocka_unit_test(walk_reparses_maps_once_for_a_library_of_unknown_path),
+        cmocka_unit_test(library_of_unknown_path_is_found_without_a_reparse),
         cmocka_unit_test(only_start_up_modules_are_permanent),
         cmocka_unit_test(growing_stacks_and_new_threads_cause_no_reparse),
         cmocka_unit_test(warm_capture_makes_no_system_call),

@@ -94,8 +94,11 @@ static void discover(void)
         loaded_objects_visit(search_module, NULL);
         return;
     }
-    uint64_t hash = XXH3_64bits((const void *)loader_watch->start, loader_watch->size);
-    if (hash != loader_watch->idle_hash && loaded_objects_visit(search_module, NULL))
+    static struct object_bookmark bookmark;
+    uint64_t loads = *(const _Atomic uint64_t *)loader_watch->start;
+    uint64_t hash = XXH3_64bits(&loads, sizeof loads);
+    if (hash != loader_watch->idle_hash &&
+        loaded_objects_visit_new(&bookmark, loads, search_module, NULL))
         loader_watch->idle_hash = hash;
 }
 

@@ -3,7 +3,12 @@
 
 #include "counters.h"
 #include "files.h"
+#include "system_call.h"
 
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,4 +88,30 @@ bool process_maps_refresh(void)
     process_maps = fresh;
     counters.maps_parses++;
     return true;
+}
+
+/* Anyone may read such a link of their own process, though only root may follow it. */
+static bool read_link(char name[PATH_MAX], uintptr_t start, uintptr_t end)
+{
+    char link[sizeof "/proc/self/map_files/-" + 4 * sizeof start];
+    snprintf(link, sizeof link, "/proc/self/map_files/%" PRIxPTR "-%" PRIxPTR, start, end);
+    long length =
+        files_are_forbidden() ? -1 : system_call(SYS_readlinkat, AT_FDCWD, link, name, PATH_MAX);
+    if (length <= 0 || length >= PATH_MAX)
+        return false;
+    name[length] = '\0';
+    return !strstr(name, " (deleted)");
+}
+
+const struct mapping *process_maps_find_file(uintptr_t start, uintptr_t end)
+{
+    static char name[PATH_MAX];
+    static struct mapping single;
+    struct stat status;
+    /* The second reading shows that the file was not replaced before it was looked at. */
+    if (read_link(name, start, end) && stat(name, &status) == 0 && read_link(name, start, end)) {
+        single = (struct mapping){.start = start, .end = end, .inode = status.st_ino, .name = name};
+        return &single;
+    }
+    return process_maps_refresh() ? maps_find(&process_maps, start) : NULL;
 }

@@ -30,3 +30,8 @@ extern struct maps process_maps;
 
 /* Parses the map again, which can take 10 ms. Keeps the old one if /proc is out of reach. */
 bool process_maps_refresh(void);
+
+/* The present mapping of a file at `start`, or null. If `end` is its end and the file still has a
+ * name, that takes no parse, whose cost grows with the number of modules. Valid until the next call
+ * or refresh. */
+const struct mapping *process_maps_find_file(uintptr_t start, uintptr_t end);

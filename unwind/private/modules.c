@@ -11,7 +11,19 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 
-static struct module_data *newest;
+/* Lists of records, by the address of a module's .eh_frame_hdr. */
+enum {
+    BUCKET_BITS = 12
+};
+static struct module_data *buckets[1 << BUCKET_BITS];
+static uint32_t record_count;
+
+/* Not by its start: the loader reports a program with gaps one segment at a time. */
+static struct module_data **bucket_of(const struct dl_find_object *found)
+{
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    return &buckets[(uintptr_t)found->dlfo_eh_frame * golden_ratio >> (64 - BUCKET_BITS)];
+}
 
 const ElfW(Phdr) * module_segment_at(const struct module *module, uintptr_t address)
 {
@@ -80,6 +92,14 @@ static void span_all_segments(struct module_data *data)
     }
 }
 
+/* Where the loader has ended the mapping of the module's first segment. */
+static uintptr_t first_mapping_end(const struct module_data *data)
+{
+    const ElfW(Phdr) *first = module_segment_at(&data->module, data->module.start);
+    return first ? page_start(data->module.bias + first->p_vaddr + first->p_filesz + PAGE_BYTES - 1)
+                 : 0;
+}
+
 /* The loader's name serves if it is a lasting one and a build id can check it. Otherwise the kernel
  * knows the path and the inode: for a start-up module, the maps of that time will do. */
 static bool find_path(struct module_data *data)
@@ -91,9 +111,9 @@ static bool find_path(struct module_data *data)
     } else if (path[0] != '/' || !module->file.build_id_size ||
                strncmp(path, "/proc/", strlen("/proc/")) == 0 ||
                strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0) {
-        const struct mapping *mapping = module->permanent || process_maps_refresh()
-                                            ? maps_find(&process_maps, module->start)
-                                            : NULL;
+        const struct mapping *mapping =
+            module->permanent ? maps_find(&process_maps, module->start)
+                              : process_maps_find_file(module->start, first_mapping_end(data));
         if (mapping && mapping->name[0] == '/') {
             path = mapping->name;
             module->file.inode = mapping->inode;
@@ -122,7 +142,7 @@ static bool describe(struct module_data *data, const struct dl_find_object *foun
     if (!copy(&link, (uintptr_t)found->dlfo_link_map, sizeof link))
         return false;
     struct module *module = &data->module;
-    const struct dl_phdr_info *startup = startup_objects_find(link.l_ld, &module->is_program);
+    const struct dl_phdr_info *startup = startup_objects_find(&link, &module->is_program);
     module->permanent = startup != NULL;
     module->bias = link.l_addr;
     module->start = (uintptr_t)found->dlfo_map_start;
@@ -142,7 +162,8 @@ const struct module *modules_find(uintptr_t address, memory_copier *copy)
     struct dl_find_object found;
     if (_dl_find_object((void *)address, &found) != 0)
         return NULL;
-    for (const struct module_data *data = newest; data; data = data->older) {
+    struct module_data **bucket = bucket_of(&found);
+    for (const struct module_data *data = *bucket; data; data = data->older) {
         const struct module *module = &data->module;
         if (module->permanent ? module->start <= address && address < module->end
                               : module->start == (uintptr_t)found.dlfo_map_start &&
@@ -151,7 +172,7 @@ const struct module *modules_find(uintptr_t address, memory_copier *copy)
             return module;
     }
 
-    uint32_t index = newest ? newest->module.index + 1 : 1;
+    uint32_t index = record_count + 1;
     struct module_data *data = index < MODULE_LIMIT ? calloc(1, sizeof *data) : NULL;
     if (!data)
         return NULL;
@@ -161,8 +182,8 @@ const struct module *modules_find(uintptr_t address, memory_copier *copy)
         free(data);
         return NULL;
     }
-    data->module.index = index;
-    data->older = newest;
-    newest = data;
+    data->module.index = record_count = index;
+    data->older = *bucket;
+    *bucket = data;
     return &data->module;
 }

@@ -8,7 +8,7 @@
 
 struct module_data {
     struct module module;
-    struct module_data *older;
+    struct module_data *older; /* in the same list of modules.c */
     char *loader_name;
     ElfW(Phdr) * segments;
     size_t segment_count;

@@ -6,10 +6,12 @@
 #include "array.h"
 #include "dynamic_table.h"
 
+#include <search.h>
 #include <string.h>
 
 static struct dl_phdr_info *objects;
 static size_t count;
+static struct hsearch_data by_name; /* their indexes, while they are being settled */
 
 static struct dynamic_table table_of(const struct dl_phdr_info *object)
 {
@@ -24,10 +26,9 @@ void startup_objects_note(const struct dl_phdr_info *object)
 /* The first object that a DT_NEEDED entry can stand for, or 0. */
 static size_t index_of_needed(const char *needed)
 {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(basename(objects[i].dlpi_name), basename(needed)) == 0)
-            return i;
-    return 0;
+    ENTRY *found;
+    return hsearch_r((ENTRY){basename(needed), NULL}, FIND, &found, &by_name) ? (size_t)found->data
+                                                                              : 0;
 }
 
 static size_t last_needed_by(const struct dl_phdr_info *object)
@@ -45,19 +46,27 @@ static size_t last_needed_by(const struct dl_phdr_info *object)
 
 void startup_objects_settle(void)
 {
+    if (!hcreate_r(2 * count, &by_name)) {
+        count = count ? 1 : 0;
+        return;
+    }
+    ENTRY *entered; /* of two with one name, the first stays */
+    for (size_t i = 0; i < count; i++)
+        hsearch_r((ENTRY){basename(objects[i].dlpi_name), (void *)i}, ENTER, &entered, &by_name);
     size_t end = count ? 1 : 0;
     for (size_t i = 0; i < end; i++) {
         size_t last = last_needed_by(&objects[i]);
         end = last >= end ? last + 1 : end;
     }
     count = end;
+    hdestroy_r(&by_name);
 }
 
-const struct dl_phdr_info *startup_objects_find(const void *dynamic_section, bool *is_program)
+const struct dl_phdr_info *startup_objects_find(const struct link_map *link, bool *is_program)
 {
     for (size_t i = 0; i < count; i++) {
         *is_program = i == 0;
-        if (table_of(&objects[i]).entries == dynamic_section)
+        if (objects[i].dlpi_addr == link->l_addr && table_of(&objects[i]).entries == link->l_ld)
             return &objects[i];
     }
     *is_program = false;

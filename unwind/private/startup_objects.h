@@ -8,5 +8,5 @@
 void startup_objects_note(const struct dl_phdr_info *object);
 void startup_objects_settle(void);
 
-/* The start-up object with that dynamic section, or null. The program is the first. */
-const struct dl_phdr_info *startup_objects_find(const void *dynamic_section, bool *is_program);
+/* The start-up object that `link` describes, or null. The program is the first. */
+const struct dl_phdr_info *startup_objects_find(const struct link_map *link, bool *is_program);
