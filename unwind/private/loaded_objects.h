@@ -4,6 +4,8 @@
 
 #include "module.h"
 
+#include <link.h>
+
 typedef void object_visitor(void *context, const struct module *module);
 
 /* Where a visit ended. Starts as all zeros. */

@@ -11,6 +11,11 @@ shake_unit_test(unwind_frame_table SANITIZED SOURCES frame_table_test.c LIBRARIE
 shake_unit_test(unwind_go_functions SANITIZED
   SOURCES go_functions_test.c ../../../unwind/private/go_functions.c LIBRARIES shake_unwind)
 target_include_directories(unwind_go_functions PRIVATE ../../../unwind/private)
+shake_unit_test(unwind_loaded_objects SANITIZED
+  SOURCES loaded_objects_test.c LIBRARIES private_readers)
+target_compile_definitions(unwind_loaded_objects PRIVATE
+  SMALL="$<TARGET_FILE:small_frame>" LARGE="$<TARGET_FILE:large_frame>")
+add_dependencies(unwind_loaded_objects small_frame large_frame)
 shake_unit_test(unwind_maps SANITIZED SOURCES maps_test.c LIBRARIES private_readers)
 shake_unit_test(unwind_symbol_table SANITIZED
   SOURCES symbol_table_test.c LIBRARIES private_readers shake_symbols)
