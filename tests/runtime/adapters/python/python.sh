@@ -89,12 +89,21 @@ test_finds_bug_in_a_libpython_that_is_loaded_later() {
     expect_match err 'crash \(SIGSEGV\) in traverse after a collection in new_pair'
 }
 
-# expect_bug_in_embedder LINK_FLAG...: with a case that every version of Python has.
+# expect_bug_in_embedder LINK_FLAG...
 expect_bug_in_embedder() {
-    local bug=$HERE/cases/tracked-in-dealloc
-    "${COMPILE[@]}" "$HERE/embedder.c" "$bug/ext.c" "$@" -o embedder
-    expect_exit 1 stackshake gc "${scope[@]}" -o results.json -- ./embedder "$(<"$bug/test.py")"
-    expect_blamed results.json destroy
+    local bug=early-track blamed=new_pair script='import ext; ext.pair([1])'
+    if ((minor >= 12)); then
+        # The last box is still young when it dies, so any kind of collection shows the bug.
+        bug=tracked-in-dealloc blamed=destroy script='import ext, gc
+class Resource:
+    def __del__(self):
+        if last: print({"closed"})
+gc.collect()
+for last in [False] * 4 + [True]: ext.box(Resource())'
+    fi
+    "${COMPILE[@]}" "$HERE/embedder.c" "$HERE/cases/$bug/ext.c" "$@" -o embedder
+    expect_exit 1 stackshake gc "${scope[@]}" -o results.json -- ./embedder "$script"
+    expect_blamed results.json $blamed
 }
 
 test_finds_bug_in_a_program_that_embeds_python() {
@@ -102,10 +111,17 @@ test_finds_bug_in_a_program_that_embeds_python() {
     expect_bug_in_embedder "-lpython3.$minor"
 }
 
+# Debian 13's archives call SHA-2 functions that they lack. No test here uses them.
+write_missing_functions() {
+    nm -u --quiet "$ARCHIVES.a" | awk '/ python_hashlib_Hacl_Hash_SHA2_/ && !seen[$2]++ {
+        print "__attribute__((weak)) void " $2 "(void) { __builtin_trap(); }" }' >missing.c
+}
+
 # link_libpython FLAG...: makes ./libpython.so of Debian's objects.
 link_libpython() {
-    cc -shared "$@" -Wl,--whole-archive "$ARCHIVES-pic.a" -Wl,--no-whole-archive -lexpat -lz -lm \
-        -o libpython.so
+    write_missing_functions
+    cc -shared "$@" missing.c -Wl,--whole-archive "$ARCHIVES-pic.a" -Wl,--no-whole-archive \
+        -lexpat -lz -lm -o libpython.so
 }
 
 # check_embedder LINK_FLAG...: an extension's bug is found, and a dump has Python's frames.
@@ -132,7 +148,8 @@ test_libpython_that_binds_its_own_calls() {
 test_program_with_python_linked_in() {
     needs_debians_libpython
     local scope=(--all --hits 1)
-    check_embedder -no-pie -rdynamic "$ARCHIVES.a" -lexpat -lz -lm
+    write_missing_functions
+    check_embedder -no-pie -rdynamic missing.c "$ARCHIVES.a" -lexpat -lz -lm
     expect_exit 2 stackshake gc -- ./embedder pass
     expect_match err 'CPython: it is linked into the program, whose own C code'
     expect_exit 0 stackshake gc -- "$PYTHON" -c 'import probe; probe.call_back(set)'
