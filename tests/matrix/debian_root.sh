@@ -14,10 +14,10 @@ readonly SUITE=$1 ROOT=$XDG_CACHE_HOME/stackshake/matrix/root-$1 CLONE=/src/stac
 shift
 
 # Every mount is made in a namespace that ends with this script, as does every process.
-if (($$ != 1)); then
+if [[ ! -v IN_OWN_NAMESPACES ]]; then
     as_root=()
     ((EUID == 0)) || as_root=(sudo)
-    exec "${as_root[@]}" env "SOURCE=$SOURCE" "XDG_CACHE_HOME=$XDG_CACHE_HOME" \
+    exec "${as_root[@]}" env IN_OWN_NAMESPACES=1 "SOURCE=$SOURCE" "XDG_CACHE_HOME=$XDG_CACHE_HOME" \
         unshare --mount --pid --kill-child --mount-proc bash "$0" "$SUITE" "$@"
 fi
 
@@ -50,11 +50,11 @@ enter() {
     cd "$CLONE"
 }
 
-# A bundle carries HEAD alone, and whoever owns the project's folder.
+# The project's folder may be another user's, and a shallow clone.
 check_out() {
-    git -c safe.directory='*' -C "$SOURCE" bundle create --quiet "$ROOT/head.bundle" HEAD
     git -c init.defaultBranch=main init --quiet "$ROOT$CLONE"
-    git -C "$ROOT$CLONE" fetch --quiet "$ROOT/head.bundle" HEAD
+    git -C "$ROOT$CLONE" fetch --quiet --update-shallow \
+        --upload-pack="git -c 'safe.directory=*' upload-pack" "$SOURCE" HEAD
     git -C "$ROOT$CLONE" reset --quiet --hard FETCH_HEAD
 }
 
