@@ -96,6 +96,7 @@ END
     marked_stacks >stacks
     expect_match stacks '^native:from_c:.* native:runtime.asmcgocall[^ ]* stack-switch$'
     # Go also calls C to start its threads. No stack may go on past the switch.
+    # shellcheck disable=SC2016 # jq expands it
     expect_json results.json '.frames as $frames | all(.sites[];
         all($frames[.stack[:-1][]]; .function // "" | startswith("runtime.asmcgocall") | not)
         and .end != "bad-return")'

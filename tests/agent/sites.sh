@@ -94,6 +94,14 @@ test_each_path_through_a_recursion_is_a_site_with_its_own_stack() {
         | length == 1 and (.[0] | map(select(. == "branch")) | length == 13)'
 }
 
+# The second runs beside the first, and the third finds a table that has outgrown a first mapping.
+test_processes_share_a_table_as_it_grows() {
+    # shellcheck disable=SC2016 # the inner shell expands it
+    expect_exit 0 stackshake sites -o r.json -- \
+        sh -c '"$0" huge-tree & "$0" huge-tree; wait; "$0" huge-tree' "$programs/allocations"
+    expect_json r.json '[.sites[] | select(.hits == 3 and .bytes == 21)] | length == 131072'
+}
+
 test_depth_merges_sites() {
     expect_exit 0 stackshake sites --depth 3 -o r.json -- "$programs/allocations" tree
     expect_equal "$(totals branch)" "4 4096 28672"
