@@ -38,7 +38,8 @@ static uintptr_t next_in_zone(size_t size)
     static _Atomic uintptr_t taken;
     const uintptr_t odd_factor = 0x9e3779b1;
     uintptr_t place = (uintptr_t)memory_growing_place();
-    uintptr_t offset = place * odd_factor + (taken += page_start(size + PAGE_BYTES - 1));
+    size = page_start(size + PAGE_BYTES - 1);
+    uintptr_t offset = place * odd_factor + atomic_fetch_add(&taken, size) + size;
     return place ? place - ZONE_MARGIN - offset % ZONE_PAGES_BYTES : 0;
 }
 

@@ -16,6 +16,7 @@ int main(int argc, char **argv)
     void *volatile block = malloc(LIMIT / 2);
     if (!block)
         return 1;
+    free(block);
     if (argc == 1)
         return execl(argv[0], argv[0], "again", NULL);
     victim_alloc();
