@@ -5,7 +5,7 @@ shake_component(shake_unwind
   jit_stamp.c known_stacks.c last_stack.c libc_binding.c loader_counts.c memory.c module.c
   module_proof.c patcher.c private_call.c rule_cache.c shortcut.c stack_reader.c thread_pool.c
   thread_stack.c walk.c
-  x86_64/instructions.c x86_64/registers.c x86_64/switch.S)
+  x86_64/decoder.c x86_64/detour.c x86_64/instructions.c x86_64/registers.c x86_64/switch.S)
 target_include_directories(shake_unwind PUBLIC x86_64)
 target_link_libraries(shake_unwind PUBLIC shake_unwind_headers PRIVATE shake_xxhash)
 

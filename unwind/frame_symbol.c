@@ -25,6 +25,7 @@ struct shake_frame frame_of_return_address(uintptr_t pc)
 
 struct question {
     const struct shake_frame *frame;
+    const struct module *module;
     const char *name;
     void *buffer;
     size_t size;
@@ -74,5 +75,18 @@ size_t loaded_symbol_find(const char *name, uintptr_t *addresses, size_t max)
 {
     struct question question = {.name = name, .buffer = addresses, .size = max};
     private_call(ask_addresses, &question);
+    return question.answer;
+}
+
+static void ask_definition(const struct private_library *library, void *argument)
+{
+    struct question *question = argument;
+    question->answer = library->find_definition(question->module, question->name);
+}
+
+uintptr_t module_symbol_find(const struct module *module, const char *name)
+{
+    struct question question = {.module = module, .name = name};
+    private_call(ask_definition, &question);
     return question.answer;
 }

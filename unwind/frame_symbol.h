@@ -2,8 +2,7 @@
  * but reads files on first use. symbols/ does the full job. */
 #pragma once
 
-#include <stackshake/unwind.h>
-#include <stdbool.h>
+#include "module.h"
 
 /* The frame that a walk would store now for a return address, without its stack pointer. */
 struct shake_frame frame_of_return_address(uintptr_t pc);
@@ -21,3 +20,6 @@ size_t frame_jit_image(const struct shake_frame *frame, void *buffer, size_t siz
 /* Finds the data symbol `name` in every loaded module, without the loader's lock. Stores up to
  * `max` addresses and returns their number. */
 size_t loaded_symbol_find(const char *name, uintptr_t *addresses, size_t max);
+
+/* The address of one module's variable or function, exported or not; or 0. */
+uintptr_t module_symbol_find(const struct module *module, const char *name);

@@ -10,7 +10,7 @@ struct patcher {
     int protection; /* its own */
 };
 
-/* `word` lies in `module`, which has been relocated. */
+/* `word` lies in one page of `module`: in its code, or anywhere once it has been relocated. */
 void patcher_store(struct patcher *patcher, const struct dynamic_table *module, uintptr_t *word,
                    uintptr_t value);
 

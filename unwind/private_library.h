@@ -91,6 +91,7 @@ struct private_library {
                          size_t size, uintptr_t *offset);
     size_t (*frame_jit_image)(const struct shake_frame *frame, void *buffer, size_t size);
     size_t (*find_loaded_symbol)(const char *name, uintptr_t *addresses, size_t max);
+    uintptr_t (*find_definition)(const struct module *module, const char *name);
 
     const struct capture_counters *counters;
     const struct jit_watches *jit_watches;

@@ -2,6 +2,7 @@
  * pointers. If a frame then needs another register, it starts over with general steps (tier 3). */
 #include "walk.h"
 
+#include "detour.h"
 #include "generated_code.h"
 #include "guess.h"
 #include "memory.h"
@@ -181,6 +182,8 @@ static struct walk_result walk_once(struct walker *walker, const struct walk_req
     struct shake_frame *frame = &walker->frame;
     uint32_t depth = 0;
     for (unsigned switches = 0; switches <= MOST_STACK_SWITCHES;) {
+        if (walker->next_flags & SHAKE_FRAME_EXACT_PC)
+            registers_set(&walker->registers, REGISTER_PC, detour_pc_in_module(value[REGISTER_PC]));
         *frame = (struct shake_frame){
             .pc = value[REGISTER_PC], .sp = value[REGISTER_SP], .flags = walker->next_flags};
         struct rule rule = rule_cache_find(frame_address(frame) + 1);

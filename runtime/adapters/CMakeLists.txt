@@ -1,6 +1,6 @@
 shake_component(shake_adapters
   adapter_support.c adapters.c code_key.c effort.c entry_points.c exports.c function_span.c
-  shadow_map.c x86_64/entry_thunks.c
+  inner_calls.c shadow_map.c x86_64/entry_thunks.c
   boehm.c dex_adapter.c own_vm.c)
 target_link_libraries(shake_adapters
   PUBLIC shake_unwind shake_runtime_headers PRIVATE shake_dex_live shake_xxhash)

@@ -8,6 +8,7 @@
  * The other callbacks run after `attach` only. */
 #pragma once
 
+#include "dynamic_table.h"
 #include "module.h"
 #include "registers.h"
 
@@ -90,9 +91,17 @@ struct dumped_frame {
     uintptr_t sp; /* as in managed_frame */
 };
 
+/* Which calls an adapter's interposers must see, however the runtime was linked. */
+enum hooked_calls {
+    HOOK_BOUND_CALLS,  /* only those that the loader binds; the runtime's code is never changed */
+    HOOK_CLIENT_CALLS, /* all from outside the runtime, even if it is linked into the program */
+    HOOK_EVERY_CALL,   /* the runtime's own too; `marker` must be a function that it calls */
+};
+
 struct adapter {
     const char *name;   /* as messages show it: "Ruby" */
     const char *marker; /* a dynamic symbol that only this runtime's library or program defines */
+    enum hooked_calls hooked_calls;
 
     /* Runs in the agent's constructor in every process, whether or not the runtime is there. It
      * must cost next to nothing. */
@@ -222,11 +231,21 @@ void adapter_decline(const struct adapter *adapter, const char *reason);
  * process. `text` is static, and follows the runtime's name and a colon. */
 void adapter_note(const struct adapter *adapter, const char *text);
 
+/* The segments and dynamic symbols of a loaded module. */
+struct dynamic_table adapter_module_table(const struct module *module);
+
 /* The address of a function or variable in `module`'s dynamic symbol table, or null. It takes no
  * lock, and works for a module that arrived through RTLD_LOCAL. */
 void *adapter_symbol(const struct module *module, const char *name);
 
-/* The same, as the runtime's own code sees it: the program's copy of a variable comes first. */
+/* The same, but a program's symbol need not be exported. It may read the program's file. */
+void *adapter_any_symbol(const struct module *module, const char *name);
+
+/* The program's own module, or null. */
+const struct module *adapter_program(void);
+
+/* Like adapter_symbol, as the runtime's code sees it: the program's copy of a variable comes first.
+ */
 void *adapter_variable(const struct module *runtime, const char *name);
 
 static inline bool adapter_module_holds(const struct module *module, uintptr_t address)

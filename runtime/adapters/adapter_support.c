@@ -1,33 +1,44 @@
 /* The functions of adapter.h that know nothing of the adapter table. */
 #include "adapters.h"
-#include "dynamic_table.h"
+#include "frame_symbol.h"
 #include "memory.h"
 #include "thread_pool.h"
 
 #include <string.h>
 #include <sys/auxv.h>
 
-static struct dynamic_table table_of(const struct module *module)
+struct dynamic_table adapter_module_table(const struct module *module)
 {
     return dynamic_table_at(module->bias, (const Elf64_Ehdr *)page_start(module->start));
 }
 
 void *adapter_symbol(const struct module *module, const char *name)
 {
-    struct dynamic_table table = table_of(module);
+    struct dynamic_table table = adapter_module_table(module);
     return dynamic_table_address(&table, name);
+}
+
+void *adapter_any_symbol(const struct module *module, const char *name)
+{
+    return module->is_program ? (void *)module_symbol_find(module, name)
+                              : adapter_symbol(module, name);
+}
+
+const struct module *adapter_program(void)
+{
+    return module_at(getauxval(AT_PHDR));
 }
 
 void *adapter_variable(const struct module *runtime, const char *name)
 {
-    const struct module *program = module_at(getauxval(AT_PHDR));
+    const struct module *program = adapter_program();
     void *copy = program ? adapter_symbol(program, name) : NULL;
     return copy ? copy : adapter_symbol(runtime, name);
 }
 
 static bool has_symbol(const struct module *module, const char *prefix, bool defined)
 {
-    struct dynamic_table table = table_of(module);
+    struct dynamic_table table = adapter_module_table(module);
     size_t length = strlen(prefix), count = dynamic_table_size(&table);
     for (size_t i = 1; i < count; i++)
         if ((table.symbols[i].st_shndx != SHN_UNDEF) == defined &&

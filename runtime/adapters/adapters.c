@@ -1,7 +1,7 @@
 /* Tracks which runtimes are in this process, and attaches their adapters. */
 #include "adapters.h"
 
-#include "exports.h"
+#include "inner_calls.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -29,6 +29,8 @@ static struct runtime {
     _Atomic enum presence presence;
     _Atomic bool watches_heap;
     _Atomic bool is_adopted; /* `marker` is then any address in it */
+    bool has_inner_hooks;
+    const char *inner_hooks_note;
     const char *_Atomic refusal;
     const char *_Atomic notes[MAX_NOTES];
 } runtimes[] = {
@@ -63,6 +65,13 @@ static void set_presence(struct runtime *changed, enum presence presence)
         adapters_attached_list[count++] = NULL;
 }
 
+static void hook_inner_calls(struct runtime *runtime, const struct dynamic_table *table)
+{
+    if (!runtime->has_inner_hooks)
+        runtime->inner_hooks_note = inner_calls_hook(runtime->adapter, table);
+    runtime->has_inner_hooks = true;
+}
+
 /* _dl_find_object knows a module from the moment it is relocated. */
 static void attach_if_ready(struct runtime *runtime)
 {
@@ -79,8 +88,12 @@ static void attach_if_ready(struct runtime *runtime)
         adapter_decline(runtime->adapter, refusal);
         return;
     }
+    struct dynamic_table table = adapter_module_table(module);
+    hook_inner_calls(runtime, &table);
     set_presence(runtime, ATTACHED);
     adapter_host.report(runtime->adapter, NULL, NULL);
+    if (runtime->inner_hooks_note)
+        adapter_note(runtime->adapter, runtime->inner_hooks_note);
 }
 
 bool adapter_is_attached(const struct adapter *adapter)
@@ -146,31 +159,78 @@ bool adapters_attach_pending(void)
 
 static void look_for(struct runtime *runtime, bool at_start)
 {
-    if (runtime->is_adopted || !runtime->adapter->marker)
-        return;
     void *marker;
     size_t copies = exports_count_definitions(runtime->adapter->marker, &marker);
     if (!at_start && marker == runtime->marker && copies == runtime->copies)
         return;
+    if (marker != runtime->marker)
+        exports_forget(runtime->adapter);
     exports_update(runtime->adapter, copies);
     runtime->copies = copies;
     if (marker == runtime->marker)
         return;
     adapter_watch_heap(runtime->adapter, false);
     runtime->marker = marker;
+    runtime->has_inner_hooks = false;
+    /* Its host may start it before the next malloc, which is when `attach` runs. */
+    struct dynamic_table table = exports_table_at(marker);
+    if (!at_start && inner_calls_leave_identity(&table))
+        hook_inner_calls(runtime, &table);
     set_presence(runtime, marker ? MAPPED : ABSENT);
 }
 
-/* Called for the first module only, to run under the loader's lock on its list. */
-static int look_if_changed(struct dl_phdr_info *first, size_t size, void *at_start)
+static bool is_found_by_marker(const struct runtime *runtime)
+{
+    return runtime->adapter->marker && !runtime->is_adopted;
+}
+
+static int count_module(struct dl_phdr_info *module, size_t size, void *count)
+{
+    (void)module, (void)size;
+    ++*(size_t *)count;
+    return 0;
+}
+
+static int look_in_new_module(struct dl_phdr_info *module, size_t size, void *old_modules_left)
 {
     (void)size;
-    static unsigned long long changes_seen;
-    if (changes_seen != first->dlpi_adds + first->dlpi_subs) {
-        changes_seen = first->dlpi_adds + first->dlpi_subs;
-        FOR_EACH_RUNTIME (runtime)
-            look_for(runtime, *(bool *)at_start);
+    size_t *left = old_modules_left;
+    if (*left) {
+        --*left;
+        return 0;
     }
+    struct dynamic_table table =
+        dynamic_table_of(module->dlpi_addr, module->dlpi_phdr, module->dlpi_phnum);
+    FOR_EACH_RUNTIME (runtime)
+        if (is_found_by_marker(runtime) && dynamic_table_find(&table, runtime->adapter->marker))
+            look_for(runtime, false);
+    return 0;
+}
+
+/* Called for the first module only, to run under the loader's lock on its list. New modules are at
+ * the list's end. Only they are searched, or a thousand plugins would cost millions of lookups. */
+static int look_if_changed(struct dl_phdr_info *first, size_t size, void *context)
+{
+    (void)size;
+    bool at_start = *(bool *)context;
+    static struct {
+        unsigned long long adds, subs;
+        size_t count;
+    } seen;
+    if (seen.adds == first->dlpi_adds && seen.subs == first->dlpi_subs)
+        return 1;
+    size_t count = 0, added = first->dlpi_adds - seen.adds;
+    dl_iterate_phdr(count_module, &count);
+    bool may_have_lost_one = count != seen.count + added;
+    seen.adds = first->dlpi_adds;
+    seen.subs = first->dlpi_subs;
+    seen.count = count;
+
+    FOR_EACH_RUNTIME (runtime)
+        if (is_found_by_marker(runtime) && (at_start || (may_have_lost_one && runtime->copies)))
+            look_for(runtime, at_start);
+    if (!at_start)
+        dl_iterate_phdr(look_in_new_module, &(size_t){added < count ? count - added : 0});
     return 1;
 }
 

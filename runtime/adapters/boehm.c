@@ -1,8 +1,10 @@
 /* The Boehm-Demers-Weiser collector, libgc. It has no managed frames and no extensions, so every
  * stack is stressed. */
 #include "interpose.h"
+#include "thread_pool.h"
 
 #include <string.h>
+#include <wchar.h>
 
 extern const struct adapter boehm_adapter;
 
@@ -18,22 +20,31 @@ static struct {
     int (*is_init_called)(void);
     int (*is_disabled)(void);
     int (*thread_is_registered)(void); /* null in a build without threads */
+    int (*is_manual)(void);            /* null before 8.2 */
     unsigned long (*get_gc_no)(void);
     void (*gcollect)(void);
 } gc;
 
+/* A program that is linked with libgc.a seldom exports it. */
+static void prepare(void)
+{
+    const struct module *program = adapter_host.observing ? adapter_program() : NULL;
+    void *marker = program ? adapter_any_symbol(program, boehm_adapter.marker) : NULL;
+    if (marker)
+        adapter_adopt(&boehm_adapter, (uintptr_t)marker);
+}
+
 static const char *attach(const struct module *runtime)
 {
     gc.library = runtime;
-    gc.is_init_called = adapter_symbol(runtime, "GC_is_init_called");
-    gc.is_disabled = adapter_symbol(runtime, "GC_is_disabled");
-    gc.thread_is_registered = adapter_symbol(runtime, "GC_thread_is_registered");
-    gc.get_gc_no = adapter_symbol(runtime, "GC_get_gc_no");
-    gc.gcollect = adapter_symbol(runtime, "GC_gcollect");
-    if (runtime->is_program)
-        return "it is linked into the program, so its allocations cannot be seen; link libgc.so";
+    gc.is_init_called = adapter_any_symbol(runtime, "GC_is_init_called");
+    gc.is_disabled = adapter_any_symbol(runtime, "GC_is_disabled");
+    gc.thread_is_registered = adapter_any_symbol(runtime, "GC_thread_is_registered");
+    gc.is_manual = adapter_any_symbol(runtime, "GC_get_disable_automatic_collection");
+    gc.get_gc_no = adapter_any_symbol(runtime, "GC_get_gc_no");
+    gc.gcollect = adapter_any_symbol(runtime, "GC_gcollect");
     if (!gc.is_init_called || !gc.is_disabled || !gc.get_gc_no ||
-        !adapter_symbol(runtime, "GC_malloc_kind"))
+        !adapter_any_symbol(runtime, "GC_malloc_kind"))
         return "this version is not supported (8.0 and later are)";
     return NULL;
 }
@@ -42,7 +53,8 @@ static unsigned plan(struct chance chance)
 {
     (void)chance;
     bool legal = gc.is_init_called() && !gc.is_disabled() &&
-                 (!gc.thread_is_registered || gc.thread_is_registered());
+                 (!gc.thread_is_registered || gc.thread_is_registered()) &&
+                 (!gc.is_manual || !gc.is_manual());
     return legal ? COLLECT_MAJOR : 0;
 }
 
@@ -61,10 +73,20 @@ static bool is_observed(void)
 extern const char __start_shake_boehm[] __attribute__((visibility("hidden")));
 extern const char __stop_shake_boehm[] __attribute__((visibility("hidden")));
 
-/* libgc's functions call one another through their interposers, in tail calls too, and some hold
- * the collector's lock. Only the outermost call is an allocation. */
+/* The hook whose real function is running. A finalizer may longjmp out of it, so this counts only
+ * while that frame is near and looks the same. */
+static THREAD_LOCAL struct running_hook {
+    const struct call_site *site;
+    uintptr_t pc;
+} running;
+
+/* libgc's functions call one another through their interposers, in tail calls too. Only the
+ * outermost call is an allocation. Inside a program, a caller's module does not tell. */
 static bool is_nested(const struct call_site *site)
 {
+    if (gc.library->is_program)
+        return (uintptr_t)running.site - (uintptr_t)site - 1 < PAGE_BYTES &&
+               running.site->pc == running.pc;
     return adapter_module_holds(gc.library, site->pc) ||
            (site->pc >= (uintptr_t)__start_shake_boehm && site->pc < (uintptr_t)__stop_shake_boehm);
 }
@@ -85,15 +107,22 @@ static void before_allocation(const struct call_site *site, size_t bytes)
 #define AMONG_HOOKS __attribute__((section("shake_boehm")))
 #define LIST(...) __VA_ARGS__
 
-/* The real call is no tail call, so that is_nested sees this frame. */
-#define ALLOCATOR(name, parameters, arguments, bytes)                                              \
-    INTERPOSE(boehm_adapter, AMONG_HOOKS void *, name, parameters)                                 \
+/* Runs a hook's real function. That is no tail call, so that is_nested sees the hook's frame. */
+#define WHILE_RUNNING(statement)                                                                   \
+    struct running_hook outer = running;                                                           \
+    running = (struct running_hook){CALL_SITE(), CALL_SITE()->pc};                                 \
+    statement;                                                                                     \
+    running = outer
+
+#define ALLOCATOR_OF(result, name, parameters, arguments, bytes)                                   \
+    INTERPOSE(boehm_adapter, AMONG_HOOKS result, name, parameters)                                 \
     {                                                                                              \
         before_allocation(CALL_SITE(), bytes);                                                     \
-        void *object = REAL(name)(LIST arguments);                                                 \
-        __asm__ volatile("" : "+r"(object));                                                       \
-        return object;                                                                             \
+        WHILE_RUNNING(result answer = REAL(name)(LIST arguments));                                 \
+        return answer;                                                                             \
     }
+
+#define ALLOCATOR(...) ALLOCATOR_OF(void *, __VA_ARGS__)
 
 /* With GC_DEBUG, a program calls the second. Its last arguments are a file and a line. */
 #define BOTH_ALLOCATORS(name, parameters, arguments, bytes)                                        \
@@ -111,11 +140,24 @@ BOTH_ALLOCATORS(realloc, (void *old, size_t size), (old, size), size)
 BOTH_ALLOCATORS(strdup, (const char *text), (text), text ? strlen(text) + 1 : 0)
 BOTH_ALLOCATORS(strndup, (const char *text, size_t max), (text, max), strnlen(text, max) + 1)
 BOTH_ALLOCATORS(gcj_malloc, (size_t size, void *type), (size, type), size)
+BOTH_ALLOCATORS(malloc_stubborn, (size_t size), (size), size)
+BOTH_ALLOCATORS(generic_or_special_malloc, (size_t size, int kind), (size, kind), size)
+BOTH_ALLOCATORS(wcsdup, (const wchar_t *text), (text), (wcslen(text) + 1) * sizeof *text)
+ALLOCATOR(GC_debug_malloc_replacement, (size_t size), (size), size)
+ALLOCATOR(GC_debug_realloc_replacement, (void *old, size_t size), (old, size), size)
+ALLOCATOR(GC_gcj_malloc_ignore_off_page, (size_t size, void *type), (size, type), size)
+ALLOCATOR(GC_generic_malloc_ignore_off_page, (size_t size, int kind), (size, kind), size)
+ALLOCATOR(GC_generic_malloc_uncollectable, (size_t size, int kind), (size, kind), size)
+ALLOCATOR(GC_malloc_kind_global, (size_t size, int kind), (size, kind), size)
 ALLOCATOR(GC_malloc_kind, (size_t size, int kind), (size, kind), size)
 ALLOCATOR(GC_generic_malloc, (size_t size, int kind), (size, kind), size)
 ALLOCATOR(GC_memalign, (size_t alignment, size_t size), (alignment, size), size)
 ALLOCATOR(GC_finalized_malloc, (size_t size, const void *closure), (size, closure), size)
 ALLOCATOR(GC_malloc_explicitly_typed, (size_t size, uintptr_t type), (size, type), size)
+ALLOCATOR(GC_malloc_explicitly_typed_ignore_off_page, (size_t size, uintptr_t type), (size, type),
+          size)
+ALLOCATOR_OF(int, GC_posix_memalign, (void **object, size_t alignment, size_t size),
+             (object, alignment, size), size)
 ALLOCATOR(GC_calloc_explicitly_typed, (size_t count, size_t size, uintptr_t type),
           (count, size, type), (count * size))
 
@@ -136,7 +178,7 @@ INTERPOSE(boehm_adapter, AMONG_HOOKS void, GC_generic_malloc_many,
         return;
     }
     before_allocation(CALL_SITE(), size);
-    *list = list_of_one(REAL(GC_malloc_kind)(size, kind));
+    WHILE_RUNNING(*list = list_of_one(REAL(GC_malloc_kind)(size, kind)));
 }
 
 INTERPOSE(boehm_adapter, AMONG_HOOKS void *, GC_malloc_many, (size_t size))
@@ -144,12 +186,15 @@ INTERPOSE(boehm_adapter, AMONG_HOOKS void *, GC_malloc_many, (size_t size))
     if (!is_observed())
         return REAL(GC_malloc_many)(size);
     before_allocation(CALL_SITE(), size);
-    return list_of_one(REAL(GC_malloc_kind)(size, KIND_NORMAL));
+    WHILE_RUNNING(void *object = REAL(GC_malloc_kind)(size, KIND_NORMAL));
+    return list_of_one(object);
 }
 
 const struct adapter boehm_adapter = {
     .name = "Boehm GC",
     .marker = "GC_gcollect",
+    .hooked_calls = HOOK_CLIENT_CALLS,
+    .prepare = prepare,
     .attach = attach,
     .plan = plan,
     .rounds = ROUNDS,

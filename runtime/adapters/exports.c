@@ -4,8 +4,6 @@
 #include "patcher.h"
 
 extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
-extern struct interposer *const __start_shake_interposers[] __attribute__((visibility("hidden")));
-extern struct interposer *const __stop_shake_interposers[] __attribute__((visibility("hidden")));
 
 /* A shared library is linked at address 0. */
 static uintptr_t agent_bias(void)
@@ -43,6 +41,33 @@ size_t exports_count_definitions(const char *name, void **first)
     return search.count;
 }
 
+struct holder_search {
+    uintptr_t address;
+    struct dynamic_table table;
+};
+
+static int search_holder(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    struct holder_search *search = context;
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            search->address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+            search->table = table_of(module);
+            return 1;
+        }
+    }
+    return 0;
+}
+
+struct dynamic_table exports_table_at(const void *address)
+{
+    struct holder_search search = {.address = (uintptr_t)address};
+    dl_iterate_phdr(search_holder, &search);
+    return search.table;
+}
+
 struct next_search {
     const char *name;
     bool past_agent;
@@ -64,21 +89,29 @@ void *interposer_resolve(struct interposer *interposer)
 {
     struct next_search search = {.name = interposer->name};
     dl_iterate_phdr(search_past_agent, &search);
-    interposer->real = search.address;
+    if (!interposer->has_detour)
+        interposer->real = search.address;
     return search.address;
+}
+
+void exports_forget(const struct adapter *adapter)
+{
+    FOR_EACH_INTERPOSER (entry) {
+        if ((*entry)->adapter == adapter) {
+            (*entry)->has_detour = false;
+            (*entry)->real = NULL;
+        }
+    }
 }
 
 void exports_update(const struct adapter *adapter, size_t runtime_copies)
 {
     struct dynamic_table agent = dynamic_table_at(agent_bias(), &__ehdr_start);
     struct patcher patcher = {0};
-    for (struct interposer *const *entry = __start_shake_interposers;
-         entry < __stop_shake_interposers; entry++) {
+    FOR_EACH_INTERPOSER (entry) {
         struct interposer *interposer = *entry;
         if (interposer->adapter != adapter)
             continue;
-        if (runtime_copies == 0)
-            interposer->real = NULL;
         bool visible = runtime_copies == 1 && interposer_resolve(interposer);
         Elf64_Sym *symbol = dynamic_table_find(&agent, interposer->name);
         if (symbol)

@@ -8,6 +8,12 @@
 /* Counts the modules besides the agent that define `name`, and stores the address in the first. */
 size_t exports_count_definitions(const char *name, void **first);
 
+/* The table of the module that holds `address`, relocated or not; or one that is all zeros. */
+struct dynamic_table exports_table_at(const void *address);
+
+/* Forgets the functions behind `adapter`'s interposers, whose runtime has been unloaded. */
+void exports_forget(const struct adapter *adapter);
+
 /* Finds the functions behind `adapter`'s interposers, and shows those that have exactly one. With
  * two copies of a runtime, an interposer could not tell which one its caller means. */
 void exports_update(const struct adapter *adapter, size_t runtime_copies);

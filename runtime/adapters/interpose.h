@@ -7,7 +7,8 @@
  *     }
  *
  * The program sees the symbol only while the runtime is loaded, so one that probes for it is not
- * misled. An interposer runs in every mode, and also for a runtime that was declined. */
+ * misled. An interposer runs in every mode, and also for a runtime that was declined. Calls that
+ * the loader does not bind reach it too if the adapter's `hooked_calls` asks for them. */
 #pragma once
 
 #include "adapter.h"
@@ -17,14 +18,24 @@ struct interposer {
     const char *name;
     const void *own;
     void *_Atomic real;
+    bool has_detour; /* the function's own address leads to the interposer, and `real` past it */
 };
+
+/* The linker marks both ends of the list. */
+extern struct interposer *const __start_shake_interposers[] __attribute__((visibility("hidden")));
+extern struct interposer *const __stop_shake_interposers[] __attribute__((visibility("hidden")));
+
+#define FOR_EACH_INTERPOSER(entry)                                                                 \
+    for (struct interposer *const *(entry) = __start_shake_interposers;                            \
+         (entry) < __stop_shake_interposers; (entry)++)
 
 /* The alias is the agent's function even where the program defines the name too. */
 #define INTERPOSE(adapter, result, name, parameters)                                               \
     __attribute__((visibility("default"), noinline)) result name parameters;                       \
     extern const char interposer_own_##name[] __attribute__((visibility("hidden")));               \
     __asm__(".set interposer_own_" #name ", " #name);                                              \
-    static struct interposer interposer_##name = {&(adapter), #name, interposer_own_##name, NULL}; \
+    static struct interposer interposer_##name = {&(adapter), #name, interposer_own_##name, NULL,  \
+                                                  false};                                          \
     static struct interposer *const interposer_entry_##name                                        \
         __attribute__((used, section("shake_interposers"))) = &interposer_##name;                  \
     result name parameters

@@ -32,8 +32,12 @@ build_ruby() {
     enter_source ruby3.1
     # Debian's source leaves these two out.
     cp /usr/share/misc/config.{guess,sub} tool/
+    # Each of its extensions' probes would link the static library, which takes a minute with LTO.
+    # shellcheck disable=SC2016 # the variables are Ruby's
+    [[ $NAME == *-static ]] || sed -i 's/? $LIBRUBYARG_STATIC :/? $LIBRUBYARG_SHARED :/' lib/mkmf.rb
     autoconf
-    ./configure --prefix="$PREFIX" --disable-install-doc debugflags= "$@"
+    ./configure --prefix="$PREFIX" --disable-install-doc debugflags= \
+        --with-out-ext=bigdecimal,date,fiddle,nkf,openssl,ripper,socket "$@"
     make -j "$(nproc)"
     make install
 }
@@ -41,7 +45,7 @@ build_ruby() {
 build_r() {
     enter_source r-base
     ./configure --prefix="$PREFIX" --without-{recommended-packages,x,tcltk,cairo,readline} \
-        --disable-{java,nls} "$@"
+        --disable-{java,nls} --with-{blas,lapack} "$@"
     make -j "$(nproc)"
     make install
 }

@@ -28,10 +28,16 @@ target_include_directories(unwind_under_test PUBLIC x86_64)
 target_compile_definitions(unwind_under_test PUBLIC
   PLUGIN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" IMAGE_ADDRESS=${IMAGE_ADDRESS})
 
-foreach(name generated_code modules profiler random_stacks walk)
+foreach(name detour generated_code modules profiler random_stacks walk)
   shake_unit_test(unwind_${name} SOURCES ${name}_test.c LIBRARIES unwind_under_test)
   add_dependencies(unwind_${name} ${plugins})
 endforeach()
+
+target_sources(unwind_detour PRIVATE x86_64/prologues.S)
+target_link_options(unwind_detour PRIVATE -rdynamic)
+
+shake_unit_test(unwind_decoder SANITIZED
+  SOURCES x86_64/decoder_test.c ${PROJECT_SOURCE_DIR}/unwind/x86_64/decoder.c LIBRARIES shake_unwind)
 
 shake_unit_test(unwind_shortcut SOURCES shortcut_test.c LIBRARIES stackshake)
 

@@ -1,6 +1,7 @@
 /* Sections and notes of an ELF file, through libelf. */
 #pragma once
 
+#include "elf_notes.h"
 #include "frame_table.h"
 #include "module.h"
 
@@ -27,9 +28,6 @@ void *elf_section_copy(Elf *elf, Elf_Scn *section, size_t *size);
 
 /* Decodes the file's mini-debug-info. If that is found, the caller frees `*image`. */
 enum lookup elf_read_debugdata(Elf *elf, void **image, size_t *size);
-
-/* The build id in a segment of notes; empty if there is none. */
-struct cursor elf_notes_build_id(struct cursor notes, size_t alignment);
 
 /* Whether the file has the identity's build id. */
 bool elf_has_build_id(int descriptor, const struct file_identity *identity);

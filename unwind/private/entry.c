@@ -174,7 +174,8 @@ __attribute__((visibility("default"))) const struct private_library shake_privat
     .stay_unlocked = memory_stay_unlocked,
     .frame_symbol = name_frame,
     .frame_jit_image = copy_jit_image,
-    .find_loaded_symbol = loaded_objects_find_variable,
+    .find_loaded_symbol = loaded_objects_find_definition,
+    .find_definition = module_find_definition,
     .counters = &counters,
     .jit_watches = &jit_watches,
 };

@@ -77,7 +77,7 @@ static void add_libgcc(const struct module *module)
 static void search_module(void *unused, const struct module *module)
 {
     (void)unused;
-    uintptr_t descriptor = module_find_variable(module, "__jit_debug_descriptor");
+    uintptr_t descriptor = module_find_definition(module, "__jit_debug_descriptor");
     if (!descriptor) /* the name that runtime/debuginfo uses beside a JIT in the program */
         descriptor = module_find_export(module, "_Z22__jit_debug_descriptor");
     if (descriptor)

@@ -64,12 +64,12 @@ struct search {
 static void search_module(void *context, const struct module *module)
 {
     struct search *search = context;
-    uintptr_t address = module_find_variable(module, search->name);
+    uintptr_t address = module_find_definition(module, search->name);
     if (address && search->count < search->max)
         search->addresses[search->count++] = address;
 }
 
-size_t loaded_objects_find_variable(const char *name, uintptr_t *addresses, size_t max)
+size_t loaded_objects_find_definition(const char *name, uintptr_t *addresses, size_t max)
 {
     struct search search = {name, addresses, 0, max};
     loaded_objects_visit(search_module, &search);

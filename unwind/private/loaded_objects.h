@@ -25,4 +25,4 @@ bool loaded_objects_visit_new(struct object_bookmark *bookmark, uint64_t loads,
                               object_visitor *visit, void *context);
 
 /* As loaded_symbol_find. */
-size_t loaded_objects_find_variable(const char *name, uintptr_t *addresses, size_t max);
+size_t loaded_objects_find_definition(const char *name, uintptr_t *addresses, size_t max);

@@ -74,19 +74,19 @@ static uintptr_t find_in_debugdata(Elf *outer, const char *name)
     if (elf_read_debugdata(outer, &image, &size) != LOOKUP_FOUND)
         return 0;
     Elf *inner = elf_open_image(image, size);
-    uintptr_t address = inner ? elf_find_variable(inner, name) : 0;
+    uintptr_t address = inner ? elf_find_definition(inner, name) : 0;
     elf_end(inner);
     free(image);
     return address;
 }
 
-static uintptr_t find_hidden_variable(const struct module *module, const char *name)
+static uintptr_t find_hidden_definition(const struct module *module, const char *name)
 {
     int descriptor = module_file_open(module);
     if (descriptor < 0)
         return 0;
     Elf *elf = elf_open_file(descriptor);
-    uintptr_t address = elf ? elf_find_variable(elf, name) : 0;
+    uintptr_t address = elf ? elf_find_definition(elf, name) : 0;
     /* Some systems give every library mini-debug-info, which is too much to unpack. */
     if (elf && !address && module->is_program)
         address = find_in_debugdata(elf, name);
@@ -95,16 +95,16 @@ static uintptr_t find_hidden_variable(const struct module *module, const char *n
     return address ? address + module->bias : 0;
 }
 
-struct known_variable {
-    struct known_variable *next;
+struct known_definition {
+    struct known_definition *next;
     uintptr_t address;
     char name[];
 };
 
-uintptr_t module_find_variable(const struct module *module, const char *name)
+uintptr_t module_find_definition(const struct module *module, const char *name)
 {
     struct module_data *data = module_data_of(module);
-    struct known_variable *known = data->variables;
+    struct known_definition *known = data->definitions;
     while (known && strcmp(known->name, name) != 0)
         known = known->next;
     if (known)
@@ -113,12 +113,12 @@ uintptr_t module_find_variable(const struct module *module, const char *name)
     size_t shortages = files_shortages();
     uintptr_t address = module_find_export(module, name);
     if (!address)
-        address = find_hidden_variable(module, name);
+        address = find_hidden_definition(module, name);
     size_t name_size = strlen(name) + 1;
     if (files_shortages() == shortages && (known = malloc(sizeof *known + name_size))) {
-        *known = (struct known_variable){data->variables, address};
+        *known = (struct known_definition){data->definitions, address};
         memcpy(known->name, name, name_size);
-        data->variables = known;
+        data->definitions = known;
     }
     return address;
 }

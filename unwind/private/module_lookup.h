@@ -13,6 +13,6 @@ bool module_find_symbol(const struct module *module, uintptr_t address, struct f
 /* The address of a symbol that the module exports, or 0. Another thread may be unloading it. */
 uintptr_t module_find_export(const struct module *module, const char *name);
 
-/* The same for a variable, exported or not. Answers are cached, unless files_shortages has risen
- * meanwhile. */
-uintptr_t module_find_variable(const struct module *module, const char *name);
+/* The same for a variable or function, exported or not. Answers are cached, unless files_shortages
+ * has risen meanwhile. */
+uintptr_t module_find_definition(const struct module *module, const char *name);

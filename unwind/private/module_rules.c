@@ -26,13 +26,13 @@ static unsigned go_flags_at(const struct module *module, const struct fde *fde, 
     };
     if (fde->data_alignment != GO_DATA_ALIGNMENT)
         return 0;
-    uintptr_t table = module_find_variable(module, "runtime.pclntab");
+    uintptr_t table = module_find_definition(module, "runtime.pclntab");
     const ElfW(Phdr) *segment = table ? module_segment_at(module, table) : NULL;
     if (!segment || !(segment->p_flags & PF_R))
         return 0;
     size_t size = module->bias + segment->p_vaddr + segment->p_memsz - table;
     return go_function_flags(cursor_over((const void *)table, size),
-                             address - module_find_variable(module, "runtime.text"));
+                             address - module_find_definition(module, "runtime.text"));
 }
 
 static struct rule learn_from_cfi(const struct module *module, uintptr_t address, bool follows_call)

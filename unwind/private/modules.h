@@ -19,7 +19,7 @@ struct module_data {
     bool has_read_header;
     struct elf_tables file;
     struct symbol_table loaded_symbols; /* read only if the file gives none */
-    struct known_variable *variables;
+    struct known_definition *definitions;
 };
 
 static inline struct module_data *module_data_of(const struct module *module)

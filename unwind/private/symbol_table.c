@@ -143,7 +143,7 @@ bool symbol_table_find(const struct symbol_table *table, uintptr_t address,
     return symbol != NULL;
 }
 
-uintptr_t elf_find_variable(Elf *elf, const char *name)
+uintptr_t elf_find_definition(Elf *elf, const char *name)
 {
     struct elf_symbols data;
     if (!elf_symbols_open(&data, elf, SHT_SYMTAB))

@@ -37,4 +37,4 @@ bool symbol_table_find(const struct symbol_table *table, uintptr_t address,
                        struct found_symbol *found);
 
 /* The address in the file of a variable or function in .symtab, or 0. */
-uintptr_t elf_find_variable(Elf *elf, const char *name);
+uintptr_t elf_find_definition(Elf *elf, const char *name);

@@ -25,8 +25,6 @@ static bool observed;
 
 static const char *attach(const struct module *runtime)
 {
-    if (runtime->is_program)
-        return "this R is linked statically; use one that was built with --enable-R-shlib";
     r.module = runtime;
 #define LOAD(name, address)                                                                        \
     r.name = (address);                                                                            \
@@ -42,13 +40,22 @@ static const char *attach(const struct module *runtime)
     return NULL;
 }
 
-static void decline_by_name(void)
+/* The running R's name for itself, followed by `verdict`. */
+static const char *about_version(const char *verdict)
 {
-    static char refusal[128];
-    r_object version = r.R_ParseEvalString("charToRaw(R.version.string)", *r.R_BaseEnv);
-    snprintf(refusal, sizeof refusal, "%.*s is not supported (4.0 to 4.6 are)",
-             *(const int *)(version + R_LENGTH), (const char *)(version + R_DATA));
-    adapter_decline(&r_adapter, refusal);
+    static char text[160];
+    r_object name = r.R_ParseEvalString("charToRaw(R.version.string)", *r.R_BaseEnv);
+    snprintf(text, sizeof text, "%.*s %s", *(const int *)(name + R_LENGTH),
+             (const char *)(name + R_DATA), verdict);
+    return text;
+}
+
+static bool is_newer_than_tested(void)
+{
+    r_object numbers =
+        r.R_ParseEvalString("as.integer(c(R.version$major, R.version$minor))", *r.R_BaseEnv);
+    const int *version = (const int *)(numbers + R_DATA);
+    return version[0] > 4 || version[1] > 6;
 }
 
 /* The `R` command and every program that embeds R start it here. */
@@ -57,10 +64,14 @@ INTERPOSE(r_adapter, void, setup_Rmainloop, (void))
     REAL(setup_Rmainloop)();
     if (!adapter_is_attached(&r_adapter))
         return;
-    if (r_frames_prepare() && (adapter_host.mode != AGENT_GC || r_collect_prepare()))
-        observed = adapter_host.observing;
-    else
-        decline_by_name();
+    if (!r_frames_prepare() || (adapter_host.mode == AGENT_GC && !r_collect_prepare())) {
+        adapter_decline(&r_adapter, about_version("is not supported (4.0 to 4.6 are)"));
+        return;
+    }
+    if (is_newer_than_tested())
+        adapter_note(&r_adapter,
+                     about_version("is untested (4.0 to 4.6 are tested), but passed the checks"));
+    observed = adapter_host.observing;
 }
 
 static void before_allocation(const struct call_site *site, size_t bytes, const r_object *kept,
@@ -228,6 +239,7 @@ static unsigned refine(struct chance chance)
 const struct adapter r_adapter = {
     .name = "R",
     .marker = "setup_Rmainloop",
+    .hooked_calls = HOOK_EVERY_CALL,
     .attach = attach,
     .plan = plan,
     .refine = refine,

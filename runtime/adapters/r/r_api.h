@@ -49,7 +49,6 @@ enum {
 };
 
 #define R_FUNCTIONS(FUNCTION)                                                                      \
-    FUNCTION(void, R_gc, (void))                                                                   \
     FUNCTION(r_object, R_ParseEvalString, (const char *, r_object))                                \
     FUNCTION(r_object, Rf_allocVector3, (unsigned, ptrdiff_t, void *))                             \
     FUNCTION(void, Rf_begincontext,                                                                \

@@ -1,11 +1,10 @@
-/* A minor collection is one step of gctorture. A major one is R_gc without its finalizers, which R
- * never runs inside an allocation. */
+/* A minor collection is one step of gctorture. A major one is what R does when an allocator fails.
+ * Unlike R_gc, that runs no finalizers, which R never runs inside an allocation. */
 #include "r_collect.h"
-
-#include "interpose.h"
 
 #include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -18,16 +17,6 @@ enum {
 /* gc_force_wait: R collects in the allocation that brings it down to 0. Newer versions export no
  * function that sets it. */
 static int *countdown;
-
-static bool skip_finalizers;
-
-INTERPOSE(r_adapter, void, R_RunPendingFinalizers, (void))
-{
-    if (skip_finalizers)
-        skip_finalizers = false;
-    else
-        REAL(R_RunPendingFinalizers)();
-}
 
 static r_object new_pair(void)
 {
@@ -55,9 +44,9 @@ bool r_collect_prepare(void)
     r_object old_step = r.R_ParseEvalString(start_probe, *r.R_BaseEnv);
     bool was_tortured = *(const int *)(old_step + R_DATA) != 0;
 
-    const ElfW(Ehdr) *header = (const void *)r.module->start;
-    const ElfW(Phdr) *segments = (const void *)(r.module->start + header->e_phoff);
-    for (size_t i = 0; i < header->e_phnum && !countdown; i++) {
+    struct dynamic_table table = adapter_module_table(r.module);
+    const ElfW(Phdr) *segments = table.segments;
+    for (size_t i = 0; i < table.segment_count && !countdown; i++) {
         if (segments[i].p_type != PT_LOAD || !(segments[i].p_flags & PF_W))
             continue;
         int *start = (int *)(r.module->bias + segments[i].p_vaddr);
@@ -104,11 +93,32 @@ static void collect_minor(void)
     *countdown = waiting;
 }
 
+/* R_allocator_t */
+struct allocator {
+    void *(*allocate)(struct allocator *, size_t);
+    void (*release)(struct allocator *, void *);
+    void *reserved, *data;
+};
+
+static void *fail_once(struct allocator *allocator, size_t bytes)
+{
+    bool *has_failed = allocator->data;
+    if (*has_failed)
+        return malloc(bytes);
+    *has_failed = true;
+    return NULL;
+}
+
+static void release(struct allocator *allocator, void *block)
+{
+    (void)allocator;
+    free(block);
+}
+
 static void collect_major(void)
 {
-    skip_finalizers = true;
-    r.R_gc();
-    skip_finalizers = false;
+    bool has_failed = false;
+    r.Rf_allocVector3(R_BYTES, 1, &(struct allocator){fail_once, release, NULL, &has_failed});
 }
 
 static void collect(void *argument)

@@ -34,8 +34,6 @@ const char *ruby_api_load(const struct module *runtime)
                  version[0], version[1]);
         return refusal;
     }
-    if (runtime->is_program)
-        return "this Ruby is linked statically; use one that was built with --enable-shared";
     ruby.module = runtime;
     ruby.basic_object = adapter_variable(runtime, "rb_cBasicObject");
 

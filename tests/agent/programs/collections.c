@@ -122,6 +122,26 @@ static int disabled(void)
     return 0;
 }
 
+static int aligned(void)
+{
+    void *object;
+    return GC_posix_memalign(&object, 64, 4242);
+}
+
+/* libgc before 8.2 lacks it. */
+__attribute__((weak)) void GC_set_disable_automatic_collection(int);
+
+static int manual(void)
+{
+    if (!GC_set_disable_automatic_collection)
+        return 77;
+    GC_set_disable_automatic_collection(1);
+    bool while_manual = first_culprit();
+    GC_set_disable_automatic_collection(0);
+    printf("%d %d\n", while_manual, second_culprit());
+    return 0;
+}
+
 static void *in_thread(void *unused)
 {
     bystanders();
@@ -193,6 +213,7 @@ int main(int argc, char **argv)
         {"needs-two", needs_two}, {"two-bugs", two_bugs}, {"output", output},
         {"recursion", recursion}, {"disabled", disabled}, {"threads-and-child", threads_and_child},
         {"jumps", jumps},         {"lists", free_lists},  {"too-slow", too_slow},
+        {"manual", manual},       {"aligned", aligned},
     };
     GC_set_handle_fork(1);
     GC_INIT();

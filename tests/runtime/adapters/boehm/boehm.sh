@@ -47,10 +47,37 @@ test_library_that_comes_and_goes_is_stressed_each_time() {
     expect_equal "$(grep -c 'collections: 1' out)" 2
 }
 
-test_static_libgc_is_declined_by_name() {
-    cc -O2 -rdynamic -DFIXED "$SOURCE/examples/word_count.c" -o program -l:libgc.a -lpthread
-    expect_exit 2 stackshake gc -- ./program
-    expect_match err 'found Boehm GC, but left it alone: it is linked into the program'
+test_finds_bug_with_libgc_linked_into_the_program() {
+    local source=$SOURCE/tests/runtime/adapters/boehm/cases/malloc-holder/main.c flags
+    for flags in -pie -no-pie "-rdynamic -s" -DGC_DEBUG; do
+        # shellcheck disable=SC2086 # there may be two
+        cc -O2 $flags -DFIXED "$source" -o fixed -l:libgc.a -lpthread
+        expect_exit 0 stackshake gc -o results.json -- ./fixed
+        expect_json results.json '[.sites[].hits] | sort == [1, 64, 500]'
+        expect_match err 'Boehm GC: it is linked into the program'
+    done
+    cc -O2 "$source" -o program -l:libgc.a -lpthread
+    expect_exit 1 stackshake gc -- ./program
+}
+
+test_manual_collection_is_left_to_the_program() {
+    "$programs/collections" manual >/dev/null || (($? != SKIPPED)) || skip "this libgc has no such switch"
+    expect_exit 0 stackshake gc -o results.json -- "$programs/collections" manual
+    expect_equal "$(<out)" '0 1'
+}
+
+# The others only have such a word in their names.
+test_every_allocator_that_libgc_exports_is_hooked() {
+    nm -D --defined-only --format=just-symbols "$(cc -print-file-name=libgc.so)" |
+        grep -E '^GC_.*((m|c|re)alloc|memalign|(str|strn|wcs)dup)' | grep -v '^GC_init_' >exported
+    expect_match exported '^GC_posix_memalign$'
+    nm -D --defined-only --format=just-symbols "$AGENT" >hooked
+    expect_equal "$(grep -vxFf hooked exported)" ''
+}
+
+test_aligned_allocation_counts_once() {
+    expect_exit 0 stackshake gc -o results.json -- "$programs/collections" aligned
+    expect_json results.json '[.sites[].bytes] == [4242]'
 }
 
 # expect_unchanged COMMAND...

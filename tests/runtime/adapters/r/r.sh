@@ -73,6 +73,7 @@ test_finds_bug_in_an_installed_package() {
 
 test_finds_bug_in_a_program_that_embeds_r() {
     build_case "$HERE/cases/missing-protect" .
+    [[ -f $home/lib/libR.so ]] || skip "this R has no shared library"
     "${COMPILE[@]}" "$HERE/host.c" "-L$home/lib" "-Wl,-rpath,$home/lib" -lR -o host
     R_HOME=$home R_DEFAULT_PACKAGES=NULL expect_exit 1 stackshake gc --module ext.so \
         -o results.json -- ./host "$HERE/cases/missing-protect/test.R" ./ext.so
@@ -101,10 +102,17 @@ test_long_path_keeps_its_end() {
         "${BARE_R[@]}" -e 'source(commandArgs(TRUE), keep.source = TRUE)'
 }
 
-test_static_r_is_declined() {
-    cc -rdynamic -x c - -o fake <<<'void setup_Rmainloop(void) {} int main(void) {}'
-    expect_exit 2 stackshake gc -- ./fake
-    expect_match err 'enable-R-shlib'
+test_newer_version_is_stressed_and_called_untested() {
+    build_case "$HERE/cases/missing-protect" .
+    cat >profile.R <<'END'
+unlockBinding("R.version", baseenv())
+assign("R.version", `$<-`(R.version, minor, "99.0"), baseenv())
+END
+    R_PROFILE_USER=profile.R expect_exit 1 stackshake gc -- \
+        "$RSCRIPT" --default-packages=NULL "$HERE/cases/missing-protect/test.R" ./ext.so
+    expect_match err 'R version .* is untested'
+    expect_exit 1 stackshake gc -- "${BARE_R[@]}" "$HERE/cases/missing-protect/test.R" ./ext.so
+    expect_no_match err untested
 }
 
 case_tests r

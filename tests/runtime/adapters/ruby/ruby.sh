@@ -9,8 +9,8 @@ readonly HERE=$SOURCE/tests/runtime/adapters/ruby WORKLOADS=$SOURCE/tests/worklo
 readonly RUBY=${TEST_RUBY:-/usr/bin/ruby}
 readonly BARE_RUBY=("$RUBY" --disable-gems -I.)
 # shellcheck disable=SC2016 # RbConfig expands them
-read -r headers arch_headers libruby < <("${BARE_RUBY[@]}" -rrbconfig -e \
-    'puts RbConfig.expand(+"$(rubyhdrdir) $(rubyarchhdrdir) $(libdir)/$(LIBRUBY_SO)")')
+read -r shared headers arch_headers libruby < <("${BARE_RUBY[@]}" -rrbconfig -e \
+    'puts RbConfig.expand(+"$(ENABLE_SHARED) $(rubyhdrdir) $(rubyarchhdrdir) $(libdir)/$(LIBRUBY_SO)")')
 [[ -f $libruby ]] || libruby=${libruby##*/}
 readonly COMPILE=(cc -O2 -g -fPIC -shared "-I$headers" "-I$arch_headers")
 
@@ -115,6 +115,7 @@ test_finds_bug_under_rake_test() {
 }
 
 test_finds_bug_in_a_libruby_that_is_loaded_later() {
+    [[ $shared == yes ]] || skip "this Ruby has no shared library"
     use_case gc-guard
     cc "$HERE/host.c" -o host
     expect_exit 1 stackshake gc -o results.json -- ./host "$libruby" "$HERE/cases/gc-guard/test.rb"
@@ -177,13 +178,10 @@ build_fake_ruby() {
         int main(void) { return ruby_setup(); }"
 }
 
-test_other_version_and_static_ruby_are_declined_by_name() {
+test_other_version_is_declined_by_name() {
     build_fake_ruby 2 7
     expect_exit 2 stackshake gc -- ./fake
     expect_match err 'Ruby 2.7 is not supported'
-    build_fake_ruby 3 3
-    expect_exit 2 stackshake gc -- ./fake
-    expect_match err 'enable-shared'
 }
 
 case_tests ruby

@@ -1,0 +1,113 @@
+/* Functions from a long to a long, with each kind of start that a detour moves or must refuse. */
+.macro BEGIN name
+    .globl \name
+    .type \name, @function
+    .balign 16
+\name:
+    .cfi_startproc
+.endm
+
+.macro END name
+    .cfi_endproc
+    .size \name, . - \name
+.endm
+
+    .data
+addend: .quad 1000
+
+    .text
+BEGIN starts_with_frame
+    endbr64
+    push %rbp
+    .cfi_adjust_cfa_offset 8
+    .cfi_offset %rbp, -16
+    mov %rsp, %rbp
+    push %rbx
+    .cfi_adjust_cfa_offset 8
+    lea 1(%rdi), %rax
+    leave
+    .cfi_def_cfa_offset 8
+    .cfi_restore %rbp
+    ret
+END starts_with_frame
+
+BEGIN starts_with_global
+.Lglobal:
+    cmpq $1000, addend(%rip)
+    sete %al
+    movzbq %al, %rax
+    add %rdi, %rax
+    ret
+END starts_with_global
+
+BEGIN starts_with_short_branches
+    test %edi, %edi
+    js 1f
+    jz 2f
+    lea 5(%rdi), %rax
+    ret
+1:  mov $-7, %rax
+    ret
+2:  mov $9, %eax
+    ret
+END starts_with_short_branches
+
+BEGIN starts_with_call
+    push %rax
+    .cfi_adjust_cfa_offset 8
+    call .Lglobal
+    add %rax, %rax
+    pop %rcx
+    .cfi_adjust_cfa_offset -8
+    ret
+END starts_with_call
+
+BEGIN starts_with_jump
+    {disp32} jmp .Lglobal
+END starts_with_jump
+
+BEGIN loops_into_its_start
+    xor %eax, %eax
+1:  inc %eax
+    dec %edi
+    jg 1b
+    ret
+END loops_into_its_start
+
+BEGIN is_too_short
+    mov %edi, %eax
+    ret
+END is_too_short
+
+BEGIN starts_with_indirect_call
+    push %rax
+    call *%rdi
+    pop %rcx
+    nop
+    ret
+END starts_with_indirect_call
+
+BEGIN starts_with_breakpoint
+    int3
+    mov $1, %eax
+    ret
+END starts_with_breakpoint
+
+/* Raises SIGTRAP after each instruction of `%rdi(%rsi)`. */
+BEGIN call_in_single_steps
+    push %rax
+    .cfi_adjust_cfa_offset 8
+    mov %rdi, %rax
+    mov %rsi, %rdi
+    pushf
+    orl $0x100, (%rsp)
+    popf
+    call *%rax
+    .globl single_steps_end
+single_steps_end:
+    pop %rcx
+    .cfi_adjust_cfa_offset -8
+    ret
+END call_in_single_steps
+
+    .section .note.GNU-stack, "", @progbits

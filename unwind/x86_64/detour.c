@@ -1,0 +1,205 @@
+/* Makes the jumps and stubs of detour.h. A jump of five bytes reaches 2 GiB, so stubs lie in pages
+ * near their module. */
+#include "detour.h"
+
+#include "decoder.h"
+#include "patcher.h"
+#include "system_call.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    JUMP = 0xe9,
+    JUMP_BYTES = 5,
+    LANDING_PAD_BYTES = 4,
+    REACH = 1 << 30, /* from a function to its stub; the other GiB is left for the module's size */
+    MAX_PAGES = 32,  /* 1,600 detours: a runtime needs 50, and new ones each time it is loaded */
+};
+
+/* Each moved instruction keeps its offset and its length, and all that is added after them is a
+ * direct jump. detour_pc_in_module depends on both. */
+struct stub {
+    uint8_t moved[48];
+    uint8_t to_hook[8];
+    const void *hook;
+    uintptr_t origin;         /* of the moved instructions */
+    uintptr_t return_address; /* of a moved call */
+};
+
+static const size_t STUBS_PER_PAGE = PAGE_BYTES / sizeof(struct stub);
+
+static struct stub *_Atomic pages[MAX_PAGES];
+static size_t page_count, stubs_in_last_page;
+
+static bool is_near(const void *stub, uintptr_t function)
+{
+    return (uintptr_t)stub - function + REACH < 2 * (uintptr_t)REACH;
+}
+
+/* It looks below the function, since the heap grows into what lies above a program. */
+static struct stub *map_page_near(uintptr_t function)
+{
+    for (uintptr_t gap = PAGE_BYTES; gap < REACH && gap < function; gap += gap / 2) {
+        long page = system_call(SYS_mmap, page_start(function - gap), PAGE_BYTES,
+                                PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (page < 0)
+            break;
+        if (is_near((void *)page, function))
+            return (struct stub *)page;
+        memory_unmap((void *)page, PAGE_BYTES);
+    }
+    return NULL;
+}
+
+static struct stub *free_stub_near(uintptr_t function)
+{
+    if (page_count && stubs_in_last_page < STUBS_PER_PAGE &&
+        is_near(pages[page_count - 1], function))
+        return &pages[page_count - 1][stubs_in_last_page];
+    struct stub *page = page_count < MAX_PAGES ? map_page_near(function) : NULL;
+    if (page) {
+        pages[page_count++] = page;
+        stubs_in_last_page = 0;
+    }
+    return page;
+}
+
+/* How many bytes of whole instructions the jump will cover, or 0 if they cannot move: a branch
+ * leads among them, a debugger has a breakpoint there, or a callee would see the stub. */
+static size_t bytes_to_move(const uint8_t *code, size_t size)
+{
+    size_t moved = 0, first_target = SIZE_MAX;
+    for (size_t at = 0; at < size;) {
+        struct instruction instruction = instruction_decode(code + at, size - at);
+        bool moves = at < JUMP_BYTES;
+        if (instruction.kind == INSTRUCTION_INVALID ||
+            (moves && (instruction.kind == INSTRUCTION_INDIRECT_CALL ||
+                       instruction.kind == INSTRUCTION_BREAKPOINT)))
+            return 0;
+        at += instruction.length;
+        moved = moves ? at : moved;
+        size_t target = at + (size_t)(intptr_t)instruction.distance;
+        if (instruction.kind == INSTRUCTION_JUMP && target > 0 && target < first_target)
+            first_target = target;
+    }
+    return moved >= JUMP_BYTES && first_target >= moved ? moved : 0;
+}
+
+static void write_distance(uint8_t *field, uintptr_t from, uintptr_t to)
+{
+    int32_t distance = (int32_t)(to - from);
+    memcpy(field, &distance, sizeof distance);
+}
+
+static uint8_t *write_jump(uint8_t *at, uintptr_t target)
+{
+    *at = JUMP;
+    write_distance(at + 1, (uintptr_t)at + JUMP_BYTES, target);
+    return at + JUMP_BYTES;
+}
+
+/* `operation` is the ModRM byte of a push or a jump that takes its operand from `word`. */
+static uint8_t *write_through_word(uint8_t *at, uint8_t operation, const void *word)
+{
+    uint8_t *end = at + 6;
+    at[0] = 0xff;
+    at[1] = operation;
+    write_distance(at + 2, (uintptr_t)end, (uintptr_t)word);
+    return end;
+}
+
+static void move_instructions(struct stub *stub, size_t size)
+{
+    enum {
+        PUSH = 0x35,
+        CALL_GROWTH = 6, /* a call becomes a push and a jump */
+    };
+    memcpy(stub->moved, (const void *)stub->origin, size);
+    uint8_t *spare = write_jump(stub->moved + size, stub->origin + size) + CALL_GROWTH;
+    for (size_t offset = 0; offset < size;) {
+        uint8_t *at = stub->moved + offset;
+        struct instruction instruction = instruction_decode(at, size - offset);
+        offset += instruction.length;
+        uint8_t *field = at + instruction.distance_at, *end = stub->moved + offset;
+        uintptr_t target = stub->origin + offset + (uintptr_t)(intptr_t)instruction.distance;
+        if (instruction.kind == INSTRUCTION_CALL) {
+            /* It is the last to move, and its callee returns straight to the function. */
+            stub->return_address = stub->origin + offset;
+            write_jump(write_through_word(at, PUSH, &stub->return_address), target);
+        } else if (instruction.distance_size == 1) {
+            *field = (uint8_t)(spare - end);
+            spare = write_jump(spare, target);
+        } else if (instruction.distance_size) {
+            write_distance(field, (uintptr_t)end, target);
+        }
+    }
+}
+
+static bool protect_page_of(const struct stub *stub, int protection)
+{
+    return system_call(SYS_mprotect, page_start((uintptr_t)stub), PAGE_BYTES, protection) == 0;
+}
+
+static bool redirect(const struct dynamic_table *module, uintptr_t origin, const struct stub *stub)
+{
+    uint8_t bytes[sizeof(uintptr_t)];
+    memcpy(bytes, (const void *)origin, sizeof bytes);
+    bytes[0] = JUMP;
+    write_distance(bytes + 1, origin + JUMP_BYTES, (uintptr_t)stub->to_hook);
+    uintptr_t word;
+    memcpy(&word, bytes, sizeof word);
+    struct patcher patcher = {0};
+    patcher_store(&patcher, module, (uintptr_t *)origin, word);
+    patcher_finish(&patcher);
+    return memcmp((const void *)origin, bytes, sizeof bytes) == 0;
+}
+
+bool detour_make(const struct dynamic_table *module, struct detour detour)
+{
+    enum {
+        JUMP_THROUGH = 0x25
+    };
+    /* Indirect calls may have to land on an endbr64, so that stays. */
+    size_t kept =
+        detour.size >= LANDING_PAD_BYTES &&
+                memcmp((void *)detour.function, "\xf3\x0f\x1e\xfa", LANDING_PAD_BYTES) == 0
+            ? LANDING_PAD_BYTES
+            : 0;
+    uintptr_t origin = detour.function + kept;
+    size_t size = bytes_to_move((const uint8_t *)origin, detour.size - kept);
+    bool is_in_one_page = origin % PAGE_BYTES <= PAGE_BYTES - sizeof(uintptr_t);
+    struct stub *stub = size && is_in_one_page ? free_stub_near(origin) : NULL;
+    if (!stub || !protect_page_of(stub, PROT_READ | PROT_WRITE | PROT_EXEC))
+        return false;
+    *stub = (struct stub){.hook = detour.hook, .origin = origin};
+    write_through_word(stub->to_hook, JUMP_THROUGH, &stub->hook);
+    move_instructions(stub, size);
+    protect_page_of(stub, PROT_READ | PROT_EXEC);
+    stubs_in_last_page++;
+
+    void *before = *detour.original;
+    *detour.original = stub->moved;
+    if (redirect(module, origin, stub))
+        return true;
+    *detour.original = before;
+    return false;
+}
+
+uintptr_t detour_pc_in_module(uintptr_t pc)
+{
+    for (size_t i = 0; i < MAX_PAGES && pages[i]; i++) {
+        size_t index = (pc - (uintptr_t)pages[i]) / sizeof(struct stub);
+        if (index >= STUBS_PER_PAGE)
+            continue;
+        const struct stub *stub = &pages[i][index];
+        size_t offset = pc - (uintptr_t)stub;
+        if (offset >= sizeof stub->moved)
+            return stub->origin;
+        if (stub->moved[offset] != JUMP)
+            return stub->origin + offset;
+        struct instruction jump = instruction_decode(stub->moved + offset, JUMP_BYTES);
+        return pc + JUMP_BYTES + (uintptr_t)(intptr_t)jump.distance;
+    }
+    return pc;
+}
