@@ -91,17 +91,28 @@ struct dumped_frame {
     uintptr_t sp; /* as in managed_frame */
 };
 
-/* Which calls an adapter's interposers must see, however the runtime was linked. */
-enum hooked_calls {
-    HOOK_BOUND_CALLS,  /* only those that the loader binds; the runtime's code is never changed */
-    HOOK_CLIENT_CALLS, /* all from outside the runtime, even if it is linked into the program */
-    HOOK_EVERY_CALL,   /* the runtime's own too; `marker` must be a function that it calls */
+/* The loader binds no call inside a program that has the runtime linked in, nor inside a library
+ * that binds its own functions. This asks that those reach the adapter's interposers too, by a
+ * change to the runtime's code. All zeros means never. */
+struct inner_calls {
+    unsigned modes; /* a bit for each agent_mode that needs them */
+    /* A hooked function that the runtime itself calls, which tells how its library was linked. Null
+     * if calls from outside a library are enough. */
+    const char *sample;
+    const char *unseen; /* for adapter_note under `gc` and `sites`, or null */
 };
+
+enum {
+    IN_EVERY_MODE = 1 << AGENT_IDLE | 1 << AGENT_SITES | 1 << AGENT_GC | 1 << AGENT_OOM
+};
+
+#define INLINED_CALLS_NOTE                                                                         \
+    "it calls its own functions directly; calls that the compiler inlined there are not seen"
 
 struct adapter {
     const char *name;   /* as messages show it: "Ruby" */
     const char *marker; /* a dynamic symbol that only this runtime's library or program defines */
-    enum hooked_calls hooked_calls;
+    struct inner_calls inner_calls;
 
     /* Runs in the agent's constructor in every process, whether or not the runtime is there. It
      * must cost next to nothing. */

@@ -193,7 +193,7 @@ INTERPOSE(boehm_adapter, AMONG_HOOKS void *, GC_malloc_many, (size_t size))
 const struct adapter boehm_adapter = {
     .name = "Boehm GC",
     .marker = "GC_gcollect",
-    .hooked_calls = HOOK_CLIENT_CALLS,
+    .inner_calls = {.modes = 1 << AGENT_SITES | 1 << AGENT_GC, .unseen = INLINED_CALLS_NOTE},
     .prepare = prepare,
     .attach = attach,
     .plan = plan,

@@ -42,14 +42,13 @@ static struct function_span hooked_function(struct interposer *interposer,
 
 const char *inner_calls_hook(const struct adapter *adapter, const struct dynamic_table *runtime)
 {
-    if (adapter->hooked_calls == HOOK_BOUND_CALLS ||
-        (!adapter_host.observing && !adapter->walk && !adapter->dump_thread))
+    const struct inner_calls *wanted = &adapter->inner_calls;
+    if (!(wanted->modes & 1U << adapter_host.mode))
         return NULL;
     const struct module *program = adapter_program();
     if (program && !adapter_module_holds(program, (uintptr_t)runtime->segments))
         program = NULL;
-    if (!program &&
-        (adapter->hooked_calls == HOOK_CLIENT_CALLS || lets_loader_bind(runtime, adapter->marker)))
+    if (!program && (!wanted->sample || lets_loader_bind(runtime, wanted->sample)))
         return NULL;
 
     bool made_all = true;
@@ -68,11 +67,7 @@ const char *inner_calls_hook(const struct adapter *adapter, const struct dynamic
     if (!made_all)
         return "some of its functions could not be hooked, so allocations and frames may be "
                "missing";
-    if (!adapter_host.observing)
-        return NULL;
-    return program ? "it is linked into the program; calls that the compiler inlined are not seen"
-                   : "its library binds its own functions; calls that the compiler inlined there "
-                     "are not seen";
+    return adapter_host.observing ? wanted->unseen : NULL;
 }
 
 bool inner_calls_leave_identity(const struct dynamic_table *runtime)

@@ -5,7 +5,7 @@
 
 #include "exports.h"
 
-/* Does so if the adapter's `hooked_calls` need it. `runtime` may not be relocated yet, and no
+/* Does so if the adapter's `inner_calls` ask for it. `runtime` may not be relocated yet, and no
  * thread may have entered it. Returns null, or a note on what may still go unseen. */
 const char *inner_calls_hook(const struct adapter *adapter, const struct dynamic_table *runtime);
 

@@ -8,7 +8,7 @@
  *
  * The program sees the symbol only while the runtime is loaded, so one that probes for it is not
  * misled. An interposer runs in every mode, and also for a runtime that was declined. Calls that
- * the loader does not bind reach it too if the adapter's `hooked_calls` asks for them. */
+ * the loader does not bind reach it too if the adapter's `inner_calls` asks for them. */
 #pragma once
 
 #include "adapter.h"

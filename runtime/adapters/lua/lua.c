@@ -103,6 +103,7 @@ static size_t walk(const struct call_site *site, bool own, struct managed_frame 
 const struct adapter lua_adapter = {
     .name = "Lua",
     .marker = "lua_ident",
+    .inner_calls = {IN_EVERY_MODE & ~(1 << AGENT_IDLE), "lua_newuserdatauv", NULL},
     .prepare = prepare,
     .attach = attach,
     .plan = plan,

@@ -239,7 +239,7 @@ static unsigned refine(struct chance chance)
 const struct adapter r_adapter = {
     .name = "R",
     .marker = "setup_Rmainloop",
-    .hooked_calls = HOOK_EVERY_CALL,
+    .inner_calls = {IN_EVERY_MODE, "setup_Rmainloop", INLINED_CALLS_NOTE},
     .attach = attach,
     .plan = plan,
     .refine = refine,

@@ -219,7 +219,7 @@ static size_t walk(const struct call_site *site, bool own, struct managed_frame 
 const struct adapter ruby_adapter = {
     .name = "Ruby",
     .marker = "ruby_setup",
-    .hooked_calls = HOOK_EVERY_CALL,
+    .inner_calls = {IN_EVERY_MODE, "ruby_setup", INLINED_CALLS_NOTE},
     .attach = ruby_api_load,
     .plan = plan,
     .refine = refine,

@@ -73,6 +73,7 @@ test_frames_of_a_host_linked_to_liblua() {
 test_host_with_lua_linked_in_and_exported() {
     needs_debians_lua archive
     check_host stock -rdynamic "$ARCHIVE" -lm
+    check_host arena -rdynamic "$ARCHIVE" -lm
     check_frames -rdynamic "$ARCHIVE" -lm
 }
 
@@ -89,6 +90,7 @@ test_liblua_that_binds_its_own_calls() {
     needs_debians_lua archive
     link_symbolic_liblua
     check_host stock "$PWD/liblua.so" -Wl,-z,now
+    check_host arena "$PWD/liblua.so" -Wl,-z,now
     check_frames "$PWD/liblua.so" -Wl,-z,now
 }
 
