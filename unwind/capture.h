@@ -2,6 +2,8 @@
  * promises at the top of <stackshake/unwind.h>. */
 #pragma once
 
+#include "counters.h"
+#include "module.h"
 #include "registers.h"
 
 #include <stackshake/unwind.h>
@@ -55,17 +57,5 @@ struct walk_result capture_frames(const struct call_site *site, struct shake_fra
  * meanwhile, which spoils the result but does no harm. Needs 6 KiB of stack. */
 struct walk_result capture_thread(const struct registers *registers, struct shake_frame *frames,
                                   uint32_t max);
-
-/* An address inside the instruction that a frame is executing. */
-static inline uintptr_t frame_address(const struct shake_frame *frame)
-{
-    return frame->pc - !(frame->flags & SHAKE_FRAME_EXACT_PC);
-}
-
-/* How often this process has done the costly things that walks put off. */
-struct capture_counters {
-    uint64_t maps_parses;
-    uint64_t decompressions; /* of mini-debug-info */
-};
 
 struct capture_counters capture_counters(void);

@@ -1,7 +1,7 @@
 /* Where a module's separate debug file may be. */
 #include "debug_paths.h"
 
-#include "module.h"
+#include "file_identity.h"
 
 #include <stdio.h>
 #include <string.h>

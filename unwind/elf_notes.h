@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cursor.h"
-#include "module.h"
+#include "file_identity.h"
 
 #include <elf.h>
 

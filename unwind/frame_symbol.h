@@ -2,7 +2,7 @@
  * but reads files on first use. symbols/ does the full job. */
 #pragma once
 
-#include "module.h"
+#include "module_table.h"
 
 /* The frame that a walk would store now for a return address, without its stack pointer. */
 struct shake_frame frame_of_return_address(uintptr_t pc);

@@ -1,7 +1,10 @@
 /* Finds the caller of a frame that has no CFI, and checks the find as far as it can be checked. */
 #pragma once
 
-#include "private_library.h"
+#include "rule.h"
+#include "step.h"
+
+#include <stackshake/unwind.h>
 
 /* Moves the registers on to the caller of `frame`, whose rule is given. Returns STEP_TAKEN,
  * STEP_NEEDS_REGISTER or STEP_NO_CFI. */

@@ -10,7 +10,7 @@
 #include "last_stack.h"
 #include "likely.h"
 #include "memory.h"
-#include "module_proof.h"
+#include "module_table.h"
 
 enum {
     SUCCESSOR_BITS = 4,

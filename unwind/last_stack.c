@@ -7,7 +7,7 @@
 #include "last_stack.h"
 
 #include "likely.h"
-#include "module_proof.h"
+#include "module_table.h"
 #include "rule_cache.h"
 #include "stack_hash.h"
 

@@ -2,19 +2,14 @@
  * changes and is never freed, so it outlives dlclose. Everything here is async-signal-safe. */
 #pragma once
 
+#include "file_identity.h"
+
 #include <stackshake/unwind.h>
 #include <stdbool.h>
 
-/* Longer ones are cut to this many bytes. */
+/* A rule has 16 bits for a module's index. An `origin` from here on numbers a JIT entry. */
 enum {
-    BUILD_ID_MAX = 32
-};
-
-/* What tells a module's file from any other, also from outside the process. */
-struct file_identity {
-    uint8_t build_id[BUILD_ID_MAX];
-    uint32_t build_id_size; /* 0 if it has none; then the inode decides */
-    uint64_t inode;         /* 0 if unknown */
+    MODULE_LIMIT = 1 << 16
 };
 
 /* Bytes in memory whose hash shows that a module has not been replaced by another. */
@@ -37,16 +32,12 @@ struct module {
     struct module_proof proofs[2];
 };
 
-/* The module that a captured frame ran in, or null for generated code. */
-const struct module *module_of_frame(const struct shake_frame *frame);
-
-/* The module that is loaded at `address` now, or null. */
-const struct module *module_at(uintptr_t address);
-
 /* Whether the module is still loaded. It takes no lock, and compares the module's contents only
  * once after each dlopen or dlclose. */
 bool module_is_loaded(const struct module *module);
 
-/* Opens the very file that is mapped, even a deleted one or a memfd where the kernel allows it.
- * Returns a descriptor that the caller closes, or a negative number. */
-int module_open(const struct module *module);
+/* An address inside the instruction that a frame is executing. */
+static inline uintptr_t frame_address(const struct shake_frame *frame)
+{
+    return frame->pc - !(frame->flags & SHAKE_FRAME_EXACT_PC);
+}

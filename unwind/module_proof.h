@@ -2,7 +2,7 @@
 #pragma once
 
 #include "loader_counts.h"
-#include "module_table.h"
+#include "module.h"
 
 /* By a module's index: the loader_stamp at which it was last found loaded. */
 extern __attribute__((visibility("hidden"))) _Atomic uint64_t module_proved_at[MODULE_LIMIT];
@@ -11,9 +11,4 @@ extern __attribute__((visibility("hidden"))) _Atomic uint64_t module_proved_at[M
 static inline bool module_was_proved(uint32_t index)
 {
     return atomic_load_explicit(&module_proved_at[index], memory_order_relaxed) == loader_stamp();
-}
-
-static inline bool transient_is_loaded(uint32_t index)
-{
-    return module_was_proved(index) || module_is_loaded(module_table[index]);
 }

@@ -1,7 +1,7 @@
-/* Modules by index, for the walkers. */
+/* Finds modules by index and by address, outside the private library. Async-signal-safe. */
 #pragma once
 
-#include "module.h"
+#include "module_proof.h"
 #include "private_library.h"
 
 #pragma GCC visibility push(hidden)
@@ -16,3 +16,18 @@ extern uint64_t module_salts[MODULE_LIMIT];
 const struct module *module_table_find(const struct private_library *library, uintptr_t address);
 
 #pragma GCC visibility pop
+
+/* The module that a captured frame ran in, or null for generated code. */
+const struct module *module_of_frame(const struct shake_frame *frame);
+
+/* The module that is loaded at `address` now, or null. */
+const struct module *module_at(uintptr_t address);
+
+/* Opens the very file that is mapped, even a deleted one or a memfd where the kernel allows it.
+ * Returns a descriptor that the caller closes, or a negative number. */
+int module_open(const struct module *module);
+
+static inline bool transient_is_loaded(uint32_t index)
+{
+    return module_was_proved(index) || module_is_loaded(module_table[index]);
+}

@@ -3,65 +3,17 @@
  * through private_call. */
 #pragma once
 
-#include "capture.h"
+#include "counters.h"
+#include "jit_watch.h"
 #include "module.h"
 #include "rule.h"
 #include "shortcut.h"
-#include "stack_reader.h"
+#include "step.h"
 
 #include <link.h>
 
 #define PRIVATE_LIBRARY_FILE "libstackshake-private.so"
 #define PRIVATE_LIBRARY_SYMBOL "shake_private_library"
-
-/* A rule has 16 bits for a module's index. An `origin` from here on numbers a JIT entry. */
-enum {
-    MODULE_LIMIT = 1 << 16
-};
-
-enum step_outcome {
-    STEP_TAKEN,
-    STEP_OUTERMOST,
-    STEP_NO_CFI,
-    STEP_DAMAGED,
-    STEP_STACK_SWITCH,
-    STEP_UNREADABLE,
-    STEP_NEEDS_REGISTER,
-    STEP_UNAVAILABLE,
-};
-
-/* One general step. */
-struct step {
-    const struct module *module; /* null for generated code */
-    uintptr_t address;           /* inside the frame's current instruction */
-    struct registers *registers; /* become the caller's, if the step is taken */
-    struct stack_reader *stack;
-    struct shortcut *shortcut; /* if not null, it is zeroed, and filled in if one can be kept */
-
-    enum step_outcome outcome;
-    bool was_signal_frame;
-    bool nothing_registered; /* no JIT describes any code at the moment */
-    uintptr_t dex_pc;
-    uint32_t jit_origin;
-};
-
-/* Memory through which a JIT would announce code, and its hash while it announces none. */
-struct jit_watch {
-    uintptr_t start;
-    size_t size;
-    _Atomic uint64_t idle_hash;
-};
-
-enum {
-    JIT_WATCH_LIMIT = 16
-};
-
-/* Walkers read this without the lock. Watches are only ever added. */
-struct jit_watches {
-    _Atomic bool incomplete; /* some JIT's memory cannot be watched, since it may be unloaded */
-    _Atomic size_t count;
-    struct jit_watch watch[JIT_WATCH_LIMIT];
-};
 
 typedef void mapping_visitor(void *context, uintptr_t start, uintptr_t end);
 

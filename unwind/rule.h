@@ -28,6 +28,11 @@ enum rule_kind {
     RULE_TRANSIENT = 0x80,
 };
 
+/* In place of the offset from sp at which a frame keeps the address of its dex pc. */
+enum {
+    NO_DEX_POINTER = -1
+};
+
 /* A frame pointer that is saved further from the CFA than this takes the general step. */
 enum {
     RULE_DEEPEST_FP_WORD = 16

@@ -8,10 +8,6 @@
 
 #include <stdbool.h>
 
-enum {
-    NO_DEX_POINTER = -1
-};
-
 struct shortcut {
     struct rule rule;       /* RULE_GENERAL if no simple one fits; RULE_UNAVAILABLE until learned */
     struct jit_stamp stamp; /* zero for a frame in a module */

@@ -3,18 +3,12 @@
  * All but daemon_prepare is async-signal-safe, and does nothing in the child of vfork. */
 #pragma once
 
+#include "survey.h"
+
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <ucontext.h>
-
-struct dump_request {
-    uint64_t token; /* of `stackshake dump`; with 0 the dump is printed */
-    pid_t tid;      /* the thread that got the signal */
-    int fatal_signal;
-    const void *fault_address; /* if `is_fault` */
-    bool is_fault;
-};
 
 /* `serve` runs on the daemon thread, whose descriptor table is a copy with only standard output
  * and standard error in it. For the constructor. */

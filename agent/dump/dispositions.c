@@ -8,7 +8,6 @@
 #include "dump_protocol.h"
 #include "listening_mark.h"
 #include "own_process.h"
-#include "self_read.h"
 #include "wrapper.h"
 
 #include <stdatomic.h>

@@ -6,9 +6,6 @@
 #include "waiting.h"
 
 enum {
-    /* glibc's signal for setuid. Programs can neither block it nor see its handler, since libc's
-     * functions leave it out. Those that libc sends itself are passed on. */
-    SELF_READ_SIGNAL = 33,
     SELF_READ_SLOTS = 64,
 };
 

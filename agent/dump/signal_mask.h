@@ -7,6 +7,12 @@
 #include <signal.h>
 #include <stdint.h>
 
+enum {
+    /* glibc's signal for setuid. Programs can neither block it nor see its handler, since libc's
+     * functions leave it out. Those that libc sends itself are passed on. */
+    SELF_READ_SIGNAL = 33,
+};
+
 typedef uint64_t signal_mask;
 
 #define ALL_SIGNALS (~(signal_mask)0)

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "dynamic_table.h"
-#include "module.h"
+#include "module_table.h"
 #include "registers.h"
 
 #include <stdbool.h>

@@ -5,6 +5,7 @@
 #include "frames.h"
 #include "helper.h"
 #include "module_proof.h"
+#include "module_table.h"
 #include "taken.h"
 
 #include <alloca.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "elf_notes.h"
-#include "frame_table.h"
-#include "module.h"
+#include "file_identity.h"
+#include "lookup.h"
 
 #include <gelf.h>
 

@@ -69,7 +69,8 @@ static void step(struct step *step)
     if (step->shortcut && (step->module ? step->dex_pc != 0 : stamp.hash != 0)) {
         step->shortcut->stamp = stamp;
         step->shortcut->origin = step->module ? step->module->index : step->jit_origin;
-        interpreter_learn_shortcut(&fde, step->address, step->shortcut);
+        step->shortcut->rule =
+            interpreter_learn_shortcut(&fde, step->address, &step->shortcut->dex_pointer);
     }
 }
 

@@ -3,12 +3,7 @@
 #pragma once
 
 #include "cursor.h"
-
-enum lookup {
-    LOOKUP_FOUND,
-    LOOKUP_ABSENT,
-    LOOKUP_DAMAGED
-};
+#include "lookup.h"
 
 struct frame_table {
     const uint8_t *bytes;

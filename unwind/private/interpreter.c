@@ -241,12 +241,14 @@ struct rule interpreter_learn(const struct fde *fde, uintptr_t address)
     return lesson->rule;
 }
 
-void interpreter_learn_shortcut(const struct fde *fde, uintptr_t address, struct shortcut *shortcut)
+struct rule interpreter_learn_shortcut(const struct fde *fde, uintptr_t address,
+                                       int32_t *dex_pointer)
 {
-    shortcut->dex_pointer = NO_DEX_POINTER;
-    shortcut->rule = interpreter_learn(fde, address);
-    if (shortcut->rule.kind == RULE_GENERAL && program.dex_pc_column != NO_COLUMN)
-        shortcut->rule = learn_from_program(address, &shortcut->dex_pointer);
-    if (shortcut->rule.kind != RULE_FROM_SP && shortcut->rule.kind != RULE_FROM_FP)
-        shortcut->rule.kind = RULE_GENERAL;
+    *dex_pointer = NO_DEX_POINTER;
+    struct rule rule = interpreter_learn(fde, address);
+    if (rule.kind == RULE_GENERAL && program.dex_pc_column != NO_COLUMN)
+        rule = learn_from_program(address, dex_pointer);
+    if (rule.kind != RULE_FROM_SP && rule.kind != RULE_FROM_FP)
+        rule.kind = RULE_GENERAL;
+    return rule;
 }

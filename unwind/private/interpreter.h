@@ -2,7 +2,8 @@
 #pragma once
 
 #include "frame_table.h"
-#include "private_library.h"
+#include "rule.h"
+#include "step.h"
 
 bool interpreter_start(void);
 
@@ -12,7 +13,7 @@ void interpreter_step(const struct fde *fde, struct step *step);
 /* Finds the simplest kind of rule that gives the same result at `address` as a general step. */
 struct rule interpreter_learn(const struct fde *fde, uintptr_t address);
 
-/* The same, but it also accepts a dex pc that a word of the frame points at. Sets the shortcut's
- * `rule` and `dex_pointer`. */
-void interpreter_learn_shortcut(const struct fde *fde, uintptr_t address,
-                                struct shortcut *shortcut);
+/* The same for a shortcut, which may also be a frame with a dex pc. Sets `*dex_pointer` to the
+ * offset from sp of the word that points at that dex pc, or to NO_DEX_POINTER. */
+struct rule interpreter_learn_shortcut(const struct fde *fde, uintptr_t address,
+                                       int32_t *dex_pointer);

@@ -4,7 +4,7 @@
 #include "array.h"
 #include "debug_descriptor.h"
 #include "elf_sections.h"
-#include "private_library.h"
+#include "module.h"
 
 #include <xxhash.h>
 

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "jit_list.h"
-#include "private_library.h"
+#include "jit_stamp.h"
+#include "jit_watch.h"
 
 extern struct jit_watches jit_watches;
 

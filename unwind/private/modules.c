@@ -3,7 +3,6 @@
 
 #include "maps.h"
 #include "module_identity.h"
-#include "private_library.h"
 #include "startup_objects.h"
 
 #include <dlfcn.h>

@@ -2,7 +2,7 @@
 #include "row_program.h"
 
 #include "registers.h"
-#include "shortcut.h"
+#include "rule.h"
 
 #include <dwarf.h>
 #include <xxhash.h>

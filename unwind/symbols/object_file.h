@@ -1,9 +1,10 @@
 /* An ELF file that is open for naming. Its bytes are a private copy, which may be changed. */
 #pragma once
 
-#include "module.h"
+#include "file_identity.h"
 
 #include <gelf.h>
+#include <stdbool.h>
 
 /* All zeros when it is not open. */
 struct object_file {

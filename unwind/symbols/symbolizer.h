@@ -3,8 +3,9 @@
  * lookup costs a few binary searches. One thread at a time may use a symbolizer. */
 #pragma once
 
-#include "module.h"
+#include "file_identity.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

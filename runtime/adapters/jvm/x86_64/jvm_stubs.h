@@ -8,10 +8,11 @@
 
 #ifndef __ASSEMBLER__
 
-#include "jvm_interface.h"
 #include "registers.h"
 
 #include <stddef.h>
+
+struct jni;
 
 #pragma GCC visibility push(hidden)
 
