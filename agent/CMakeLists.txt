@@ -1,16 +1,14 @@
-# What the command shares with the agent. It has no hooks.
-shake_component(shake_agent_tables options.c site_table.c table_mapping.c)
-target_link_libraries(shake_agent_tables PUBLIC shake_unwind)
+# What the command links too. It has no hooks.
+shake_sources(sources shared)
+shake_component(shake_agent_shared ${sources})
+target_link_libraries(shake_agent_shared PUBLIC shake_unwind PRIVATE shake_xxhash)
 
-shake_companion(stackshake-agent
-  agent.c blind_spots.c debugger_stop.c frame_records.c heap_hooks.c incident.c injection.c
-  key_cache.c memory_lock.c new_hooks.c observe.c process_hooks.c scope.c site_identity.c
-  stack_store.c thread_counters.c workspace.c)
-target_link_libraries(stackshake-agent PRIVATE shake_agent_tables shake_adapters shake_xxhash)
+shake_sources(sources sites hooks dump dump/signals dump/threads)
+shake_companion(stackshake-agent start.c ${sources})
+target_link_libraries(stackshake-agent PRIVATE shake_agent_shared shake_adapters shake_xxhash)
 target_link_options(stackshake-agent PRIVATE LINKER:-z,initfirst)
-# The hooks need tail calls in any build, and C++ exceptions pass through operator new's.
-set_source_files_properties(agent.c heap_hooks.c new_hooks.c process_hooks.c PROPERTIES
-  COMPILE_OPTIONS "-O2;-fno-builtin;-fasynchronous-unwind-tables")
-
-add_subdirectory(dump)
-target_link_libraries(stackshake-agent PRIVATE shake_dump)
+# In any build, hooks need tail calls and signal handlers need small frames. C++ exceptions pass
+# through the hooks of operator new.
+target_compile_options(stackshake-agent PRIVATE -O2 -fasynchronous-unwind-tables)
+set_source_files_properties(start.c hooks/heap_hooks.c hooks/new_hooks.c hooks/process_hooks.c
+  PROPERTIES COMPILE_OPTIONS -fno-builtin)

@@ -7,6 +7,13 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for dependencies outside the system's folders
 add_compile_definitions(_GNU_SOURCE)
 
+file(GLOB_RECURSE headers agent/*.h cli/*.h runtime/*.h unwind/*.h)
+list(FILTER headers EXCLUDE REGEX /include/)
+list(TRANSFORM headers REPLACE "/[^/]*$" "")
+list(REMOVE_DUPLICATES headers)
+list(TRANSFORM headers PREPEND -iquote)
+add_compile_options(${headers})
+
 # Gives TARGET the product's warnings and visibility.
 function(shake_product target)
   set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden)
@@ -15,12 +22,18 @@ function(shake_product target)
   target_compile_definitions(${target} PRIVATE STACKSHAKE_VERSION="${PROJECT_VERSION}")
 endfunction()
 
-# shake_component(NAME SOURCE...): a static library. Only targets that link it see its headers,
-# so an include that points the wrong way fails to build.
+# shake_sources(VARIABLE FOLDER...): all source files of the folders, with those of the processor.
+function(shake_sources variable)
+  list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE portable)
+  list(TRANSFORM ARGN APPEND /x86_64/*.[cS] OUTPUT_VARIABLE specific)
+  file(GLOB found CONFIGURE_DEPENDS ${portable} ${specific})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# shake_component(NAME SOURCE...): a static library.
 function(shake_component name)
   add_library(${name} STATIC ${ARGN})
   shake_product(${name})
-  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 
 # shake_companion(NAME SOURCE...): lib/stackshake/libNAME.so, which is loaded and never linked.

@@ -11,6 +11,14 @@ function(shake_register_test name)
     TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT "${TEST_ENVIRONMENT}")
 endfunction()
 
+# shake_sources_of(VARIABLE TARGET): the sources of a part of the product, to build them again.
+function(shake_sources_of variable target)
+  get_target_property(sources ${target} SOURCES)
+  get_target_property(folder ${target} SOURCE_DIR)
+  list(TRANSFORM sources PREPEND ${folder}/ REGEX "^[^/]")
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
 # shake_unit_test(NAME [SANITIZED] SOURCES ... LIBRARIES ...): a cmocka program. SANITIZED puts
 # ASan and UBSan on SOURCES, so list the code under test there too.
 function(shake_unit_test name)

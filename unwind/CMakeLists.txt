@@ -1,17 +1,30 @@
 shake_public_headers(shake_unwind_headers)
 
-shake_component(shake_unwind
-  capture.c companion.c dynamic_table.c end_name.c frame_symbol.c generated_code.c guess.c helper.c
-  jit_stamp.c known_stacks.c last_stack.c libc_binding.c loader_counts.c memory.c module.c
-  module_proof.c patcher.c private_call.c rule_cache.c shortcut.c stack_reader.c thread_pool.c
-  thread_stack.c walk.c
-  x86_64/decoder.c x86_64/detour.c x86_64/instructions.c x86_64/registers.c x86_64/switch.S)
-target_include_directories(shake_unwind PUBLIC x86_64)
+# What runs in the host's namespace: in libstackshake.so, and in the agent.
+shake_sources(sources patch)
+shake_component(shake_unwind ${sources}
+  base/companion.c base/memory.c base/stack_reader.c base/thread_pool.c base/x86_64/registers.c
+  base/x86_64/switch.S cfi/x86_64/instructions.c elf/dynamic_table.c isolation/private_call.c
+  jit/jit_stamp.c jit/shortcut.c modules/loader_counts.c modules/module_proof.c
+  walk/capture.c walk/end_name.c walk/frame_symbol.c walk/generated_code.c walk/guess.c
+  walk/helper.c walk/known_stacks.c walk/last_stack.c walk/module_table.c walk/rule_cache.c
+  walk/thread_stack.c walk/walk.c)
 target_link_libraries(shake_unwind PUBLIC shake_unwind_headers PRIVATE shake_xxhash)
 
-target_sources(stackshake PRIVATE library_start.c unwind_api.c end_name.c)
+target_sources(stackshake PRIVATE walk/library_start.c walk/unwind_api.c walk/end_name.c)
 target_link_libraries(stackshake PRIVATE shake_unwind)
 
-add_subdirectory(private)
-add_subdirectory(symbols)
+# The isolated library, less the two files that replace parts of libc. Tests and fuzzers build these.
+shake_sources(sources cfi elf modules jit)
+list(FILTER sources EXCLUDE REGEX "/shortcut.c$")
+add_library(shake_private_sources INTERFACE)
+target_sources(shake_private_sources INTERFACE ${sources} isolation/entry.c
+  base/counters.c base/files.c base/memory.c base/range_map.c base/stack_reader.c)
+target_link_libraries(shake_private_sources INTERFACE shake_unwind_headers shake_xxhash
+  PkgConfig::LIBUNWIND PkgConfig::LIBELF PkgConfig::LIBLZMA PkgConfig::LIBZSTD)
+
+shake_companion(stackshake-private isolation/arena.c isolation/isolation.c)
+target_link_libraries(stackshake-private PRIVATE shake_private_sources)
 add_dependencies(shake_unwind stackshake-private)
+
+add_subdirectory(symbols)

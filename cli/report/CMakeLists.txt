@@ -1,6 +1,5 @@
-shake_component(shake_report
-  call_paths.c folded.c html.c html_findings.c html_site_data.c junit.c markup.c pprof.c
-  report_command.c source_line.c text_report.c wording.c)
+shake_sources(sources .)
+shake_component(shake_report ${sources})
 target_link_libraries(shake_report PUBLIC shake_results PRIVATE PkgConfig::ZLIB)
 
 # Makes page/FILE the string SYMBOL.

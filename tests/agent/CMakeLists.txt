@@ -10,5 +10,5 @@ shake_script_test(agent_unseen unseen.sh)
 shake_script_test(agent_failures failures.sh)
 shake_script_test(agent_gvisor gvisor.sh)
 shake_unit_test(agent_tables_test SANITIZED
-  SOURCES tables_test.c ../../agent/key_cache.c ../../agent/site_table.c
-  LIBRARIES shake_agent_tables)
+  SOURCES tables_test.c ../../agent/sites/key_cache.c ../../agent/shared/site_table.c
+  LIBRARIES shake_agent_shared)

@@ -1,6 +1,6 @@
+add_subdirectory(gc)
 add_subdirectory(oom)
 add_subdirectory(results)
-add_subdirectory(stress)
 
 shake_script_test(dex_lines dex/lines_test.sh)
 shake_script_test(dex_maps dex/maps_test.sh)

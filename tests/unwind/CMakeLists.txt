@@ -22,7 +22,7 @@ set_target_properties(${plugins} PROPERTIES LINKER_LANGUAGE C)
 # These tests hold the unwinder themselves, to reach its insides. The link lets it find its companion.
 file(CREATE_LINK ../../lib/stackshake ${CMAKE_CURRENT_BINARY_DIR}/stackshake SYMBOLIC)
 add_library(unwind_under_test OBJECT
-  ${PROJECT_SOURCE_DIR}/unwind/unwind_api.c reference.c taken.c x86_64/frames.S)
+  ${PROJECT_SOURCE_DIR}/unwind/walk/unwind_api.c reference.c taken.c x86_64/frames.S)
 target_link_libraries(unwind_under_test PUBLIC shake_unwind)
 target_include_directories(unwind_under_test PUBLIC x86_64)
 target_compile_definitions(unwind_under_test PUBLIC
@@ -37,7 +37,7 @@ target_sources(unwind_detour PRIVATE x86_64/prologues.S)
 target_link_options(unwind_detour PRIVATE -rdynamic)
 
 shake_unit_test(unwind_decoder SANITIZED
-  SOURCES x86_64/decoder_test.c ${PROJECT_SOURCE_DIR}/unwind/x86_64/decoder.c LIBRARIES shake_unwind)
+  SOURCES x86_64/decoder_test.c ${PROJECT_SOURCE_DIR}/unwind/patch/x86_64/decoder.c LIBRARIES shake_unwind)
 
 shake_unit_test(unwind_shortcut SOURCES shortcut_test.c LIBRARIES stackshake)
 
@@ -49,5 +49,5 @@ add_library(compare_in_malloc MODULE compare_in_malloc.c)
 target_link_libraries(compare_in_malloc PRIVATE stackshake shake_xxhash)
 shake_script_test(unwind_real_programs real_programs.sh)
 
-add_subdirectory(private)
+add_subdirectory(isolation)
 add_subdirectory(symbols)

@@ -20,11 +20,9 @@ foreach(name frames harmless incidents predicaments soak)
   shake_script_test(dump_${name} ${name}.sh)
 endforeach()
 
-set(DUMP ${PROJECT_SOURCE_DIR}/agent/dump)
-shake_unit_test(dump_snapshot SANITIZED
-  SOURCES snapshot_test.c ${DUMP}/buffer.c ${DUMP}/dump_protocol.c ${DUMP}/snapshot.c
-          ${DUMP}/snapshot_print.c
-  LIBRARIES shake_snapshot shake_xxhash)
-shake_unit_test(dump_call_number SANITIZED
-  SOURCES call_number_test.c ${DUMP}/x86_64/call_number.c LIBRARIES shake_unwind)
-target_include_directories(dump_call_number PRIVATE ${DUMP}/x86_64)
+set(shared ${PROJECT_SOURCE_DIR}/agent/shared)
+shake_unit_test(dump_snapshot SANITIZED LIBRARIES shake_agent_shared shake_xxhash
+  SOURCES snapshot_test.c ${shared}/buffer.c ${shared}/dump_protocol.c ${shared}/snapshot.c
+          ${shared}/snapshot_print.c)
+shake_unit_test(dump_call_number SANITIZED LIBRARIES shake_unwind
+  SOURCES call_number_test.c ${PROJECT_SOURCE_DIR}/agent/dump/signals/x86_64/call_number.c)

@@ -1,5 +1,5 @@
 # libstackshake.so's unwinder, with one more export. It lies beside that library to find its companion.
-add_library(unwind_for_bench SHARED tier_switch.c ${PROJECT_SOURCE_DIR}/unwind/unwind_api.c)
+add_library(unwind_for_bench SHARED tier_switch.c ${PROJECT_SOURCE_DIR}/unwind/walk/unwind_api.c)
 shake_product(unwind_for_bench)
 target_link_libraries(unwind_for_bench PRIVATE shake_unwind PUBLIC shake_unwind_headers)
 target_link_options(unwind_for_bench PRIVATE LINKER:-z,now)

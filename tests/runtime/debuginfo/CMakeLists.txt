@@ -1,13 +1,11 @@
 # The writers once more, under the sanitizers.
-get_target_property(sources shake_debuginfo SOURCES)
-list(APPEND sources byte_sink.c cfi_builder.c debug_list.c description.c)
-list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/debuginfo/)
-add_library(checked_debuginfo STATIC ${sources} ${PROJECT_SOURCE_DIR}/unwind/debugdata.c)
+shake_sources_of(sources shake_debuginfo)
+set(code ${PROJECT_SOURCE_DIR}/runtime/debuginfo)
+add_library(checked_debuginfo STATIC ${sources} ${code}/byte_sink.c ${code}/debug_list.c
+  ${code}/jit/cfi_builder.c ${code}/jit/description.c ${PROJECT_SOURCE_DIR}/unwind/elf/debugdata.c)
 target_compile_options(checked_debuginfo PRIVATE -O1 ${SANITIZERS}
   $<$<BOOL:${STACKSHAKE_FUZZ}>:-fsanitize=fuzzer-no-link>)
-target_include_directories(checked_debuginfo PUBLIC
-  $<TARGET_PROPERTY:shake_byte_sink,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(checked_debuginfo PUBLIC
+target_link_libraries(checked_debuginfo PUBLIC shake_runtime_headers shake_unwind_headers
   PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA PkgConfig::LIBZSTD)
 
 shake_unit_test(jit_image SANITIZED SOURCES method_image_test.c LIBRARIES checked_debuginfo)

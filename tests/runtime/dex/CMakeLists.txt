@@ -13,14 +13,12 @@ set(samples sample.dex shared.dex container.dex sample.odex)
 list(TRANSFORM samples PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
 
 # The parsers once more, under the sanitizers.
-get_target_property(sources shake_dex SOURCES)
-list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/dex/)
+shake_sources_of(sources shake_dex)
 add_library(checked_dex STATIC dex_exercise.c ${sources})
 target_compile_options(checked_dex PRIVATE -O1 ${SANITIZERS}
   $<$<BOOL:${STACKSHAKE_FUZZ}>:-fsanitize=fuzzer-no-link>)
 target_compile_definitions(checked_dex INTERFACE SAMPLES="${CMAKE_CURRENT_BINARY_DIR}"
   MAPPING_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/mapping_sample.txt")
-target_include_directories(checked_dex PRIVATE ${PROJECT_SOURCE_DIR}/unwind)
 target_link_libraries(checked_dex PUBLIC shake_runtime_headers PRIVATE shake_xxhash)
 
 shake_unit_test(dex_register_map SANITIZED SOURCES register_map_test.c LIBRARIES checked_dex)

@@ -8,7 +8,7 @@ shake_unit_test(symbols_line_table SANITIZED
 shake_unit_test(symbols_readable_name SANITIZED
   SOURCES readable_name_test.c ${symbols}/readable_name.c LIBRARIES shake_symbols shake_libiberty)
 shake_unit_test(symbols_debugdata SANITIZED
-  SOURCES debugdata_test.c ${symbols}/../debugdata.c LIBRARIES shake_symbols PkgConfig::LIBLZMA)
+  SOURCES debugdata_test.c ${PROJECT_SOURCE_DIR}/unwind/elf/debugdata.c LIBRARIES shake_symbols PkgConfig::LIBLZMA)
 
 add_executable(name_addresses name_addresses.c)
 target_link_libraries(name_addresses PRIVATE shake_symbols)
@@ -16,13 +16,10 @@ shake_script_test(symbols_files files.sh)
 shake_script_test(symbols_lines lines.sh)
 
 add_library(symbolizer_seed MODULE ${symbols}/range_index.c)
-target_include_directories(symbolizer_seed PRIVATE ${symbols}/..)
 target_compile_options(symbolizer_seed PRIVATE -g -O2)
-get_target_property(symbols_sources shake_symbols SOURCES)
-list(TRANSFORM symbols_sources PREPEND ${symbols}/)
+shake_sources_of(symbols_sources shake_symbols)
 shake_fuzzer(symbolizer SOURCES symbolizer_fuzz.c ${symbols_sources}
   LIBRARIES shake_symbols shake_libiberty SEEDS $<TARGET_FILE:symbolizer_seed>)
-target_include_directories(fuzz_symbolizer PRIVATE ${symbols}/x86_64)
 add_dependencies(fuzz_symbolizer symbolizer_seed)
 
 shake_unit_test(symbols_names SOURCES names_test.c LIBRARIES stackshake)

@@ -1,16 +1,13 @@
 # The private library's readers, built once with the sanitizers for the tests and fuzzers below.
 add_library(private_readers STATIC exercise.c)
 target_link_libraries(private_readers PRIVATE shake_private_sources)
-target_include_directories(private_readers PUBLIC
-  $<TARGET_PROPERTY:shake_private_sources,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(private_readers PUBLIC shake_unwind_headers)
 target_compile_options(private_readers PRIVATE
   ${SANITIZERS} $<$<BOOL:${STACKSHAKE_FUZZ}>:-fsanitize=fuzzer-no-link>)
 
 shake_unit_test(unwind_frame_table SANITIZED SOURCES frame_table_test.c LIBRARIES private_readers)
 shake_unit_test(unwind_go_functions SANITIZED
-  SOURCES go_functions_test.c ../../../unwind/private/go_functions.c LIBRARIES shake_unwind)
-target_include_directories(unwind_go_functions PRIVATE ../../../unwind/private)
+  SOURCES go_functions_test.c ../../../unwind/cfi/go_functions.c LIBRARIES shake_unwind)
 shake_unit_test(unwind_loaded_objects SANITIZED
   SOURCES loaded_objects_test.c LIBRARIES private_readers)
 target_compile_definitions(unwind_loaded_objects PRIVATE
