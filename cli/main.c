@@ -1,6 +1,6 @@
 /* The stackshake command: picks a subcommand. */
-#include "commands.h"
-#include "message.h"
+#include "cli/base/commands.h"
+#include "cli/base/message.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -7,12 +7,15 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for dependencies outside the system's folders
 add_compile_definitions(_GNU_SOURCE)
 
-file(GLOB_RECURSE headers agent/*.h cli/*.h runtime/*.h unwind/*.h)
-list(FILTER headers EXCLUDE REGEX /include/)
-list(TRANSFORM headers REPLACE "/[^/]*$" "")
-list(REMOVE_DUPLICATES headers)
-list(TRANSFORM headers PREPEND -iquote)
-add_compile_options(${headers})
+# A header of another folder is included by its path from the root. One that depends on the
+# processor is included by its name alone.
+file(GLOB_RECURSE processor_folders agent/*.h runtime/*.h unwind/*.h)
+list(FILTER processor_folders INCLUDE REGEX "/x86_64/[^/]*$")
+list(TRANSFORM processor_folders REPLACE "/[^/]*$" "")
+include_directories(${PROJECT_SOURCE_DIR} ${processor_folders})
+
+add_custom_target(stackshake-layout ALL VERBATIM
+  COMMAND sh ${PROJECT_SOURCE_DIR}/cmake/check_layout.sh ${PROJECT_SOURCE_DIR})
 
 # Gives TARGET the product's warnings and visibility.
 function(shake_product target)

@@ -1,13 +1,13 @@
 /* Records or dumps the stack at a fatal signal, and then lets the process die of it. */
 #include "crash.h"
 
+#include "agent/dump/signals/dispositions.h"
+#include "agent/dump/signals/own_process.h"
+#include "agent/dump/signals/signal_stack.h"
+#include "agent/dump/threads/reading.h"
+#include "agent/dump/threads/self_read.h"
+#include "agent/sites/incident.h"
 #include "daemon.h"
-#include "dispositions.h"
-#include "incident.h"
-#include "own_process.h"
-#include "reading.h"
-#include "self_read.h"
-#include "signal_stack.h"
 
 #include <stdatomic.h>
 

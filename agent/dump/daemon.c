@@ -1,12 +1,12 @@
 /* The thread that serves requests for a dump. */
 #include "daemon.h"
 
+#include "agent/dump/signals/own_process.h"
+#include "agent/dump/signals/waiting.h"
+#include "agent/dump/threads/self_read.h"
+#include "agent/dump/threads/task.h"
 #include "bare_thread.h"
-#include "own_process.h"
-#include "self_read.h"
 #include "standard_error.h"
-#include "task.h"
-#include "waiting.h"
 
 #include <limits.h>
 #include <linux/close_range.h>

@@ -3,7 +3,7 @@
  * All but daemon_prepare is async-signal-safe, and does nothing in the child of vfork. */
 #pragma once
 
-#include "survey.h"
+#include "agent/dump/threads/survey.h"
 
 #include <signal.h>
 #include <stdbool.h>

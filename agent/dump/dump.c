@@ -4,17 +4,17 @@
  * (survey.c) into a snapshot, and prints that or sends it to `stackshake dump` (output.c). */
 #include "dump.h"
 
+#include "agent/dump/signals/dispositions.h"
+#include "agent/dump/signals/own_process.h"
+#include "agent/dump/threads/self_read.h"
+#include "agent/dump/threads/survey.h"
+#include "agent/shared/dump_protocol.h"
+#include "agent/shared/options.h"
+#include "agent/shared/snapshot_print.h"
 #include "crash.h"
 #include "daemon.h"
-#include "dispositions.h"
-#include "dump_protocol.h"
-#include "options.h"
 #include "output.h"
-#include "own_process.h"
-#include "self_read.h"
-#include "snapshot_print.h"
 #include "standard_error.h"
-#include "survey.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 /* Writes a dump to where it goes. */
 #include "output.h"
 
-#include "dump_protocol.h"
+#include "agent/shared/dump_protocol.h"
 #include "standard_error.h"
 #include "system_call.h"
 

@@ -2,7 +2,7 @@
  * output_prepare is async-signal-safe. */
 #pragma once
 
-#include "buffer.h"
+#include "agent/shared/buffer.h"
 
 /* `path` is the pattern of the dump file, or null. For the constructor. */
 void output_prepare(const char *path);

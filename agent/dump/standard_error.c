@@ -1,9 +1,9 @@
 /* Keeps track of which file is standard error, by wrapping the calls that redirect it. */
 #include "standard_error.h"
 
-#include "own_process.h"
+#include "agent/dump/signals/own_process.h"
+#include "agent/dump/signals/wrapper.h"
 #include "system_call.h"
-#include "wrapper.h"
 
 #include <fcntl.h>
 #include <poll.h>

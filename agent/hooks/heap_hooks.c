@@ -6,13 +6,13 @@
  * this file is always compiled with tail calls. */
 #include "heap_hooks.h"
 
-#include "adapters.h"
-#include "agent.h"
-#include "likely.h"
+#include "agent/sites/agent.h"
+#include "agent/sites/observe.h"
 #include "new_hooks.h"
-#include "observe.h"
-#include "patcher.h"
-#include "thread_pool.h"
+#include "runtime/adapters/adapters.h"
+#include "unwind/base/likely.h"
+#include "unwind/base/thread_pool.h"
+#include "unwind/patch/patcher.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -2,10 +2,10 @@
  *
  * exec would cut a dump short, and leave SELF_READ_SIGNAL pending for a program that dies of it.
  * unshare and setns fail in a process with a second thread. */
-#include "blind_spots.h"
-#include "daemon.h"
-#include "dispositions.h"
-#include "wrapper.h"
+#include "agent/dump/daemon.h"
+#include "agent/dump/signals/dispositions.h"
+#include "agent/dump/signals/wrapper.h"
+#include "agent/sites/blind_spots.h"
 
 #include <alloca.h>
 #include <fcntl.h>

@@ -1,11 +1,11 @@
 /* mlockall. The kernel refuses it if all mappings together exceed RLIMIT_MEMLOCK, and the agent's
  * alone exceed the usual 8 MiB. The program's own are then locked one by one. */
-#include "agent.h"
-#include "interpose.h"
-#include "memory.h"
-#include "private_call.h"
+#include "agent/sites/agent.h"
 #include "process_hooks.h"
+#include "runtime/adapters/interpose.h"
 #include "system_call.h"
+#include "unwind/base/memory.h"
+#include "unwind/isolation/private_call.h"
 
 #include <errno.h>
 #include <sys/mman.h>

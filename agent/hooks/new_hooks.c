@@ -4,9 +4,9 @@
  * brings along. */
 #include "new_hooks.h"
 
-#include "agent.h"
-#include "exports.h"
-#include "observe.h"
+#include "agent/sites/agent.h"
+#include "agent/sites/observe.h"
+#include "runtime/adapters/exports.h"
 
 #include <dlfcn.h>
 

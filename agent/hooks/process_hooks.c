@@ -2,15 +2,15 @@
  * agent's sight, unloads a runtime, or installs a seccomp filter. */
 #include "process_hooks.h"
 
-#include "adapters.h"
-#include "agent.h"
-#include "blind_spots.h"
-#include "capture.h"
-#include "dump.h"
+#include "agent/dump/dump.h"
+#include "agent/shared/table_mapping.h"
+#include "agent/sites/agent.h"
+#include "agent/sites/blind_spots.h"
+#include "agent/sites/observe.h"
 #include "heap_hooks.h"
-#include "interpose.h"
-#include "observe.h"
-#include "table_mapping.h"
+#include "runtime/adapters/adapters.h"
+#include "runtime/adapters/interpose.h"
+#include "unwind/walk/capture.h"
 
 #include <dlfcn.h>
 #include <errno.h>

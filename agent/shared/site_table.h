@@ -5,7 +5,7 @@
  * die at any instruction. Records name each other by their offset, a `table_ref`; 0 is none. */
 #pragma once
 
-#include "module.h"
+#include "unwind/modules/module.h"
 
 #include <stdatomic.h>
 #include <stddef.h>

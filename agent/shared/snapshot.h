@@ -6,7 +6,7 @@
 #pragma once
 
 #include "buffer.h"
-#include "module.h"
+#include "unwind/modules/module.h"
 
 /* Changes with the layout of the structures below. */
 enum {

@@ -1,9 +1,9 @@
 /* Maps the site table into a process of the run, and extends that mapping. */
 #include "table_mapping.h"
 
-#include "memory.h"
-#include "private_call.h"
 #include "system_call.h"
+#include "unwind/base/memory.h"
+#include "unwind/isolation/private_call.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,8 +1,8 @@
 /* What the agent's constructor has learned about this process. It does not change afterwards. */
 #pragma once
 
-#include "adapter.h"
-#include "site_table.h"
+#include "agent/shared/site_table.h"
+#include "runtime/adapters/adapter.h"
 
 struct agent {
     enum agent_mode mode;

@@ -2,7 +2,7 @@
  * these do nothing. They are async-signal-safe, work in the child of vfork, and keep errno. */
 #pragma once
 
-#include "site_table.h"
+#include "agent/shared/site_table.h"
 
 void blind_spots_note(enum blind_spot_kind kind, const char *name);
 

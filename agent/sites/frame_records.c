@@ -1,8 +1,8 @@
 /* Puts frames and modules into the site table. */
 #include "frame_records.h"
 
-#include "frame_symbol.h"
 #include "system_call.h"
+#include "unwind/walk/frame_symbol.h"
 
 #include <string.h>
 #include <sys/stat.h>

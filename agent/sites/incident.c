@@ -2,8 +2,8 @@
 #include "incident.h"
 
 #include "frame_records.h"
-#include "memory.h"
 #include "stack_store.h"
+#include "unwind/base/memory.h"
 
 #include <signal.h>
 

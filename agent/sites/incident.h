@@ -2,7 +2,7 @@
  * All of it is async-signal-safe. */
 #pragma once
 
-#include "adapter.h"
+#include "runtime/adapters/adapter.h"
 
 /* Whether this process runs under `gc` or `oom`, which want to hear of crashes. */
 bool incident_is_wanted(void);

@@ -2,16 +2,16 @@
  * process's key cache, and only for a new stack through its frames. */
 #include "observe.h"
 
-#include "adapters.h"
-#include "capture.h"
 #include "injection.h"
 #include "key_cache.h"
-#include "memory.h"
+#include "runtime/adapters/adapters.h"
 #include "scope.h"
 #include "site_identity.h"
-#include "stack_hash.h"
 #include "thread_counters.h"
-#include "thread_stack.h"
+#include "unwind/base/memory.h"
+#include "unwind/walk/capture.h"
+#include "unwind/walk/stack_hash.h"
+#include "unwind/walk/thread_stack.h"
 
 #include <errno.h>
 

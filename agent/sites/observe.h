@@ -2,7 +2,7 @@
  * count in the thread's own cache line. It makes no system call and takes no lock. */
 #pragma once
 
-#include "adapter.h"
+#include "runtime/adapters/adapter.h"
 
 /* For malloc and its kin. Returns whether the allocation must fail. Keeps errno. */
 bool observe_heap(const struct call_site *site, size_t bytes);

@@ -1,8 +1,8 @@
 /* Tells extensions from other modules. */
 #include "scope.h"
 
-#include "adapters.h"
 #include "key_cache.h"
+#include "runtime/adapters/adapters.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
  * threads share no cache line. The command adds those counts to the sites afterwards. */
 #pragma once
 
-#include "likely.h"
-#include "site_table.h"
-#include "thread_pool.h"
+#include "agent/shared/site_table.h"
+#include "unwind/base/likely.h"
+#include "unwind/base/thread_pool.h"
 
 /* In place of a site, for an allocation that has none. No record has this ref. */
 enum {

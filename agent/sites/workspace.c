@@ -1,12 +1,12 @@
 /* Gathers an allocation's native and managed frames. */
 #include "workspace.h"
 
-#include "adapters.h"
-#include "capture.h"
-#include "dex_adapter.h"
 #include "frame_records.h"
 #include "key_cache.h"
-#include "stack_hash.h"
+#include "runtime/adapters/adapters.h"
+#include "runtime/adapters/dex/dex_adapter.h"
+#include "unwind/walk/capture.h"
+#include "unwind/walk/stack_hash.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * stack left, so the arrays are here. Only as much of each is touched as the stack is deep. */
 #pragma once
 
-#include "adapters.h"
 #include "agent.h"
+#include "runtime/adapters/adapters.h"
 
 enum {
     STORED_MAX_DEPTH = SITE_MAX_DEPTH + MANAGED_MAX_DEPTH

@@ -1,7 +1,7 @@
 /* Takes the DEX files out of an .apk or .jar file. */
 #include "dex_archive.h"
 
-#include "message.h"
+#include "cli/base/message.h"
 
 #include <glib.h>
 #include <inttypes.h>

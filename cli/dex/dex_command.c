@@ -1,11 +1,11 @@
 /* stackshake dex: positions, sizes and register maps of DEX files, and retracing. */
-#include "commands.h"
+#include "cli/base/commands.h"
+#include "cli/base/flags.h"
+#include "cli/base/message.h"
+#include "cli/base/output_file.h"
 #include "dex_input.h"
 #include "dex_listing.h"
-#include "flags.h"
 #include "map_statistics.h"
-#include "message.h"
-#include "output_file.h"
 
 #include <errno.h>
 

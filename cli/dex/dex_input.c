@@ -1,11 +1,11 @@
 /* Opens what the user names: a .dex or .odex file, or an archive of DEX files, or a mapping. */
 #include "dex_input.h"
 
+#include "cli/base/message.h"
 #include "dex_archive.h"
-#include "dex_file.h"
-#include "dex_layout.h"
-#include "mapping.h"
-#include "message.h"
+#include "runtime/dex/file/dex_file.h"
+#include "runtime/dex/file/dex_layout.h"
+#include "runtime/dex/retrace/mapping.h"
 
 #include <zlib.h>
 

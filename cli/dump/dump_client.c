@@ -1,9 +1,9 @@
 /* Asks a process for a dump. dump_protocol.h has the protocol. */
 #include "dump_client.h"
 
-#include "dump_protocol.h"
+#include "agent/shared/dump_protocol.h"
+#include "agent/shared/snapshot_print.h"
 #include "dump_target.h"
-#include "snapshot_print.h"
 #include "source_naming.h"
 
 #include <errno.h>

@@ -1,11 +1,11 @@
 /* stackshake dump: asks an armed process for a dump, and prints it. */
-#include "commands.h"
+#include "agent/shared/snapshot_print.h"
+#include "cli/base/commands.h"
+#include "cli/base/flags.h"
+#include "cli/base/message.h"
+#include "cli/base/output_file.h"
 #include "dump_client.h"
 #include "dump_json.h"
-#include "flags.h"
-#include "message.h"
-#include "output_file.h"
-#include "snapshot_print.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* A dump as JSON. */
 #include "dump_json.h"
 
-#include "json_text.h"
+#include "cli/results/json_text.h"
 
 struct writer {
     const struct snapshot *snapshot;

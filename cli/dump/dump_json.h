@@ -1,7 +1,7 @@
 /* A dump as JSON, with frames as in results files. */
 #pragma once
 
-#include "snapshot.h"
+#include "agent/shared/snapshot.h"
 
 /* Returns one line, for g_free. */
 char *dump_json(const struct snapshot *snapshot);

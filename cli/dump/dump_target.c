@@ -1,7 +1,7 @@
 /* Finds out from /proc whether a process's agent would get a request for a dump. */
 #include "dump_target.h"
 
-#include "dump_protocol.h"
+#include "agent/shared/dump_protocol.h"
 
 #include <glib.h>
 #include <stdlib.h>

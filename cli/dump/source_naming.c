@@ -1,7 +1,7 @@
 /* Adds files, lines and inlined calls to a snapshot. */
 #include "source_naming.h"
 
-#include "symbolizer.h"
+#include "unwind/symbols/symbolizer.h"
 
 #include <fcntl.h>
 #include <glib.h>

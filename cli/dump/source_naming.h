@@ -1,7 +1,7 @@
 /* Adds to a snapshot what only DWARF knows: files, lines and inlined calls. It also demangles. */
 #pragma once
 
-#include "snapshot.h"
+#include "agent/shared/snapshot.h"
 
 #include <sys/types.h>
 

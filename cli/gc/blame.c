@@ -1,13 +1,13 @@
 /* Blames injections for a failure, and never a command's own flakiness. */
 #include "blame.h"
 
-#include "failure.h"
-#include "injection_list.h"
-#include "message.h"
+#include "cli/base/message.h"
+#include "cli/run/progress.h"
+#include "cli/stress/failure.h"
+#include "cli/stress/replay.h"
+#include "cli/table/injection_list.h"
+#include "cli/table/table_reader.h"
 #include "minimise.h"
-#include "progress.h"
-#include "replay.h"
-#include "table_reader.h"
 
 #include <string.h>
 

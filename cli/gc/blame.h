@@ -1,7 +1,7 @@
 /* Finds out whether the injections of a failed run were the cause, and which of them. */
 #pragma once
 
-#include "stress.h"
+#include "cli/stress/stress.h"
 
 enum blame_verdict {
     BLAME_CONFIRMED,

@@ -1,17 +1,17 @@
 /* stackshake gc: forces collections in one run of a command, and blames those that break it. */
+#include "agent/shared/options.h"
 #include "blame.h"
-#include "commands.h"
-#include "failure.h"
+#include "cli/base/commands.h"
+#include "cli/base/message.h"
+#include "cli/report/text_report.h"
+#include "cli/run/progress.h"
+#include "cli/stress/failure.h"
+#include "cli/stress/replay.h"
+#include "cli/table/injection_list.h"
+#include "cli/table/table_gaps.h"
+#include "cli/table/table_reader.h"
 #include "gc_tally.h"
-#include "injection_list.h"
-#include "message.h"
 #include "minimise.h"
-#include "options.h"
-#include "progress.h"
-#include "replay.h"
-#include "table_gaps.h"
-#include "table_reader.h"
-#include "text_report.h"
 
 enum {
     /* How often the stress is run again after a failure that did not repeat. */

@@ -1,11 +1,11 @@
 /* Adds up which sites `gc` has stressed. */
 #include "gc_tally.h"
 
-#include "injection_list.h"
-#include "message.h"
-#include "options.h"
-#include "table_reader.h"
-#include "wording.h"
+#include "agent/shared/options.h"
+#include "cli/base/message.h"
+#include "cli/report/wording.h"
+#include "cli/table/injection_list.h"
+#include "cli/table/table_reader.h"
 
 /* A stack is named only if the results are saved. A finding names its own. */
 static uint64_t add_sites(struct gc_tally *tally, struct site_table *table)

@@ -1,7 +1,7 @@
 /* Adds up which sites `gc` has stressed over all its runs, for the results and the summary. */
 #pragma once
 
-#include "stress.h"
+#include "cli/stress/stress.h"
 
 /* Set only `stress` at first. */
 struct gc_tally {

@@ -3,7 +3,7 @@
  * kept, and the search goes on among those before it. */
 #include "minimise.h"
 
-#include "injection_list.h"
+#include "cli/table/injection_list.h"
 
 /* The needed injections are most often among the last few, and a run with few is quick. */
 enum {

@@ -1,9 +1,9 @@
 /* stackshake minidebug: strips an executable or library, and embeds mini-debug-info. */
-#include "commands.h"
+#include "cli/base/commands.h"
 
-#include "flags.h"
-#include "message.h"
-#include "minidebug.h"
+#include "cli/base/flags.h"
+#include "cli/base/message.h"
+#include "runtime/debuginfo/minidebug/minidebug.h"
 
 #include <glib.h>
 #include <inttypes.h>

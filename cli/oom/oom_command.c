@@ -1,15 +1,15 @@
 /* stackshake oom: fails each allocation site in a run of its own, and reports crashes and hangs. */
-#include "commands.h"
-#include "failure.h"
-#include "injection_list.h"
-#include "message.h"
+#include "cli/base/commands.h"
+#include "cli/base/message.h"
+#include "cli/report/text_report.h"
+#include "cli/report/wording.h"
+#include "cli/run/progress.h"
+#include "cli/stress/failure.h"
+#include "cli/stress/replay.h"
+#include "cli/table/injection_list.h"
+#include "cli/table/table_reader.h"
 #include "oom_ending.h"
 #include "oom_trials.h"
-#include "progress.h"
-#include "replay.h"
-#include "table_reader.h"
-#include "text_report.h"
-#include "wording.h"
 
 #include <string.h>
 

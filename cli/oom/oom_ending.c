@@ -1,7 +1,7 @@
 /* Tells correct handling of a failed allocation from a bug. */
 #include "oom_ending.h"
 
-#include "failure.h"
+#include "cli/stress/failure.h"
 
 #include <signal.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Tells correct handling of a failed allocation from a bug. */
 #pragma once
 
-#include "stress.h"
+#include "cli/stress/stress.h"
 
 /* SITE_PASSED, SITE_ERROR_EXIT, SITE_ABORTED, or SITE_FAILED for a crash or a hang.
  * An interrupted run is SITE_UNTESTED. */

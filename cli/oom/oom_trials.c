@@ -1,11 +1,11 @@
 /* Runs the command once for each allocation to fail, and confirms what breaks. */
 #include "oom_trials.h"
 
-#include "failure.h"
-#include "injection_list.h"
+#include "agent/shared/options.h"
+#include "cli/run/progress.h"
+#include "cli/stress/failure.h"
+#include "cli/table/injection_list.h"
 #include "oom_ending.h"
-#include "options.h"
-#include "progress.h"
 
 enum {
     /* A finding's replay command must be worth pasting. A hang takes a whole timeout to repeat. */

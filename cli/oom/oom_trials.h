@@ -1,7 +1,7 @@
 /* Runs the command once per allocation to fail, several at a time, and confirms what breaks. */
 #pragma once
 
-#include "stress.h"
+#include "cli/stress/stress.h"
 
 /* Sites that got no outcome. */
 struct oom_leftovers {

@@ -1,7 +1,7 @@
 /* The sites as paths of function names. Sorted paths are a call tree that needs no nodes. */
 #include "call_paths.h"
 
-#include "safe_text.h"
+#include "cli/results/safe_text.h"
 #include "wording.h"
 
 #include <string.h>

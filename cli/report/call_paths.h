@@ -1,7 +1,7 @@
 /* The sites as paths of function names, in the order in which a flame graph lays them out. */
 #pragma once
 
-#include "results.h"
+#include "cli/results/results.h"
 
 /* Stands for all frames of one function, whatever their line or offset. */
 struct call_label {

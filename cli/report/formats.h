@@ -1,7 +1,7 @@
 /* The formats of `stackshake report` that programs and browsers read. */
 #pragma once
 
-#include "results.h"
+#include "cli/results/results.h"
 
 void folded_write(const struct results *results, FILE *stream);
 void pprof_write(const struct results *results, FILE *stream);

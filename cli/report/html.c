@@ -1,9 +1,9 @@
 /* Writes one self-contained page: the totals, the findings, then a flame graph of the sites. */
 #include "formats.h"
 
+#include "cli/results/safe_text.h"
 #include "html_parts.h"
 #include "markup.h"
-#include "safe_text.h"
 #include "wording.h"
 
 #include <string.h>

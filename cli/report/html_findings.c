@@ -1,8 +1,8 @@
 /* Writes the findings as plain HTML, which shows even where a CI server forbids scripts. */
 #include "html_parts.h"
 
+#include "cli/results/safe_text.h"
 #include "markup.h"
-#include "safe_text.h"
 #include "source_line.h"
 #include "wording.h"
 

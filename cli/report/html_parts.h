@@ -1,7 +1,7 @@
 /* The parts that html.c puts together. */
 #pragma once
 
-#include "results.h"
+#include "cli/results/results.h"
 
 /* The files of page/, which the build embeds. */
 extern const char page_css[], page_sites_html[], page_call_tree_js[], page_flame_graph_js[],

@@ -2,7 +2,7 @@
 #include "html_parts.h"
 
 #include "call_paths.h"
-#include "safe_text.h"
+#include "cli/results/safe_text.h"
 #include "wording.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* Writes JUnit XML: a failed test for each finding, and one more test for all other sites. */
 #include "formats.h"
 
+#include "cli/results/safe_text.h"
 #include "markup.h"
-#include "safe_text.h"
 #include "text_report.h"
 #include "wording.h"
 

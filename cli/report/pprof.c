@@ -1,7 +1,7 @@
 /* Writes a gzipped perftools.profiles.Profile, as described by profile.proto in google/pprof. */
 #include "formats.h"
 
-#include "safe_text.h"
+#include "cli/results/safe_text.h"
 #include "wording.h"
 
 #include <string.h>

@@ -1,10 +1,10 @@
 /* stackshake report: merges results files, and writes them in one of several formats. */
-#include "commands.h"
+#include "cli/base/commands.h"
 
-#include "flags.h"
+#include "cli/base/flags.h"
+#include "cli/base/message.h"
+#include "cli/base/output_file.h"
 #include "formats.h"
-#include "message.h"
-#include "output_file.h"
 #include "text_report.h"
 
 #include <string.h>

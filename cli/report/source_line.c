@@ -1,7 +1,7 @@
 /* Finds the line of source that a frame names. */
 #include "source_line.h"
 
-#include "safe_text.h"
+#include "cli/results/safe_text.h"
 
 #include <string.h>
 #include <sys/stat.h>

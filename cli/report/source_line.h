@@ -1,7 +1,7 @@
 /* Finds the line of source that a frame names. */
 #pragma once
 
-#include "results.h"
+#include "cli/results/results.h"
 
 /* Starts zeroed for each stack. */
 struct source_quoter {

@@ -1,7 +1,7 @@
 /* Prints stacks, top sites and findings for people. */
 #include "text_report.h"
 
-#include "safe_text.h"
+#include "cli/results/safe_text.h"
 #include "source_line.h"
 #include "top_list.h"
 #include "wording.h"

@@ -1,7 +1,7 @@
 /* Prints stacks, top sites and findings for people. Users' text cannot send terminal escapes. */
 #pragma once
 
-#include "results.h"
+#include "cli/results/results.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* The names and sentences that all reports share. */
 #include "wording.h"
 
-#include "safe_text.h"
-#include "shell_line.h"
+#include "cli/results/safe_text.h"
+#include "cli/results/shell_line.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * with g_free. */
 #pragma once
 
-#include "results.h"
+#include "cli/results/results.h"
 
 /* The function, else "module+0xoffset". */
 char *wording_frame(const struct result_frame *frame);

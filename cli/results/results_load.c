@@ -1,8 +1,8 @@
 /* Reads a results file. Unknown keys are ignored; a known one of the wrong type is an error. */
 #include "results.h"
 
+#include "cli/base/message.h"
 #include "json_outline.h"
-#include "message.h"
 #include "safe_text.h"
 #include "site_id.h"
 #include "text_file.h"

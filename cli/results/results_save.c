@@ -1,8 +1,8 @@
 /* Writes results as JSON, one frame, site or finding a line, without holding the text in memory. */
 #include "results.h"
 
+#include "cli/base/output_file.h"
 #include "json_text.h"
-#include "output_file.h"
 #include "site_id.h"
 
 #include <inttypes.h>

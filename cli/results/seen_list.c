@@ -1,8 +1,8 @@
 /* The sites that earlier runs have passed. */
 #include "seen_list.h"
 
-#include "message.h"
-#include "output_file.h"
+#include "cli/base/message.h"
+#include "cli/base/output_file.h"
 #include "site_id.h"
 #include "text_file.h"
 

@@ -1,7 +1,7 @@
 /* --shard, --seen and --suppressions: which sites a run of gc or oom leaves out. */
 #include "site_filter.h"
 
-#include "message.h"
+#include "cli/base/message.h"
 #include "seen_list.h"
 #include "suppressions.h"
 

@@ -1,7 +1,7 @@
 /* Globs for the functions and modules that a user wants left alone. */
 #include "suppressions.h"
 
-#include "message.h"
+#include "cli/base/message.h"
 #include "safe_text.h"
 #include "text_file.h"
 

@@ -1,7 +1,7 @@
 /* Reads a text file that a user may have saved with any editor. */
 #include "text_file.h"
 
-#include "message.h"
+#include "cli/base/message.h"
 
 #include <errno.h>
 #include <glib.h>

@@ -1,10 +1,10 @@
 /* Makes flags of the agent's option table. */
 #include "agent_flags.h"
 
-#include "dex_input.h"
-#include "dump_protocol.h"
-#include "flags.h"
-#include "message.h"
+#include "agent/shared/dump_protocol.h"
+#include "cli/base/flags.h"
+#include "cli/base/message.h"
+#include "cli/dex/dex_input.h"
 
 #include <string.h>
 

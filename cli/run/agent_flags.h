@@ -1,7 +1,7 @@
 /* Makes flags of the agent's option table, and hands their values on as variables. */
 #pragma once
 
-#include "options.h"
+#include "agent/shared/options.h"
 
 #include <glib.h>
 

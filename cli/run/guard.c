@@ -1,8 +1,8 @@
 /* Ends the runs under way once this process is gone. It learns of them through a socket. */
 #include "guard.h"
 
-#include "message.h"
-#include "options.h"
+#include "agent/shared/options.h"
+#include "cli/base/message.h"
 
 #include <errno.h>
 #include <glib.h>

@@ -1,9 +1,9 @@
 /* Watches over the runs that are under way. */
 #include "launcher.h"
 
+#include "agent/shared/options.h"
 #include "deadlock.h"
 #include "guard.h"
-#include "options.h"
 #include "progress.h"
 #include "run_session.h"
 #include "run_spawn.h"

@@ -2,9 +2,9 @@
  * site table of its own. There is one launcher per process, as it handles signals. */
 #pragma once
 
+#include "agent/shared/site_table.h"
 #include "run_input.h"
 #include "run_output.h"
-#include "site_table.h"
 
 #include <sys/types.h>
 

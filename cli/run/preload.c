@@ -1,7 +1,7 @@
 /* Gets the agent into a command. */
 #include "preload.h"
 
-#include "message.h"
+#include "cli/base/message.h"
 
 #include <dlfcn.h>
 #include <elf.h>

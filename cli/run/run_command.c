@@ -1,7 +1,7 @@
 /* stackshake run: becomes the command, with the dump armed. */
 #include "agent_flags.h"
-#include "commands.h"
-#include "message.h"
+#include "cli/base/commands.h"
+#include "cli/base/message.h"
 #include "preload.h"
 
 #include <errno.h>

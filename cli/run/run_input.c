@@ -1,7 +1,7 @@
 /* Gives every run the same standard input. */
 #include "run_input.h"
 
-#include "message.h"
+#include "cli/base/message.h"
 
 #include <errno.h>
 #include <fcntl.h>

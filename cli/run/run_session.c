@@ -1,7 +1,7 @@
 /* Finds a run's processes among the latest ones that the agent has noted in the site table. */
 #include "run_session.h"
 
-#include "dump_client.h"
+#include "cli/dump/dump_client.h"
 
 #include <signal.h>
 #include <string.h>

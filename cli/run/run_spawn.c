@@ -1,9 +1,9 @@
 /* Starts one run. */
 #include "run_spawn.h"
 
-#include "injection_list.h"
-#include "message.h"
-#include "options.h"
+#include "agent/shared/options.h"
+#include "cli/base/message.h"
+#include "cli/table/injection_list.h"
 #include "progress.h"
 
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* Reads a failure off a run. */
 #include "failure.h"
 
-#include "injection_list.h"
+#include "cli/table/injection_list.h"
+#include "cli/table/table_reader.h"
 #include "replay.h"
-#include "table_reader.h"
 
 #include <signal.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* Writes replay commands, and runs one under a debugger. */
 #include "replay.h"
 
-#include "agent_flags.h"
-#include "injection_list.h"
-#include "message.h"
-#include "shell_line.h"
+#include "cli/base/message.h"
+#include "cli/results/shell_line.h"
+#include "cli/run/agent_flags.h"
+#include "cli/table/injection_list.h"
 
 #include <errno.h>
 

@@ -1,15 +1,15 @@
 /* How `gc` and `oom` begin and end. */
 #include "stress.h"
 
-#include "agent_flags.h"
+#include "cli/base/message.h"
+#include "cli/base/output_file.h"
+#include "cli/run/agent_flags.h"
+#include "cli/run/preload.h"
+#include "cli/run/progress.h"
+#include "cli/table/injection_list.h"
+#include "cli/table/table_gaps.h"
 #include "failure.h"
-#include "injection_list.h"
-#include "message.h"
-#include "output_file.h"
-#include "preload.h"
-#include "progress.h"
 #include "replay.h"
-#include "table_gaps.h"
 
 #include <sys/resource.h>
 

@@ -1,10 +1,10 @@
 /* How `gc` and `oom` begin and end: their options, the run without injections, and the results. */
 #pragma once
 
-#include "launcher.h"
-#include "results.h"
-#include "site_filter.h"
-#include "table_names.h"
+#include "cli/results/results.h"
+#include "cli/results/site_filter.h"
+#include "cli/run/launcher.h"
+#include "cli/table/table_names.h"
 
 struct stress {
     enum run_mode mode;

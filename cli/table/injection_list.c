@@ -1,11 +1,11 @@
 /* Reads and writes lists of injections. */
 #include "injection_list.h"
 
-#include "message.h"
-#include "options.h"
-#include "results.h"
-#include "site_id.h"
-#include "site_table.h"
+#include "agent/shared/options.h"
+#include "agent/shared/site_table.h"
+#include "cli/base/message.h"
+#include "cli/results/results.h"
+#include "cli/results/site_id.h"
 
 #include <inttypes.h>
 

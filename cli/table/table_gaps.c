@@ -1,8 +1,8 @@
 /* Says what a run could not observe. */
 #include "table_gaps.h"
 
-#include "message.h"
-#include "safe_text.h"
+#include "cli/base/message.h"
+#include "cli/results/safe_text.h"
 #include "table_reader.h"
 
 enum {

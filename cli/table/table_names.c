@@ -1,8 +1,8 @@
 /* Names a site table's frames. */
 #include "table_names.h"
 
-#include "symbolizer.h"
 #include "table_reader.h"
+#include "unwind/symbols/symbolizer.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

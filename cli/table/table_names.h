@@ -2,8 +2,8 @@
  * runs of a command, so each module is read once and each frame is named once. */
 #pragma once
 
-#include "results.h"
-#include "site_table.h"
+#include "agent/shared/site_table.h"
+#include "cli/results/results.h"
 
 struct table_names;
 

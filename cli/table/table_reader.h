@@ -2,7 +2,7 @@
  * lay in it, so every ref is checked. */
 #pragma once
 
-#include "site_table.h"
+#include "agent/shared/site_table.h"
 
 #include <glib.h>
 

@@ -8,9 +8,9 @@
  * The other callbacks run after `attach` only. */
 #pragma once
 
-#include "dynamic_table.h"
-#include "module_table.h"
 #include "registers.h"
+#include "unwind/elf/dynamic_table.h"
+#include "unwind/walk/module_table.h"
 
 #include <stdbool.h>
 #include <stddef.h>

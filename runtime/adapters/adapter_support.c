@@ -1,8 +1,8 @@
 /* The functions of adapter.h that know nothing of the adapter table. */
 #include "adapters.h"
-#include "frame_symbol.h"
-#include "memory.h"
-#include "thread_pool.h"
+#include "unwind/base/memory.h"
+#include "unwind/base/thread_pool.h"
+#include "unwind/walk/frame_symbol.h"
 
 #include <string.h>
 #include <sys/auxv.h>

@@ -1,7 +1,7 @@
 /* Hands out the thunks. */
 #include "entry_points.h"
 
-#include "x86_64/entry_thunks.h"
+#include "entry_thunks.h"
 
 static size_t thunks_used;
 

@@ -1,7 +1,7 @@
 /* Shows and hides the agent's interposers. The loader passes over a symbol whose value is 0. */
 #include "exports.h"
 
-#include "patcher.h"
+#include "unwind/patch/patcher.h"
 
 extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 

@@ -2,8 +2,8 @@
  * a program binds and finds the same symbols with the agent as without. */
 #pragma once
 
-#include "dynamic_table.h"
 #include "interpose.h"
+#include "unwind/elf/dynamic_table.h"
 
 /* Counts the modules besides the agent that define `name`, and stores the address in the first. */
 size_t exports_count_definitions(const char *name, void **first);

@@ -1,9 +1,9 @@
 /* Decides whether a runtime's functions need detours, and makes them. */
 #include "inner_calls.h"
 
-#include "detour.h"
-#include "elf_notes.h"
 #include "function_span.h"
+#include "unwind/elf/elf_notes.h"
+#include "unwind/patch/detour.h"
 
 static bool names_symbol(const Elf64_Rela *relocations, size_t count, size_t symbol)
 {

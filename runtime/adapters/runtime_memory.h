@@ -1,7 +1,7 @@
 /* Reads a runtime's structures, so that one walker serves both an allocation and a dump. */
 #pragma once
 
-#include "memory.h"
+#include "unwind/base/memory.h"
 
 #include <string.h>
 

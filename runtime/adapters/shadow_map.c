@@ -1,7 +1,7 @@
 /* Maps a region of notes when the first one is written. */
 #include "shadow_map.h"
 
-#include "memory.h"
+#include "unwind/base/memory.h"
 
 void shadow_map_set(struct shadow_map *map, uintptr_t address, uint8_t note)
 {

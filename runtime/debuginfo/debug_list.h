@@ -1,7 +1,7 @@
 /* Writes a list of in-memory files that debuggers and unwinders read, with Android's seqlocks. */
 #pragma once
 
-#include "debug_descriptor.h"
+#include "unwind/jit/debug_descriptor.h"
 
 /* Set the first two members, and leave the rest zero. The owner keeps changes from overlapping. */
 struct debug_list {

@@ -1,8 +1,8 @@
 /* The agent's lock-free tables, with threads that race for the same keys. */
 #include "unit.h"
 
-#include "key_cache.h"
-#include "site_table.h"
+#include "agent/shared/site_table.h"
+#include "agent/sites/key_cache.h"
 
 #include <pthread.h>
 #include <sys/mman.h>

@@ -1,7 +1,7 @@
 /* Detours on functions with every kind of start. */
 #include "unit.h"
 
-#include "detour.h"
+#include "unwind/patch/detour.h"
 
 #include <signal.h>
 #include <stackshake/unwind.h>

@@ -3,11 +3,11 @@
  */
 #include "unit.h"
 
-#include "capture.h"
-#include "frame_symbol.h"
 #include "frames.h"
-#include "memory.h"
 #include "taken.h"
+#include "unwind/base/memory.h"
+#include "unwind/walk/capture.h"
+#include "unwind/walk/frame_symbol.h"
 
 #include <dlfcn.h>
 #include <elf.h>

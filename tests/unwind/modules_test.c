@@ -1,12 +1,12 @@
 /* Modules that come and go, and what a capture may cost the program. */
 #include "unit.h"
 
-#include "capture.h"
 #include "frames.h"
-#include "helper.h"
-#include "module_proof.h"
-#include "module_table.h"
 #include "taken.h"
+#include "unwind/modules/module_proof.h"
+#include "unwind/walk/capture.h"
+#include "unwind/walk/helper.h"
+#include "unwind/walk/module_table.h"
 
 #include <alloca.h>
 #include <dlfcn.h>

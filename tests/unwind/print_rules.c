@@ -1,6 +1,6 @@
 /* print_rules LIBRARY: for each line "OFFSET ..." of its input, prints the line and then the rule
  * that the unwinder learns there, in the notation of `readelf --debug-dump=frames-interp`. */
-#include "rule_cache.h"
+#include "unwind/walk/rule_cache.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -3,8 +3,8 @@
 #include "unit.h"
 
 #include "frames.h"
-#include "helper.h"
 #include "reference.h"
+#include "unwind/walk/helper.h"
 
 #include <alloca.h>
 #include <dlfcn.h>

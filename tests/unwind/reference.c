@@ -1,8 +1,8 @@
 /* Compares the unwinder with glibc's backtrace, which uses libgcc's. */
 #include "reference.h"
 
-#include "capture.h"
-#include "stack_hash.h"
+#include "unwind/walk/capture.h"
+#include "unwind/walk/stack_hash.h"
 
 #include <execinfo.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* A stack taken from a callback, for tests to look at afterwards. */
 #include "taken.h"
 
-#include "frame_symbol.h"
+#include "unwind/walk/frame_symbol.h"
 
 struct taken taken;
 

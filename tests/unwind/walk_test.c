@@ -1,11 +1,11 @@
 /* Where walks start and stop, and what they make of unusual frames and stacks. */
 #include "unit.h"
 
-#include "capture.h"
 #include "frames.h"
-#include "memory.h"
 #include "reference.h"
 #include "taken.h"
+#include "unwind/base/memory.h"
+#include "unwind/walk/capture.h"
 
 #include <execinfo.h>
 #include <signal.h>

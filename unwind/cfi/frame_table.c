@@ -1,7 +1,7 @@
 /* Finds the entry for an address in .eh_frame or .debug_frame. */
 #include "frame_table.h"
 
-#include "array.h"
+#include "unwind/base/array.h"
 
 #include <dwarf.h>
 

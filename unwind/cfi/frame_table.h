@@ -2,8 +2,8 @@
  * libunwind interprets their instructions. */
 #pragma once
 
-#include "cursor.h"
-#include "lookup.h"
+#include "unwind/base/cursor.h"
+#include "unwind/base/lookup.h"
 
 struct frame_table {
     const uint8_t *bytes;

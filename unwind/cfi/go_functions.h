@@ -2,7 +2,7 @@
  * omits this, and so gives a wrong caller for the functions that move the stack pointer. */
 #pragma once
 
-#include "cursor.h"
+#include "unwind/base/cursor.h"
 
 /* The values are Go's. */
 enum go_function_flags {

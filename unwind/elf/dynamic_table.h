@@ -2,7 +2,7 @@
  * it takes no lock, leaves dlerror alone and ignores scopes. */
 #pragma once
 
-#include "memory.h"
+#include "unwind/base/memory.h"
 
 #include <link.h>
 

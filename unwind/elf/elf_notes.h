@@ -1,8 +1,8 @@
 /* Reads the notes of an ELF file. */
 #pragma once
 
-#include "cursor.h"
 #include "file_identity.h"
+#include "unwind/base/cursor.h"
 
 #include <elf.h>
 

@@ -2,8 +2,8 @@
 #include "elf_sections.h"
 
 #include "compressed_section.h"
-#include "counters.h"
 #include "debugdata.h"
+#include "unwind/base/counters.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 
 #include "elf_notes.h"
 #include "file_identity.h"
-#include "lookup.h"
+#include "unwind/base/lookup.h"
 
 #include <gelf.h>
 

@@ -1,8 +1,8 @@
 /* An ELF file's function symbols, sorted by address. */
 #include "symbol_table.h"
 
-#include "array.h"
 #include "elf_sections.h"
+#include "unwind/base/array.h"
 
 #include <string.h>
 

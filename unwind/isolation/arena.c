@@ -1,7 +1,7 @@
 /* The malloc family of the private namespace. It uses nothing of the program's, and needs no lock
  * of its own, since the private library is only ever entered under one. The aligned forms are
  * left out: libelf calls one only when it writes a file. */
-#include "memory.h"
+#include "unwind/base/memory.h"
 
 #include <errno.h>
 #include <malloc.h>

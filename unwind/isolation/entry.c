@@ -1,18 +1,18 @@
 /* The private library's table of functions, which pass each question on to the right parts. */
 #include "private_library.h"
 
-#include "counters.h"
-#include "files.h"
-#include "interpreter.h"
-#include "jit_sources.h"
-#include "loaded_objects.h"
-#include "maps.h"
-#include "module_file.h"
-#include "module_lookup.h"
-#include "module_rules.h"
-#include "perf_map.h"
-#include "startup_objects.h"
-#include "stray_code.h"
+#include "unwind/base/counters.h"
+#include "unwind/base/files.h"
+#include "unwind/cfi/interpreter.h"
+#include "unwind/jit/jit_sources.h"
+#include "unwind/jit/perf_map.h"
+#include "unwind/jit/stray_code.h"
+#include "unwind/modules/loaded_objects.h"
+#include "unwind/modules/maps.h"
+#include "unwind/modules/module_file.h"
+#include "unwind/modules/module_lookup.h"
+#include "unwind/modules/module_rules.h"
+#include "unwind/modules/startup_objects.h"
 
 #include <dlfcn.h>
 #include <locale.h>

@@ -1,11 +1,11 @@
 /* The door to the private library: its lock, its stack, and what happens to them at fork. */
 #include "private_call.h"
 
-#include "companion.h"
-#include "loader_counts.h"
-#include "memory.h"
 #include "system_call.h"
-#include "thread_pool.h"
+#include "unwind/base/companion.h"
+#include "unwind/base/memory.h"
+#include "unwind/base/thread_pool.h"
+#include "unwind/modules/loader_counts.h"
 
 #include <dlfcn.h>
 #include <errno.h>

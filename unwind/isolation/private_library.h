@@ -3,12 +3,12 @@
  * through private_call. */
 #pragma once
 
-#include "counters.h"
-#include "jit_watch.h"
-#include "module.h"
-#include "rule.h"
-#include "shortcut.h"
-#include "step.h"
+#include "unwind/base/counters.h"
+#include "unwind/cfi/rule.h"
+#include "unwind/cfi/step.h"
+#include "unwind/jit/jit_watch.h"
+#include "unwind/jit/shortcut.h"
+#include "unwind/modules/module.h"
 
 #include <link.h>
 

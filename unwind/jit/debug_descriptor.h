@@ -3,7 +3,7 @@
  * the first four members of each structure. */
 #pragma once
 
-#include "memory.h"
+#include "unwind/base/memory.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* Reads one list of the GDB JIT interface. */
 #include "jit_list.h"
 
-#include "array.h"
 #include "debug_descriptor.h"
-#include "elf_sections.h"
-#include "module.h"
+#include "unwind/base/array.h"
+#include "unwind/elf/elf_sections.h"
+#include "unwind/modules/module.h"
 
 #include <xxhash.h>
 

@@ -3,8 +3,8 @@
  * use. */
 #pragma once
 
-#include "elf_tables.h"
-#include "range_map.h"
+#include "unwind/base/range_map.h"
+#include "unwind/modules/elf_tables.h"
 
 struct jit_entry {
     uint32_t origin; /* numbers it in this process */

@@ -3,8 +3,8 @@
 
 #include "debug_descriptor.h"
 #include "libgcc_frames.h"
-#include "loaded_objects.h"
-#include "module_lookup.h"
+#include "unwind/modules/loaded_objects.h"
+#include "unwind/modules/module_lookup.h"
 
 #include <stdlib.h>
 #include <xxhash.h>

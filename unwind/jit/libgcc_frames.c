@@ -1,9 +1,9 @@
 /* Finds the .eh_frame data that a JIT has given to __register_frame. */
 #include "libgcc_frames.h"
 
-#include "elf_sections.h"
-#include "memory.h"
-#include "stack_reader.h"
+#include "unwind/base/memory.h"
+#include "unwind/base/stack_reader.h"
+#include "unwind/elf/elf_sections.h"
 
 #include <stdlib.h>
 #include <xxhash.h>

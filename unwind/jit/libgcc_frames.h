@@ -6,7 +6,7 @@
  * nothing outlives __deregister_frame. */
 #pragma once
 
-#include "frame_table.h"
+#include "unwind/cfi/frame_table.h"
 
 /* `data` and `size` give libgcc's .bss. The entry is valid until the next call. */
 bool libgcc_frames_find(uintptr_t data, size_t size, uintptr_t address, struct fde *fde);

@@ -1,7 +1,7 @@
 /* Names of generated code from /tmp/perf-PID.map. */
 #include "perf_map.h"
 
-#include "files.h"
+#include "unwind/base/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Names of generated code from /tmp/perf-PID.map, which has a line "START SIZE NAME" for each. */
 #pragma once
 
-#include "range_map.h"
-#include "symbol_table.h"
+#include "unwind/base/range_map.h"
+#include "unwind/elf/symbol_table.h"
 
 /* Adds the whole lines of `text`, which it may change, and returns how many bytes they take. A line
  * replaces the earlier ones that it overlaps, since that memory has been used again. */

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "jit_stamp.h"
-#include "rule.h"
+#include "unwind/cfi/rule.h"
 
 #include <stdbool.h>
 

@@ -3,8 +3,8 @@
 
 #include "instructions.h"
 #include "jit_sources.h"
-#include "maps.h"
-#include "memory.h"
+#include "unwind/base/memory.h"
+#include "unwind/modules/maps.h"
 
 /* Pages that fresh maps have shown to hold data, so that a bad stack costs one parse, not one a
  * walk. */

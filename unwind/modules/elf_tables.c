@@ -1,10 +1,10 @@
 /* The CFI and symbols of an ELF file that the loader does not map. */
 #include "elf_tables.h"
 
-#include "elf_sections.h"
-#include "files.h"
-#include "memory.h"
 #include "module_file.h"
+#include "unwind/base/files.h"
+#include "unwind/base/memory.h"
+#include "unwind/elf/elf_sections.h"
 
 #include <stdlib.h>
 

@@ -3,9 +3,9 @@
  * then in a module's separate debug file. */
 #pragma once
 
-#include "frame_table.h"
 #include "module.h"
-#include "symbol_table.h"
+#include "unwind/cfi/frame_table.h"
+#include "unwind/elf/symbol_table.h"
 
 /* Set the fields of one source, and zero the rest. */
 struct elf_tables {

@@ -1,8 +1,8 @@
 /* Searches every loaded object, without the loader's lock. */
 #include "loaded_objects.h"
 
-#include "files.h"
 #include "module_lookup.h"
+#include "unwind/base/files.h"
 
 #include <dlfcn.h>
 

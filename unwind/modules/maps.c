@@ -1,9 +1,9 @@
 /* The process's memory map, as the kernel last listed it. */
 #include "maps.h"
 
-#include "counters.h"
-#include "files.h"
 #include "system_call.h"
+#include "unwind/base/counters.h"
+#include "unwind/base/files.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

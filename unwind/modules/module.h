@@ -2,7 +2,7 @@
  * changes and is never freed, so it outlives dlclose. Everything here is async-signal-safe. */
 #pragma once
 
-#include "file_identity.h"
+#include "unwind/elf/file_identity.h"
 
 #include <stackshake/unwind.h>
 #include <stdbool.h>

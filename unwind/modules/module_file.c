@@ -1,12 +1,12 @@
 /* Opens a module's files. */
 #include "module_file.h"
 
-#include "debug_paths.h"
-#include "elf_sections.h"
-#include "files.h"
 #include "maps.h"
 #include "modules.h"
 #include "system_call.h"
+#include "unwind/base/files.h"
+#include "unwind/elf/debug_paths.h"
+#include "unwind/elf/elf_sections.h"
 
 #include <inttypes.h>
 #include <stdio.h>

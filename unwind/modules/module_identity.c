@@ -1,7 +1,7 @@
 /* What makes a module itself. Stored site ids depend on the identity, so it must never change. */
 #include "module_identity.h"
 
-#include "elf_sections.h"
+#include "unwind/elf/elf_sections.h"
 
 #include <xxhash.h>
 

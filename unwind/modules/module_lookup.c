@@ -1,9 +1,9 @@
 /* Looks up CFI, functions and variables in a module: in its memory, and in its files. */
 #include "module_lookup.h"
 
-#include "elf_sections.h"
-#include "files.h"
 #include "module_file.h"
+#include "unwind/base/files.h"
+#include "unwind/elf/elf_sections.h"
 
 #include <stdlib.h>
 

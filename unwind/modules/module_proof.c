@@ -2,7 +2,7 @@
  * and link_map, so only the contents can tell. */
 #include "module_proof.h"
 
-#include "memory.h"
+#include "unwind/base/memory.h"
 
 #include <dlfcn.h>
 #include <xxhash.h>

@@ -1,11 +1,11 @@
 /* Learns the rule for an address in a module's code. */
 #include "module_rules.h"
 
-#include "files.h"
-#include "go_functions.h"
 #include "instructions.h"
-#include "interpreter.h"
 #include "module_lookup.h"
+#include "unwind/base/files.h"
+#include "unwind/cfi/go_functions.h"
+#include "unwind/cfi/interpreter.h"
 
 #include <sys/auxv.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "modules.h"
-#include "rule.h"
+#include "unwind/cfi/rule.h"
 
 struct rule module_learn_rule(const struct module *module, const ElfW(Phdr) * code_segment,
                               uintptr_t address);

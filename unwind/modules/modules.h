@@ -2,7 +2,7 @@
 #pragma once
 
 #include "elf_tables.h"
-#include "memory.h"
+#include "unwind/base/memory.h"
 
 #include <link.h>
 

@@ -3,8 +3,8 @@
  * the preloaded libraries, and then whatever any of those needs. */
 #include "startup_objects.h"
 
-#include "array.h"
-#include "dynamic_table.h"
+#include "unwind/base/array.h"
+#include "unwind/elf/dynamic_table.h"
 
 #include <search.h>
 #include <string.h>

@@ -6,7 +6,7 @@
  * other one leaves alone, and its callers would rely on that. */
 #pragma once
 
-#include "dynamic_table.h"
+#include "unwind/elf/dynamic_table.h"
 
 struct detour {
     uintptr_t function;

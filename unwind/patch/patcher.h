@@ -2,7 +2,7 @@
  * stores keep to it, since the agent's start-up makes a hundred. It calls nothing in libc. */
 #pragma once
 
-#include "dynamic_table.h"
+#include "unwind/elf/dynamic_table.h"
 
 /* Starts as all zeros. */
 struct patcher {

@@ -1,7 +1,7 @@
 /* Looks for debug files by build id, by name and on debuginfod servers, and checks each one. */
 #include "debug_search.h"
 
-#include "debug_paths.h"
+#include "unwind/elf/debug_paths.h"
 
 #include <dlfcn.h>
 #include <elfutils/libdwelf.h>

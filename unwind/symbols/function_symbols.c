@@ -1,9 +1,9 @@
 /* Indexes symbol tables. Names are not read until an address needs them. */
 #include "function_symbols.h"
 
-#include "array.h"
-#include "elf_symbols.h"
 #include "readable_name.h"
+#include "unwind/base/array.h"
+#include "unwind/elf/elf_symbols.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Reads the header of a DWARF line program. */
 #include "line_header.h"
 
-#include "array.h"
+#include "unwind/base/array.h"
 
 #include <dwarf.h>
 

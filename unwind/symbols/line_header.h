@@ -1,7 +1,7 @@
 /* The header of a DWARF line program, versions 2 to 5: its files, and how its opcodes count. */
 #pragma once
 
-#include "cursor.h"
+#include "unwind/base/cursor.h"
 
 struct line_sections {
     struct cursor lines, line_strings, strings; /* .debug_line, .debug_line_str and .debug_str */

@@ -1,7 +1,7 @@
 /* Runs a DWARF line program. */
 #include "line_table.h"
 
-#include "array.h"
+#include "unwind/base/array.h"
 
 #include <dwarf.h>
 #include <search.h>

@@ -1,9 +1,9 @@
 /* <stackshake/names.h>: finds the file behind a frame of this process, and has it symbolized. */
 #include <stackshake/names.h>
 
-#include "companion.h"
-#include "frame_symbol.h"
 #include "names_companion.h"
+#include "unwind/base/companion.h"
+#include "unwind/walk/frame_symbol.h"
 
 #include <search.h>
 #include <stdlib.h>

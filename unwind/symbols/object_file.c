@@ -1,9 +1,9 @@
 /* Opens ELF files with libelf, and tells them apart. */
 #include "object_file.h"
 
-#include "array.h"
-#include "compressed_section.h"
-#include "debugdata.h"
+#include "unwind/base/array.h"
+#include "unwind/elf/compressed_section.h"
+#include "unwind/elf/debugdata.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>

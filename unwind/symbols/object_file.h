@@ -1,7 +1,7 @@
 /* An ELF file that is open for naming. Its bytes are a private copy, which may be changed. */
 #pragma once
 
-#include "file_identity.h"
+#include "unwind/elf/file_identity.h"
 
 #include <gelf.h>
 #include <stdbool.h>

@@ -2,10 +2,10 @@
  * clang writes no .debug_aranges, and a program built by two compilers has only a part of it. */
 #include "source_index.h"
 
-#include "array.h"
 #include "debug_search.h"
 #include "dwarf_sections.h"
 #include "source_unit.h"
+#include "unwind/base/array.h"
 
 #include <elfutils/libdwelf.h>
 #include <stdlib.h>

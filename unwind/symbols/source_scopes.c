@@ -1,7 +1,7 @@
 /* Reads parts of a unit's tree of entries into a flat list of the scopes that have code. */
 #include "source_scopes.h"
 
-#include "array.h"
+#include "unwind/base/array.h"
 
 #include <dwarf.h>
 

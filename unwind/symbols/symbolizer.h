@@ -3,7 +3,7 @@
  * lookup costs a few binary searches. One thread at a time may use a symbolizer. */
 #pragma once
 
-#include "file_identity.h"
+#include "unwind/elf/file_identity.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -2,10 +2,10 @@
 #include "capture.h"
 
 #include "helper.h"
-#include "memory.h"
-#include "private_call.h"
 #include "stack_hash.h"
 #include "thread_stack.h"
+#include "unwind/base/memory.h"
+#include "unwind/isolation/private_call.h"
 #include "walk.h"
 
 #include <errno.h>

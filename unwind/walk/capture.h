@@ -2,9 +2,9 @@
  * promises at the top of <stackshake/unwind.h>. */
 #pragma once
 
-#include "counters.h"
-#include "module.h"
 #include "registers.h"
+#include "unwind/base/counters.h"
+#include "unwind/modules/module.h"
 
 #include <stackshake/unwind.h>
 #include <stdbool.h>

@@ -1,8 +1,8 @@
 /* Names frames from inside the process. The private library does the work. */
 #include "frame_symbol.h"
 
-#include "private_call.h"
 #include "rule_cache.h"
+#include "unwind/isolation/private_call.h"
 
 static void ask_origin(const struct private_library *library, void *argument)
 {

@@ -1,8 +1,8 @@
 /* What a walk can know about generated code without entering the private library. */
 #include "generated_code.h"
 
-#include "memory.h"
-#include "private_call.h"
+#include "unwind/base/memory.h"
+#include "unwind/isolation/private_call.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>

@@ -1,8 +1,8 @@
 /* Finds the caller of a frame that has no CFI, and checks the find as far as it can be checked. */
 #pragma once
 
-#include "rule.h"
-#include "step.h"
+#include "unwind/cfi/rule.h"
+#include "unwind/cfi/step.h"
 
 #include <stackshake/unwind.h>
 

@@ -1,7 +1,7 @@
 /* Each thread's helper: what it remembers of its stacks. */
 #include "helper.h"
 
-#include "private_call.h"
+#include "unwind/isolation/private_call.h"
 
 #include <string.h>
 

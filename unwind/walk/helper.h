@@ -5,7 +5,7 @@
 #pragma once
 
 #include "known_stacks.h"
-#include "thread_pool.h"
+#include "unwind/base/thread_pool.h"
 
 #include <stdatomic.h>
 

@@ -8,9 +8,9 @@
 #pragma once
 
 #include "last_stack.h"
-#include "likely.h"
-#include "memory.h"
 #include "module_table.h"
+#include "unwind/base/likely.h"
+#include "unwind/base/memory.h"
 
 enum {
     SUCCESSOR_BITS = 4,

@@ -6,10 +6,10 @@
  * from the inside (dependent loads, which do not) until it meets one of them. */
 #include "last_stack.h"
 
-#include "likely.h"
 #include "module_table.h"
 #include "rule_cache.h"
 #include "stack_hash.h"
+#include "unwind/base/likely.h"
 
 void last_stack_forget(struct last_stack *last)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "capture.h"
-#include "rule.h"
 #include "thread_stack.h"
+#include "unwind/cfi/rule.h"
 
 /* Kept frames have the indexes from `innermost` to OUTERMOST, so their pcs lie in backtrace order.
  * The index on either side of them is a sentinel. */

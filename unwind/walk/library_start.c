@@ -1,5 +1,5 @@
 /* The first constructor of libstackshake.so. Tests that hold the unwinder themselves go without. */
-#include "libc_binding.h"
+#include "unwind/patch/libc_binding.h"
 
 __attribute__((constructor(101))) static void start_first(void)
 {

@@ -1,7 +1,7 @@
 /* The table of modules. The private library discovers them. */
 #include "module_table.h"
 
-#include "private_call.h"
+#include "unwind/isolation/private_call.h"
 
 const struct module *module_table[MODULE_LIMIT];
 uint64_t module_salts[MODULE_LIMIT];

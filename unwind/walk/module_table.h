@@ -1,8 +1,8 @@
 /* Finds modules by index and by address, outside the private library. Async-signal-safe. */
 #pragma once
 
-#include "module_proof.h"
-#include "private_library.h"
+#include "unwind/isolation/private_library.h"
+#include "unwind/modules/module_proof.h"
 
 #pragma GCC visibility push(hidden)
 

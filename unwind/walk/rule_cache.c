@@ -2,9 +2,9 @@
 #include "rule_cache.h"
 
 #include "generated_code.h"
-#include "memory.h"
 #include "module_table.h"
-#include "private_call.h"
+#include "unwind/base/memory.h"
+#include "unwind/isolation/private_call.h"
 
 enum {
     FIRST_CAPACITY = 1 << 13,

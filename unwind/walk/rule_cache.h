@@ -1,8 +1,8 @@
 /* Tier 2: the process's table from return address to rule. Readers take no lock. */
 #pragma once
 
-#include "likely.h"
-#include "rule.h"
+#include "unwind/base/likely.h"
+#include "unwind/cfi/rule.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

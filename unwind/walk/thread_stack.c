@@ -2,9 +2,9 @@
  * and may read /proc. */
 #include "thread_stack.h"
 
-#include "memory.h"
 #include "system_call.h"
-#include "thread_pool.h"
+#include "unwind/base/memory.h"
+#include "unwind/base/thread_pool.h"
 
 #include <stdatomic.h>
 #include <sys/resource.h>

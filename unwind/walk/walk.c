@@ -2,14 +2,14 @@
  * pointers. If a frame then needs another register, it starts over with general steps (tier 3). */
 #include "walk.h"
 
-#include "detour.h"
 #include "generated_code.h"
 #include "guess.h"
-#include "memory.h"
 #include "module_table.h"
-#include "private_call.h"
 #include "rule_cache.h"
 #include "thread_stack.h"
+#include "unwind/base/memory.h"
+#include "unwind/isolation/private_call.h"
+#include "unwind/patch/detour.h"
 
 /* The stack pointer falls only where a walk changes stacks. More often than this, it is a loop. */
 enum {

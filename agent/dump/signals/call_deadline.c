@@ -1,7 +1,7 @@
 /* Ends a wait whose timeout the kernel starts over after each signal. */
 #include "call_deadline.h"
 
-#include "memory.h"
+#include "unwind/base/memory.h"
 #include "waiting.h"
 
 #include <errno.h>

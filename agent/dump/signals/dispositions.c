@@ -4,10 +4,10 @@
  * just the right way, which a table of ours would not be. */
 #include "dispositions.h"
 
-#include "adapter.h"
-#include "dump_protocol.h"
+#include "agent/shared/dump_protocol.h"
 #include "listening_mark.h"
 #include "own_process.h"
+#include "runtime/adapters/adapter.h"
 #include "wrapper.h"
 
 #include <stdatomic.h>

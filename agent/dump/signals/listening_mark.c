@@ -1,9 +1,9 @@
 /* Shows `stackshake dump` whether its signal would reach the agent. */
 #include "listening_mark.h"
 
-#include "dump_protocol.h"
-#include "memory.h"
+#include "agent/shared/dump_protocol.h"
 #include "system_call.h"
+#include "unwind/base/memory.h"
 #include "wrapper.h"
 
 #include <stdatomic.h>

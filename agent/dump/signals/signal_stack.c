@@ -1,9 +1,9 @@
 /* Gives each thread an alternate signal stack. */
 #include "signal_stack.h"
 
-#include "memory.h"
 #include "system_call.h"
-#include "thread_pool.h"
+#include "unwind/base/memory.h"
+#include "unwind/base/thread_pool.h"
 #include "wrapper.h"
 
 #include <pthread.h>

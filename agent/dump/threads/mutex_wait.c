@@ -4,9 +4,9 @@
  * not name all the functions that wait for one, so a mutex is told by its contents. */
 #include "mutex_wait.h"
 
-#include "agent.h"
-#include "memory.h"
+#include "agent/sites/agent.h"
 #include "task.h"
+#include "unwind/base/memory.h"
 
 #include <pthread.h>
 

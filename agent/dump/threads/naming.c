@@ -1,8 +1,8 @@
 /* Turns readings into a snapshot's stacks. */
 #include "naming.h"
 
-#include "agent.h"
-#include "frame_symbol.h"
+#include "agent/sites/agent.h"
+#include "unwind/walk/frame_symbol.h"
 
 #include <string.h>
 

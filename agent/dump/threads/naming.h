@@ -2,8 +2,8 @@
  * among them. Async-signal-safe. */
 #pragma once
 
+#include "agent/shared/snapshot.h"
 #include "reading.h"
-#include "snapshot.h"
 
 /* Set the first two fields, and leave the rest zero. */
 struct naming {

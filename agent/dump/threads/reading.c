@@ -1,11 +1,11 @@
 /* One thread's native and managed frames, as they are captured. */
 #include "reading.h"
 
-#include "adapters.h"
-#include "dex_adapter.h"
-#include "memory.h"
+#include "runtime/adapters/adapters.h"
+#include "runtime/adapters/dex/dex_adapter.h"
 #include "system_call.h"
 #include "task.h"
+#include "unwind/base/memory.h"
 
 #include <errno.h>
 #include <string.h>

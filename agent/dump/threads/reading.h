@@ -1,9 +1,9 @@
 /* One thread's native and managed frames, as they are captured. Async-signal-safe. */
 #pragma once
 
-#include "adapter.h"
-#include "capture.h"
-#include "interrupted_call.h"
+#include "agent/dump/signals/interrupted_call.h"
+#include "runtime/adapters/adapter.h"
+#include "unwind/walk/capture.h"
 
 enum {
     /* The innermost frames that a dump shows. Python's default recursion limit is 1,000. */

@@ -1,8 +1,8 @@
 /* Makes a thread read its own stack, in a signal handler. */
 #include "self_read.h"
 
-#include "dispositions.h"
-#include "memory.h"
+#include "agent/dump/signals/dispositions.h"
+#include "unwind/base/memory.h"
 
 #include <stdatomic.h>
 #include <unistd.h>

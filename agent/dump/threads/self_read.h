@@ -2,8 +2,8 @@
  * for the daemon, and many threads can be asked at one time. */
 #pragma once
 
+#include "agent/dump/signals/waiting.h"
 #include "reading.h"
-#include "waiting.h"
 
 enum {
     SELF_READ_SLOTS = 64,

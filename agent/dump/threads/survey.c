@@ -5,13 +5,13 @@
  * that does not come delays no other. */
 #include "survey.h"
 
-#include "adapters.h"
-#include "agent.h"
-#include "memory.h"
+#include "agent/sites/agent.h"
 #include "mutex_wait.h"
 #include "naming.h"
+#include "runtime/adapters/adapters.h"
 #include "self_read.h"
 #include "task.h"
+#include "unwind/base/memory.h"
 
 #include <string.h>
 

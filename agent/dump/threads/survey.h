@@ -1,7 +1,7 @@
 /* Reads every thread of the process into a snapshot. For the daemon thread. */
 #pragma once
 
-#include "snapshot.h"
+#include "agent/shared/snapshot.h"
 
 #include <sys/types.h>
 

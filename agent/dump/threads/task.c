@@ -1,7 +1,7 @@
 /* What the kernel says about the threads of this process. */
 #include "task.h"
 
-#include "memory.h"
+#include "unwind/base/memory.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
 /* What the kernel says about the threads of this process. Async-signal-safe. */
 #pragma once
 
-#include "buffer.h"
-#include "interrupted_call.h"
-#include "signal_mask.h"
-#include "waiting.h"
+#include "agent/dump/signals/interrupted_call.h"
+#include "agent/dump/signals/signal_mask.h"
+#include "agent/dump/signals/waiting.h"
+#include "agent/shared/buffer.h"
 
 #include <sys/types.h>
 

@@ -1,9 +1,9 @@
 /* Starts a thread that libc does not know of. */
-#include "bare_thread.h"
+#include "agent/dump/bare_thread.h"
 
-#include "memory.h"
-#include "signal_mask.h"
+#include "agent/dump/signals/signal_mask.h"
 #include "system_call.h"
+#include "unwind/base/memory.h"
 
 #include <errno.h>
 #include <link.h>

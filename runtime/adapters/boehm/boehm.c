@@ -1,7 +1,7 @@
 /* The Boehm-Demers-Weiser collector, libgc. It has no managed frames and no extensions, so every
  * stack is stressed. */
-#include "interpose.h"
-#include "thread_pool.h"
+#include "runtime/adapters/interpose.h"
+#include "unwind/base/thread_pool.h"
 
 #include <string.h>
 #include <wchar.h>

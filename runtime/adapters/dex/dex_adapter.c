@@ -1,9 +1,9 @@
 /* Makes managed frames of the dex pcs in a native stack. */
 #include "dex_adapter.h"
 
-#include "dex_namer.h"
-#include "memory.h"
+#include "runtime/dex/live/dex_namer.h"
 #include "system_call.h"
+#include "unwind/base/memory.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -3,7 +3,7 @@
  * dex pc. It never collects. */
 #pragma once
 
-#include "adapter.h"
+#include "runtime/adapters/adapter.h"
 
 /* Only `name_frame` and `dump_thread` are set. */
 extern const struct adapter dex_adapter;

@@ -1,12 +1,12 @@
 /* HotSpot 17 and later, through JVMTI. docs/jvm.md says what is stressed. */
-#include "interpose.h"
 #include "jvm_boundary.h"
 #include "jvm_cleaners.h"
 #include "jvm_collect.h"
 #include "jvm_dump.h"
 #include "jvm_names.h"
 #include "jvm_structures.h"
-#include "thread_pool.h"
+#include "runtime/adapters/interpose.h"
+#include "unwind/base/thread_pool.h"
 
 #include <stdatomic.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 
 #include "jvm_collect.h"
 #include "jvm_stubs.h"
-#include "thread_pool.h"
+#include "unwind/base/thread_pool.h"
 
 #include <errno.h>
 #include <stdatomic.h>

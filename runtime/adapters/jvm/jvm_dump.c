@@ -3,7 +3,7 @@
 
 #include "jvm_names.h"
 #include "jvm_structures.h"
-#include "runtime_memory.h"
+#include "runtime/adapters/runtime_memory.h"
 #include "system_call.h"
 
 #include <errno.h>

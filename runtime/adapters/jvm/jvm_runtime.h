@@ -1,8 +1,8 @@
 /* The HotSpot in this process, and whose code each library is. */
 #pragma once
 
-#include "adapter.h"
 #include "jvm_interface.h"
+#include "runtime/adapters/adapter.h"
 
 struct jvm_runtime {
     const struct module *module;

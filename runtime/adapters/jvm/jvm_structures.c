@@ -3,7 +3,7 @@
 #include "jvm_structures.h"
 
 #include "jvm_runtime.h"
-#include "runtime_memory.h"
+#include "runtime/adapters/runtime_memory.h"
 
 static uintptr_t exported_word(const char *name)
 {

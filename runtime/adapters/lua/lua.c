@@ -2,12 +2,12 @@
  *
  * Every stack is in scope: a collection of Lua's small heap is cheap, and the one that frees an
  * extension's object often comes in plain Lua code, long after the extension has returned. */
-#include "interpose.h"
 #include "lua_birth.h"
 #include "lua_frames.h"
 #include "lua_heap.h"
 #include "lua_runtime.h"
 #include "lua_threads.h"
+#include "runtime/adapters/interpose.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,11 +2,11 @@
  * allocates the thread's stack. */
 #include "lua_birth.h"
 
-#include "interpose.h"
 #include "lua_heap.h"
 #include "lua_runtime.h"
-#include "memory.h"
-#include "thread_pool.h"
+#include "runtime/adapters/interpose.h"
+#include "unwind/base/memory.h"
+#include "unwind/base/thread_pool.h"
 
 enum {
     STATE_BYTES = 1624,

@@ -2,7 +2,7 @@
  * is linked into the program, and nothing of it can be interposed. */
 #pragma once
 
-#include "adapter.h"
+#include "runtime/adapters/adapter.h"
 
 /* Is shown each new heap block of the calling thread. Wraps a state that is being built. */
 void lua_birth_notice_block(const struct call_site *site, void *block, size_t bytes);

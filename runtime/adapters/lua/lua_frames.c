@@ -1,11 +1,11 @@
 /* Lists the frames of the running Lua threads, and finds their places among the native ones. */
 #include "lua_frames.h"
 
-#include "code_key.h"
-#include "function_span.h"
 #include "lua_runtime.h"
 #include "lua_threads.h"
-#include "runtime_memory.h"
+#include "runtime/adapters/code_key.h"
+#include "runtime/adapters/function_span.h"
+#include "runtime/adapters/runtime_memory.h"
 
 struct cursor {
     struct running_threads running;

@@ -2,7 +2,7 @@
  * functions are those of struct adapter. */
 #pragma once
 
-#include "adapter.h"
+#include "runtime/adapters/adapter.h"
 
 /* A frame's `code` is its CallInfo. Its `position` is its Lua thread, plus this flag. */
 enum {

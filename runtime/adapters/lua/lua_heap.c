@@ -6,12 +6,12 @@
  * pay, at Lua's next check. If the caller might not try again, that is all it does. */
 #include "lua_heap.h"
 
-#include "code_key.h"
 #include "lua_birth.h"
 #include "lua_quarantine.h"
 #include "lua_runtime.h"
 #include "lua_threads.h"
-#include "thread_pool.h"
+#include "runtime/adapters/code_key.h"
+#include "unwind/base/thread_pool.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Stands in front of each Lua state's allocator. */
 #pragma once
 
-#include "adapter.h"
 #include "lua_layout.h"
+#include "runtime/adapters/adapter.h"
 
 /* Wraps the allocator of a state that the calling thread is in. */
 void lua_heap_wrap(struct lua_global *global);

@@ -1,7 +1,7 @@
 /* Reads a frame's function, file and line, and words them as Lua's tracebacks do. */
 #include "lua_frames.h"
 #include "lua_runtime.h"
-#include "runtime_memory.h"
+#include "runtime/adapters/runtime_memory.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
 /* A queue of freed blocks with two limits. */
 #include "lua_quarantine.h"
 
-#include "memory.h"
+#include "unwind/base/memory.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* The Lua in this process. */
 #pragma once
 
-#include "adapter.h"
 #include "lua_layout.h"
+#include "runtime/adapters/adapter.h"
 
 /* A program that has Lua linked in may export none of it; then the functions are null. */
 struct lua_runtime {

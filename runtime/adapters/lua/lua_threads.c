@@ -2,9 +2,9 @@
 #include "lua_threads.h"
 
 #include "lua_runtime.h"
-#include "runtime_memory.h"
-#include "shadow_map.h"
-#include "thread_pool.h"
+#include "runtime/adapters/runtime_memory.h"
+#include "runtime/adapters/shadow_map.h"
+#include "unwind/base/thread_pool.h"
 
 enum {
     /* Lua passes the thread to all its functions, so one is saved this close to the allocator, and

@@ -6,7 +6,7 @@
  * the order. */
 #pragma once
 
-#include "adapter.h"
+#include "runtime/adapters/adapter.h"
 
 enum {
     /* Lua allows 200 levels. The innermost ones are kept. */

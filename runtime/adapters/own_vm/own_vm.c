@@ -1,6 +1,6 @@
 /* A VM that describes itself through <stackshake/stress.h>. All its stacks are stressed. */
-#include "interpose.h"
-#include "runtime_memory.h"
+#include "runtime/adapters/interpose.h"
+#include "runtime/adapters/runtime_memory.h"
 #include "stress_link.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* CPython 3.10 to 3.14, as a program or as libpython. docs/python.md says what is stressed. */
-#include "effort.h"
 #include "python_frames.h"
 #include "python_heap.h"
 #include "python_runtime.h"
+#include "runtime/adapters/effort.h"
 
 #include <stdatomic.h>
 #include <string.h>

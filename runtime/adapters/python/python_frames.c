@@ -2,9 +2,9 @@
  * the GIL. */
 #include "python_frames.h"
 
-#include "code_key.h"
 #include "python_runtime.h"
-#include "runtime_memory.h"
+#include "runtime/adapters/code_key.h"
+#include "runtime/adapters/runtime_memory.h"
 
 enum {
     /* Ends a walk through lists that changed meanwhile and now form a loop. */

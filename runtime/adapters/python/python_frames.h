@@ -2,7 +2,7 @@
  * are those of struct adapter. A frame's `position` is a byte offset into its instructions. */
 #pragma once
 
-#include "adapter.h"
+#include "runtime/adapters/adapter.h"
 
 size_t python_walk(bool has_gil, struct managed_frame *frames, size_t max);
 size_t python_dump_thread(const struct dumped_thread *thread, struct dumped_frame *frames,

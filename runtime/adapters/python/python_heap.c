@@ -1,10 +1,10 @@
 /* Reports Python's allocations, and poisons what a forced collection frees. */
 #include "python_heap.h"
 
-#include "code_key.h"
 #include "python_runtime.h"
-#include "runtime_memory.h"
-#include "shadow_map.h"
+#include "runtime/adapters/code_key.h"
+#include "runtime/adapters/runtime_memory.h"
+#include "runtime/adapters/shadow_map.h"
 
 enum {
     /* As PYTHONMALLOC=debug fills new and freed blocks, so that a crash looks familiar. */

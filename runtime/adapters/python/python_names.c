@@ -2,7 +2,7 @@
  * need the GIL, allocate, or trust an object that another thread may be freeing. */
 #include "python_frames.h"
 #include "python_runtime.h"
-#include "runtime_memory.h"
+#include "runtime/adapters/runtime_memory.h"
 
 /* Reads an array a piece at a time, with little stack and few system calls. */
 struct piece_reader {

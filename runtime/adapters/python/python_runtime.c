@@ -1,7 +1,7 @@
 /* Finds CPython's functions, and declines a version or build whose layout is not known. */
 #include "python_runtime.h"
 
-#include "runtime_memory.h"
+#include "runtime/adapters/runtime_memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

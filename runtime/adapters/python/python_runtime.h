@@ -1,8 +1,8 @@
 /* The CPython in this process: its version and the functions that the adapter calls. */
 #pragma once
 
-#include "adapter.h"
 #include "python_layout.h"
+#include "runtime/adapters/adapter.h"
 
 struct python_runtime {
     const struct module *module;

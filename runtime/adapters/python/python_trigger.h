@@ -2,7 +2,7 @@
  * depends on the version. Every function needs the GIL. */
 #pragma once
 
-#include "adapter.h"
+#include "runtime/adapters/adapter.h"
 
 struct python_trigger {
     /* Runs inside `before_object`. */

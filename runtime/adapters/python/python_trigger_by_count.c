@@ -4,8 +4,8 @@
  * call. */
 #include "python_runtime.h"
 #include "python_trigger.h"
-#include "runtime_memory.h"
-#include "thread_pool.h"
+#include "runtime/adapters/runtime_memory.h"
+#include "unwind/base/thread_pool.h"
 
 enum {
     /* Python calls its allocator from a few hundred places. */

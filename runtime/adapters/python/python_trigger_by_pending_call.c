@@ -2,8 +2,8 @@
  * injection adds a pending call that collects. */
 #include "python_runtime.h"
 #include "python_trigger.h"
-#include "runtime_memory.h"
-#include "thread_pool.h"
+#include "runtime/adapters/runtime_memory.h"
+#include "unwind/base/thread_pool.h"
 
 /* One call serves all the allocations up to the next bytecode. The main interpreter's GIL guards
  * these two. */

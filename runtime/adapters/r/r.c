@@ -1,9 +1,9 @@
 /* GNU R 4: where its allocations are seen, and which of them are stressed. */
-#include "effort.h"
-#include "entry_points.h"
-#include "interpose.h"
 #include "r_collect.h"
 #include "r_frames.h"
+#include "runtime/adapters/effort.h"
+#include "runtime/adapters/entry_points.h"
+#include "runtime/adapters/interpose.h"
 
 #include <dlfcn.h>
 #include <fnmatch.h>

@@ -2,7 +2,7 @@
  * that one build serves every version, without R's headers. */
 #pragma once
 
-#include "adapter.h"
+#include "runtime/adapters/adapter.h"
 
 typedef uintptr_t r_object; /* SEXP */
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "r_api.h"
-#include "runtime_memory.h"
+#include "runtime/adapters/runtime_memory.h"
 
 /* Bounds the walk of a list that another thread is changing. A srcfile has about ten variables. */
 enum {

@@ -1,12 +1,12 @@
 /* CRuby 3.1 to 4.0: where its allocations are seen, and which of them are stressed. */
-#include "effort.h"
-#include "interpose.h"
 #include "ruby_api.h"
 #include "ruby_collect.h"
 #include "ruby_frames.h"
 #include "ruby_methods.h"
 #include "ruby_stack.h"
-#include "thread_pool.h"
+#include "runtime/adapters/effort.h"
+#include "runtime/adapters/interpose.h"
+#include "unwind/base/thread_pool.h"
 
 #include <fnmatch.h>
 #include <pthread.h>

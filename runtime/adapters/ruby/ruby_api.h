@@ -2,7 +2,7 @@
  * declared here so that one build serves every version, without Ruby's headers. */
 #pragma once
 
-#include "adapter.h"
+#include "runtime/adapters/adapter.h"
 
 typedef uintptr_t ruby_value; /* VALUE */
 typedef uintptr_t ruby_id;    /* ID */

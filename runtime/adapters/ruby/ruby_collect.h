@@ -1,7 +1,7 @@
 /* Forces Ruby's collections, and only those that Ruby could have started by itself. */
 #pragma once
 
-#include "adapter.h"
+#include "runtime/adapters/adapter.h"
 
 /* Looks up what a collection will need. Call it where Ruby may allocate. */
 void ruby_collect_prepare(void);

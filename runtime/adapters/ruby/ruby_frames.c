@@ -1,8 +1,8 @@
 /* Names Ruby's frames as its backtraces do, and finds their places among the native frames. */
 #include "ruby_frames.h"
 
-#include "function_span.h"
 #include "ruby_stack.h"
+#include "runtime/adapters/function_span.h"
 
 #include <xxhash.h>
 

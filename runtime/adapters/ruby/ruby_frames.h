@@ -1,7 +1,7 @@
 /* Ruby's managed frames, as the callbacks of `struct adapter` that have the same names. */
 #pragma once
 
-#include "adapter.h"
+#include "runtime/adapters/adapter.h"
 
 /* The calling thread must hold the GVL, outside a collection. */
 size_t ruby_frames_walk(struct managed_frame *frames, size_t max);

@@ -2,8 +2,8 @@
  * front of each extension's method. Only the thread that holds the GVL defines methods. */
 #include "ruby_methods.h"
 
-#include "entry_points.h"
-#include "interpose.h"
+#include "runtime/adapters/entry_points.h"
+#include "runtime/adapters/interpose.h"
 
 #include <stdatomic.h>
 #include <string.h>

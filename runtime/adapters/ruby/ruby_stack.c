@@ -1,8 +1,8 @@
 /* The layouts of vm_core.h, method.h and iseq.c that Ruby 3.1 to 4.0 have in common. */
 #include "ruby_stack.h"
 
-#include "entry_points.h"
 #include "ruby_methods.h"
+#include "runtime/adapters/entry_points.h"
 
 #include <pthread.h>
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "ruby_api.h"
-#include "runtime_memory.h"
+#include "runtime/adapters/runtime_memory.h"
 
 /* A frame that Ruby's own backtrace shows. */
 struct ruby_frame {

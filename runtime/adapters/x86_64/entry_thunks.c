@@ -1,7 +1,7 @@
 /* Each thunk loads the address of its target into r11, which carries no argument. The common part
  * pushes the address of the function's second byte as if that had called it, which makes a frame
  * record that any unwinder follows to the function and on to its caller. */
-#include "entry_thunks.h"
+#include "runtime/adapters/entry_thunks.h"
 
 #define TEXT(number) #number
 #define TEXT_OF(macro) TEXT(macro)

@@ -1,6 +1,6 @@
 /* The public functions that need a companion: they check their arguments, load it and call it. */
-#include "companion.h"
 #include "debuginfo_companion.h"
+#include "unwind/base/companion.h"
 
 #include <dlfcn.h>
 #include <errno.h>

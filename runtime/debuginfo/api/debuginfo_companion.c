@@ -1,11 +1,11 @@
 /* The entry points of libstackshake-debuginfo.so. */
 #include "debuginfo_companion.h"
 
-#include "jit_registry.h"
-#include "method_image.h"
-#include "minidebug.h"
-#include "perf_map_writer.h"
-#include "program_jit.h"
+#include "runtime/debuginfo/jit/jit_registry.h"
+#include "runtime/debuginfo/jit/method_image.h"
+#include "runtime/debuginfo/jit/perf_map_writer.h"
+#include "runtime/debuginfo/jit/program_jit.h"
+#include "runtime/debuginfo/minidebug/minidebug.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
  * The two are installed together. */
 #pragma once
 
-#include "debug_list.h"
-#include "description.h"
+#include "runtime/debuginfo/debug_list.h"
+#include "runtime/debuginfo/jit/description.h"
 
 struct debuginfo_companion {
     int (*write)(struct shake_debuginfo *info, enum shake_debuginfo_format format, void **image,

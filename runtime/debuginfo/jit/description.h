@@ -3,7 +3,7 @@
  * and it is small enough to keep for as long as the code is registered. methods.h reads it. */
 #pragma once
 
-#include "byte_sink.h"
+#include "runtime/debuginfo/byte_sink.h"
 
 #include <stackshake/debuginfo.h>
 

@@ -2,7 +2,7 @@
 #include "jit_group.h"
 
 #include "method_image.h"
-#include "xz_stream.h"
+#include "runtime/debuginfo/xz_stream.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
  * registrations' logs, so that new groups can be made from them. */
 #pragma once
 
-#include "debug_list.h"
 #include "methods.h"
+#include "runtime/debuginfo/debug_list.h"
 
 #include <sys/queue.h>
 

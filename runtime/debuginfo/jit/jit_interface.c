@@ -3,7 +3,7 @@
  * They live in a companion, outside the program's global scope, and the list refers to them by
  * private names. So another JIT that defines the same symbols never binds to ours, nor we to its,
  * and debuggers and unwinders find one list in each library. */
-#include "debug_list.h"
+#include "runtime/debuginfo/debug_list.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 

@@ -2,8 +2,8 @@
  * The functions return 0 or an errno value, and change nothing when they fail. */
 #pragma once
 
-#include "debug_list.h"
 #include "methods.h"
+#include "runtime/debuginfo/debug_list.h"
 
 /* Call once, before the others. */
 void jit_registry_start(struct debug_list *list);

@@ -2,9 +2,9 @@
 #include "method_image.h"
 
 #include "call_frame.h"
-#include "dwarf_units.h"
 #include "line_program.h"
-#include "xz_stream.h"
+#include "runtime/debuginfo/dwarf_units.h"
+#include "runtime/debuginfo/xz_stream.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Reads a description's log. It comes from this library, so it is trusted. */
 #include "methods.h"
 
-#include "cursor.h"
 #include "description.h"
+#include "unwind/base/cursor.h"
 
 #include <stdlib.h>
 #include <string.h>

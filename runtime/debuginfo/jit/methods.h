@@ -1,7 +1,7 @@
 /* The methods of a description's log, sorted and cleaned for the writers. */
 #pragma once
 
-#include "byte_sink.h"
+#include "runtime/debuginfo/byte_sink.h"
 
 struct source_row {
     uint32_t offset;

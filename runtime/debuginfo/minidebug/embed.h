@@ -2,8 +2,8 @@
  * to the input's report, or records a failure in `input`. */
 #pragma once
 
-#include "elf_writer.h"
 #include "input_elf.h"
+#include "runtime/debuginfo/elf_writer.h"
 
 /* The loaded sections as NOBITS, and the function symbols that .dynsym lacks. Call it first. */
 void embed_symbols(struct input_elf *input, struct elf_writer *writer);

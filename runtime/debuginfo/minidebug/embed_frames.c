@@ -3,7 +3,7 @@
  * neighbours. A section with anything unusual in it is embedded as it is. */
 #include "embed.h"
 
-#include "cursor.h"
+#include "unwind/base/cursor.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

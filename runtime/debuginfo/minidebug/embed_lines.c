@@ -1,7 +1,7 @@
 /* Keeps a file's line tables as they are. Debuggers reach them only through .debug_info, which is
  * many times larger, so each of its units shrinks to a name, a directory and address ranges. */
-#include "dwarf_units.h"
 #include "embed.h"
+#include "runtime/debuginfo/dwarf_units.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>

@@ -1,8 +1,8 @@
 /* Opens and checks the file that is being stripped. */
 #include "input_elf.h"
 
-#include "compressed_section.h"
-#include "dwarf_units.h"
+#include "runtime/debuginfo/dwarf_units.h"
+#include "unwind/elf/compressed_section.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
  * so that the later steps need not. */
 #pragma once
 
-#include "byte_sink.h"
+#include "runtime/debuginfo/byte_sink.h"
 
 #include <gelf.h>
 #include <stackshake/debuginfo.h>

@@ -1,10 +1,10 @@
 /* Turns an executable or library into a stripped one with mini-debug-info, in memory. */
 #include "minidebug.h"
 
-#include "debugdata.h"
 #include "embed.h"
+#include "runtime/debuginfo/xz_stream.h"
 #include "strip.h"
-#include "xz_stream.h"
+#include "unwind/elf/debugdata.h"
 
 #include <errno.h>
 

@@ -2,7 +2,7 @@
  * value with the reason in the report, which they need zeroed. */
 #pragma once
 
-#include "byte_sink.h"
+#include "runtime/debuginfo/byte_sink.h"
 
 #include <stackshake/debuginfo.h>
 

@@ -1,8 +1,8 @@
 /* Copies a file without its symbol table and debug sections. */
 #pragma once
 
-#include "elf_writer.h"
 #include "input_elf.h"
+#include "runtime/debuginfo/elf_writer.h"
 
 /* Starts `writer` with all that is kept. The segments keep their bytes, but for the file offsets
  * and section indexes in them. */

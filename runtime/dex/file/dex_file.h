@@ -2,9 +2,9 @@
  * the index that they are given. */
 #pragma once
 
-#include "cursor.h"
-#include "format_error.h"
-#include "little_endian.h"
+#include "runtime/dex/format_error.h"
+#include "runtime/dex/little_endian.h"
+#include "unwind/base/cursor.h"
 
 #include <stackshake/dex.h>
 

@@ -1,7 +1,7 @@
 /* Runs the state machine of a debug_info_item. */
 #pragma once
 
-#include "cursor.h"
+#include "unwind/base/cursor.h"
 
 struct position_reader {
     struct cursor bytes;

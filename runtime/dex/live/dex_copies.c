@@ -1,8 +1,8 @@
 /* Private, indexed copies of published DEX files. */
 #include "dex_copies.h"
 
-#include "memory.h"
 #include "published_dex.h"
+#include "unwind/base/memory.h"
 
 #include <stdatomic.h>
 

@@ -2,7 +2,7 @@
  * unmap. All threads share them. Lock-free and async-signal-safe. */
 #pragma once
 
-#include "dex_file.h"
+#include "runtime/dex/file/dex_file.h"
 
 struct dex_copy;
 

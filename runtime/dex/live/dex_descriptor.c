@@ -1,6 +1,6 @@
 /* The two symbols through which unwinders and debuggers find DEX files. They have a library of
  * their own, outside the global scope, so that they never take the place of a VM's own pair. */
-#include "debug_list.h"
+#include "runtime/debuginfo/debug_list.h"
 
 #pragma GCC visibility push(default)
 

@@ -2,7 +2,7 @@
 #include "dex_namer.h"
 
 #include "dex_copies.h"
-#include "mapping.h"
+#include "runtime/dex/retrace/mapping.h"
 
 #define UNKNOWN_SOURCE "Unknown Source"
 

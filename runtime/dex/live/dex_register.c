@@ -1,7 +1,7 @@
 /* Publishes DEX files in __dex_debug_descriptor. */
-#include "companion.h"
-#include "debug_list.h"
-#include "dex_file.h"
+#include "runtime/debuginfo/debug_list.h"
+#include "runtime/dex/file/dex_file.h"
+#include "unwind/base/companion.h"
 
 #include <errno.h>
 #include <pthread.h>

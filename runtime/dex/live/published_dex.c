@@ -1,8 +1,8 @@
 /* Reads the lists behind every __dex_debug_descriptor of this process. */
 #include "published_dex.h"
 
-#include "debug_descriptor.h"
-#include "frame_symbol.h"
+#include "unwind/jit/debug_descriptor.h"
+#include "unwind/walk/frame_symbol.h"
 
 enum {
     MAX_DESCRIPTORS = 8,   /* a process has one for each VM in it */

@@ -1,5 +1,5 @@
 /* The register maps of a whole DEX file. */
-#include "dex_file.h"
+#include "runtime/dex/file/dex_file.h"
 #include "type_flow.h"
 
 #include <stdlib.h>

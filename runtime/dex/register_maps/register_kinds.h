@@ -2,7 +2,7 @@
  * are those of Dalvik's verifier, quirks included, with no need for a class hierarchy. */
 #pragma once
 
-#include "dex_opcodes.h"
+#include "runtime/dex/file/dex_opcodes.h"
 
 typedef uint16_t register_kind;
 

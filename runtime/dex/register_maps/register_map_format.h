@@ -1,9 +1,9 @@
 /* The inside of a register map, for the codec and the pool. */
 #pragma once
 
-#include "cursor.h"
-#include "format_error.h"
-#include "little_endian.h"
+#include "runtime/dex/format_error.h"
+#include "runtime/dex/little_endian.h"
+#include "unwind/base/cursor.h"
 
 enum {
     MAP_HEADER_BYTES = 4, /* the format, the width and the count */

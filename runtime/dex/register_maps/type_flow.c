@@ -3,9 +3,9 @@
  * meet. */
 #include "type_flow.h"
 
-#include "dex_tries.h"
 #include "register_kinds.h"
 #include "register_map_format.h"
+#include "runtime/dex/file/dex_tries.h"
 
 #include <stdlib.h>
 #include <string.h>

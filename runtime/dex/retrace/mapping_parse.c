@@ -3,10 +3,10 @@
  *     class -> new.class:
  *         type field -> new
  *         [new_first:new_last:]type [class.]method(types)[:first[:last]] -> new */
-#include "array.h"
-#include "format_error.h"
 #include "mapping.h"
 #include "mapping_note.h"
+#include "runtime/dex/format_error.h"
+#include "unwind/base/array.h"
 
 #include <stdlib.h>
 #include <xxhash.h>

@@ -1,8 +1,8 @@
 /* Rewrites the stack traces in a text with the names and lines of the source. */
-#include "array.h"
-#include "format_error.h"
 #include "mapping.h"
+#include "runtime/dex/format_error.h"
 #include "trace_line.h"
+#include "unwind/base/array.h"
 
 #include <stdlib.h>
 

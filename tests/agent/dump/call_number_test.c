@@ -1,8 +1,8 @@
 /* The number of a failed system call, from code as the assembler encodes it. */
 #include "unit.h"
 
-#include "call_number.h"
-#include "memory.h"
+#include "agent/dump/signals/call_number.h"
+#include "unwind/base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Snapshots: interning, the encoded form, and the names of signals. */
 #include "unit.h"
 
-#include "dump_protocol.h"
-#include "snapshot_print.h"
+#include "agent/shared/dump_protocol.h"
+#include "agent/shared/snapshot_print.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Allocates at many sites, and then writes over words of the site table as a wild pointer might.
  * The argument seeds the damage. */
-#include "site_table.h"
+#include "agent/shared/site_table.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The one thing that the benchmark needs and libstackshake.so does not export. */
-#include "helper.h"
+#include "unwind/walk/helper.h"
 
 __attribute__((visibility("default"))) void bench_use_tier_1(bool on)
 {

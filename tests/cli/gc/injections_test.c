@@ -1,8 +1,8 @@
 /* Properties of lists of injections, on seeded random ones. */
 #include "unit.h"
 
-#include "injection_list.h"
-#include "minimise.h"
+#include "cli/gc/minimise.h"
+#include "cli/table/injection_list.h"
 
 enum {
     SEED = 20240611,

@@ -1,7 +1,7 @@
 /* Properties of the results file and of quoting, on seeded random input. */
-#include "results.h"
-#include "safe_text.h"
-#include "shell_line.h"
+#include "cli/results/results.h"
+#include "cli/results/safe_text.h"
+#include "cli/results/shell_line.h"
 #include "unit.h"
 
 #include <jansson.h>

@@ -1,6 +1,6 @@
 /* Seen lists and suppressions, through their files. */
-#include "seen_list.h"
-#include "suppressions.h"
+#include "cli/results/seen_list.h"
+#include "cli/results/suppressions.h"
 #include "unit.h"
 
 #include <unistd.h>

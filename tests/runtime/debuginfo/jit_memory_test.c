@@ -1,8 +1,8 @@
 /* When any one allocation of the registry fails, the call fails and the list is as it was. */
 #include "unit.h"
 
-#include "description.h"
-#include "jit_registry.h"
+#include "runtime/debuginfo/jit/description.h"
+#include "runtime/debuginfo/jit/jit_registry.h"
 
 #include <errno.h>
 

@@ -1,10 +1,10 @@
 /* Random methods, source maps and frame rules come back from libdw as they were described. */
 #include "unit.h"
 
-#include "debugdata.h"
-#include "description.h"
-#include "method_image.h"
+#include "runtime/debuginfo/jit/description.h"
+#include "runtime/debuginfo/jit/method_image.h"
 #include "seeded.h"
+#include "unwind/elf/debugdata.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>

@@ -1,6 +1,6 @@
 /* Any bytes are either refused with a message, or become an ELF file with the new section. */
-#include "input_elf.h"
-#include "minidebug.h"
+#include "runtime/debuginfo/minidebug/input_elf.h"
+#include "runtime/debuginfo/minidebug/minidebug.h"
 
 #include <stdlib.h>
 

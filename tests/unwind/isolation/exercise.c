@@ -1,8 +1,8 @@
 /* What the fuzzers do with whatever CFI they find. */
 #include "exercise.h"
 
-#include "interpreter.h"
-#include "memory.h"
+#include "unwind/base/memory.h"
+#include "unwind/cfi/interpreter.h"
 
 #include <stdlib.h>
 

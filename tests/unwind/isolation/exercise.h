@@ -1,7 +1,7 @@
 /* What the fuzzers do with whatever CFI they find. */
 #pragma once
 
-#include "elf_tables.h"
+#include "unwind/modules/elf_tables.h"
 
 /* Learns rules and takes general steps at a few addresses of the entry. */
 void exercise_fde(const struct fde *fde);

@@ -3,7 +3,7 @@
 #include "unit.h"
 
 #include "exercise.h"
-#include "interpreter.h"
+#include "unwind/cfi/interpreter.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Random tables of Go functions give back their flags, and damaged ones are read within bounds. */
 #include "unit.h"
 
-#include "go_functions.h"
+#include "unwind/cfi/go_functions.h"
 
 #include <stdlib.h>
 

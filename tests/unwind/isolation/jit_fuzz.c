@@ -1,7 +1,7 @@
 /* Fuzzes the reader of GDB JIT lists. The input is an ELF image, whose last bytes are also a script
  * that changes the list between lookups: in sound ways, and in ways that no JIT should. */
 #include "exercise.h"
-#include "jit_list.h"
+#include "unwind/jit/jit_list.h"
 
 #include <stdlib.h>
 

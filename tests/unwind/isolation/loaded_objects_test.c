@@ -1,7 +1,7 @@
 /* A visit of the new objects misses none, and passes over the old ones where it can. */
 #include "unit.h"
 
-#include "loaded_objects.h"
+#include "unwind/modules/loaded_objects.h"
 
 #include <dlfcn.h>
 #include <link.h>

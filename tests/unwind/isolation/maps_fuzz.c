@@ -1,6 +1,6 @@
 /* Fuzzes the readers of the two text maps: /proc's and perf's. */
-#include "maps.h"
-#include "perf_map.h"
+#include "unwind/jit/perf_map.h"
+#include "unwind/modules/maps.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Random /proc maps and perf maps give back what they were written from. */
 #include "unit.h"
 
-#include "maps.h"
-#include "memory.h"
-#include "perf_map.h"
+#include "unwind/base/memory.h"
+#include "unwind/jit/perf_map.h"
+#include "unwind/modules/maps.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* The symbols that name frames inside the process, from a file and from memory. */
 #include "unit.h"
 
-#include "elf_sections.h"
-#include "symbol_table.h"
-#include "symbolizer.h"
+#include "unwind/elf/elf_sections.h"
+#include "unwind/elf/symbol_table.h"
+#include "unwind/symbols/symbolizer.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

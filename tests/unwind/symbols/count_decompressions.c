@@ -1,6 +1,6 @@
 /* Loads each plugin in turn, and prints the unwinder's count of decompressions after a walk that
  * does not pass through it, and after one that does. */
-#include "capture.h"
+#include "unwind/walk/capture.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>

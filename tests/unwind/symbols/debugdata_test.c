@@ -1,6 +1,6 @@
 /* Mini-debug-info decodes in every xz layout, and damage or great size is refused. */
-#include "debugdata.h"
 #include "unit.h"
+#include "unwind/elf/debugdata.h"
 
 #include <lzma.h>
 #include <stdlib.h>

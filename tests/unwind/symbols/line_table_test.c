@@ -1,6 +1,6 @@
 /* The line table against the rows from which random programs were made, whole and damaged. */
-#include "line_table.h"
 #include "unit.h"
+#include "unwind/symbols/line_table.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
  *
  * For each hex address on standard input it prints a line per frame, innermost first, with tabs
  * between the address, the function, FILE:LINE and SYMBOL+OFFSET. "?" stands for the unknown. */
-#include "symbolizer.h"
+#include "unwind/symbols/symbolizer.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Symbols become the names that stand in the source. */
-#include "readable_name.h"
 #include "unit.h"
+#include "unwind/symbols/readable_name.h"
 
 #include <stdlib.h>
 #include <string.h>

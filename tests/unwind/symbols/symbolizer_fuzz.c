@@ -1,5 +1,5 @@
 /* Any bytes, as the ELF image of a JIT. */
-#include "symbolizer.h"
+#include "unwind/symbols/symbolizer.h"
 
 #include <string.h>
 

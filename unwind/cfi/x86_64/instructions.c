@@ -1,7 +1,7 @@
 /* The few instruction patterns that tell a walk something where CFI does not. */
 #include "instructions.h"
 
-#include "memory.h"
+#include "unwind/base/memory.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The layout of x86-64 instructions, after the opcode maps in appendix A of Intel's manual. */
 #include "decoder.h"
 
-#include "cursor.h"
+#include "unwind/base/cursor.h"
 
 enum {
     LONGEST_INSTRUCTION = 15

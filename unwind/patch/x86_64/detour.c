@@ -1,10 +1,10 @@
 /* Makes the jumps and stubs of detour.h. A jump of five bytes reaches 2 GiB, so stubs lie in pages
  * near their module. */
-#include "detour.h"
+#include "unwind/patch/detour.h"
 
 #include "decoder.h"
-#include "patcher.h"
 #include "system_call.h"
+#include "unwind/patch/patcher.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -3,9 +3,9 @@
  * Mostly the number is a constant. From glibc 2.41, all cancellation points share one function,
  * __internal_syscall_cancel, and pass the number on the stack, where it stays. That function makes
  * the call itself, or through __syscall_cancel_arch if the thread could be cancelled. */
-#include "call_number.h"
+#include "agent/dump/signals/call_number.h"
 
-#include "memory.h"
+#include "unwind/base/memory.h"
 
 #include <string.h>
 #include <sys/syscall.h>

@@ -1,10 +1,10 @@
 /* System calls that the dump's signals interrupt, and how they are made to go on. */
-#include "interrupted_call.h"
+#include "agent/dump/signals/interrupted_call.h"
 
-#include "call_deadline.h"
-#include "dispositions.h"
-#include "memory.h"
+#include "agent/dump/signals/call_deadline.h"
+#include "agent/dump/signals/dispositions.h"
 #include "system_call.h"
+#include "unwind/base/memory.h"
 
 #include <errno.h>
 #include <linux/futex.h>

@@ -6,7 +6,6 @@ add_library(jvm_layout OBJECT layout.c)
 foreach(target jvm_test_sources jvm_layout)
   target_include_directories(${target} SYSTEM PRIVATE ${jdk}/include ${jdk}/include/linux)
 endforeach()
-target_include_directories(jvm_layout PRIVATE ${PROJECT_SOURCE_DIR}/runtime/adapters/jvm)
 
 # javac takes a second to start, so one run compiles every test program and workload.
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS *.java ${PROJECT_SOURCE_DIR}/tests/workloads/*.java)

@@ -1,5 +1,5 @@
 /* Compiles only if jvm_interface.h agrees with jni.h and jvmti.h. */
-#include "jvm_interface.h"
+#include "runtime/adapters/jvm/jvm_interface.h"
 
 #include <assert.h>
 #include <jvmti.h>

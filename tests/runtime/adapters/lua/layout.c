@@ -1,6 +1,6 @@
 /* Compiles only if lua_layout.h agrees with Lua's public header. Debian ships no private one, so
  * lua.sh checks the rest against what Lua's own debug library reports. */
-#include "lua_layout.h"
+#include "runtime/adapters/lua/lua_layout.h"
 
 #include <assert.h>
 #include <lua.h>

@@ -2,5 +2,3 @@ shake_adapter_test(python embedder.c host.c layout.c probe.c)
 
 pkg_check_modules(PYTHON REQUIRED IMPORTED_TARGET python3)
 target_link_libraries(python_test_sources PRIVATE PkgConfig::PYTHON)
-target_include_directories(python_test_sources PRIVATE
-  ${PROJECT_SOURCE_DIR}/runtime/adapters/python)

@@ -12,7 +12,7 @@
 #include <internal/pycore_interpframe.h>
 #endif
 
-#include "python_layout.h"
+#include "runtime/adapters/python/python_layout.h"
 
 static int differences;
 

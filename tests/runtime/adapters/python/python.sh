@@ -34,7 +34,7 @@ needs_debians_libpython() {
 }
 
 test_layout_agrees_with_the_headers() {
-    "${COMPILE[@]}" "-I$SOURCE/runtime/adapters/python" "$HERE/layout.c" -o layout
+    "${COMPILE[@]}" "-I$SOURCE" "$HERE/layout.c" -o layout
     ./layout
 }
 
