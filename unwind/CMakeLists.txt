@@ -14,14 +14,21 @@ target_link_libraries(shake_unwind PUBLIC shake_unwind_headers PRIVATE shake_xxh
 target_sources(stackshake PRIVATE walk/library_start.c walk/unwind_api.c walk/end_name.c)
 target_link_libraries(stackshake PRIVATE shake_unwind)
 
+# The ELF reader, for all that runs outside the isolated library.
+shake_sources(elf_sources elf)
+list(APPEND elf_sources base/counters.c base/memory.c base/range_index.c)
+set(elf_libraries PkgConfig::LIBELF PkgConfig::LIBDEFLATE PkgConfig::LIBLZMA PkgConfig::LIBZSTD)
+shake_component(shake_elf ${elf_sources})
+target_link_libraries(shake_elf PUBLIC ${elf_libraries})
+
 # The isolated library, less the two files that replace parts of libc. Tests and fuzzers build these.
-shake_sources(sources cfi elf modules jit)
+shake_sources(sources cfi modules jit)
 list(FILTER sources EXCLUDE REGEX "/shortcut.c$")
 add_library(shake_private_sources INTERFACE)
-target_sources(shake_private_sources INTERFACE ${sources} isolation/entry.c
-  base/counters.c base/files.c base/memory.c base/range_map.c base/stack_reader.c)
+target_sources(shake_private_sources INTERFACE ${sources} ${elf_sources} isolation/entry.c
+  base/files.c base/range_map.c base/stack_reader.c)
 target_link_libraries(shake_private_sources INTERFACE shake_unwind_headers shake_xxhash
-  PkgConfig::LIBUNWIND PkgConfig::LIBELF PkgConfig::LIBLZMA PkgConfig::LIBZSTD)
+  PkgConfig::LIBUNWIND ${elf_libraries})
 
 shake_companion(stackshake-private isolation/arena.c isolation/isolation.c)
 target_link_libraries(stackshake-private PRIVATE shake_private_sources)

@@ -10,9 +10,9 @@ target_link_libraries(stackshake PRIVATE shake_byte_sink)
 shake_sources(sources minidebug)
 shake_component(shake_debuginfo ${sources} elf_writer.c dwarf_units.c xz_stream.c
   jit/jit_group.c jit/jit_registry.c jit/line_program.c jit/method_image.c jit/methods.c
-  jit/perf_map_writer.c jit/program_jit.c ../../unwind/elf/compressed_section.c)
-target_link_libraries(shake_debuginfo PUBLIC shake_byte_sink shake_debug_list
-  PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA PkgConfig::LIBZSTD)
+  jit/perf_map_writer.c jit/program_jit.c)
+target_link_libraries(shake_debuginfo PUBLIC shake_byte_sink shake_debug_list shake_elf
+  PkgConfig::LIBDW)
 
 shake_companion(stackshake-debuginfo api/debuginfo_companion.c)
 target_link_libraries(stackshake-debuginfo PRIVATE shake_debuginfo)

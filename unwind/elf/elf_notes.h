@@ -1,7 +1,6 @@
 /* Reads the notes of an ELF file. */
 #pragma once
 
-#include "file_identity.h"
 #include "unwind/base/cursor.h"
 
 #include <elf.h>
@@ -18,7 +17,7 @@ static inline struct cursor elf_notes_build_id(struct cursor notes, size_t align
         struct cursor contents = cursor_take(&notes, size);
         if (!contents.failed && type == NT_GNU_BUILD_ID && name_size == sizeof ELF_NOTE_GNU &&
             memcmp(name.at, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0)
-            return cursor_take(&contents, size < BUILD_ID_MAX ? size : BUILD_ID_MAX);
+            return contents;
         cursor_take(&notes, (size_t)(start - notes.at) & padding);
     }
     return (struct cursor){0};

@@ -1,4 +1,4 @@
-/* Opens an ELF file's symbol tables, and chooses among the names of one function. */
+/* Reads an ELF file's symbol tables, and chooses among the names of one function. */
 #include "elf_symbols.h"
 
 #include "dynamic_table.h"
@@ -18,18 +18,51 @@ static Elf_Data *find_section(Elf *elf, GElf_Word type, Elf_Type data_type, GElf
     return NULL;
 }
 
-bool elf_symbols_open(struct elf_symbols *table, Elf *elf, GElf_Word type)
+bool elf_symbols_open(struct elf_symbols *table, const struct elf_file *file, GElf_Word type)
 {
     GElf_Shdr header;
-    Elf_Data *symbols = find_section(elf, type, ELF_T_SYM, &header);
-    if (!symbols)
+    Elf_Data *symbols = find_section(file->elf, type, ELF_T_SYM, &header);
+    Elf_Data *names = symbols ? elf_getdata(elf_getscn(file->elf, header.sh_link), NULL) : NULL;
+    if (!names || !names->d_buf || !names->d_size)
         return false;
-    Elf_Data *names = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
+    size_t count = symbols->d_size / gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
     Elf_Data *versions =
-        type == SHT_DYNSYM ? find_section(elf, SHT_GNU_versym, ELF_T_HALF, &header) : NULL;
-    *table = (struct elf_symbols){symbols, names, versions};
-    return names && names->d_buf && names->d_size &&
-           ((const char *)names->d_buf)[names->d_size - 1] == '\0';
+        type == SHT_DYNSYM ? find_section(file->elf, SHT_GNU_versym, ELF_T_HALF, &header) : NULL;
+    *table = (struct elf_symbols){type, count, symbols, versions, names->d_buf, names->d_size};
+    return table->names[table->names_size - 1] == '\0';
+}
+
+const char *elf_symbols_get(const struct elf_symbols *table, size_t number, GElf_Sym *symbol)
+{
+    return gelf_getsym(table->symbols, (int)number, symbol) && symbol->st_name < table->names_size
+               ? table->names + symbol->st_name
+               : NULL;
+}
+
+uintptr_t elf_symbols_find_definition(const struct elf_file *file, const char *name)
+{
+    struct elf_symbols table;
+    if (!elf_symbols_open(&table, file, SHT_SYMTAB))
+        return 0;
+    for (size_t i = 1; i < table.count; i++) {
+        GElf_Sym symbol;
+        const char *own = elf_symbols_get(&table, i, &symbol);
+        if (own && symbol.st_shndx != SHN_UNDEF &&
+            (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT ||
+             GELF_ST_TYPE(symbol.st_info) == STT_FUNC) &&
+            strcmp(own, name) == 0)
+            return symbol.st_value;
+    }
+    return 0;
+}
+
+bool elf_symbol_may_be_function(const GElf_Sym *symbol, const char *name)
+{
+    int type = GELF_ST_TYPE(symbol->st_info);
+    /* Neither ARM's "$t" marks nor an assembler's ".L" labels are. */
+    bool is_label = type == STT_NOTYPE && name[0] != '$' && name[0] != '.';
+    return (type == STT_FUNC || type == STT_GNU_IFUNC || is_label) &&
+           symbol->st_shndx != SHN_UNDEF && name[0];
 }
 
 struct alias alias_of(const GElf_Sym *symbol, const char *name, GElf_Versym version)

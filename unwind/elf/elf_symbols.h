@@ -1,18 +1,28 @@
-/* Opens an ELF file's symbol tables, and chooses among the names of one function. The private
- * library and symbols/ both hold it, so that a dump and a report call a function the same. */
+/* Reads an ELF file's symbol tables, and chooses among the names of one function. */
 #pragma once
 
-#include <gelf.h>
-#include <stdbool.h>
+#include "elf_file.h"
 
 struct elf_symbols {
-    Elf_Data *symbols;  /* of type ELF_T_SYM */
-    Elf_Data *names;    /* they end with a NUL */
-    Elf_Data *versions; /* of type ELF_T_HALF; null unless .dynsym has them */
+    GElf_Word type; /* SHT_SYMTAB or SHT_DYNSYM */
+    size_t count;
+    Elf_Data *symbols;
+    Elf_Data *versions; /* null unless .dynsym has them */
+    const char *names;  /* the last of them ends with a NUL */
+    size_t names_size;
 };
 
-/* `type` is SHT_SYMTAB or SHT_DYNSYM. Returns false if that table is absent or damaged. */
-bool elf_symbols_open(struct elf_symbols *table, Elf *elf, GElf_Word type);
+/* Returns false if the table of that type is absent or damaged. */
+bool elf_symbols_open(struct elf_symbols *table, const struct elf_file *file, GElf_Word type);
+
+/* Reads one symbol, and returns its name, or null if it is damaged. */
+const char *elf_symbols_get(const struct elf_symbols *table, size_t number, GElf_Sym *symbol);
+
+/* The address in the file of a variable or function in .symtab, or 0. */
+uintptr_t elf_symbols_find_definition(const struct elf_file *file, const char *name);
+
+/* Whether it is a function, or a label that names one if it lies in code. */
+bool elf_symbol_may_be_function(const GElf_Sym *symbol, const char *name);
 
 /* One of a function's names. */
 struct alias {

@@ -3,7 +3,7 @@
 
 #include "debug_descriptor.h"
 #include "unwind/base/array.h"
-#include "unwind/elf/elf_sections.h"
+#include "unwind/elf/section_contents.h"
 #include "unwind/modules/module.h"
 
 #include <xxhash.h>

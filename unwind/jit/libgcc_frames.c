@@ -3,7 +3,7 @@
 
 #include "unwind/base/memory.h"
 #include "unwind/base/stack_reader.h"
-#include "unwind/elf/elf_sections.h"
+#include "unwind/elf/section_contents.h"
 
 #include <stdlib.h>
 #include <xxhash.h>

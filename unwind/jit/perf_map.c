@@ -140,6 +140,6 @@ bool perf_map_find(uintptr_t address, struct found_symbol *found)
         catch_up();
     const struct range *range = range_map_find(&names, address, address + 1);
     if (range)
-        *found = (struct found_symbol){range->value, range->start};
+        *found = (struct found_symbol){.name = range->value, .start = range->start};
     return range != NULL;
 }

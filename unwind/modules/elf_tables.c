@@ -4,13 +4,14 @@
 #include "module_file.h"
 #include "unwind/base/files.h"
 #include "unwind/base/memory.h"
-#include "unwind/elf/elf_sections.h"
+#include "unwind/elf/section_contents.h"
 
 #include <stdlib.h>
 
 /* Opens the source for as long as `read` runs, so no descriptor stays open. Returns false if it is
  * worth another try later. */
-static bool with_elf(struct elf_tables *tables, void (*read)(struct elf_tables *, Elf *))
+static bool with_elf(struct elf_tables *tables,
+                     void (*read)(struct elf_tables *, struct elf_file *))
 {
     int descriptor = -1;
     if (tables->module) {
@@ -21,78 +22,78 @@ static bool with_elf(struct elf_tables *tables, void (*read)(struct elf_tables *
             return files_shortages() == shortages;
     }
     /* libelf rewrites the headers of a section that it inflates, so it gets a copy. */
-    void *copy = tables->image ? malloc(tables->image_size) : NULL;
-    Elf *elf =
-        copy ? elf_open_image(memcpy(copy, tables->image, tables->image_size), tables->image_size)
-             : elf_open_file(descriptor);
+    struct elf_file file = {0};
+    bool is_open = tables->image ? elf_file_open_copy(&file, tables->image, tables->image_size)
+                                 : elf_file_open_unmapped(&file, descriptor);
     GElf_Ehdr header;
     /* libelf takes a file that ends before its section headers for one that has none. */
-    if (elf && (!gelf_getehdr(elf, &header)->e_shoff || elf_nextscn(elf, NULL)))
-        read(tables, elf);
+    if (is_open && gelf_getehdr(file.elf, &header) &&
+        (!header.e_shoff || elf_nextscn(file.elf, NULL)))
+        read(tables, &file);
     else
         tables->is_damaged = true;
-    elf_end(elf);
-    free(copy);
+    elf_file_close(&file);
     if (descriptor >= 0)
         file_close(descriptor);
     return true;
 }
 
-static void read_frame_section(struct elf_tables *tables, struct frame_table *table, Elf *elf,
-                               const char *name)
+static void read_frame_section(struct elf_tables *tables, struct frame_table *table,
+                               struct elf_file *file, Elf_Scn *section)
 {
     GElf_Shdr header, other;
-    Elf_Scn *section = elf_section_named(elf, name, &header);
-    if (!section || header.sh_type == SHT_NOBITS || header.sh_size == 0)
+    if (!gelf_getshdr(section, &header))
         return;
-    uint8_t *copy = elf_section_copy(elf, section, &table->size);
+    struct cursor bytes = section_contents(file, section, LARGEST_SECTION);
+    uint8_t *copy = cursor_left(&bytes) ? malloc(cursor_left(&bytes)) : NULL;
     if (!copy) {
         table->is_damaged = true;
         return;
     }
-    table->bytes = copy;
+    table->size = cursor_left(&bytes);
+    table->bytes = memcpy(copy, bytes.at, table->size);
     table->address = header.sh_addr + tables->bias;
     table->bias = tables->bias;
     table->text_address =
-        elf_section_named(elf, ".text", &other) ? other.sh_addr + tables->bias : 0;
+        elf_file_section(file, ".text", &other) ? other.sh_addr + tables->bias : 0;
 
     /* LLVM registers its object as it was before relocation, but says where it loaded each part. */
     bool is_usable = table->is_debug_frame
-                         ? !elf_section_named(elf, ".rela.debug_frame", &other) || tables->module
-                         : !elf_section_named(elf, ".rela.eh_frame", &other) ||
+                         ? !elf_file_section(file, ".rela.debug_frame", &other) || tables->module
+                         : !elf_file_section(file, ".rela.eh_frame", &other) ||
                                memory_copy(copy, table->address, table->size);
     if (is_usable)
         frame_table_index(table, 0);
 }
 
-static void read_frames(struct elf_tables *tables, Elf *elf)
+static void read_frames(struct elf_tables *tables, struct elf_file *file)
 {
     tables->debug_frame.is_debug_frame = true;
-    read_frame_section(tables, &tables->eh_frame, elf, ".eh_frame");
-    read_frame_section(tables, &tables->debug_frame, elf, ".debug_frame");
-    if (!tables->debug_frame.bytes)
-        read_frame_section(tables, &tables->debug_frame, elf, ".zdebug_frame");
+    read_frame_section(tables, &tables->eh_frame, file, elf_file_section(file, ".eh_frame", NULL));
+    read_frame_section(tables, &tables->debug_frame, file, elf_file_debug_section(file, "frame"));
 }
 
-static void read_symbols(struct elf_tables *tables, Elf *elf)
+static void read_symbols(struct elf_tables *tables, struct elf_file *file)
 {
-    symbol_table_read(&tables->symbols, elf, tables->bias);
+    symbol_table_copy(&tables->symbols, file, tables->bias);
 }
 
-static void read_mini(struct elf_tables *tables, Elf *elf)
+static void read_mini(struct elf_tables *tables, struct elf_file *file)
 {
-    struct elf_tables mini = {.bias = tables->bias};
-    enum lookup lookup = elf_read_debugdata(elf, &mini.image, &mini.image_size);
-    if (lookup == LOOKUP_FOUND && (tables->mini = malloc(sizeof mini))) {
-        *tables->mini = mini;
+    struct elf_file mini = {0};
+    enum lookup lookup = elf_file_open_embedded(&mini, file);
+    if (lookup == LOOKUP_FOUND && (tables->mini = malloc(sizeof *tables))) {
+        *tables->mini = (struct elf_tables){
+            .image = mini.image, .image_size = mini.image_size, .bias = tables->bias};
+        mini.image = NULL;
     } else if (lookup != LOOKUP_ABSENT) {
         tables->is_damaged = true;
-        free(mini.image);
     }
+    elf_file_close(&mini);
 }
 
 static void read_once(struct elf_tables *tables, bool *has_read,
-                      void (*read)(struct elf_tables *, Elf *))
+                      void (*read)(struct elf_tables *, struct elf_file *))
 {
     if (!*has_read)
         *has_read = with_elf(tables, read);
@@ -153,8 +154,10 @@ void elf_tables_list_code(struct elf_tables *tables,
         for (size_t i = 0; i < 2; i++)
             for (size_t k = 0; k < both[i]->count; k++)
                 visit(context, both[i]->index[k].start, both[i]->index[k].end);
-        for (size_t k = 0; k < source->symbols.count; k++)
-            visit(context, source->symbols.symbols[k].start, source->symbols.symbols[k].end);
+        const struct range_index *functions = &source->symbols.by_address;
+        for (size_t k = 0; k < functions->count; k++)
+            if (functions->ranges[k].start < functions->ranges[k].end)
+                visit(context, functions->ranges[k].start, functions->ranges[k].end);
     }
 }
 

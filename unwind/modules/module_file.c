@@ -6,7 +6,7 @@
 #include "system_call.h"
 #include "unwind/base/files.h"
 #include "unwind/elf/debug_paths.h"
-#include "unwind/elf/elf_sections.h"
+#include "unwind/elf/section_contents.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,8 +15,14 @@ static int open_if_same(const struct module *module, const char *path)
 {
     struct stat status;
     int descriptor = file_open(path, &status);
-    if (descriptor < 0 || (module->file.build_id_size ? elf_has_build_id(descriptor, &module->file)
-                                                      : status.st_ino == module->file.inode))
+    if (descriptor < 0)
+        return descriptor;
+    struct elf_file file = {.inode = status.st_ino};
+    if (module->file.build_id_size)
+        elf_file_open_unmapped(&file, descriptor);
+    bool is_same = elf_file_has_identity(&file, &module->file);
+    elf_file_close(&file);
+    if (is_same)
         return descriptor;
     file_close(descriptor);
     return -1;
@@ -56,13 +62,10 @@ static int open_by_build_id(const struct module *module)
                : -1;
 }
 
-static int open_by_link(const struct module *module, Elf *elf)
+static int open_by_link(const struct module *module, struct elf_file *file)
 {
-    GElf_Shdr header;
-    Elf_Scn *section = elf_section_named(elf, ".gnu_debuglink", &header);
-    if (!section)
-        return -1;
-    struct cursor link = elf_section_bytes(section);
+    struct cursor link =
+        section_contents(file, elf_file_section(file, ".gnu_debuglink", NULL), PATH_MAX);
     struct cursor name = cursor_until(&link, '\0');
 
     char path[PATH_MAX];
@@ -80,9 +83,9 @@ int module_file_open_separate(const struct module *module)
     int separate = open_by_build_id(module);
     int own = separate < 0 ? module_file_open(module) : -1;
     if (own >= 0) {
-        Elf *elf = elf_open_file(own);
-        separate = elf ? open_by_link(module, elf) : -1;
-        elf_end(elf);
+        struct elf_file file;
+        separate = elf_file_open_unmapped(&file, own) ? open_by_link(module, &file) : -1;
+        elf_file_close(&file);
         file_close(own);
     }
     return separate;

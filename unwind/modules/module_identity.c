@@ -1,7 +1,7 @@
 /* What makes a module itself. Stored site ids depend on the identity, so it must never change. */
 #include "module_identity.h"
 
-#include "unwind/elf/elf_sections.h"
+#include "unwind/elf/elf_notes.h"
 
 #include <xxhash.h>
 
@@ -50,8 +50,9 @@ static uintptr_t read_build_id(struct module_data *data, memory_copier *copy)
             continue;
         struct cursor id = elf_notes_build_id(cursor_over(notes, size), segment->p_align);
         if (cursor_left(&id)) {
-            data->module.file.build_id_size = (uint32_t)cursor_left(&id);
-            memcpy(data->module.file.build_id, id.at, cursor_left(&id));
+            size = cursor_left(&id) < BUILD_ID_MAX ? cursor_left(&id) : BUILD_ID_MAX;
+            data->module.file.build_id_size = (uint32_t)size;
+            memcpy(data->module.file.build_id, id.at, size);
             return start + (uintptr_t)(id.at - notes);
         }
     }

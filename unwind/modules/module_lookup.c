@@ -3,7 +3,6 @@
 
 #include "module_file.h"
 #include "unwind/base/files.h"
-#include "unwind/elf/elf_sections.h"
 
 #include <stdlib.h>
 
@@ -52,7 +51,7 @@ static void read_loaded_symbols(struct module_data *data)
     if (!module_is_loaded(&data->module))
         return;
     struct dynamic_table table = dynamic_table_of_module(data);
-    symbol_table_read_loaded(&data->loaded_symbols, &table);
+    symbol_table_copy_loaded(&data->loaded_symbols, &table);
     if (!module_is_loaded(&data->module))
         symbol_table_free(&data->loaded_symbols);
 }
@@ -62,22 +61,9 @@ bool module_find_symbol(const struct module *module, uintptr_t address, struct f
     struct module_data *data = module_data_of(module);
     if (elf_tables_find_symbol(&data->file, address, found))
         return true;
-    if (!data->file.symbols.names && !data->loaded_symbols.names)
+    if (!data->file.symbols.copied_names && !data->loaded_symbols.copied_names)
         read_loaded_symbols(data);
     return symbol_table_find(&data->loaded_symbols, address, found);
-}
-
-static uintptr_t find_in_debugdata(Elf *outer, const char *name)
-{
-    void *image;
-    size_t size;
-    if (elf_read_debugdata(outer, &image, &size) != LOOKUP_FOUND)
-        return 0;
-    Elf *inner = elf_open_image(image, size);
-    uintptr_t address = inner ? elf_find_definition(inner, name) : 0;
-    elf_end(inner);
-    free(image);
-    return address;
 }
 
 static uintptr_t find_hidden_definition(const struct module *module, const char *name)
@@ -85,12 +71,14 @@ static uintptr_t find_hidden_definition(const struct module *module, const char 
     int descriptor = module_file_open(module);
     if (descriptor < 0)
         return 0;
-    Elf *elf = elf_open_file(descriptor);
-    uintptr_t address = elf ? elf_find_definition(elf, name) : 0;
+    struct elf_file file, mini = {0};
+    elf_file_open_unmapped(&file, descriptor);
+    uintptr_t address = elf_symbols_find_definition(&file, name);
     /* Some systems give every library mini-debug-info, which is too much to unpack. */
-    if (elf && !address && module->is_program)
-        address = find_in_debugdata(elf, name);
-    elf_end(elf);
+    if (!address && module->is_program && elf_file_open_embedded(&mini, &file) == LOOKUP_FOUND)
+        address = elf_symbols_find_definition(&mini, name);
+    elf_file_close(&mini);
+    elf_file_close(&file);
     file_close(descriptor);
     return address ? address + module->bias : 0;
 }

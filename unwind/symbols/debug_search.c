@@ -17,24 +17,24 @@ struct wanted {
     uint32_t checksum;
 };
 
-static bool keep_if_wanted(struct object_file *file, const struct wanted *wanted)
+static bool keep_if_wanted(struct elf_file *file, const struct wanted *wanted)
 {
     size_t size = 0;
     const char *bytes = elf_rawfile(file->elf, &size);
     bool matches = wanted->id.size
-                       ? object_file_has_build_id(file, wanted->id)
+                       ? elf_file_has_build_id(file, wanted->id)
                        : lzma_crc32((const uint8_t *)bytes, size, 0) == wanted->checksum;
     if (!matches)
-        object_file_close(file);
+        elf_file_close(file);
     return matches;
 }
 
-static bool try_path(struct object_file *found, const struct wanted *wanted, const char *path)
+static bool try_path(struct elf_file *found, const struct wanted *wanted, const char *path)
 {
-    return object_file_open(found, path) && keep_if_wanted(found, wanted);
+    return elf_file_open(found, path) && keep_if_wanted(found, wanted);
 }
 
-static bool try_build_id(struct object_file *found, struct build_id id)
+static bool try_build_id(struct elf_file *found, struct build_id id)
 {
     char path[PATH_MAX];
     return debug_path_by_build_id(path, id.bytes, id.size) &&
@@ -42,7 +42,7 @@ static bool try_build_id(struct object_file *found, struct build_id id)
 }
 
 /* The client library brings libcurl and a TLS library with it, so it is loaded only on demand. */
-static bool try_debuginfod(struct object_file *found, struct build_id id)
+static bool try_debuginfod(struct elf_file *found, struct build_id id)
 {
     const char *servers = secure_getenv("DEBUGINFOD_URLS");
     if (!id.size || !servers || !*servers)
@@ -61,7 +61,7 @@ static bool try_debuginfod(struct object_file *found, struct build_id id)
         char *path = NULL;
         int descriptor = find(client, id.bytes, (int)id.size, &path);
         if (descriptor >= 0) {
-            opened = object_file_open_descriptor(found, descriptor, path);
+            opened = elf_file_open_descriptor(found, descriptor, path);
             close(descriptor);
         }
         free(path);
@@ -71,7 +71,7 @@ static bool try_debuginfod(struct object_file *found, struct build_id id)
     return opened && keep_if_wanted(found, &(struct wanted){.id = id});
 }
 
-static bool try_debug_link(struct object_file *found, const struct object_file *module,
+static bool try_debug_link(struct elf_file *found, const struct elf_file *module,
                            struct build_id id)
 {
     struct wanted wanted = {.id = id};
@@ -83,15 +83,14 @@ static bool try_debug_link(struct object_file *found, const struct object_file *
     return false;
 }
 
-bool debug_search_split(struct object_file *found, const struct object_file *module,
-                        struct build_id id)
+bool debug_search_split(struct elf_file *found, const struct elf_file *module, struct build_id id)
 {
     return try_build_id(found, id) || try_debug_link(found, module, id) ||
            try_debuginfod(found, id);
 }
 
 /* A relative name counts from the folder of the file that has it. */
-static bool try_name(struct object_file *found, const char *owner, const char *name,
+static bool try_name(struct elf_file *found, const char *owner, const char *name,
                      struct build_id id)
 {
     struct wanted wanted = {.id = id};
@@ -104,8 +103,8 @@ static bool try_name(struct object_file *found, const char *owner, const char *n
            try_path(found, &wanted, path);
 }
 
-bool debug_search_shared(struct object_file *found, const struct object_file *debug,
-                         const char *name, struct build_id id)
+bool debug_search_shared(struct elf_file *found, const struct elf_file *debug, const char *name,
+                         struct build_id id)
 {
     return try_name(found, debug->path, name, id) || try_build_id(found, id) ||
            try_debuginfod(found, id);

@@ -2,34 +2,22 @@
 #include "dwarf_sections.h"
 
 #include "relocation_kinds.h"
+#include "unwind/elf/section_contents.h"
 
-#include <stdio.h>
-#include <string.h>
-
-/* `kind` is what follows ".debug_". GNU's older way to compress a section renames it. */
-static Elf_Scn *find_section(const struct object_file *file, const char *kind)
+bool dwarf_sections_exist(const struct elf_file *file)
 {
-    char name[sizeof ".zdebug_line_str"];
-    snprintf(name, sizeof name, ".debug_%s", kind);
-    Elf_Scn *section = object_file_section(file, name);
-    snprintf(name, sizeof name, ".zdebug_%s", kind);
-    return section ? section : object_file_section(file, name);
-}
-
-bool dwarf_sections_exist(const struct object_file *file)
-{
-    return find_section(file, "info") != NULL;
+    return elf_file_debug_section(file, "info") != NULL;
 }
 
 /* libdw inflates every section that it knows as soon as it opens a file. */
-static void hide_unused_sections(const struct object_file *file)
+static void hide_unused_sections(const struct elf_file *file)
 {
     static const char *const unused[] = {
         ".debug_aranges", ".debug_frame", ".debug_loc",      ".debug_loclists",
         ".debug_macinfo", ".debug_macro", ".debug_pubnames",
     };
     for (size_t i = 0; i < sizeof unused / sizeof *unused; i++) {
-        Elf_Scn *section = object_file_section(file, unused[i]);
+        Elf_Scn *section = elf_file_section(file, unused[i], NULL);
         GElf_Shdr header;
         if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_COMPRESSED)) {
             header.sh_type = SHT_NOBITS;
@@ -38,14 +26,12 @@ static void hide_unused_sections(const struct object_file *file)
     }
 }
 
-static void inflate_used_sections(struct object_file *file)
+static void inflate_used_sections(struct elf_file *file)
 {
-    static const char *const used[] = {
-        ".debug_info",   ".debug_abbrev",   ".debug_line", ".debug_line_str",    ".debug_str",
-        ".debug_ranges", ".debug_rnglists", ".debug_addr", ".debug_str_offsets", ".debug_types",
-    };
+    static const char *const used[] = {"info",   "abbrev",   "line", "line_str",    "str",
+                                       "ranges", "rnglists", "addr", "str_offsets", "types"};
     for (size_t i = 0; i < sizeof used / sizeof *used; i++)
-        object_file_inflate(file, object_file_section(file, used[i]));
+        section_contents(file, elf_file_debug_section(file, used[i]), SIZE_MAX);
 }
 
 static void apply_relocations(Elf *elf, Elf_Data *relocations, Elf_Data *symbols, Elf_Data *target)
@@ -86,22 +72,22 @@ static void relocate_debug_sections(Elf *elf)
     }
 }
 
-Dwarf *dwarf_sections_open(struct object_file *file)
+Dwarf *dwarf_sections_open(struct elf_file *file)
 {
     hide_unused_sections(file);
     inflate_used_sections(file);
-    if (object_file_is_relocatable(file))
+    if (elf_file_is_relocatable(file))
         relocate_debug_sections(file->elf);
     return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
-static struct cursor bytes_of(const struct object_file *file, const char *kind)
+static struct cursor bytes_of(struct elf_file *file, const char *kind)
 {
-    const Elf_Data *data = elf_getdata(find_section(file, kind), NULL);
-    return data && data->d_buf ? cursor_over(data->d_buf, data->d_size) : cursor_over("", 0);
+    struct cursor bytes = section_contents(file, elf_file_debug_section(file, kind), SIZE_MAX);
+    return bytes.failed ? cursor_over("", 0) : bytes;
 }
 
-struct line_sections dwarf_sections_of_lines(const struct object_file *file)
+struct line_sections dwarf_sections_of_lines(struct elf_file *file)
 {
     return (struct line_sections){bytes_of(file, "line"), bytes_of(file, "line_str"),
                                   bytes_of(file, "str")};

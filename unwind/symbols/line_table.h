@@ -5,7 +5,7 @@
 #pragma once
 
 #include "line_header.h"
-#include "range_index.h"
+#include "unwind/base/range_index.h"
 
 struct line_row {
     uint64_t address;

@@ -12,7 +12,7 @@
 
 struct source_index {
     Dwarf *dwarf;
-    struct object_file shared_file; /* where dwz moved what several modules have in common */
+    struct elf_file shared_file; /* where dwz moved what several modules have in common */
     Dwarf *shared_dwarf;
     struct source_file file;
     struct source_unit *units;
@@ -21,7 +21,7 @@ struct source_index {
 };
 
 /* Left to itself, libdw would take a shared file by its name alone, and with it wrong strings. */
-static bool attach_shared_file(struct source_index *index, const struct object_file *file)
+static bool attach_shared_file(struct source_index *index, const struct elf_file *file)
 {
     const char *name;
     const void *id;
@@ -62,7 +62,7 @@ static void index_units(struct source_index *index)
     range_index_sort(&index->units_by_address);
 }
 
-struct source_index *source_index_open(struct object_file *file)
+struct source_index *source_index_open(struct elf_file *file)
 {
     struct source_index *index = dwarf_sections_exist(file) ? calloc(1, sizeof *index) : NULL;
     if (!index)
@@ -100,6 +100,6 @@ void source_index_close(struct source_index *index)
     range_index_free(&index->file.code);
     dwarf_end(index->dwarf);
     dwarf_end(index->shared_dwarf);
-    object_file_close(&index->shared_file);
+    elf_file_close(&index->shared_file);
     free(index);
 }

@@ -2,7 +2,7 @@
  * it is first searched. */
 #pragma once
 
-#include "range_index.h"
+#include "unwind/base/range_index.h"
 
 #include <elfutils/libdw.h>
 

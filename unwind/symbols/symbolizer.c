@@ -3,36 +3,42 @@
 
 #include "debug_search.h"
 #include "dwarf_sections.h"
-#include "function_symbols.h"
+#include "readable_name.h"
 #include "source_index.h"
+#include "unwind/elf/symbol_table.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct symbolizer {
-    struct object_file module;
-    struct object_file debug; /* a split debug file, or else the module's mini-debug-info */
+    struct elf_file module;
+    struct elf_file debug; /* a split debug file, or else the module's mini-debug-info */
     bool is_indexed;
-    struct function_symbols symbols;
+    struct symbol_table symbols;
+    /* One for each symbol, made on first use. */
+    struct readable_symbol {
+        char *function;
+        char *symbol; /* null unless it differs */
+    } * readable;
     struct source_index *sources;
 };
 
-static bool keep_if_same(struct object_file *file, const struct file_identity *identity)
+static bool keep_if_same(struct elf_file *file, const struct file_identity *identity)
 {
-    if (!identity || object_file_has_identity(file, identity))
+    if (!identity || elf_file_has_identity(file, identity))
         return true;
-    object_file_close(file);
+    elf_file_close(file);
     return false;
 }
 
-static bool open_module(struct object_file *file, int descriptor, const char *path,
+static bool open_module(struct elf_file *file, int descriptor, const char *path,
                         const struct file_identity *identity)
 {
-    if (descriptor >= 0 && object_file_open_descriptor(file, descriptor, path) &&
+    if (descriptor >= 0 && elf_file_open_descriptor(file, descriptor, path) &&
         keep_if_same(file, identity))
         return true;
     bool opened =
-        strcmp(path, "[vdso]") == 0 ? object_file_open_vdso(file) : object_file_open(file, path);
+        strcmp(path, "[vdso]") == 0 ? elf_file_open_vdso(file) : elf_file_open(file, path);
     return opened && keep_if_same(file, identity);
 }
 
@@ -42,10 +48,10 @@ struct symbolizer *symbolizer_open_descriptor(int descriptor, const char *path,
     struct symbolizer *symbolizer = calloc(1, sizeof *symbolizer);
     if (!symbolizer)
         return NULL;
-    struct object_file *module = &symbolizer->module;
+    struct elf_file *module = &symbolizer->module;
     if (open_module(module, descriptor, path, identity)) {
         if (!dwarf_sections_exist(module))
-            debug_search_split(&symbolizer->debug, module, object_file_build_id(module));
+            debug_search_split(&symbolizer->debug, module, elf_file_build_id(module));
     } else if (!identity || !debug_search_split(
                                 &symbolizer->debug, module,
                                 (struct build_id){identity->build_id, identity->build_id_size})) {
@@ -63,7 +69,7 @@ struct symbolizer *symbolizer_open(const char *path, const struct file_identity 
 struct symbolizer *symbolizer_open_image(const void *image, size_t size)
 {
     struct symbolizer *symbolizer = calloc(1, sizeof *symbolizer);
-    if (symbolizer && object_file_open_copy(&symbolizer->module, image, size))
+    if (symbolizer && elf_file_open_copy(&symbolizer->module, image, size))
         return symbolizer;
     free(symbolizer);
     return NULL;
@@ -74,9 +80,14 @@ void symbolizer_close(struct symbolizer *symbolizer)
     if (!symbolizer)
         return;
     source_index_close(symbolizer->sources);
-    function_symbols_free(&symbolizer->symbols);
-    object_file_close(&symbolizer->debug);
-    object_file_close(&symbolizer->module);
+    for (size_t i = 0; symbolizer->readable && i < symbolizer->symbols.by_address.count; i++) {
+        free(symbolizer->readable[i].function);
+        free(symbolizer->readable[i].symbol);
+    }
+    free(symbolizer->readable);
+    symbol_table_free(&symbolizer->symbols);
+    elf_file_close(&symbolizer->debug);
+    elf_file_close(&symbolizer->module);
     free(symbolizer);
 }
 
@@ -84,13 +95,32 @@ static void build_indexes(struct symbolizer *symbolizer)
 {
     symbolizer->is_indexed = true;
     if (!symbolizer->debug.elf)
-        object_file_open_embedded(&symbolizer->debug, &symbolizer->module);
-    function_symbols_add(&symbolizer->symbols, &symbolizer->module);
-    function_symbols_add(&symbolizer->symbols, &symbolizer->debug);
-    function_symbols_finish(&symbolizer->symbols);
+        elf_file_open_embedded(&symbolizer->debug, &symbolizer->module);
+    symbol_table_read(&symbolizer->symbols, &symbolizer->module, &symbolizer->debug);
+    symbolizer->readable =
+        calloc(symbolizer->symbols.by_address.count + 1, sizeof *symbolizer->readable);
     symbolizer->sources = source_index_open(&symbolizer->module);
     if (!symbolizer->sources)
         symbolizer->sources = source_index_open(&symbolizer->debug);
+}
+
+static void name_by_symbol(struct symbolizer *symbolizer, uint64_t instruction, uint64_t address,
+                           struct source_frame *frame)
+{
+    struct found_symbol found;
+    if (!symbolizer->readable || !symbol_table_find(&symbolizer->symbols, instruction, &found))
+        return;
+    struct readable_symbol *readable = &symbolizer->readable[found.number];
+    if (!readable->function) {
+        size_t length = name_length_without_version(found.name);
+        size_t function_length = name_length_without_clones(found.name, length);
+        readable->function = name_demangle(found.name, function_length);
+        if (readable->function && function_length < length)
+            readable->symbol = name_demangle(found.name, length);
+    }
+    frame->function = readable->function;
+    frame->symbol = readable->symbol ? readable->symbol : readable->function;
+    frame->symbol_offset = address - found.start;
 }
 
 size_t symbolizer_lookup(struct symbolizer *symbolizer, uint64_t address, bool exact,
@@ -107,9 +137,6 @@ size_t symbolizer_lookup(struct symbolizer *symbolizer, uint64_t address, bool e
 
     /* The symbol wins over DWARF's name, so that a function is called the same with and without
      * debug information. */
-    struct source_frame *outermost = &frames[count - 1];
-    function_symbols_name(&symbolizer->symbols, instruction, outermost);
-    if (outermost->symbol)
-        outermost->symbol_offset += address - instruction;
+    name_by_symbol(symbolizer, instruction, address, &frames[count - 1]);
     return count;
 }

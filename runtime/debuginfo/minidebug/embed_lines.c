@@ -2,6 +2,7 @@
  * many times larger, so each of its units shrinks to a name, a directory and address ranges. */
 #include "embed.h"
 #include "runtime/debuginfo/dwarf_units.h"
+#include "unwind/elf/section_contents.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -67,8 +68,9 @@ static bool copy_unit(const struct input_elf *input, Dwarf_Die *die, struct dwar
 static void copy_units(struct input_elf *input, struct dwarf_units *units)
 {
     for (size_t i = 1; i < input->section_count; i++)
-        input_decode_zstd(input, i);
-    Dwarf *dwarf = dwarf_begin_elf(input->elf, DWARF_C_READ, NULL);
+        if (input->sections[i].header.sh_flags & SHF_COMPRESSED)
+            section_contents(&input->file, elf_getscn(input->file.elf, i), SIZE_MAX);
+    Dwarf *dwarf = dwarf_begin_elf(input->file.elf, DWARF_C_READ, NULL);
     Dwarf_CU *unit = NULL;
     Dwarf_Die die;
     int status = dwarf ? 0 : -1;

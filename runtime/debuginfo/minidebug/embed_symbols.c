@@ -1,6 +1,8 @@
 /* Chooses and orders the symbols of mini-debug-info. */
 #include "embed.h"
 
+#include "unwind/elf/elf_symbols.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,15 +19,10 @@ static bool is_wanted(const struct input_elf *input, const struct elf_symbol *sy
     size_t index = symbol->entry.st_shndx;
     if (index >= input->section_count || !(input->sections[index].header.sh_flags & SHF_ALLOC))
         return false;
-    switch (GELF_ST_TYPE(symbol->entry.st_info)) {
-    case STT_FUNC:
-    case STT_GNU_IFUNC:
-        return symbol->name[0] != '\0';
-    case STT_NOTYPE: /* assembly functions, but neither ARM's mapping symbols nor local labels */
-        return section_is_code(&input->sections[index].header) && !strchr("$.", symbol->name[0]);
-    default:
+    if (!elf_symbol_may_be_function(&symbol->entry, symbol->name))
         return is_debugger_list(symbol->name);
-    }
+    return GELF_ST_TYPE(symbol->entry.st_info) != STT_NOTYPE ||
+           section_is_code(&input->sections[index].header);
 }
 
 /* An array of the wanted symbols in the table of this type. */
@@ -33,20 +30,16 @@ static struct byte_sink read_symbols(struct input_elf *input, GElf_Word type)
 {
     struct byte_sink symbols = {0};
     size_t index = input_find_typed(input, type);
-    if (!index)
-        return symbols;
-    const struct input_section *table = &input->sections[index];
-    Elf_Data *data = elf_getdata(elf_getscn(input->elf, index), NULL);
-    size_t count = table->header.sh_size / gelf_fsize(input->elf, ELF_T_SYM, 1, EV_CURRENT);
-    for (size_t i = 1; i < count; i++) {
-        struct elf_symbol symbol = {0};
-        if (data && gelf_getsym(data, (int)i, &symbol.entry))
-            symbol.name = elf_strptr(input->elf, table->header.sh_link, symbol.entry.st_name);
-        if (!symbol.name) {
-            input_fail(input, ENOEXEC, "is damaged: symbol %zu of %s is invalid", i, table->name);
-            break;
-        }
-        if (is_wanted(input, &symbol))
+    struct elf_symbols table = {0};
+    if (index && !elf_symbols_open(&table, &input->file, type))
+        input_fail(input, ENOEXEC, "is damaged: %s is invalid", input->sections[index].name);
+    for (size_t i = 1; i < table.count && !input->error; i++) {
+        struct elf_symbol symbol;
+        symbol.name = elf_symbols_get(&table, i, &symbol.entry);
+        if (!symbol.name)
+            input_fail(input, ENOEXEC, "is damaged: symbol %zu of %s is invalid", i,
+                       input->sections[index].name);
+        else if (is_wanted(input, &symbol))
             sink_bytes(&symbols, &symbol, sizeof symbol);
     }
     return symbols;

@@ -2,7 +2,7 @@
 #include "input_elf.h"
 
 #include "runtime/debuginfo/dwarf_units.h"
-#include "unwind/elf/compressed_section.h"
+#include "unwind/elf/section_contents.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -13,9 +13,6 @@
 enum {
     /* Leaves room for the sections that are added, below ELF's reserved indexes. */
     MAX_SECTIONS = SHN_LORESERVE - 16,
-    /* zlib cannot do better, so a larger claim is a lie that must not be allocated for. */
-    MAX_COMPRESSION_RATIO = 1032,
-    NAME_BYTES = 32,
 };
 
 bool input_fail(struct input_elf *input, int error, const char *format, ...)
@@ -50,17 +47,16 @@ static bool holds(const struct input_elf *input, uint64_t offset, uint64_t size)
 
 static uint64_t table_size(const struct input_elf *input, Elf_Type type, size_t count)
 {
-    return gelf_fsize(input->elf, type, count, EV_CURRENT);
+    return gelf_fsize(input->file.elf, type, count, EV_CURRENT);
 }
 
 static bool read_header(struct input_elf *input)
 {
     if (input->size < SELFMAG || memcmp(input->bytes, ELFMAG, SELFMAG) != 0)
         return input_fail(input, ENOEXEC, "is not an ELF file");
-    elf_version(EV_CURRENT);
-    input->elf = elf_memory((char *)input->bytes, input->size);
     GElf_Ehdr *header = &input->header;
-    if (!input->elf || !gelf_getehdr(input->elf, header))
+    if (!elf_file_open_in_place(&input->file, (void *)input->bytes, input->size) ||
+        !gelf_getehdr(input->file.elf, header))
         return damaged(input, "its ELF header is invalid or cut short");
     if (header->e_ident[EI_DATA] != ELFDATA2LSB)
         return input_fail(input, ENOEXEC, "is big-endian, which is not supported");
@@ -92,7 +88,7 @@ static bool read_segments(struct input_elf *input)
         return input_out_of_memory(input);
     for (size_t i = 0; i < input->segment_count; i++) {
         GElf_Phdr *segment = &input->segments[i];
-        if (!gelf_getphdr(input->elf, (int)i, segment))
+        if (!gelf_getphdr(input->file.elf, (int)i, segment))
             return damaged(input, elf_errmsg(-1));
         if (!holds(input, segment->p_offset, segment->p_filesz))
             return damaged(input, "a segment lies past its end");
@@ -104,9 +100,9 @@ static bool read_section(struct input_elf *input, size_t index)
 {
     struct input_section *section = &input->sections[index];
     GElf_Shdr *header = &section->header;
-    if (!gelf_getshdr(elf_getscn(input->elf, index), header))
+    if (!gelf_getshdr(elf_getscn(input->file.elf, index), header))
         return damaged(input, elf_errmsg(-1));
-    section->name = elf_strptr(input->elf, input->header.e_shstrndx, header->sh_name);
+    section->name = elf_strptr(input->file.elf, input->header.e_shstrndx, header->sh_name);
     if (!section->name)
         return damaged(input, "a section's name is missing");
     if (!holds(input, header->sh_offset, section_size_in_file(header)))
@@ -176,19 +172,9 @@ bool input_open(struct input_elf *input)
 void input_close(struct input_elf *input)
 {
     sink_free(&input->code);
-    for (size_t i = 0; input->sections && i < input->section_count; i++)
-        free(input->sections[i].decoded);
     free(input->sections);
     free(input->segments);
-    elf_end(input->elf);
-}
-
-size_t input_find_named(const struct input_elf *input, const char *name)
-{
-    for (size_t i = 1; i < input->section_count; i++)
-        if (strcmp(input->sections[i].name, name) == 0)
-            return i;
-    return 0;
+    elf_file_close(&input->file);
 }
 
 size_t input_find_typed(const struct input_elf *input, GElf_Word type)
@@ -199,56 +185,17 @@ size_t input_find_typed(const struct input_elf *input, GElf_Word type)
     return 0;
 }
 
-static size_t find_with_prefix(const struct input_elf *input, const char *prefix,
-                               const char *suffix)
-{
-    char name[NAME_BYTES];
-    snprintf(name, sizeof name, "%s%s", prefix, suffix);
-    size_t index = input_find_named(input, name);
-    return section_size_in_file(&input->sections[index].header) ? index : 0;
-}
-
-void input_decode_zstd(struct input_elf *input, size_t index)
-{
-    struct input_section *section = &input->sections[index];
-    if (!section->decoded)
-        section->decoded =
-            compressed_section_decode_zstd(input->elf, elf_getscn(input->elf, index));
-}
-
-/* libdw may have decompressed the section already. */
-static bool decompress(Elf_Scn *section, bool old_style)
-{
-    GElf_Shdr header;
-    GElf_Chdr compressed;
-    Elf_Data *data = elf_getdata(section, NULL);
-    if (!data || !gelf_getshdr(section, &header))
-        return false;
-    if (old_style && data->d_size >= 4 && memcmp(data->d_buf, "ZLIB", 4) == 0)
-        return elf_compress_gnu(section, 0, 0) >= 0;
-    if (!(header.sh_flags & SHF_COMPRESSED))
-        return true;
-    return gelf_getchdr(section, &compressed) &&
-           compressed.ch_size / MAX_COMPRESSION_RATIO <= header.sh_size &&
-           elf_compress(section, 0, 0) >= 0;
-}
-
-struct byte_sink input_copy_debug_section(struct input_elf *input, const char *suffix)
+struct byte_sink input_copy_debug_section(struct input_elf *input, const char *kind)
 {
     struct byte_sink copy = {0};
-    size_t plain = find_with_prefix(input, ".debug_", suffix);
-    size_t index = plain ? plain : find_with_prefix(input, ".zdebug_", suffix);
-    if (!index)
-        return copy;
-    input_decode_zstd(input, index);
-    Elf_Scn *section = elf_getscn(input->elf, index);
-    Elf_Data *data = decompress(section, !plain) ? elf_getdata(section, NULL) : NULL;
-    if (data)
-        sink_bytes(&copy, data->d_buf, data->d_size);
-    else
+    Elf_Scn *section = elf_file_debug_section(&input->file, kind);
+    struct cursor bytes = section_contents(&input->file, section, SIZE_MAX);
+    if (!bytes.failed)
+        sink_bytes(&copy, bytes.at, cursor_left(&bytes));
+    else if (section)
         input_fail(input, ENOEXEC,
                    "has a %s that cannot be decompressed; try objcopy --decompress-debug-sections",
-                   input->sections[index].name);
+                   input->sections[elf_ndxscn(section)].name);
     return copy;
 }
 

@@ -3,14 +3,13 @@
 #pragma once
 
 #include "runtime/debuginfo/byte_sink.h"
+#include "unwind/elf/elf_file.h"
 
-#include <gelf.h>
 #include <stackshake/debuginfo.h>
 
 struct input_section {
     const char *name;
     GElf_Shdr header; /* as in the file, even after libelf has decompressed the section */
-    void *decoded;    /* its plain bytes, if zstd had compressed them */
 };
 
 struct input_elf {
@@ -20,7 +19,7 @@ struct input_elf {
     struct shake_minidebug_report *report;
     int error; /* the first failure's errno value */
 
-    Elf *elf;
+    struct elf_file file;
     GElf_Ehdr header;
     size_t address_size;
     struct input_section *sections;
@@ -39,15 +38,11 @@ __attribute__((format(printf, 3, 4))) bool input_fail(struct input_elf *input, i
                                                       const char *format, ...);
 bool input_out_of_memory(struct input_elf *input);
 
-/* The index of the first section with this name or type, or 0. */
-size_t input_find_named(const struct input_elf *input, const char *name);
+/* The index of the first section of this type, or 0. */
 size_t input_find_typed(const struct input_elf *input, GElf_Word type);
 
-/* Lets libelf and libdw read a section that zstd has compressed. Any other is left as it is. */
-void input_decode_zstd(struct input_elf *input, size_t index);
-
-/* A copy of the section .debug_SUFFIX, decompressed; empty if there is none, or on failure. */
-struct byte_sink input_copy_debug_section(struct input_elf *input, const char *suffix);
+/* A copy of the section .debug_KIND, decompressed; empty if there is none, or on failure. */
+struct byte_sink input_copy_debug_section(struct input_elf *input, const char *kind);
 
 /* Linkers leave the debug info of discarded functions in place, at an address outside the code. */
 bool input_is_code(const struct input_elf *input, uint64_t address);

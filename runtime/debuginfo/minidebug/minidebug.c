@@ -15,7 +15,7 @@ static void check_worth(struct input_elf *input, const struct byte_sink *inner)
     bool is_empty = !report->symbol_count && !report->frame_size && !report->line_size;
     if (inner->failed)
         input_out_of_memory(input);
-    else if (!has_symbols && input_find_named(input, ".gnu_debugdata"))
+    else if (!has_symbols && elf_file_section(&input->file, ".gnu_debugdata", NULL))
         input_fail(input, ENODATA, "has nothing to embed: it has mini-debug-info already");
     else if (is_empty)
         input_fail(input, ENODATA, "has nothing to embed: %s",

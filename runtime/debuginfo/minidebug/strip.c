@@ -67,7 +67,7 @@ static int compare_extents(const void *a, const void *b)
 static struct byte_sink list_extents(const struct input_elf *input)
 {
     struct byte_sink extents = {0};
-    add_extent(&extents, 0, gelf_fsize(input->elf, ELF_T_EHDR, 1, EV_CURRENT));
+    add_extent(&extents, 0, gelf_fsize(input->file.elf, ELF_T_EHDR, 1, EV_CURRENT));
     add_extent(&extents, input->header.e_phoff, input->segment_count * input->header.e_phentsize);
     for (size_t i = 0; i < input->segment_count; i++)
         add_extent(&extents, input->segments[i].p_offset, input->segments[i].p_filesz);
@@ -148,7 +148,7 @@ static void renumber_symbols(const struct plan *plan, uint8_t *out)
     const GElf_Shdr *table = &input->sections[input_find_typed(input, SHT_DYNSYM)].header;
     if (!(table->sh_flags & SHF_ALLOC))
         return;
-    size_t size = gelf_fsize(input->elf, ELF_T_SYM, 1, EV_CURRENT);
+    size_t size = gelf_fsize(input->file.elf, ELF_T_SYM, 1, EV_CURRENT);
     size_t field =
         size == sizeof(Elf64_Sym) ? offsetof(Elf64_Sym, st_shndx) : offsetof(Elf32_Sym, st_shndx);
     for (size_t i = 0; i < table->sh_size / size; i++) {
@@ -191,7 +191,7 @@ static bool has_own_segment(const struct input_elf *input, const GElf_Shdr *head
 static void add_null_symbols(const struct plan *plan, struct elf_writer *writer)
 {
     static const Elf64_Sym zeros;
-    size_t size = gelf_fsize(plan->input->elf, ELF_T_SYM, 1, EV_CURRENT);
+    size_t size = gelf_fsize(plan->input->file.elf, ELF_T_SYM, 1, EV_CURRENT);
     GElf_Shdr table = {.sh_type = SHT_DYNSYM,
                        .sh_size = size,
                        .sh_link = plan->null_symbols + 1U,

@@ -1,12 +1,13 @@
 # The writers once more, under the sanitizers.
 shake_sources_of(sources shake_debuginfo)
+shake_sources_of(elf_sources shake_elf)
 set(code ${PROJECT_SOURCE_DIR}/runtime/debuginfo)
 add_library(checked_debuginfo STATIC ${sources} ${code}/byte_sink.c ${code}/debug_list.c
-  ${code}/jit/cfi_builder.c ${code}/jit/description.c ${PROJECT_SOURCE_DIR}/unwind/elf/debugdata.c)
+  ${code}/jit/cfi_builder.c ${code}/jit/description.c ${elf_sources})
 target_compile_options(checked_debuginfo PRIVATE -O1 ${SANITIZERS}
   $<$<BOOL:${STACKSHAKE_FUZZ}>:-fsanitize=fuzzer-no-link>)
 target_link_libraries(checked_debuginfo PUBLIC shake_runtime_headers shake_unwind_headers
-  PkgConfig::LIBDW PkgConfig::LIBELF PkgConfig::LIBLZMA PkgConfig::LIBZSTD)
+  shake_elf PkgConfig::LIBDW)
 
 shake_unit_test(jit_image SANITIZED SOURCES method_image_test.c LIBRARIES checked_debuginfo)
 shake_unit_test(jit_memory SANITIZED SOURCES jit_memory_test.c LIBRARIES checked_debuginfo)

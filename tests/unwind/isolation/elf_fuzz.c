@@ -1,6 +1,6 @@
 /* Fuzzes the reading of an ELF file's CFI, symbols and mini-debug-info. */
 #include "exercise.h"
-#include "unwind/elf/elf_sections.h"
+#include "unwind/elf/elf_notes.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,13 +1,13 @@
 /* The symbols that name frames inside the process, from a file and from memory. */
 #include "unit.h"
 
-#include "unwind/elf/elf_sections.h"
 #include "unwind/elf/symbol_table.h"
 #include "unwind/symbols/symbolizer.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <gnu/libc-version.h>
+#include <string.h>
 #include <unistd.h>
 
 struct loaded {
@@ -38,7 +38,7 @@ static void of_aliases_the_one_that_programmers_call_is_kept(void **state)
 {
     struct loaded libc = loaded_at(gnu_get_libc_version());
     struct symbol_table table = {0};
-    symbol_table_read_loaded(&table, &libc.table);
+    symbol_table_copy_loaded(&table, &libc.table);
     void *handle = dlopen(libc.path, RTLD_NOW | RTLD_NOLOAD);
     static const char *const names[] = {"malloc", "free", "read", "open", "fopen", "puts", "raise"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
@@ -50,21 +50,24 @@ static void memory_file_and_report_agree_on_every_name_in_libc(void **state)
 {
     struct loaded libc = loaded_at(gnu_get_libc_version());
     struct symbol_table from_memory = {0}, from_file = {0};
-    symbol_table_read_loaded(&from_memory, &libc.table);
+    symbol_table_copy_loaded(&from_memory, &libc.table);
     int descriptor = open(libc.path, O_RDONLY);
-    Elf *elf = elf_open_file(descriptor);
-    symbol_table_read(&from_file, elf, libc.table.bias);
-    elf_end(elf);
+    struct elf_file file;
+    assert_true(elf_file_open_unmapped(&file, descriptor));
+    symbol_table_copy(&from_file, &file, libc.table.bias);
+    elf_file_close(&file);
     close(descriptor);
 
     struct symbolizer *symbolizer = symbolizer_open(libc.path, NULL);
-    assert_true(from_memory.count > 1000);
-    for (size_t i = 0; i < from_memory.count; i++) {
-        const struct symbol *symbol = &from_memory.symbols[i];
-        assert_named(&from_file, symbol->start, symbol->alias.name);
+    assert_true(from_memory.by_address.count > 1000);
+    for (size_t i = 0; i < from_memory.by_address.count; i++) {
+        struct found_symbol symbol;
+        assert_true(
+            symbol_table_find(&from_memory, from_memory.by_address.ranges[i].start, &symbol));
+        assert_named(&from_file, symbol.start, symbol.name);
         struct source_frame frame;
-        symbolizer_lookup(symbolizer, symbol->start - libc.table.bias, true, &frame, 1);
-        assert_string_equal(frame.symbol, symbol->alias.name);
+        symbolizer_lookup(symbolizer, symbol.start - libc.table.bias, true, &frame, 1);
+        assert_string_equal(frame.symbol, symbol.name);
     }
     symbolizer_close(symbolizer);
     symbol_table_free(&from_file);
@@ -82,8 +85,8 @@ static void a_guarded_table_outlives_its_module(void **state)
     dlclose(plugin);
     assert_null(dynamic_table_address(&table, "sized_frame"));
     struct symbol_table symbols = {0};
-    symbol_table_read_loaded(&symbols, &table);
-    assert_int_equal(symbols.count, 0);
+    symbol_table_copy_loaded(&symbols, &table);
+    assert_int_equal(symbols.by_address.count, 0);
 }
 
 /* The linker's address may lie above the real one, so that the bias wraps around. */

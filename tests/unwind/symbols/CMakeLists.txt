@@ -1,9 +1,10 @@
 set(symbols ${PROJECT_SOURCE_DIR}/unwind/symbols)
+set(range_index ${PROJECT_SOURCE_DIR}/unwind/base/range_index.c)
 
 shake_unit_test(symbols_range_index SANITIZED
-  SOURCES range_index_test.c ${symbols}/range_index.c LIBRARIES shake_symbols)
+  SOURCES range_index_test.c ${range_index} LIBRARIES shake_symbols)
 shake_unit_test(symbols_line_table SANITIZED
-  SOURCES line_table_test.c ${symbols}/line_header.c ${symbols}/line_table.c ${symbols}/range_index.c
+  SOURCES line_table_test.c ${symbols}/line_header.c ${symbols}/line_table.c ${range_index}
   LIBRARIES shake_symbols)
 shake_unit_test(symbols_readable_name SANITIZED
   SOURCES readable_name_test.c ${symbols}/readable_name.c LIBRARIES shake_symbols shake_libiberty)
@@ -15,10 +16,11 @@ target_link_libraries(name_addresses PRIVATE shake_symbols)
 shake_script_test(symbols_files files.sh)
 shake_script_test(symbols_lines lines.sh)
 
-add_library(symbolizer_seed MODULE ${symbols}/range_index.c)
+add_library(symbolizer_seed MODULE ${range_index})
 target_compile_options(symbolizer_seed PRIVATE -g -O2)
 shake_sources_of(symbols_sources shake_symbols)
-shake_fuzzer(symbolizer SOURCES symbolizer_fuzz.c ${symbols_sources}
+shake_sources_of(elf_sources shake_elf)
+shake_fuzzer(symbolizer SOURCES symbolizer_fuzz.c ${symbols_sources} ${elf_sources}
   LIBRARIES shake_symbols shake_libiberty SEEDS $<TARGET_FILE:symbolizer_seed>)
 add_dependencies(fuzz_symbolizer symbolizer_seed)
 

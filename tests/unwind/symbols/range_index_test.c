@@ -1,6 +1,6 @@
 /* The range index against a linear search, on random ranges that nest and overlap. */
 #include "unit.h"
-#include "unwind/symbols/range_index.h"
+#include "unwind/base/range_index.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* A sorted array of ranges, with links outwards in place of a tree. */
 #include "range_index.h"
 
-#include "unwind/base/array.h"
+#include "array.h"
 
 bool range_index_add(struct range_index *index, uint64_t start, uint64_t end, uint32_t value)
 {
