@@ -6,11 +6,14 @@
 #include "runtime/adapters/interpose.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     ALLOCATIONS_AFTER_EXTENSION = 2,
@@ -40,22 +43,36 @@ static const char *attach(const struct module *runtime)
     return NULL;
 }
 
-/* The running R's name for itself, followed by `verdict`. */
-static const char *about_version(const char *verdict)
+/* Reads the version of the base package, which is R's own. Asking R would allocate, and so move the
+ * points at which it takes new pages from malloc. Those are sites. */
+static bool read_version(int numbers[3])
 {
-    static char text[160];
-    r_object name = r.R_ParseEvalString("charToRaw(R.version.string)", *r.R_BaseEnv);
-    snprintf(text, sizeof text, "%.*s %s", *(const int *)(name + R_LENGTH),
-             (const char *)(name + R_DATA), verdict);
-    return text;
+    char path[PATH_MAX], text[64] = "";
+    snprintf(path, sizeof path, "%s/library/base/DESCRIPTION", getenv("R_HOME") ?: "");
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const char *next = read(file, text, sizeof text - 1) > 0 ? strstr(text, "Version:") : NULL;
+    close(file);
+    for (int i = 0; next && i < 3; i++)
+        numbers[i] = (next = strpbrk(next, ":.")) ? (int)strtol(++next, NULL, 10) : 0;
+    return next != NULL;
 }
 
-static bool is_newer_than_tested(void)
+static void judge_version(bool passed_checks)
 {
-    r_object numbers =
-        r.R_ParseEvalString("as.integer(c(R.version$major, R.version$minor))", *r.R_BaseEnv);
-    const int *version = (const int *)(numbers + R_DATA);
-    return version[0] > 4 || version[1] > 6;
+    static char text[128];
+    int version[3] = {0};
+    bool is_known = read_version(version);
+    int length = is_known ? sprintf(text, "R version %d.%d.%d", version[0], version[1], version[2])
+                          : sprintf(text, "this version");
+    snprintf(text + length, sizeof text - (size_t)length, " %s",
+             passed_checks ? "is untested (4.0 to 4.6 are tested), but passed the checks"
+                           : "is not supported (4.0 to 4.6 are)");
+    if (!passed_checks)
+        adapter_decline(&r_adapter, text);
+    else if (version[0] != 4 || version[1] > 6)
+        adapter_note(&r_adapter, text);
 }
 
 /* The `R` command and every program that embeds R start it here. */
@@ -64,14 +81,9 @@ INTERPOSE(r_adapter, void, setup_Rmainloop, (void))
     REAL(setup_Rmainloop)();
     if (!adapter_is_attached(&r_adapter))
         return;
-    if (!r_frames_prepare() || (adapter_host.mode == AGENT_GC && !r_collect_prepare())) {
-        adapter_decline(&r_adapter, about_version("is not supported (4.0 to 4.6 are)"));
-        return;
-    }
-    if (is_newer_than_tested())
-        adapter_note(&r_adapter,
-                     about_version("is untested (4.0 to 4.6 are tested), but passed the checks"));
-    observed = adapter_host.observing;
+    bool passed = r_frames_prepare() && (adapter_host.mode != AGENT_GC || r_collect_prepare());
+    judge_version(passed);
+    observed = passed && adapter_host.observing;
 }
 
 static void before_allocation(const struct call_site *site, size_t bytes, const r_object *kept,

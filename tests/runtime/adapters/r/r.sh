@@ -104,13 +104,14 @@ test_long_path_keeps_its_end() {
 
 test_newer_version_is_stressed_and_called_untested() {
     build_case "$HERE/cases/missing-protect" .
-    cat >profile.R <<'END'
-unlockBinding("R.version", baseenv())
-assign("R.version", `$<-`(R.version, minor, "99.0"), baseenv())
-END
-    R_PROFILE_USER=profile.R expect_exit 1 stackshake gc -- \
-        "$RSCRIPT" --default-packages=NULL "$HERE/cases/missing-protect/test.R" ./ext.so
-    expect_match err 'R version .* is untested'
+    local home
+    home=$("$RSCRIPT" -e 'cat(R.home())')
+    cp -rsL "$home" newer
+    sed -i 's/^Version: .*/Version: 4.99.1/' newer/library/base/DESCRIPTION
+    expect_exit 1 stackshake gc -- "$home/bin/R" CMD env "R_HOME=$PWD/newer" \
+        R_DEFAULT_PACKAGES=NULL "$home/bin/exec/R" --no-echo --vanilla \
+        "--file=$HERE/cases/missing-protect/test.R" --args ./ext.so
+    expect_match err 'R version 4\.99\.1 is untested'
     expect_exit 1 stackshake gc -- "${BARE_R[@]}" "$HERE/cases/missing-protect/test.R" ./ext.so
     expect_no_match err untested
 }
