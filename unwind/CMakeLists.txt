@@ -4,8 +4,8 @@ shake_public_headers(shake_unwind_headers)
 shake_sources(sources patch)
 shake_component(shake_unwind ${sources}
   base/companion.c base/memory.c base/stack_reader.c base/thread_pool.c base/x86_64/registers.c
-  base/x86_64/switch.S cfi/x86_64/instructions.c elf/dynamic_table.c isolation/private_call.c
-  jit/jit_stamp.c jit/shortcut.c modules/loader_counts.c modules/module_proof.c
+  base/x86_64/switch.S cfi/frame_table.c cfi/x86_64/instructions.c elf/dynamic_table.c
+  isolation/private_call.c jit/jit_stamp.c jit/shortcut.c modules/loader_counts.c modules/module_proof.c
   walk/capture.c walk/end_name.c walk/frame_symbol.c walk/generated_code.c walk/guess.c
   walk/helper.c walk/known_stacks.c walk/last_stack.c walk/module_table.c walk/rule_cache.c
   walk/thread_stack.c walk/walk.c)
