@@ -4,7 +4,6 @@
 #include "agent/dump/dump.h"
 #include "agent/hooks/heap_hooks.h"
 #include "agent/hooks/new_hooks.h"
-#include "agent/hooks/process_hooks.h"
 #include "agent/shared/options.h"
 #include "agent/shared/table_mapping.h"
 #include "agent/sites/blind_spots.h"
@@ -113,7 +112,6 @@ static void start(void)
         join_run(table);
 
     dex_adapter_load_mapping(option_text(OPTION_MAPPING));
-    process_hooks_start();
     new_hooks_start();
     adapters_start(&(struct adapter_host){
         .mode = agent.mode,
@@ -145,12 +143,14 @@ __attribute__((constructor)) static void start_early(int argc, char **argv, char
     void *first;
     waits_for_main =
         libc_binding_bypass_wrappers() || exports_count_definitions("malloc", &first) > 1;
+    exports_find_libc();
     if (!waits_for_main)
         start();
 }
 
-INTERPOSE(libc_interposers, int, __libc_start_main,
-          (void *main, int argc, char **argv, void *init, void *fini, void *rtld_fini, void *stack))
+INTERPOSE_LIBC(int, __libc_start_main,
+               (void *main, int argc, char **argv, void *init, void *fini, void *rtld_fini,
+                void *stack))
 {
     if (waits_for_main)
         start();

@@ -2,7 +2,7 @@
 #include "standard_error.h"
 
 #include "agent/dump/signals/own_process.h"
-#include "agent/dump/signals/wrapper.h"
+#include "runtime/adapters/interpose.h"
 #include "system_call.h"
 
 #include <fcntl.h>
@@ -52,14 +52,14 @@ static int note_descriptor(int descriptor)
     return descriptor;
 }
 
-WRAP(int, dup2, (int from, int to))
+INTERPOSE_LIBC(int, dup2, (int from, int to))
 {
-    return note_descriptor(NEXT(dup2)(from, to));
+    return note_descriptor(REAL(dup2)(from, to));
 }
 
-WRAP(int, dup3, (int from, int to, int flags))
+INTERPOSE_LIBC(int, dup3, (int from, int to, int flags))
 {
-    return note_descriptor(NEXT(dup3)(from, to, flags));
+    return note_descriptor(REAL(dup3)(from, to, flags));
 }
 
 /* Only stderr's case leaves a frame of the agent on the stack. */
@@ -73,14 +73,14 @@ static FILE *reopen(__typeof__(freopen) *next, const char *path, const char *mod
     return stream;
 }
 
-WRAP(FILE *, freopen, (const char *path, const char *mode, FILE *stream))
+INTERPOSE_LIBC(FILE *, freopen, (const char *path, const char *mode, FILE *stream))
 {
-    return reopen(NEXT(freopen), path, mode, stream);
+    return reopen(REAL(freopen), path, mode, stream);
 }
 
-WRAP(FILE *, freopen64, (const char *path, const char *mode, FILE *stream))
+INTERPOSE_LIBC(FILE *, freopen64, (const char *path, const char *mode, FILE *stream))
 {
-    return reopen(NEXT(freopen64), path, mode, stream);
+    return reopen(REAL(freopen64), path, mode, stream);
 }
 
 /* On one of the program's threads, a write must neither block nor raise SIGPIPE. */

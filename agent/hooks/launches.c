@@ -4,8 +4,8 @@
  * unshare and setns fail in a process with a second thread. */
 #include "agent/dump/daemon.h"
 #include "agent/dump/signals/dispositions.h"
-#include "agent/dump/signals/wrapper.h"
 #include "agent/sites/blind_spots.h"
+#include "runtime/adapters/interpose.h"
 
 #include <alloca.h>
 #include <fcntl.h>
@@ -67,45 +67,45 @@ static void end_exec(bool ignored)
     daemon_resume();
 }
 
-WRAP(int, unshare, (int flags))
+INTERPOSE_LIBC(int, unshare, (int flags))
 {
-    RETURN_WITHOUT_DUMP(NEXT(unshare)(flags));
+    RETURN_WITHOUT_DUMP(REAL(unshare)(flags));
 }
 
-WRAP(int, setns, (int file, int type))
+INTERPOSE_LIBC(int, setns, (int file, int type))
 {
-    RETURN_WITHOUT_DUMP(NEXT(setns)(file, type));
+    RETURN_WITHOUT_DUMP(REAL(setns)(file, type));
 }
 
-WRAP(int, execve, (const char *path, char *const argv[], char *const envp[]))
+INTERPOSE_LIBC(int, execve, (const char *path, char *const argv[], char *const envp[]))
 {
-    RETURN_FROM_EXEC(STARTING(path, NEXT(execve)(path, argv, envp)));
+    RETURN_FROM_EXEC(STARTING(path, REAL(execve)(path, argv, envp)));
 }
 
-WRAP(int, execv, (const char *path, char *const argv[]))
+INTERPOSE_LIBC(int, execv, (const char *path, char *const argv[]))
 {
-    RETURN_FROM_EXEC(STARTING(path, NEXT(execv)(path, argv)));
+    RETURN_FROM_EXEC(STARTING(path, REAL(execv)(path, argv)));
 }
 
-WRAP(int, execvp, (const char *name, char *const argv[]))
+INTERPOSE_LIBC(int, execvp, (const char *name, char *const argv[]))
 {
-    RETURN_FROM_EXEC(STARTING(name, NEXT(execvp)(name, argv)));
+    RETURN_FROM_EXEC(STARTING(name, REAL(execvp)(name, argv)));
 }
 
-WRAP(int, execvpe, (const char *name, char *const argv[], char *const envp[]))
+INTERPOSE_LIBC(int, execvpe, (const char *name, char *const argv[], char *const envp[]))
 {
-    RETURN_FROM_EXEC(STARTING(name, NEXT(execvpe)(name, argv, envp)));
+    RETURN_FROM_EXEC(STARTING(name, REAL(execvpe)(name, argv, envp)));
 }
 
-WRAP(int, fexecve, (int file, char *const argv[], char *const envp[]))
+INTERPOSE_LIBC(int, fexecve, (int file, char *const argv[], char *const envp[]))
 {
-    RETURN_FROM_EXEC(STARTING_AT(file, "", NEXT(fexecve)(file, argv, envp)));
+    RETURN_FROM_EXEC(STARTING_AT(file, "", REAL(fexecve)(file, argv, envp)));
 }
 
-WRAP(int, execveat,
-     (int folder, const char *path, char *const argv[], char *const envp[], int flags))
+INTERPOSE_LIBC(int, execveat,
+               (int folder, const char *path, char *const argv[], char *const envp[], int flags))
 {
-    RETURN_FROM_EXEC(STARTING_AT(folder, path, NEXT(execveat)(folder, path, argv, envp, flags)));
+    RETURN_FROM_EXEC(STARTING_AT(folder, path, REAL(execveat)(folder, path, argv, envp, flags)));
 }
 
 enum exec_form {
@@ -130,7 +130,7 @@ static int exec_list(enum exec_form form, const char *program, const char *first
         argv[i] = va_arg(rest, char *);
     char *const *envp = form == EXEC_PATH_AND_ENVIRONMENT ? va_arg(rest, char *const *) : environ;
     RETURN_FROM_EXEC(
-        STARTING(program, (form == EXEC_NAME ? NEXT(execvpe) : NEXT(execve))(program, argv, envp)));
+        STARTING(program, (form == EXEC_NAME ? REAL(execvpe) : REAL(execve))(program, argv, envp)));
 }
 
 #define DEFINE_EXEC_LIST(name, form)                                                               \
@@ -147,30 +147,30 @@ DEFINE_EXEC_LIST(execl, EXEC_PATH)
 DEFINE_EXEC_LIST(execlp, EXEC_NAME)
 DEFINE_EXEC_LIST(execle, EXEC_PATH_AND_ENVIRONMENT)
 
-WRAP(int, posix_spawn,
-     (pid_t * pid, const char *path, const posix_spawn_file_actions_t *actions,
-      const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]))
+INTERPOSE_LIBC(int, posix_spawn,
+               (pid_t * pid, const char *path, const posix_spawn_file_actions_t *actions,
+                const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]))
 {
     RETURN_FROM_SPAWN(
-        STARTING(path, NEXT(posix_spawn)(pid, path, actions, attributes, argv, envp)));
+        STARTING(path, REAL(posix_spawn)(pid, path, actions, attributes, argv, envp)));
 }
 
-WRAP(int, posix_spawnp,
-     (pid_t * pid, const char *name, const posix_spawn_file_actions_t *actions,
-      const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]))
+INTERPOSE_LIBC(int, posix_spawnp,
+               (pid_t * pid, const char *name, const posix_spawn_file_actions_t *actions,
+                const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]))
 {
     RETURN_FROM_SPAWN(
-        STARTING(name, NEXT(posix_spawnp)(pid, name, actions, attributes, argv, envp)));
+        STARTING(name, REAL(posix_spawnp)(pid, name, actions, attributes, argv, envp)));
 }
 
-WRAP(int, system, (const char *command))
+INTERPOSE_LIBC(int, system, (const char *command))
 {
     blind_spots_count_start(_PATH_BSHELL, 1);
-    RETURN_FROM_SPAWN(NEXT(system)(command));
+    RETURN_FROM_SPAWN(REAL(system)(command));
 }
 
-WRAP(FILE *, popen, (const char *command, const char *mode))
+INTERPOSE_LIBC(FILE *, popen, (const char *command, const char *mode))
 {
     blind_spots_count_start(_PATH_BSHELL, 1);
-    RETURN_FROM_SPAWN(NEXT(popen)(command, mode));
+    RETURN_FROM_SPAWN(REAL(popen)(command, mode));
 }

@@ -1,7 +1,6 @@
 /* mlockall. The kernel refuses it if all mappings together exceed RLIMIT_MEMLOCK, and the agent's
  * alone exceed the usual 8 MiB. The program's own are then locked one by one. */
 #include "agent/sites/agent.h"
-#include "process_hooks.h"
 #include "runtime/adapters/interpose.h"
 #include "system_call.h"
 #include "unwind/base/memory.h"
@@ -59,7 +58,7 @@ static void stay_unlocked(const struct private_library *library, void *unused)
     memory_stay_unlocked();
 }
 
-INTERPOSE(libc_interposers, int, mlockall, (int flags))
+INTERPOSE_LIBC(int, mlockall, (int flags))
 {
     int saved_errno = errno;
     struct locking locking = {.flags = flags, .is_done = REAL(mlockall)(flags) == 0};

@@ -1,7 +1,5 @@
 /* The calls through which a program changes what the agent may do: it loads a library out of the
  * agent's sight, unloads a runtime, or installs a seccomp filter. */
-#include "process_hooks.h"
-
 #include "agent/dump/dump.h"
 #include "agent/shared/table_mapping.h"
 #include "agent/sites/agent.h"
@@ -18,8 +16,6 @@
 #include <linux/seccomp.h>
 #include <sys/syscall.h>
 
-const struct adapter libc_interposers;
-
 static void before_load(Lmid_t name_space, const char *file, int mode)
 {
     if (mode & RTLD_NOLOAD)
@@ -33,19 +29,19 @@ static void before_load(Lmid_t name_space, const char *file, int mode)
 }
 
 /* Both must end in a tail call: the loader searches the folders of the module that calls it. */
-INTERPOSE(libc_interposers, void *, dlopen, (const char *file, int mode))
+INTERPOSE_LIBC(void *, dlopen, (const char *file, int mode))
 {
     before_load(LM_ID_BASE, file, mode);
     return REAL(dlopen)(file, mode);
 }
 
-INTERPOSE(libc_interposers, void *, dlmopen, (Lmid_t name_space, const char *file, int mode))
+INTERPOSE_LIBC(void *, dlmopen, (Lmid_t name_space, const char *file, int mode))
 {
     before_load(name_space, file, mode);
     return REAL(dlmopen)(name_space, file, mode);
 }
 
-INTERPOSE(libc_interposers, int, dlclose, (void *library))
+INTERPOSE_LIBC(int, dlclose, (void *library))
 {
     int result = REAL(dlclose)(library);
     if (adapters_attached()[0]) {
@@ -93,7 +89,7 @@ static void enter_sandbox(void)
 
 /* Both are variadic, which is the same to the processor. Each must end in a tail call, as the child
  * of a clone may return on another stack. */
-INTERPOSE(libc_interposers, int, prctl, (int option, long a, long b, long c, long d))
+INTERPOSE_LIBC(int, prctl, (int option, long a, long b, long c, long d))
 {
     if (enters_sandbox(SYS_prctl, option, a, b))
         enter_sandbox();
@@ -102,8 +98,7 @@ INTERPOSE(libc_interposers, int, prctl, (int option, long a, long b, long c, lon
     return REAL(prctl)(option, a, b, c, d);
 }
 
-INTERPOSE(libc_interposers, long, syscall,
-          (long number, long a, long b, long c, long d, long e, long f))
+INTERPOSE_LIBC(long, syscall, (long number, long a, long b, long c, long d, long e, long f))
 {
     if (enters_sandbox(number, a, b, c))
         enter_sandbox();
@@ -111,14 +106,4 @@ INTERPOSE(libc_interposers, long, syscall,
         return after_strict_mode(REAL(syscall)(number, a, b, c, d, e, f));
     dump_note_system_call(number, a, b, c);
     return REAL(syscall)(number, a, b, c, d, e, f);
-}
-
-/* A later search could meet the loader's lock in a signal handler or a forked child. */
-void process_hooks_start(void)
-{
-    interposer_resolve(&interposer_dlopen);
-    interposer_resolve(&interposer_dlmopen);
-    interposer_resolve(&interposer_dlclose);
-    interposer_resolve(&interposer_prctl);
-    interposer_resolve(&interposer_syscall);
 }

@@ -94,6 +94,13 @@ void *interposer_resolve(struct interposer *interposer)
     return search.address;
 }
 
+void exports_find_libc(void)
+{
+    FOR_EACH_INTERPOSER (entry)
+        if (!(*entry)->adapter)
+            interposer_resolve(*entry);
+}
+
 void exports_forget(const struct adapter *adapter)
 {
     FOR_EACH_INTERPOSER (entry) {

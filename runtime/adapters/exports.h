@@ -11,6 +11,10 @@ size_t exports_count_definitions(const char *name, void **first);
 /* The table of the module that holds `address`, relocated or not; or one that is all zeros. */
 struct dynamic_table exports_table_at(const void *address);
 
+/* Finds the functions behind libc's interposers. For the constructor: a later search could meet the
+ * loader's lock in a signal handler or a forked child. */
+void exports_find_libc(void);
+
 /* Forgets the functions behind `adapter`'s interposers, whose runtime has been unloaded. */
 void exports_forget(const struct adapter *adapter);
 

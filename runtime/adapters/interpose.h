@@ -1,4 +1,4 @@
-/* Puts a function of the agent in front of a runtime's function of the same name.
+/* Puts a function of the agent in front of a runtime's or libc's function of the same name.
  *
  *     INTERPOSE(boehm_adapter, void *, GC_malloc, (size_t bytes))
  *     {
@@ -14,7 +14,7 @@
 #include "adapter.h"
 
 struct interposer {
-    const struct adapter *adapter;
+    const struct adapter *adapter; /* null for libc */
     const char *name;
     const void *own;
     void *_Atomic real;
@@ -30,15 +30,21 @@ extern struct interposer *const __stop_shake_interposers[] __attribute__((visibi
          (entry) < __stop_shake_interposers; (entry)++)
 
 /* The alias is the agent's function even where the program defines the name too. */
-#define INTERPOSE(adapter, result, name, parameters)                                               \
+#define INTERPOSE_FOR(owner, result, name, parameters)                                             \
     __attribute__((visibility("default"), noinline)) result name parameters;                       \
     extern const char interposer_own_##name[] __attribute__((visibility("hidden")));               \
     __asm__(".set interposer_own_" #name ", " #name);                                              \
-    static struct interposer interposer_##name = {&(adapter), #name, interposer_own_##name, NULL,  \
+    static struct interposer interposer_##name = {owner, #name, interposer_own_##name, NULL,       \
                                                   false};                                          \
     static struct interposer *const interposer_entry_##name                                        \
         __attribute__((used, section("shake_interposers"))) = &interposer_##name;                  \
     result name parameters
+
+#define INTERPOSE(adapter, result, name, parameters)                                               \
+    INTERPOSE_FOR(&(adapter), result, name, parameters)
+
+/* These are always visible, and REAL is safe in a signal handler and in the child of vfork. */
+#define INTERPOSE_LIBC(result, name, parameters) INTERPOSE_FOR(NULL, result, name, parameters)
 
 /* The runtime's own function, also if it arrived through RTLD_LOCAL. */
 #define REAL(name) ((__typeof__(&(name)))interposer_real(&interposer_##name))

@@ -8,7 +8,7 @@
 #include "listening_mark.h"
 #include "own_process.h"
 #include "runtime/adapters/adapter.h"
-#include "wrapper.h"
+#include "runtime/adapters/interpose.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -77,11 +77,11 @@ static void note_change(int signal, const struct sigaction *action)
         listening_mark_set(borrowed);
 }
 
-WRAP(int, sigaction, (int signal, const struct sigaction *action, struct sigaction *old))
+INTERPOSE_LIBC(int, sigaction, (int signal, const struct sigaction *action, struct sigaction *old))
 {
     struct loan *loan = loan_of(signal);
     if (!loan)
-        return NEXT(sigaction)(signal, action, old);
+        return REAL(sigaction)(signal, action, old);
 
     struct sigaction shown = loan->shown, ours = catching(loan->handler), before;
     if (action && is_ruby_starting(signal, action->sa_handler))
@@ -90,7 +90,7 @@ WRAP(int, sigaction, (int signal, const struct sigaction *action, struct sigacti
         note_change(signal, action);
     if (action && has_no_use(loan, action->sa_handler))
         action = &ours;
-    int result = NEXT(sigaction)(signal, action, &before);
+    int result = REAL(sigaction)(signal, action, &before);
     if (action == &ours)
         catch_directly(signal);
     if (result == 0 && old)
@@ -115,33 +115,33 @@ static sighandler_t set_handler(sighandler_t (*next)(int, sighandler_t), int sig
     sighandler_t before = next(signal, borrow ? SIG_IGN : handler);
     if (borrow) {
         action = catching(loan->handler);
-        NEXT(sigaction)(signal, &action, NULL);
+        REAL(sigaction)(signal, &action, NULL);
         catch_directly(signal);
     }
     return before == ours ? shown : before;
 }
 
-#define WRAP_SIGNAL(name)                                                                          \
-    WRAP(sighandler_t, name, (int number, sighandler_t handler))                                   \
+#define INTERPOSE_SIGNAL(name)                                                                     \
+    INTERPOSE_LIBC(sighandler_t, name, (int number, sighandler_t handler))                         \
     {                                                                                              \
-        return set_handler(NEXT(name), number, handler);                                           \
+        return set_handler(REAL(name), number, handler);                                           \
     }
 
 /* <signal.h> declares it only for old standards. */
 sighandler_t bsd_signal(int number, sighandler_t handler);
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* programs still call sigset */
-WRAP_SIGNAL(signal)
-WRAP_SIGNAL(bsd_signal)
-WRAP_SIGNAL(ssignal)
-WRAP_SIGNAL(sysv_signal)
-WRAP_SIGNAL(__sysv_signal)
-WRAP_SIGNAL(sigset)
+INTERPOSE_SIGNAL(signal)
+INTERPOSE_SIGNAL(bsd_signal)
+INTERPOSE_SIGNAL(ssignal)
+INTERPOSE_SIGNAL(sysv_signal)
+INTERPOSE_SIGNAL(__sysv_signal)
+INTERPOSE_SIGNAL(sigset)
 
 void dispositions_borrow(int signal, signal_handler *handler, bool even_if_ignored)
 {
     struct loan *loan = &loans[signal];
-    NEXT(sigaction)(signal, NULL, &loan->shown);
+    REAL(sigaction)(signal, NULL, &loan->shown);
     loan->inherited_ignored = even_if_ignored && loan->shown.sa_handler == SIG_IGN;
     loan->handler = handler;
     if (loan->inherited_ignored)
@@ -150,7 +150,7 @@ void dispositions_borrow(int signal, signal_handler *handler, bool even_if_ignor
     /* libc adds its trampoline to the action, and does not export it. */
     struct kernel_action before = kernel_action_get(signal);
     struct sigaction action = catching(handler);
-    NEXT(sigaction)(signal, &action, NULL);
+    REAL(sigaction)(signal, &action, NULL);
     template = kernel_action_get(signal);
 
     bool borrow = has_no_use(loan, loan->shown.sa_handler);
@@ -168,7 +168,7 @@ void dispositions_give_back(int signal)
     if (!loan)
         return;
     if (kernel_action_get(signal).handler == (uintptr_t)loan->handler)
-        NEXT(sigaction)(signal, &loan->shown, NULL);
+        REAL(sigaction)(signal, &loan->shown, NULL);
     loan->handler = NULL;
     if (signal == REQUEST_SIGNAL)
         listening_mark_set(false);

@@ -2,9 +2,9 @@
 #include "listening_mark.h"
 
 #include "agent/shared/dump_protocol.h"
+#include "runtime/adapters/interpose.h"
 #include "system_call.h"
 #include "unwind/base/memory.h"
-#include "wrapper.h"
 
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -38,20 +38,21 @@ static void note_wait(const sigset_t *signals)
     }
 }
 
-WRAP(int, sigwait, (const sigset_t *signals, int *signal))
+INTERPOSE_LIBC(int, sigwait, (const sigset_t *signals, int *signal))
 {
     note_wait(signals);
-    return NEXT(sigwait)(signals, signal);
+    return REAL(sigwait)(signals, signal);
 }
 
-WRAP(int, sigwaitinfo, (const sigset_t *signals, siginfo_t *info))
+INTERPOSE_LIBC(int, sigwaitinfo, (const sigset_t *signals, siginfo_t *info))
 {
     note_wait(signals);
-    return NEXT(sigwaitinfo)(signals, info);
+    return REAL(sigwaitinfo)(signals, info);
 }
 
-WRAP(int, sigtimedwait, (const sigset_t *signals, siginfo_t *info, const struct timespec *limit))
+INTERPOSE_LIBC(int, sigtimedwait,
+               (const sigset_t *signals, siginfo_t *info, const struct timespec *limit))
 {
     note_wait(signals);
-    return NEXT(sigtimedwait)(signals, info, limit);
+    return REAL(sigtimedwait)(signals, info, limit);
 }

@@ -1,10 +1,10 @@
 /* Gives each thread an alternate signal stack. */
 #include "signal_stack.h"
 
+#include "runtime/adapters/interpose.h"
 #include "system_call.h"
 #include "unwind/base/memory.h"
 #include "unwind/base/thread_pool.h"
-#include "wrapper.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -67,19 +67,19 @@ __attribute__((noinline)) static struct starting *reserve(thread_function *funct
     return NULL;
 }
 
-WRAP(int, pthread_create,
-     (pthread_t * thread, const pthread_attr_t *attributes, thread_function *function,
-      void *argument))
+INTERPOSE_LIBC(int, pthread_create,
+               (pthread_t * thread, const pthread_attr_t *attributes, thread_function *function,
+                void *argument))
 {
     struct starting *start = enabled ? reserve(function, argument) : NULL;
     if (start)
-        return NEXT(pthread_create)(thread, attributes, start_thread, start);
-    return NEXT(pthread_create)(thread, attributes, function, argument);
+        return REAL(pthread_create)(thread, attributes, start_thread, start);
+    return REAL(pthread_create)(thread, attributes, function, argument);
 }
 
-WRAP(int, sigaltstack, (const stack_t *stack, stack_t *old))
+INTERPOSE_LIBC(int, sigaltstack, (const stack_t *stack, stack_t *old))
 {
-    int result = NEXT(sigaltstack)(stack, old);
+    int result = REAL(sigaltstack)(stack, old);
     if (result == 0 && old && own_stack && old->ss_sp == own_stack)
         *old = (stack_t){.ss_flags = SS_DISABLE};
     return result;
