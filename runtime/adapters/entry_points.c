@@ -1,9 +1,5 @@
-/* Hands out the thunks. */
+/* Decides which functions get an entry point. */
 #include "entry_points.h"
-
-#include "entry_thunks.h"
-
-static size_t thunks_used;
 
 /* `is_extension` reads a whole symbol table, and a module registers many functions in a row. */
 static bool is_in_extension(const struct adapter *adapter, const void *function)
@@ -18,22 +14,10 @@ static bool is_in_extension(const struct adapter *adapter, const void *function)
     return last_answer;
 }
 
-void *entry_point_wrap(const struct adapter *adapter, void *function, entry_handler *handler)
+void *entry_point_wrap(const struct adapter *adapter, void *function, thunk_hook *hook)
 {
     if (adapter_host.mode != AGENT_GC || !is_in_extension(adapter, function))
         return function;
-    size_t thunk = 0;
-    while (thunk < thunks_used && entry_thunk_targets[thunk].function != function)
-        thunk++;
-    if (thunk == ENTRY_THUNK_COUNT)
-        return function;
-    if (thunk == thunks_used)
-        entry_thunk_targets[thunks_used++] = (struct entry_target){function, handler};
-    return (void *)entry_thunks[thunk];
-}
-
-uintptr_t entry_point_unwrap(uintptr_t address)
-{
-    size_t thunk = (address - (uintptr_t)entry_thunks) / ENTRY_THUNK_BYTES;
-    return thunk < ENTRY_THUNK_COUNT ? (uintptr_t)entry_thunk_targets[thunk].function : address;
+    size_t number = thunk_make((struct thunk_target){thunk_at_entry, function, .before = hook});
+    return number < THUNK_COUNT ? (void *)thunks[number] : function;
 }

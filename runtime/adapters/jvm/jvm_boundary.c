@@ -1,22 +1,19 @@
-/* The C side of the stubs. */
+/* Puts thunks in front of the JNI functions and of native methods, and collects in their hooks. */
 #include "jvm_boundary.h"
 
 #include "jvm_collect.h"
-#include "jvm_stubs.h"
+#include "runtime/adapters/thunks.h"
 #include "unwind/base/thread_pool.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <string.h>
 
-_Static_assert(JVM_CALL_STUBS == JNI_FUNCTION_COUNT, "one stub for each function");
-
+/* By the number of their thunk. */
 static struct native_method {
-    struct jvm_target target;
+    const void *function;
     const struct module *module;
     enum jvm_code code;
-} methods[JVM_METHOD_STUBS];
-static atomic_size_t method_count;
+} methods[THUNK_COUNT];
 
 static THREAD_LOCAL const struct native_method *running; /* the innermost */
 static THREAD_LOCAL struct jni *running_env;
@@ -38,7 +35,7 @@ static void cross(const struct call_site *site, struct jvm_crossing now)
 /* For the moments at which the running method has no frame on the stack. */
 static void cross_for_method(struct jni *env, enum jvm_moment moment)
 {
-    struct jvm_lone_frame frame = jvm_lone_frame_of(running->target.function);
+    struct lone_frame frame = lone_frame_of(running->function);
     cross(&frame.site, (struct jvm_crossing){env, running->code, moment});
 }
 
@@ -58,7 +55,7 @@ static enum jvm_code code_at(uintptr_t pc)
 
 static void cross_for_call(struct jni *env, const struct call_site *site)
 {
-    if (site->pc == (uintptr_t)jvm_method_return) {
+    if (site->pc == (uintptr_t)thunk_return) {
         cross_for_method(env, JVM_AT_TAIL_CALL);
         return;
     }
@@ -67,26 +64,26 @@ static void cross_for_call(struct jni *env, const struct call_site *site)
         cross(site, (struct jvm_crossing){env, code_at(site->pc), JVM_AT_CALL});
 }
 
-void *jvm_before_call(struct jni *env, unsigned index, const struct call_site *site)
+static void before_call(const struct call_site *site, struct thunk_call *passage)
 {
     if (adapter_host.mode == AGENT_GC)
-        cross_for_call(env, site);
-    return jvm.real_jni[index];
+        cross_for_call(passage->first_argument, site);
 }
 
-struct jvm_target jvm_enter_method(struct jni *env, unsigned index, const void **scratch)
+static void enter_method(const struct call_site *site, struct thunk_call *passage)
 {
-    *scratch = running;
-    running = &methods[index];
-    running_env = env;
-    cross_for_method(env, JVM_AT_CALL);
-    return methods[index].target;
+    (void)site;
+    passage->scratch = running;
+    running = &methods[passage->target - thunk_targets];
+    running_env = passage->first_argument;
+    cross_for_method(running_env, JVM_AT_CALL);
 }
 
-void jvm_leave_method(struct jni *env, const void **scratch)
+static void leave_method(const struct call_site *site, struct thunk_call *passage)
 {
-    cross_for_method(env, JVM_AT_RETURN);
-    running = *scratch;
+    (void)site;
+    cross_for_method(passage->first_argument, JVM_AT_RETURN);
+    running = passage->scratch;
 }
 
 struct jvm_crossing jvm_boundary_crossing(const struct call_site *site, bool own)
@@ -150,7 +147,7 @@ static size_t stack_words_for(const char *signature)
         if (*type == 'L')
             type += strcspn(type, ";");
     }
-    return jvm_stack_words(integers, floats);
+    return thunk_stack_words(integers, floats);
 }
 
 /* JVMTI's NativeMethodBind event. */
@@ -163,11 +160,11 @@ static void wrap_method(struct jvmti *jvmti, struct jni *env, void *thread, void
     if (!module || jvm_code_of(module) == JVM_CODE_CORE ||
         JVMTI(GET_METHOD_NAME, method, NULL, &signature, NULL) != 0)
         return;
-    size_t index = method_count++;
-    if (index < JVM_METHOD_STUBS) {
-        methods[index] = (struct native_method){
-            {function, stack_words_for(signature)}, module, jvm_code_of(module)};
-        *replacement = jvm_method_stubs[index];
+    size_t number = thunk_make((struct thunk_target){thunk_around, function, enter_method,
+                                                     leave_method, stack_words_for(signature)});
+    if (number < THUNK_COUNT) {
+        methods[number] = (struct native_method){function, module, jvm_code_of(module)};
+        *replacement = thunks[number];
     }
     JVMTI(DEALLOCATE, signature);
 }
@@ -177,8 +174,12 @@ static bool watch_calls(void)
     const void **table;
     if (JVMTI(GET_JNI_FUNCTION_TABLE, &table) != 0)
         return false;
-    for (unsigned index = JNI_FIRST_FUNCTION; index < JNI_FUNCTION_COUNT; index++)
-        table[index] = jvm_call_stubs[index];
+    for (unsigned index = JNI_FIRST_FUNCTION; index < JNI_FUNCTION_COUNT; index++) {
+        size_t number = thunk_make(
+            (struct thunk_target){thunk_before, jvm.real_jni[index], .before = before_call});
+        if (number < THUNK_COUNT)
+            table[index] = thunks[number];
+    }
     table[JNI_GET_ARRAY_CRITICAL] = get_array_critical;
     table[JNI_GET_STRING_CRITICAL] = get_string_critical;
     table[JNI_RELEASE_ARRAY_CRITICAL] = release_array_critical;

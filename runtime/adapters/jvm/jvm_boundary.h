@@ -5,7 +5,7 @@
 
 #include "jvm_runtime.h"
 
-/* Puts the stubs in place. Returns false if the VM refuses. */
+/* Puts the thunks in place. Returns false if the VM refuses. */
 bool jvm_boundary_watch(void);
 
 enum jvm_moment {

@@ -153,9 +153,10 @@ INTERPOSE(r_adapter, r_object, Rf_allocS4Object, (void))
 }
 
 /* A package may also call a routine from C, where it knows that nothing is allocated. */
-static void routine_entered(const struct call_site *site)
+static void routine_entered(const struct call_site *site, struct thunk_call *passage)
 {
-    if (adapter_module_holds(r.module, entry_point_caller(site)))
+    (void)passage;
+    if (adapter_module_holds(r.module, call_site_outer_pc(site)))
         before_allocation(site, 0, NULL, 0);
 }
 

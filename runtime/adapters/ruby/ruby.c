@@ -45,8 +45,9 @@ static void before_allocation(const struct call_site *site, size_t bytes)
 }
 
 /* Ruby code may run here, unlike inside an allocation, so this is the place for compaction. */
-void ruby_method_entered(const struct call_site *site)
+void ruby_method_entered(const struct call_site *site, struct thunk_call *passage)
 {
+    (void)passage;
     if (!is_running_ruby())
         return;
     entering_method = true;

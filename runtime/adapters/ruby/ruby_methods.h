@@ -2,9 +2,10 @@
 #pragma once
 
 #include "ruby_api.h"
+#include "runtime/adapters/thunks.h"
 
 /* The name that such a method was defined with, or null. Async-signal-safe, unlike rb_id2name. */
 const char *ruby_method_name(ruby_id id);
 
 /* Runs before each method of an extension, under `gc`. ruby.c defines it. */
-void ruby_method_entered(const struct call_site *site);
+thunk_hook ruby_method_entered;

@@ -2,7 +2,7 @@
 #include "ruby_stack.h"
 
 #include "ruby_methods.h"
-#include "runtime/adapters/entry_points.h"
+#include "runtime/adapters/thunks.h"
 
 #include <pthread.h>
 
@@ -159,7 +159,7 @@ static void read_c_method(enum access access, uintptr_t environment, struct ruby
     uintptr_t definition = runtime_field(access, method, METHOD_DEFINITION);
     const char *name = ruby_method_name(runtime_field(access, definition, DEFINITION_NAME));
     frame->label = (struct runtime_text){(uintptr_t)name, name ? strlen(name) : 0};
-    frame->code = entry_point_unwrap(runtime_field(access, definition, DEFINITION_FUNCTION));
+    frame->code = thunk_unwrap(runtime_field(access, definition, DEFINITION_FUNCTION));
     frame->is_c_method = true;
 }
 

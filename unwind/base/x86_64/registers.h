@@ -61,6 +61,23 @@ static inline uintptr_t call_site_sp(const struct call_site *site)
     return (uintptr_t)(site + 1);
 }
 
+/* For a call that a function's first instruction has made: where that function will return to. */
+static inline uintptr_t call_site_outer_pc(const struct call_site *site)
+{
+    return *(const uintptr_t *)call_site_sp(site);
+}
+
+/* A whole stack of one frame, which stands at the first instruction of a function. */
+struct lone_frame {
+    struct call_site site;
+    uintptr_t return_address;
+};
+
+static inline struct lone_frame lone_frame_of(const void *function)
+{
+    return (struct lone_frame){.site.pc = (uintptr_t)function + 1};
+}
+
 /* Calls function(argument) on the stack that ends at `top`, a multiple of 16. Its CFI leads back
  * to the caller's stack. */
 void call_on_stack(void (*function)(void *), void *argument, void *top);

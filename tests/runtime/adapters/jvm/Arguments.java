@@ -1,4 +1,4 @@
-/** Passes what a stub could lose across the boundary: many arguments, results and exceptions. */
+/** Passes what a thunk could lose across the boundary: many arguments, results and exceptions. */
 public class Arguments {
     static native double relay(int a, double b, long c, float d, String e, double f, double g,
             byte h, double i, double j, double[][] k, double l, double m, long n, double o);

@@ -31,7 +31,7 @@ test_no_false_alarm_with_threads() {
     expect_no_false_alarm "${JAVA[@]}" Threads
 }
 
-test_arguments_and_exceptions_cross_the_stubs_unharmed() {
+test_arguments_and_exceptions_cross_the_thunks_unharmed() {
     build_probe
     expect_no_false_alarm "${JAVA[@]}" -Xcheck:jni Arguments
     expect_no_match err 'WARNING|Picked up'

@@ -1,0 +1,45 @@
+/* Routes the calls that a runtime makes through a function pointer into a hook, whatever their
+ * arguments are: the runtime is given a thunk in place of the function. For calls by name, see
+ * interpose.h. */
+#pragma once
+
+#include "registers.h"
+#include "thunk_layout.h"
+
+/* One call through a thunk. Both of its hooks get the same record. */
+struct thunk_call {
+    const struct thunk_target *target;
+    const void *scratch;
+    void *first_argument;
+};
+
+typedef void thunk_hook(const struct call_site *site, struct thunk_call *passage);
+
+struct thunk_target {
+    const char *body; /* one of the three below */
+    void *function;
+    thunk_hook *before, *after;
+    size_t stack_words; /* of arguments, for thunk_around: see thunk_stack_words */
+};
+
+#pragma GCC visibility push(hidden)
+
+/* Runs `before`, and jumps to the function. The hook's `site` is the call of the thunk. */
+extern const char thunk_before[];
+/* The same, but to an unwinder `site` is a call made by the function's first instruction. */
+extern const char thunk_at_entry[];
+/* Runs `before`, the function and `after`. The function returns to thunk_return. */
+extern const char thunk_around[], thunk_return[];
+
+/* Thunk N serves target N. */
+extern const char thunks[THUNK_COUNT][THUNK_BYTES];
+extern struct thunk_target thunk_targets[THUNK_COUNT];
+
+#pragma GCC visibility pop
+
+/* The number of a thunk that serves `target`, or THUNK_COUNT if none is left. Equal targets share
+ * one, unless threads race. */
+size_t thunk_make(struct thunk_target target);
+
+/* The function behind a thunk. Any other address is returned as it is. Async-signal-safe. */
+uintptr_t thunk_unwrap(uintptr_t address);
