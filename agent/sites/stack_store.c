@@ -41,39 +41,24 @@ static void add_managed(struct path_builder *builder, size_t index)
         step->frame = record;
 }
 
-/* Turns each managed frame's `sp` into the number of native frames that lie inside it. */
-static void count_inner_frames(struct workspace *workspace)
-{
-    size_t inner = 0, count = workspace->native_count;
-    for (size_t i = 0; i < workspace->managed_count; i++) {
-        uintptr_t sp = workspace->managed[i].sp;
-        size_t holder = inner;
-        while (sp && holder + 1 < count &&
-               (sp < workspace->native[holder].sp || sp >= workspace->native[holder + 1].sp))
-            holder++;
-        if (sp)
-            inner = holder + 1 < count || (count && sp == workspace->native[holder].sp) ? holder
-                                                                                        : count;
-        else if (i == 0)
-            inner = count;
-        workspace->managed[i].sp = inner;
-    }
-}
-
 table_ref stack_store(struct workspace *workspace)
 {
-    count_inner_frames(workspace);
+    struct frame_merge merge = {{workspace->native, workspace->native_count},
+                                .managed = workspace->merged};
+    for (size_t i = 0; i < workspace->managed_count; i++)
+        frame_merge_add(&merge, workspace->managed[i].sp);
+
     struct path_builder builder = {.workspace = workspace};
     size_t native = workspace->native_count, managed = workspace->managed_count;
     while (native || managed) {
-        if (managed && workspace->managed[managed - 1].sp >= native)
-            add_managed(&builder, --managed);
+        if (managed && merge.managed[managed - 1].inner_natives >= native)
+            add_managed(&builder, merge.managed[--managed].index);
         else
             add_native(&builder, --native);
     }
 
     struct stored_path *path = &workspace->path;
-    table_ref outer = builder.shared ? path->steps[builder.shared - 1].place : 0;
+    table_ref outer = builder.shared ? path->steps[builder.shared - 1].word : 0;
     path->depth = builder.shared;
     table_ref *word =
         site_table_allocate(agent.table, (builder.depth - builder.shared + 1) * sizeof *word);
@@ -83,7 +68,7 @@ table_ref stack_store(struct workspace *workspace)
     for (size_t i = builder.depth; i-- > builder.shared; word++) {
         if (!path->steps[i].frame)
             return 0;
-        path->steps[i].place = site_table_ref(agent.table, word);
+        path->steps[i].word = site_table_ref(agent.table, word);
         *word = path->steps[i].frame;
     }
     *word = outer + STACK_LINK;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "agent.h"
+#include "frame_merge.h"
 #include "runtime/adapters/adapters.h"
 
 enum {
@@ -13,8 +14,8 @@ enum {
 struct stored_path {
     size_t depth;
     struct stored_step {
-        uint64_t key; /* of the table_frame */
-        table_ref place;
+        uint64_t key;   /* of the table_frame */
+        table_ref word; /* where the stack in the table names that frame */
         table_ref frame;
     } steps[STORED_MAX_DEPTH];
 };
@@ -38,6 +39,7 @@ struct workspace {
         uint64_t id_part; /* what the frame adds to a site's id */
         table_ref record;
     } named[MANAGED_MAX_DEPTH];
+    struct merged_frame merged[MANAGED_MAX_DEPTH];
     uint64_t folded[SITE_MAX_DEPTH];
 };
 

@@ -2,6 +2,7 @@
 #include "naming.h"
 
 #include "agent/sites/agent.h"
+#include "agent/sites/frame_merge.h"
 #include "unwind/walk/frame_symbol.h"
 
 #include <string.h>
@@ -91,36 +92,18 @@ static void add_managed(struct naming *naming, const struct managed_name *name)
     buffer_add(&naming->frames, &ref, sizeof ref);
 }
 
-/* The index of the native frame that holds `sp`, or the depth if none does. The search starts at
- * `first` and wraps around. A signal frame may lead to another stack, so none is sorted. */
-static uint32_t find_host(const struct reading *reading, uintptr_t sp, uint32_t first)
-{
-    uint32_t depth = reading->walk.depth;
-    for (uint32_t step = 0; step < depth; step++) {
-        uint32_t i = (first + step) % depth;
-        bool is_last = i + 1 == depth;
-        if (sp >= reading->native[i].sp &&
-            (is_last ? sp == reading->native[i].sp : sp < reading->native[i + 1].sp))
-            return i;
-    }
-    return depth;
-}
-
 struct snapshot_stack naming_stack(struct naming *naming, const struct reading *reading)
 {
-    uint32_t depth = reading->walk.depth, hosts[READING_MAX_MANAGED];
-    size_t managed_count = reading->managed_count;
-    for (size_t m = 0; m < managed_count; m++) {
-        uint32_t previous = m ? hosts[m - 1] : depth;
-        uintptr_t sp = reading->managed[m].sp;
-        hosts[m] = sp ? find_host(reading, sp, previous) : previous;
-    }
+    size_t depth = reading->walk.depth, managed_count = reading->managed_count;
+    struct merged_frame managed[READING_MAX_MANAGED];
+    struct frame_merge merge = {{reading->native, depth}, .managed = managed};
+    for (size_t m = 0; m < managed_count; m++)
+        frame_merge_add(&merge, reading->managed[m].sp);
 
     buffer_cut(&naming->frames, 0);
-    for (uint32_t i = 0; i <= depth; i++) {
-        for (size_t m = 0; m < managed_count; m++)
-            if (hosts[m] == i)
-                add_managed(naming, &reading->managed[m].name);
+    for (size_t i = 0, m = 0; i <= depth; i++) {
+        for (; m < managed_count && managed[m].inner_natives == i; m++)
+            add_managed(naming, &reading->managed[managed[m].index].name);
         if (i < depth && !agent_holds(reading->native[i].pc))
             add_native(naming, &reading->native[i]);
     }
