@@ -74,13 +74,13 @@ struct table_site {
     _Atomic table_ref stack;
     _Atomic uint32_t chances; /* hits at which an injection was possible */
     table_ref choice;
-    uint32_t place;   /* as in struct chance, at its first hit */
-    uint8_t end;      /* enum shake_end */
-    bool left_out;    /* of the scope */
-    bool in_callback; /* as in struct chance */
-    bool thinned;     /* its adapter skipped an injection */
-    bool excluded;    /* by the command */
-    bool over_budget; /* it missed an injection */
+    uint32_t extension_frame; /* as in struct chance, at its first hit */
+    uint8_t end;              /* enum shake_end */
+    bool left_out;            /* of the scope */
+    bool in_callback;         /* as in struct chance */
+    bool thinned;             /* its adapter skipped an injection */
+    bool excluded;            /* by the command */
+    bool over_budget;         /* it missed an injection */
 };
 
 /* A stack is a run of words, innermost first. Each is a table_frame's ref, except the last: that is
@@ -97,11 +97,12 @@ enum table_frame_kind {
 
 struct table_frame {
     uint64_t key;
-    uint64_t offset;  /* native: in the module; generated: the pc; managed: its part of an id */
-    table_ref module; /* for generated code, the JIT's ELF image */
+    uint64_t address;         /* in the module's file; for generated code, the pc */
+    uint64_t id_part;         /* what a managed frame adds to a site's id */
+    table_ref module;         /* for generated code, the JIT's ELF image */
     table_ref function, file; /* strings, where the command could not find them afterwards */
     uint32_t line;
-    uint32_t names; /* the command's own note */
+    uint32_t names; /* for the command: where it keeps this frame's names, once it has them */
     uint8_t kind;   /* enum table_frame_kind */
     uint8_t flags;  /* enum shake_frame_flags */
 };

@@ -119,7 +119,7 @@ static table_ref find_or_add_native(const struct shake_frame *frame, uint64_t re
     record->key = record_key;
     record->kind = module ? TABLE_FRAME_NATIVE : TABLE_FRAME_GENERATED;
     record->flags = frame->flags & RECORDED_FLAGS;
-    record->offset = frame->pc - (module ? module->bias : 0);
+    record->address = frame->pc - (module ? module->bias : 0);
     record->module = file ? site_table_ref(table, file) : 0;
     if (!module || (!module->permanent && !is_installed(module) && file && !file->copy))
         record->function = site_table_add_text(table, symbol_of(frame, scratch));
@@ -154,7 +154,7 @@ table_ref frame_record_managed(const struct managed_name *name)
 
     record->key = key;
     record->kind = TABLE_FRAME_MANAGED;
-    record->offset = hash_text(basename(name->file), function_and_line);
+    record->id_part = hash_text(basename(name->file), function_and_line);
     record->function = site_table_add_text(table, name->function);
     record->file = site_table_add_text(table, name->file);
     record->line = name->line;

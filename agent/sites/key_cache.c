@@ -4,18 +4,9 @@
 #include "system_call.h"
 #include "unwind/base/memory.h"
 
-#include <stdatomic.h>
-#include <stdbool.h>
 #include <sys/mman.h>
 
-/* `checked_value` repeats half of the key, so that a reader can tell a torn entry. */
-struct entry {
-    _Atomic uint64_t key;
-    _Atomic uint64_t checked_value;
-};
-
 enum {
-    FIRST_BITS = 10,
     HUGE_PAGE_BITS = 17, /* 2 MiB of entries */
     /* At most 5/8 of the entries are used, so longer runs all but never occur. */
     MAX_PROBES = 128,
@@ -23,24 +14,20 @@ enum {
 
 static const uint64_t CHECK_MASK = 0xffffffff00000000;
 
-static _Alignas(64) struct entry first_entries[1 << FIRST_BITS];
-
-/* The entries' address plus the logarithm of their number: one word, so that both change
- * at once. */
-static _Alignas(64) char *_Atomic current = (char *)first_entries + FIRST_BITS;
-static _Alignas(64) _Atomic size_t count;
-static atomic_flag enlarging;
+static atomic_flag enlarging; /* some cache; the others can wait */
 
 struct entries {
-    struct entry *at;
+    struct key_cache_entry *at;
     unsigned bits;
 };
 
-static struct entries current_entries(void)
+static struct entries current_entries(struct key_cache *cache)
 {
-    char *word = atomic_load_explicit(&current, memory_order_acquire);
+    char *word = atomic_load_explicit(&cache->enlarged, memory_order_acquire);
+    if (!word)
+        return (struct entries){cache->first, KEY_CACHE_FIRST_BITS};
     unsigned bits = (uintptr_t)word % 64;
-    return (struct entries){(struct entry *)(word - bits), bits};
+    return (struct entries){(struct key_cache_entry *)(word - bits), bits};
 }
 
 /* The high bits choose, so that the order survives enlarging and the copy runs through memory in
@@ -51,11 +38,11 @@ static inline size_t first_probe(struct entries entries, uint64_t key)
 }
 
 /* The entry that holds `key`, or an empty one for it, or null. */
-static inline struct entry *probe(struct entries entries, uint64_t key)
+static inline struct key_cache_entry *probe(struct entries entries, uint64_t key)
 {
     size_t start = first_probe(entries, key), mask = ((size_t)1 << entries.bits) - 1;
     for (size_t i = 0; i < MAX_PROBES; i++) {
-        struct entry *entry = &entries.at[(start + i) & mask];
+        struct key_cache_entry *entry = &entries.at[(start + i) & mask];
         uint64_t found = atomic_load_explicit(&entry->key, memory_order_relaxed);
         if (found == key || found == 0)
             return entry;
@@ -63,30 +50,31 @@ static inline struct entry *probe(struct entries entries, uint64_t key)
     return NULL;
 }
 
-void key_cache_prefetch(uint64_t key)
+void key_cache_prefetch(struct key_cache *cache, uint64_t key)
 {
-    struct entries entries = current_entries();
+    struct entries entries = current_entries(cache);
     __builtin_prefetch(&entries.at[first_probe(entries, key)]);
 }
 
-uint32_t key_cache_find(uint64_t key)
+bool key_cache_find(struct key_cache *cache, uint64_t key, uint32_t *value)
 {
-    struct entry *entry = probe(current_entries(), key);
+    struct key_cache_entry *entry = probe(current_entries(cache), key);
     uint64_t checked =
         entry ? atomic_load_explicit(&entry->checked_value, memory_order_acquire) : 0;
-    return (checked ^ key << 32) & CHECK_MASK ? 0 : (uint32_t)checked;
+    *value = (uint32_t)checked;
+    return checked && !((checked ^ key << 32) & CHECK_MASK);
 }
 
 static void store(struct entries entries, uint64_t key, uint64_t checked_value)
 {
-    struct entry *entry = probe(entries, key);
+    struct key_cache_entry *entry = probe(entries, key);
     if (!entry)
         return;
     atomic_store_explicit(&entry->key, key, memory_order_relaxed);
     atomic_store_explicit(&entry->checked_value, checked_value, memory_order_release);
 }
 
-static void enlarge(struct entries old)
+static void enlarge(struct key_cache *cache, struct entries old)
 {
     size_t old_count = (size_t)1 << old.bits;
     struct entries larger = {memory_map(2 * old_count * sizeof *old.at), old.bits + 1};
@@ -98,19 +86,19 @@ static void enlarge(struct entries old)
     for (size_t i = 0; i < old_count; i++)
         if (old.at[i].key)
             store(larger, old.at[i].key, old.at[i].checked_value);
-    current = (char *)larger.at + larger.bits;
+    cache->enlarged = (char *)larger.at + larger.bits;
 
     /* Other threads may still be reading, so only the memory goes, and they find zeros. */
-    if (old.at != first_entries)
+    if (old.at != cache->first)
         system_call(SYS_madvise, old.at, old_count * sizeof *old.at, MADV_DONTNEED);
 }
 
-void key_cache_add(uint64_t key, uint32_t value)
+void key_cache_add(struct key_cache *cache, uint64_t key, uint32_t value)
 {
-    store(current_entries(), key, key << 32 | value);
-    if (++count * 8 > (size_t)5 << current_entries().bits &&
+    store(current_entries(cache), key, key << 32 | value);
+    if (++cache->count * 8 > (size_t)5 << current_entries(cache).bits &&
         !atomic_flag_test_and_set(&enlarging)) {
-        enlarge(current_entries());
+        enlarge(cache, current_entries(cache));
         atomic_flag_clear(&enlarging);
     }
 }

@@ -15,15 +15,17 @@
 
 #include <errno.h>
 
-/* What a native stack means for the scope, as the key cache holds it. Any other value is the
- * `place` of its innermost extension frame. */
-enum {
-    STACK_UNKNOWN,
-    STACK_UNOBSERVED,
-    STACK_PLAIN,
-    PLACE_MARK = 4,
-    PLACE_MODULE_SHIFT = 16, /* the bits above hold the frame's `origin` */
+/* What a native stack means for the scope. */
+union stack_scope {
+    struct {
+        uint32_t is_observed : 1;
+        uint32_t frame_hash : 15; /* of its innermost frame in an extension */
+        uint32_t extension : 16;  /* the index of that frame's module, or 0 if there is none */
+    };
+    uint32_t word;
 };
+
+static struct key_cache sites_by_stack, scopes_by_stack;
 
 /* A later thread may inherit it. */
 struct observer {
@@ -35,7 +37,8 @@ static struct thread_pool observers = {.block_size = sizeof(struct observer)};
 
 static THREAD_LOCAL struct {
     struct thread_claim claim;
-    uint32_t left_after_extension, last_place;
+    uint32_t left_after_extension;
+    union stack_scope last_in_extension;
     /* The allocation that the thread is working on. What it allocates meanwhile is not a site. */
     const struct call_site *busy_at;
     uintptr_t busy_pc;
@@ -92,10 +95,10 @@ __attribute__((noinline)) static table_ref count_slowly(struct observer *observe
 {
     thread_counters_prefetch(key);
     thread.last_count_was_slow = true;
-    table_ref ref = key_cache_find(key);
-    if (!ref) {
+    table_ref ref;
+    if (!key_cache_find(&sites_by_stack, key, &ref)) {
         ref = identify(&observer->workspace, site, in_scope);
-        key_cache_add(key, ref);
+        key_cache_add(&sites_by_stack, key, ref);
     }
     thread_counters_add(&observer->counters, key, bytes, ref);
     return ref;
@@ -106,7 +109,7 @@ static inline table_ref count(struct observer *observer, const struct call_site 
                               size_t bytes, bool in_scope)
 {
     if (thread.last_count_was_slow)
-        key_cache_prefetch(key);
+        key_cache_prefetch(&sites_by_stack, key);
     thread.last_count_was_slow = false;
     table_ref ref = thread_counters_hit(key, bytes);
     return LIKELY(ref) ? ref : count_slowly(observer, site, key, bytes, in_scope);
@@ -124,53 +127,42 @@ static inline table_ref count_in_scope(struct observer *observer, const struct c
     return count(observer, site, native.id ^ managed, bytes, true);
 }
 
-static uint32_t place_of(const struct shake_frame *frame)
+static union stack_scope find_scope(struct workspace *workspace, const struct call_site *site,
+                                    uint64_t native_id)
 {
-    uint32_t hash = (uint32_t)stack_hash_frame_key(frame) % (1U << PLACE_MODULE_SHIFT);
-    return frame->origin << PLACE_MODULE_SHIFT | hash | PLACE_MARK;
-}
-
-static const struct module *module_of_place(uint32_t place)
-{
-    return module_of_frame(&(struct shake_frame){.origin = place >> PLACE_MODULE_SHIFT});
-}
-
-static uint32_t classify(struct workspace *workspace, const struct call_site *site,
-                         uint64_t native_id)
-{
-    uint64_t key = ~native_id;
-    uint32_t class = key_cache_find(key);
-    if (class != STACK_UNKNOWN)
-        return class;
-    class = STACK_UNOBSERVED;
-    if (workspace_capture_native(workspace, site)) {
-        struct native_stack stack = {workspace->native, workspace->native_count};
-        const struct shake_frame *frame = scope_extension_frame(stack);
-        class = frame ? place_of(frame) : STACK_PLAIN;
+    union stack_scope scope;
+    if (key_cache_find(&scopes_by_stack, native_id, &scope.word))
+        return scope;
+    scope = (union stack_scope){.is_observed = workspace_capture_native(workspace, site)};
+    struct native_stack stack = {workspace->native, workspace->native_count};
+    const struct shake_frame *frame = scope.is_observed ? scope_extension_frame(stack) : NULL;
+    if (frame) {
+        scope.frame_hash = stack_hash_frame_key(frame) & INT16_MAX;
+        scope.extension = (uint16_t)frame->origin;
     }
-    key_cache_add(key, class);
-    return class;
+    key_cache_add(&scopes_by_stack, native_id, scope.word);
+    return scope;
 }
 
 static struct injection stress(struct observer *observer, const struct call_site *site,
                                struct stack_summary native, const struct adapter *allocator,
                                size_t bytes)
 {
-    uint32_t class = STACK_PLAIN;
+    union stack_scope scope = {.is_observed = true};
     if (agent.module_globs || (allocator && allocator->is_extension))
-        class = classify(&observer->workspace, site, native.id);
-    if (class == STACK_UNOBSERVED)
+        scope = find_scope(&observer->workspace, site, native.id);
+    if (!scope.is_observed)
         return (struct injection){0};
 
-    bool after_extension = class == STACK_PLAIN && thread.left_after_extension;
+    bool after_extension = !scope.extension && thread.left_after_extension;
     if (after_extension) {
         thread.left_after_extension--;
-    } else if (class != STACK_PLAIN && allocator) {
-        thread.last_place = class;
+    } else if (scope.extension && allocator) {
+        thread.last_in_extension = scope;
         thread.left_after_extension = allocator->allocations_after_extension;
     }
 
-    if (class == STACK_PLAIN && !after_extension && !scope_is_everything(allocator)) {
+    if (!scope.extension && !after_extension && !scope_is_everything(allocator)) {
         workspace_forget_managed(&observer->workspace);
         if (agent.orders.records_all)
             count(observer, site, adapter_mix(1, native.id), bytes, false);
@@ -180,15 +172,16 @@ static struct injection stress(struct observer *observer, const struct call_site
     if (ref == NO_SITE)
         return (struct injection){0};
     struct table_site *record = site_table_at(agent.table, ref);
-    uint32_t place = after_extension || class != STACK_PLAIN ? thread.last_place : 0;
-    if (place && !record->place)
-        record->place = place;
+    union stack_scope suspect =
+        after_extension || scope.extension ? thread.last_in_extension : (union stack_scope){0};
+    if (suspect.word && !record->extension_frame)
+        record->extension_frame = suspect.word;
     if (agent.orders.injections == INJECT_NOWHERE)
         return (struct injection){0};
     struct chance chance = {
         .after_extension = after_extension,
-        .place = place,
-        .extension = module_of_place(place),
+        .extension_frame = suspect.word,
+        .extension = module_table[suspect.extension],
         .in_callback =
             record->in_callback && !agent.stresses_all && agent.orders.injections != INJECT_CHOSEN,
         .is_chosen =

@@ -1,7 +1,6 @@
 /* Tells extensions from other modules. */
 #include "scope.h"
 
-#include "key_cache.h"
 #include "runtime/adapters/adapters.h"
 
 #include <string.h>
@@ -60,13 +59,10 @@ static bool is_extension(const struct module *module)
         NO,
         YES
     };
-    uint64_t key = adapter_mix(0, (uintptr_t)module);
-    uint32_t answer = key_cache_find(key);
-    if (answer == UNKNOWN) {
-        answer = decide(module) ? YES : NO;
-        key_cache_add(key, answer);
-    }
-    return answer == YES;
+    static _Atomic uint8_t answers[MODULE_LIMIT];
+    if (answers[module->index] == UNKNOWN)
+        answers[module->index] = decide(module) ? YES : NO;
+    return answers[module->index] == YES;
 }
 
 const struct shake_frame *scope_extension_frame(struct native_stack stack)

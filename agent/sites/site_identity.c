@@ -94,7 +94,7 @@ static bool is_in_callback(const struct workspace *workspace)
 
 static void describe(struct table_site *site, struct workspace *workspace, bool in_scope)
 {
-    workspace_place_managed(workspace);
+    workspace_locate_managed(workspace);
     site->left_out = !in_scope;
     site->in_callback = in_scope && agent_is_stressing() && is_in_callback(workspace);
     site->end = (uint8_t)workspace->end;

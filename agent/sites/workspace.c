@@ -84,14 +84,15 @@ uint64_t workspace_walk_managed(struct workspace *workspace, const struct call_s
 static table_ref find_or_name(struct workspace *workspace, const struct adapter *owner,
                               const struct managed_frame *frame)
 {
+    static struct key_cache records;
     uint64_t key = adapter_mix(adapter_mix(0, (uintptr_t)owner), frame->key);
-    table_ref record = key_cache_find(key);
-    if (record)
+    table_ref record;
+    if (key_cache_find(&records, key, &record))
         return record;
     memset(&workspace->name, 0, sizeof workspace->name);
     owner->name_frame(frame, &workspace->name);
     if ((record = frame_record_managed(&workspace->name)))
-        key_cache_add(key, record);
+        key_cache_add(&records, key, record);
     return record;
 }
 
@@ -109,20 +110,20 @@ bool workspace_name_managed(struct workspace *workspace)
             if (!ref)
                 return false;
             const struct table_frame *record = site_table_at(agent.table, ref);
-            *named = (struct named_frame){key, record->offset, ref};
+            *named = (struct named_frame){key, record->id_part, ref};
         }
     }
     return true;
 }
 
-void workspace_place_managed(struct workspace *workspace)
+void workspace_locate_managed(struct workspace *workspace)
 {
     struct native_stack stack = {workspace->native, workspace->native_count};
     struct managed_frame *first = workspace->managed;
     for (size_t i = 0; i < workspace->run_count; i++) {
         const struct managed_run run = workspace->managed_runs[i];
-        if (run.count && run.owner->place)
-            run.owner->place(stack, first, run.count);
+        if (run.count && run.owner->locate_frames)
+            run.owner->locate_frames(stack, first, run.count);
         first += run.count;
     }
 }

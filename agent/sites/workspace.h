@@ -64,4 +64,4 @@ uint64_t workspace_walk_managed(struct workspace *workspace, const struct call_s
 bool workspace_name_managed(struct workspace *workspace);
 
 /* Lets each runtime say where its frames stand among the native ones. */
-void workspace_place_managed(struct workspace *workspace);
+void workspace_locate_managed(struct workspace *workspace);

@@ -117,9 +117,9 @@ static void exclude_sites(struct gc *gc, const struct run *run)
         uint64_t id = injection_list_at(blamed, i)->site;
         g_array_append_val(gc->excluded, id);
         const struct table_site *culprit = site_table_find(usual, &usual->sites, id);
-        for (guint j = 0; culprit && culprit->place && j < sites->len; j++) {
+        for (guint j = 0; culprit && culprit->extension_frame && j < sites->len; j++) {
             const struct table_site *site = sites->pdata[j];
-            if (site->place == culprit->place)
+            if (site->extension_frame == culprit->extension_frame)
                 g_array_append_val(gc->excluded, site->key);
         }
     }

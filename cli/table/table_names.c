@@ -105,7 +105,7 @@ static void name_machine_code(struct table_names *names, const struct site_table
     bool is_native = frame->kind == TABLE_FRAME_NATIVE;
     struct source_frame sources[SYMBOLIZER_MAX_FRAMES];
     size_t count = symbolizer_lookup(
-        module && reads_module ? symbolizer_of(names, table, module) : NULL, frame->offset,
+        module && reads_module ? symbolizer_of(names, table, module) : NULL, frame->address,
         frame->flags & SHAKE_FRAME_EXACT_PC, sources, G_N_ELEMENTS(sources));
     for (const struct source_frame *source = sources; source < sources + count; source++) {
         struct result_frame named = {
@@ -114,7 +114,7 @@ static void name_machine_code(struct table_names *names, const struct site_table
             .file = source->file,
             .line = source->line,
             .module = module ? table_text(table, module->path) : NULL,
-            .offset = is_native ? frame->offset : 0,
+            .offset = is_native ? frame->address : 0,
             .inlined = source->inlined,
             .guessed = frame->flags & SHAKE_FRAME_GUESSED,
         };

@@ -35,8 +35,8 @@ enum collection {
 struct chance {
     /* A site collects at its hits 1, 2, 4, 8, ...; these are rounds 0, 1, 2, 3, ... */
     unsigned round;
-    bool after_extension; /* no extension is on the stack, but one has just returned */
-    uint32_t place;       /* a hash of that extension's, or the innermost one's, frame; or 0 */
+    bool after_extension;     /* no extension is on the stack, but one has just returned */
+    uint32_t extension_frame; /* tells apart the frames of that or the innermost extension; or 0 */
     const struct module *extension; /* the module of that frame, or null */
     bool in_callback;               /* managed code runs inside it; not for --all or a replay */
     bool is_chosen;                 /* by --module, --all or a replay */
@@ -150,7 +150,7 @@ struct adapter {
     /* Runs right after `walk`, the first time that a key is seen. */
     void (*name_frame)(const struct managed_frame *frame, struct managed_name *name);
     /* Runs right after `walk` at a new site, to set each `sp` that `walk` could not. */
-    void (*place)(struct native_stack stack, struct managed_frame *frames, size_t count);
+    void (*locate_frames)(struct native_stack stack, struct managed_frame *frames, size_t count);
 
     /* Lists a thread's managed frames for a dump or a crash, innermost first. It must take no lock
      * and allocate nothing. `frames` is zeroed, and must stay so past the count. For a blocked

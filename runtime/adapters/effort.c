@@ -65,7 +65,7 @@ unsigned effort_plan(struct chance chance, bool is_suspect, bool can_compact)
     static uint32_t places[PLACE_COUNTERS];
     static uint32_t other_places;
 
-    uint64_t key = adapter_mix(adapter_mix(0, chance.place), chance.after_extension);
+    uint64_t key = adapter_mix(adapter_mix(0, chance.extension_frame), chance.after_extension);
     uint32_t earlier = places[key % PLACE_COUNTERS]++;
     is_suspect |= chance.extension && chance.is_chosen;
 

@@ -28,13 +28,15 @@ static void run_threads(void *(*work)(void *), void *argument)
         pthread_join(threads[i], NULL);
 }
 
+static struct key_cache cache;
+
 static void *use_cache(void *wrong_answers)
 {
     for (uint32_t i = 0; i < KEYS; i++) {
-        uint32_t value = key_cache_find(key_of(i));
-        if (!value)
-            key_cache_add(key_of(i), i + 1);
-        else if (value != i + 1)
+        uint32_t value;
+        if (!key_cache_find(&cache, key_of(i), &value))
+            key_cache_add(&cache, key_of(i), i);
+        else if (value != i)
             ++*(_Atomic int *)wrong_answers;
     }
     return NULL;
@@ -48,8 +50,10 @@ static void key_cache_may_forget_but_never_lies(void **state)
     use_cache((void *)&wrong_answers);
     assert_int_equal(wrong_answers, 0);
     for (uint32_t i = 0; i < KEYS; i++) {
-        assert_int_equal(key_cache_find(key_of(i)), i + 1);
-        assert_int_equal(key_cache_find(key_of(KEYS + i)), 0);
+        uint32_t value;
+        assert_true(key_cache_find(&cache, key_of(i), &value));
+        assert_int_equal(value, i);
+        assert_false(key_cache_find(&cache, key_of(KEYS + i), &value));
     }
 }
 

@@ -1,6 +1,7 @@
 /* How to step out of the frame at one address, in eight bytes. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum rule_kind {
@@ -22,10 +23,6 @@ enum rule_kind {
     /* These two are never cached. */
     RULE_GENERATED, /* code outside every module */
     RULE_NOT_CODE,
-
-    /* Added to a cached kind when the module can be unloaded, so that a single comparison keeps a
-     * walk on its fast path. */
-    RULE_TRANSIENT = 0x80,
 };
 
 /* In place of the offset from sp at which a frame keeps the address of its dex pc. */
@@ -39,7 +36,9 @@ enum {
 };
 
 struct __attribute__((aligned(8))) rule {
-    uint8_t kind;        /* enum rule_kind */
+    uint8_t kind : 6;           /* enum rule_kind */
+    uint8_t is_transient : 1;   /* its module can be unloaded, so prove that it is still there */
+    uint8_t is_provisional : 1; /* the module's file could not be opened yet; never cached */
     uint8_t fp_word : 7; /* the caller's frame pointer is so many words below the CFA; 0: as is */
     uint8_t follows_call : 1; /* a call instruction ends here, so a guess may too */
     uint16_t module;          /* its index, or 0 */
@@ -48,9 +47,10 @@ struct __attribute__((aligned(8))) rule {
 
 _Static_assert(sizeof(struct rule) == sizeof(uint64_t), "a rule is read with one load");
 
-static inline enum rule_kind rule_plain_kind(struct rule rule)
+/* Whether the rule needs nothing but the stack pointer. It compiles to one comparison of a byte. */
+static inline bool rule_is_plain(struct rule rule)
 {
-    return (enum rule_kind)(rule.kind & (RULE_TRANSIENT - 1));
+    return rule.kind == RULE_FROM_SP && !rule.is_transient && !rule.is_provisional;
 }
 
 static inline uintptr_t rule_cfa(struct rule rule, uintptr_t base)

@@ -86,8 +86,7 @@ struct rule module_learn_rule(const struct module *module, const ElfW(Phdr) * co
     struct rule rule = learn_from_cfi(module, address, follows_call);
     if (rule.kind == RULE_NO_CFI && is_loader_start(module, address))
         rule.kind = RULE_OUTERMOST;
-    if (rule.kind == RULE_NO_CFI && files_shortages() != shortages)
-        rule.kind |= RULE_TRANSIENT;
+    rule.is_provisional = rule.kind == RULE_NO_CFI && files_shortages() != shortages;
     rule.follows_call = follows_call;
     return rule;
 }

@@ -71,11 +71,11 @@ static uintptr_t note_dependencies(struct last_stack *last, size_t frame, struct
             (struct saved_fp){frame, (const uintptr_t *)rule_fp_slot(rule, cfa), needed};
         needed = 0;
     }
-    if (rule_plain_kind(rule) == RULE_FROM_FP)
+    if (rule.kind == RULE_FROM_FP)
         needed = cfa - rule_cfa(rule, 0);
 
     size_t count = last->transient_count;
-    if (rule.kind & RULE_TRANSIENT && (!count || last->transients[count - 1].module != rule.module))
+    if (rule.is_transient && (!count || last->transients[count - 1].module != rule.module))
         last->transients[last->transient_count++] =
             (struct transient_use){(uint32_t)frame, rule.module};
     return needed;
@@ -94,7 +94,7 @@ static inline bool splice(struct last_stack *last, size_t frame, const struct ne
         end--;
         frame--;
         hash = stack_hash_add_inner(hash, end->key);
-        if (UNLIKELY(end->rule.kind != RULE_FROM_SP || needed_fp))
+        if (UNLIKELY(!rule_is_plain(end->rule) || needed_fp))
             needed_fp = note_dependencies(last, frame, end->rule);
         last->sp[frame] = end->sp;
         last->pc[frame] = end->pc;
@@ -107,28 +107,18 @@ static inline bool splice(struct last_stack *last, size_t frame, const struct ne
     return true;
 }
 
-/* As rule_cache_find, but a kind stays marked as transient. */
-static struct rule find_rule(uintptr_t pc)
-{
-    struct rule rule = rule_cache_find(pc);
-    if (rule.module && !module_table[rule.module]->permanent)
-        rule.kind |= RULE_TRANSIENT;
-    return rule;
-}
-
-/* Completes a new frame whose rule is not a cached RULE_FROM_SP. Returns its caller's stack
+/* Completes a new frame whose rule is not a cached, plain one. Returns its caller's stack
  * pointer, or 0 if it has no caller or the rule is not simple. */
 __attribute__((noinline)) static uintptr_t
 step_slowly(const struct last_stack *last, const struct call_site *site, struct new_frame *frame)
 {
     if (frame->rule.kind == RULE_UNAVAILABLE ||
-        (frame->rule.kind & RULE_TRANSIENT && !module_was_proved(frame->rule.module)))
-        frame->rule = find_rule(frame->pc);
+        (frame->rule.is_transient && !module_was_proved(frame->rule.module)))
+        frame->rule = rule_cache_find(frame->pc);
     frame->key = stack_hash_key(frame->rule.module, frame->pc);
-    enum rule_kind kind = rule_plain_kind(frame->rule);
-    if (kind == RULE_FROM_SP)
+    if (frame->rule.kind == RULE_FROM_SP)
         return rule_cfa(frame->rule, frame->sp);
-    if (kind != RULE_FROM_FP)
+    if (frame->rule.kind != RULE_FROM_FP)
         return 0;
     uintptr_t cfa = rule_cfa(frame->rule, live_fp(site, last->new_frames, frame, frame->sp));
     return cfa > frame->sp && cfa % sizeof cfa == 0 ? cfa : 0;
@@ -166,15 +156,14 @@ bool last_stack_update(struct last_stack *last, const struct call_site *site)
             const struct rule *rule = &rule_table_probe(rules, pc, &found)->rule;
             next->sp = sp;
             next->pc = pc;
-            if (LIKELY(found && rule->kind == RULE_FROM_SP)) {
+            if (LIKELY(found && rule_is_plain(*rule))) {
                 next->rule = *rule;
                 next->key = stack_hash_key(rule->module, pc);
                 sp = rule_cfa(*rule, sp);
             } else {
                 next->rule = found ? *rule : (struct rule){0};
                 if (!(sp = step_slowly(last, site, next)))
-                    return rule_plain_kind(next->rule) == RULE_OUTERMOST &&
-                           splice(last, BEYOND, next + 1);
+                    return next->rule.kind == RULE_OUTERMOST && splice(last, BEYOND, next + 1);
             }
             if (UNLIKELY(sp > last->range.top))
                 return false;

@@ -71,19 +71,15 @@ static void learn(const struct private_library *library, void *argument)
     uintptr_t address = lesson->return_address - 1;
     const struct module *module = module_table_find(library, address);
     lesson->rule = library->learn_rule(module, address);
-    bool may_change = lesson->rule.kind & RULE_TRANSIENT; /* its file could not be opened yet */
-    lesson->rule.kind &= (uint8_t)~RULE_TRANSIENT;
     if (lesson->rule.kind == RULE_GENERATED)
         generated_code_note(address);
     if (!module || lesson->rule.kind == RULE_UNAVAILABLE || lesson->rule.kind >= RULE_GENERATED)
         return;
 
     lesson->rule.module = (uint16_t)module->index;
-    struct rule cached = lesson->rule;
-    if (!module->permanent)
-        cached.kind |= RULE_TRANSIENT;
-    if (!may_change)
-        table_store(lesson->return_address, cached);
+    lesson->rule.is_transient = !module->permanent;
+    if (!lesson->rule.is_provisional)
+        table_store(lesson->return_address, lesson->rule);
 }
 
 struct rule rule_cache_find(uintptr_t return_address)
@@ -96,10 +92,8 @@ struct rule rule_cache_find(uintptr_t return_address)
     if (found) {
         struct rule rule;
         __atomic_load(&entry->rule, &rule, __ATOMIC_RELAXED);
-        if (!(rule.kind & RULE_TRANSIENT) || module_is_loaded(module_table[rule.module])) {
-            rule.kind &= (uint8_t)~RULE_TRANSIENT;
+        if (!rule.is_transient || module_is_loaded(module_table[rule.module]))
             return rule;
-        }
     }
     if (generated_code_was_noted(return_address - 1))
         return (struct rule){.kind = RULE_GENERATED};

@@ -21,12 +21,11 @@ struct rule_table {
 extern __attribute__((visibility("hidden"))) const struct rule_table *_Atomic rule_cache;
 
 /* Finds how to step out of the frame that returns to `return_address`, learning the rule on first
- * sight. For an interrupted instruction, pass its address plus one. The kind is never transient.
- * Safe in a signal handler. */
+ * sight. For an interrupted instruction, pass its address plus one. Safe in a signal handler. */
 struct rule rule_cache_find(uintptr_t return_address);
 
 /* The address's entry, or the free one where it belongs. A walker may use a rule in it at once if
- * its kind is not transient. */
+ * it is not transient. */
 static inline struct rule_entry *rule_table_probe(struct rule_table table, uintptr_t return_address,
                                                   bool *found)
 {

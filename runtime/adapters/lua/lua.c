@@ -110,7 +110,7 @@ const struct adapter lua_adapter = {
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
     .walk = walk,
     .name_frame = lua_name_frame,
-    .place = lua_place,
+    .locate_frames = lua_locate_frames,
     .dump_thread = lua_dump_thread,
     .saw_heap_block = saw_heap_block,
 };

@@ -104,7 +104,7 @@ static void place_frame(struct native_stack stack, size_t *next, struct managed_
     }
 }
 
-void lua_place(struct native_stack stack, struct managed_frame *frames, size_t count)
+void lua_locate_frames(struct native_stack stack, struct managed_frame *frames, size_t count)
 {
     size_t next = 0;
     for (size_t i = 0; i < count; i++)

@@ -261,6 +261,6 @@ const struct adapter r_adapter = {
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
     .walk = r_frames_walk,
     .name_frame = r_frames_name,
-    .place = r_frames_place,
+    .locate_frames = r_frames_locate,
     .dump_thread = r_frames_dump,
 };

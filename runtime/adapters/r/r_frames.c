@@ -177,7 +177,7 @@ size_t r_frames_walk(const struct call_site *site, bool own, struct managed_fram
     return count;
 }
 
-void r_frames_place(struct native_stack stack, struct managed_frame *frames, size_t count)
+void r_frames_locate(struct native_stack stack, struct managed_frame *frames, size_t count)
 {
     (void)stack;
     uintptr_t callers_sp = 0;

@@ -229,7 +229,7 @@ const struct adapter ruby_adapter = {
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
     .walk = walk,
     .name_frame = ruby_frames_name,
-    .place = ruby_frames_place,
+    .locate_frames = ruby_frames_locate,
     .dump_thread = ruby_frames_dump,
     .saw_heap_block = saw_heap_block,
 };

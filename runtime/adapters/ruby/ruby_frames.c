@@ -124,7 +124,7 @@ static void learn_interpreter_from(struct ruby_stack stack)
         learn_interpreter(&frame);
 }
 
-void ruby_frames_place(struct native_stack stack, struct managed_frame *frames, size_t count)
+void ruby_frames_locate(struct native_stack stack, struct managed_frame *frames, size_t count)
 {
     if (count == 0)
         return;

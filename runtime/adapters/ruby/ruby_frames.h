@@ -7,6 +7,6 @@
 size_t ruby_frames_walk(struct managed_frame *frames, size_t max);
 
 void ruby_frames_name(const struct managed_frame *frame, struct managed_name *name);
-void ruby_frames_place(struct native_stack stack, struct managed_frame *frames, size_t count);
+void ruby_frames_locate(struct native_stack stack, struct managed_frame *frames, size_t count);
 size_t ruby_frames_dump(const struct dumped_thread *thread, struct dumped_frame *frames,
                         size_t max);
