@@ -1,6 +1,6 @@
 shake_sources(sources base results)
 shake_component(shake_results ${sources})
-target_link_libraries(shake_results PUBLIC PkgConfig::GLIB PkgConfig::JANSSON)
+target_link_libraries(shake_results PUBLIC shake_runtime_facts PkgConfig::GLIB PkgConfig::JANSSON)
 
 add_subdirectory(report)
 

@@ -12,6 +12,7 @@
 #include "cli/table/table_reader.h"
 #include "gc_tally.h"
 #include "minimise.h"
+#include "runtime/adapters/runtime_facts.h"
 
 enum {
     /* How often the stress is run again after a failure that did not repeat. */
@@ -44,6 +45,16 @@ static bool has_site_in_scope(const GPtrArray *sites)
     return false;
 }
 
+static void explain_no_collector(const char *program)
+{
+    g_autoptr(GString) titles = g_string_new(NULL);
+    for (const struct runtime_facts *const *facts = runtime_facts; *facts; facts++)
+        if ((*facts)->title)
+            g_string_append_printf(titles, "%s, ", (*facts)->title);
+    message("%s uses no supported garbage collector (%sor <stackshake/stress.h>)", program,
+            titles->str);
+}
+
 static bool check_something_to_stress(const struct stress *stress)
 {
     struct site_table *table = stress->usual->table;
@@ -64,9 +75,7 @@ static bool check_something_to_stress(const struct stress *stress)
     else if (runtimes && !any_declined)
         message("found %s, but saw no allocation of it", runtimes);
     else if (!any_declined)
-        message("%s uses no supported garbage collector (Boehm GC, Ruby, R, Lua 5.4, CPython, "
-                "HotSpot, or <stackshake/stress.h>)",
-                stress->command[0]);
+        explain_no_collector(stress->command[0]);
     message("nothing was tested");
     return false;
 }

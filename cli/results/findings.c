@@ -1,6 +1,8 @@
 /* Holds findings, and decides which of them are the same. */
 #include "results.h"
 
+#include "runtime/adapters/runtime_facts.h"
+
 #include <string.h>
 
 bool finding_is_oom(const struct result_finding *finding)
@@ -19,7 +21,7 @@ static bool module_starts_with(const struct result_frame *frame, const char *con
 {
     const char *name = base_name(frame->module);
     for (size_t i = 0; i < count; i++)
-        if (g_str_has_prefix(name, prefixes[i]))
+        if (prefixes[i] && g_str_has_prefix(name, prefixes[i]))
             return true;
     return false;
 }
@@ -42,12 +44,13 @@ uint32_t results_own_frame(const struct results *results, struct result_stack st
     return 0;
 }
 
-/* Where these have lines, as conda's Python does, the user's code still tells more. */
+/* Even where a runtime's own frames have source lines, the user's code tells more. */
 static bool in_runtime(const struct result_frame *frame)
 {
-    static const char *const runtimes[] = {"python3",   "libpython3", "lua5.",   "liblua",
-                                           "libjvm.so", "libruby",    "libR.so", "libgc.so"};
-    return module_starts_with(frame, runtimes, G_N_ELEMENTS(runtimes));
+    for (const struct runtime_facts *const *facts = runtime_facts; *facts; facts++)
+        if (module_starts_with(frame, (*facts)->modules, G_N_ELEMENTS((*facts)->modules)))
+            return true;
+    return false;
 }
 
 const struct result_frame *results_telling_frame(const struct results *results,

@@ -1,6 +1,8 @@
 /* Takes in what a run prints. */
 #include "run_output.h"
 
+#include "runtime/adapters/runtime_facts.h"
+
 #include "progress.h"
 
 #include <errno.h>
@@ -149,15 +151,18 @@ static char *line_from(const GString *text, size_t start)
     return g_strndup(text->str + start, MIN(strcspn(text->str + start, "\n"), QUOTED_LINE_BYTES));
 }
 
-/* Ruby follows its reason for an abort with hundreds of lines of state. */
 char *run_output_ending(const struct run_output *output)
 {
     const GString *errors = output->start[RUN_STDERR];
-    const char *reason = strstr(errors->str, "[BUG] ");
-    if (!reason || !strstr(reason, "\n-- Control frame information"))
-        return last_lines(output);
-    g_autofree char *line = line_from(errors, (size_t)(reason - errors->str));
-    return g_strconcat(line, "\n", NULL);
+    for (const struct runtime_facts *const *facts = runtime_facts; *facts; facts++) {
+        const char *start = (*facts)->abort_reason;
+        const char *reason = start ? strstr(errors->str, start) : NULL;
+        if (!reason || !strstr(reason, (*facts)->abort_report))
+            continue;
+        g_autofree char *line = line_from(errors, (size_t)(reason - errors->str));
+        return g_strconcat(line, "\n", NULL);
+    }
+    return last_lines(output);
 }
 
 char *run_output_difference(const struct run_output *output, const struct run_output *usual)

@@ -113,6 +113,9 @@ struct adapter {
     const char *name;   /* as messages show it: "Ruby" */
     const char *marker; /* a dynamic symbol that only this runtime's library or program defines */
     struct inner_calls inner_calls;
+    /* The first handler that the runtime installs for a signal only stands in for the default
+     * action, so the dump may keep that signal. A later one is the program's own. */
+    bool catches_signals_at_start;
 
     /* Runs in the agent's constructor in every process, whether or not the runtime is there. It
      * must cost next to nothing. */

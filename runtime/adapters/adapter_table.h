@@ -1,9 +1,10 @@
-/* Every runtime that the agent knows: one ADAPTER line each, which names a `const struct adapter`.
- * adapters.c includes this list, with its own meaning for ADAPTER. */
-ADAPTER(boehm_adapter)
-ADAPTER(own_vm_adapter)
-ADAPTER(ruby_adapter)
-ADAPTER(r_adapter)
-ADAPTER(lua_adapter)
-ADAPTER(python_adapter)
-ADAPTER(jvm_adapter)
+/* Every runtime that stackshake knows. ADAPTER(name) stands for the folder that defines
+ * name_adapter and name_facts. Each file that includes this list has its own meaning for ADAPTER.
+ * Site ids depend on the order in a process with two runtimes, so add a new one at the end. */
+ADAPTER(boehm)
+ADAPTER(own_vm)
+ADAPTER(ruby)
+ADAPTER(r)
+ADAPTER(lua)
+ADAPTER(python)
+ADAPTER(jvm)

@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 
-#define ADAPTER(name) extern const struct adapter name;
+#define ADAPTER(name) extern const struct adapter name##_adapter;
 #include "adapter_table.h"
 #undef ADAPTER
 
@@ -34,7 +34,7 @@ static struct runtime {
     const char *_Atomic refusal;
     const char *_Atomic notes[MAX_NOTES];
 } runtimes[] = {
-#define ADAPTER(name) {.adapter = &(name)},
+#define ADAPTER(name) {.adapter = &name##_adapter},
 #include "adapter_table.h"
 #undef ADAPTER
 };
@@ -269,4 +269,13 @@ void adapters_show_heap_block(const struct call_site *site, void *old, void *blo
     FOR_EACH_RUNTIME (runtime)
         if (runtime->watches_heap)
             runtime->adapter->saw_heap_block(site, old, block, bytes);
+}
+
+bool adapters_catch_signals_at_start(const struct module *module)
+{
+    FOR_EACH_RUNTIME (runtime)
+        if (runtime->adapter->catches_signals_at_start &&
+            adapter_symbol(module, runtime->adapter->marker))
+            return true;
+    return false;
 }

@@ -43,3 +43,6 @@ bool adapters_is_unobserved(uintptr_t pc);
 /* Tells without a walk that `site` lies a few frames beneath adapter_unobserved, as the malloc does
  * that serves a runtime's own allocation. False proves nothing. */
 bool adapters_is_just_beneath_unobserved(const struct call_site *site);
+
+/* Whether `module` is a runtime with `catches_signals_at_start`, accepted or not. */
+bool adapters_catch_signals_at_start(const struct module *module);

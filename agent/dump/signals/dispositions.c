@@ -7,7 +7,7 @@
 #include "agent/shared/dump_protocol.h"
 #include "listening_mark.h"
 #include "own_process.h"
-#include "runtime/adapters/adapter.h"
+#include "runtime/adapters/adapters.h"
 #include "runtime/adapters/interpose.h"
 
 #include <stdatomic.h>
@@ -18,7 +18,7 @@ static struct loan {
     struct sigaction shown;  /* to the program, in place of `handler` */
     bool inherited_ignored;
     bool had_handler;
-    bool saw_ruby_start;
+    bool saw_runtime_start;
 } loans[NSIG];
 
 static struct kernel_action template;
@@ -50,17 +50,16 @@ static bool has_no_use(const struct loan *loan, sighandler_t handler)
     return handler == SIG_DFL || (handler == SIG_IGN && loan->inherited_ignored);
 }
 
-/* Ruby catches most signals as it starts, only to die of them as an exception. That is its default
- * action. A later call comes from a script's `trap`. */
-static bool is_ruby_starting(int signal, sighandler_t handler)
+/* Whether a runtime is installing the handler that is its form of the default action. */
+static bool is_runtime_starting(int signal, sighandler_t handler)
 {
     struct loan *loan = &loans[signal];
-    if (loan->saw_ruby_start || loan->handler != loans[REQUEST_SIGNAL].handler ||
+    if (loan->saw_runtime_start || loan->handler != loans[REQUEST_SIGNAL].handler ||
         signal == REQUEST_SIGNAL || handler == SIG_DFL || handler == SIG_IGN)
         return false;
     const struct module *module = module_at((uintptr_t)handler);
-    loan->saw_ruby_start = module && adapter_symbol(module, "ruby_init");
-    return loan->saw_ruby_start;
+    loan->saw_runtime_start = module && adapters_catch_signals_at_start(module);
+    return loan->saw_runtime_start;
 }
 
 static void note_change(int signal, const struct sigaction *action)
@@ -84,7 +83,7 @@ INTERPOSE_LIBC(int, sigaction, (int signal, const struct sigaction *action, stru
         return REAL(sigaction)(signal, action, old);
 
     struct sigaction shown = loan->shown, ours = catching(loan->handler), before;
-    if (action && is_ruby_starting(signal, action->sa_handler))
+    if (action && is_runtime_starting(signal, action->sa_handler))
         action = NULL;
     if (action)
         note_change(signal, action);

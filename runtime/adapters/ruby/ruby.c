@@ -221,6 +221,7 @@ const struct adapter ruby_adapter = {
     .name = "Ruby",
     .marker = "ruby_setup",
     .inner_calls = {IN_EVERY_MODE, "ruby_setup", INLINED_CALLS_NOTE},
+    .catches_signals_at_start = true, /* to die of them as an exception */
     .attach = ruby_api_load,
     .plan = plan,
     .refine = refine,
