@@ -48,6 +48,7 @@ static struct daemon {
     } cells[QUEUE_CELLS];
 } * daemon_state;
 
+static bool knows_threads;
 static void (*serve_request)(const struct dump_request *request);
 
 static bool has_requests(void)
@@ -109,7 +110,9 @@ static void await_thread_end(nanoseconds deadline)
 
 static void refuse(const struct dump_request *request)
 {
-    if (!request->token)
+    if (!knows_threads)
+        standard_error_complain("no dump, because this libc's threads have an unknown layout");
+    else if (!request->token)
         standard_error_complain("no dump, because the process cannot start another thread");
 }
 
@@ -118,7 +121,8 @@ static void start_if_needed(void)
 {
     while (enter_gate()) {
         await_thread_end(clock_now() + DUMP_LIMIT);
-        if (!daemon_state->thread.tid && bare_thread_start(&daemon_state->thread, run_daemon) == 0)
+        if (knows_threads && !daemon_state->thread.tid &&
+            bare_thread_start(&daemon_state->thread, run_daemon) == 0)
             return;
         empty_queue(refuse);
         leave_gate();
@@ -178,7 +182,7 @@ void daemon_resume(void)
 bool daemon_prepare(void (*serve)(const struct dump_request *request))
 {
     serve_request = serve;
-    bare_thread_prepare();
+    knows_threads = bare_thread_prepare();
     daemon_state = own_process_start(sizeof *daemon_state);
     return daemon_state != NULL;
 }

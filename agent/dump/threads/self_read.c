@@ -25,6 +25,7 @@ static struct slot {
     struct reading *reading;
 } slots[SELF_READ_SLOTS];
 
+static bool libc_keeps_signal;
 static long slots_pid;
 static size_t signal_frame_bytes;
 static _Atomic uintptr_t libc_handler;
@@ -83,7 +84,13 @@ void self_read_begin_dump(void)
         if (pid != slots_pid || slot->state == SLOT_ANSWERED)
             slot->state = SLOT_FREE;
     slots_pid = pid;
-    install_handler();
+    if (libc_keeps_signal)
+        install_handler();
+}
+
+bool self_read_is_possible(void)
+{
+    return libc_keeps_signal;
 }
 
 bool self_read_has_room(pid_t tid, uintptr_t sp)
@@ -162,5 +169,6 @@ void self_read_wake_parked(void)
 
 void self_read_prepare(void)
 {
+    libc_keeps_signal = SELF_READ_SIGNAL < SIGRTMIN;
     signal_frame_bytes = (size_t)sysconf(_SC_MINSIGSTKSZ);
 }

@@ -12,6 +12,9 @@ enum {
 /* These are for the daemon thread. */
 void self_read_begin_dump(void);
 
+/* False if this libc offers SELF_READ_SIGNAL to programs. Then no thread may be asked. */
+bool self_read_is_possible(void);
+
 /* Whether there is room on the thread's stack for the signal's frame. */
 bool self_read_has_room(pid_t tid, uintptr_t sp);
 

@@ -159,6 +159,8 @@ static void ask(struct survey *survey, struct snapshot_thread *thread,
                 const struct blocked_call *call)
 {
     const char *harm = call ? harm_of_signal(thread->tid, call) : NULL;
+    if (!self_read_is_possible())
+        harm = "this libc keeps no signal for itself";
     if (harm) {
         set_obstacle(survey, thread, harm);
         return;

@@ -2,11 +2,13 @@
 #include "agent/dump/bare_thread.h"
 
 #include "agent/dump/signals/signal_mask.h"
+#include "runtime/adapters/exports.h"
 #include "system_call.h"
 #include "unwind/base/memory.h"
 
 #include <errno.h>
 #include <link.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 
@@ -39,10 +41,22 @@ static int add_tls(struct dl_phdr_info *module, size_t size, void *unused)
     return 0;
 }
 
-void bare_thread_prepare(void)
+/* Compares what `allocate` will forge with the calling thread, which libc has made. */
+static bool layout_holds(void)
+{
+    const struct descriptor_head *own = __builtin_thread_pointer();
+    void *size; /* libc publishes it for debuggers */
+    exports_count_definitions("_thread_db_sizeof_pthread", &size);
+    return own->pointer == own && own->self == own && (void *)pthread_self() == own &&
+           (uintptr_t)own - (uintptr_t)&errno <= tls_bytes &&
+           (!size || *(const uint32_t *)size <= DESCRIPTOR_BYTES);
+}
+
+bool bare_thread_prepare(void)
 {
     dl_iterate_phdr(add_tls, NULL);
     tls_bytes += -tls_bytes % PAGE_BYTES;
+    return layout_holds();
 }
 
 /* From low to high: a guard page, the stack, TLS and the descriptor. */

@@ -51,6 +51,34 @@ test_unreadable_thread_is_listed_with_the_reason() {
     expect_json dump.json '.threads[1] | .name == "subject" and .stack == [] and .problem'
 }
 
+# alter_libc SYMBOL BYTES: makes ./libc.so.6, in which the symbol starts with these bytes.
+alter_libc() {
+    local address type offset start size
+    cp "$(ldd "$PROGRAMS/busy" | awk '/libc\.so/ { print $3 }')" .
+    address=0x$(nm -D libc.so.6 | awk -v name="$1@" 'index($3, name) == 1 { print $1; exit }')
+    while read -r type offset start _ size _; do
+        [[ $type == LOAD ]] && ((start <= address && address < start + size)) && break
+    done < <(readelf -lW libc.so.6)
+    printf %b "$2" | dd of=libc.so.6 bs=1 seek=$((address - start + offset)) conv=notrunc status=none
+}
+
+test_libc_with_a_larger_thread_descriptor_gets_no_dump_and_is_told_why() {
+    alter_libc _thread_db_sizeof_pthread '\x00\x00\x01\x00'
+    start -- env "LD_LIBRARY_PATH=$PWD" "$PROGRAMS/predicaments" malloc_lock
+    kill -QUIT "$pid"
+    eventually grep -q "no dump, because this libc's threads have an unknown layout" subject.err
+    expect_alive
+}
+
+test_libc_that_offers_signal_33_to_programs_is_not_sent_it() {
+    alter_libc __libc_current_sigrtmin '\xb8\x21\x00\x00\x00\xc3' # return 33
+    start -- env "LD_LIBRARY_PATH=$PWD" "$PROGRAMS/predicaments" signals_blocked
+    quit
+    expect_match subject.err 'could not be read: this libc keeps no signal for itself'
+    expect_match subject.err '\(main\+[0-9]+\)'
+    expect_alive
+}
+
 test_thread_without_room_on_its_stack_gets_no_signal() {
     play full_stack
     eventually is_asleep
