@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(stackshake VERSION 0.1.0 LANGUAGES C ASM
+project(stackshake VERSION 0.1.0 LANGUAGES C CXX ASM
         DESCRIPTION "A fast in-process unwinder, and GC and out-of-memory stress once per stack")
 
 option(STACKSHAKE_TESTS "Build the tests, benchmarks and examples" OFF)

@@ -19,7 +19,8 @@ add_custom_target(stackshake-layout ALL VERBATIM
 
 # Gives TARGET the product's warnings and visibility.
 function(shake_product target)
-  set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden)
+  set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden
+    CXX_STANDARD 17)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion
     $<$<BOOL:${STACKSHAKE_WERROR}>:-Werror> $<$<CONFIG:>:-O2>)
   target_compile_definitions(${target} PRIVATE STACKSHAKE_VERSION="${PROJECT_VERSION}")

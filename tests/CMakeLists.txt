@@ -1,5 +1,4 @@
 # The kinds of test. The folders below mirror the product's.
-enable_language(CXX)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 set(SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all)

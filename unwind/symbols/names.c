@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* libiberty demangles nothing longer. */
+/* The C++ demangler takes nothing longer. */
 enum {
     SYMBOL_SIZE_MAX = 1024
 };

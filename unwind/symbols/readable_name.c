@@ -1,8 +1,8 @@
-/* Strips versions and compilers' suffixes, and demangles with libiberty. */
+/* Strips versions and compilers' suffixes from names. */
 #include "readable_name.h"
 
-#define HAVE_DECL_BASENAME 1 /* or libiberty.h declares its own */
-#include <libiberty/demangle.h>
+#include "demangle.h"
+
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,12 +54,7 @@ size_t name_length_without_clones(const char *name, size_t length)
 char *name_demangle(const char *name, size_t length)
 {
     char *copy = strndup(name, length);
-    if (!copy || copy[0] != '_')
-        return copy;
-    /* Rust goes first, because its older names are valid C++ names too. */
-    char *demangled = rust_demangle(copy, DMGL_NO_OPTS);
-    if (!demangled)
-        demangled = cplus_demangle_v3(copy, DMGL_PARAMS | DMGL_ANSI);
+    char *demangled = copy ? demangle(copy) : NULL;
     if (!demangled)
         return copy;
     free(copy);

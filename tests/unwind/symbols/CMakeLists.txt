@@ -7,7 +7,8 @@ shake_unit_test(symbols_line_table SANITIZED
   SOURCES line_table_test.c ${symbols}/line_header.c ${symbols}/line_table.c ${range_index}
   LIBRARIES shake_symbols)
 shake_unit_test(symbols_readable_name SANITIZED
-  SOURCES readable_name_test.c ${symbols}/readable_name.c LIBRARIES shake_symbols shake_libiberty)
+  SOURCES readable_name_test.c ${symbols}/readable_name.c ${symbols}/demangle.cc
+  LIBRARIES shake_symbols shake_demanglers)
 shake_unit_test(symbols_debugdata SANITIZED
   SOURCES debugdata_test.c ${PROJECT_SOURCE_DIR}/unwind/elf/debugdata.c LIBRARIES shake_symbols PkgConfig::LIBLZMA)
 
@@ -21,7 +22,7 @@ target_compile_options(symbolizer_seed PRIVATE -g -O2)
 shake_sources_of(symbols_sources shake_symbols)
 shake_sources_of(elf_sources shake_elf)
 shake_fuzzer(symbolizer SOURCES symbolizer_fuzz.c ${symbols_sources} ${elf_sources}
-  LIBRARIES shake_symbols shake_libiberty SEEDS $<TARGET_FILE:symbolizer_seed>)
+  LIBRARIES shake_symbols shake_demanglers SEEDS $<TARGET_FILE:symbolizer_seed>)
 add_dependencies(fuzz_symbolizer symbolizer_seed)
 
 shake_unit_test(symbols_names SOURCES names_test.c LIBRARIES stackshake)

@@ -2,6 +2,7 @@
 #include "unit.h"
 #include "unwind/symbols/readable_name.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,10 @@ static void cxx_and_both_rust_schemes_are_demangled(void **state)
     check("_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write");
     check("_ZN3app4main28_$u7b$$u7b$closure$u7d$$u7d$17h0123456789abcdefE.llvm.42",
           "app::main::{{closure}}");
+    check(
+        "_ZN60_$LT$alloc..string..String$u20$as$u20$core..fmt..Display$GT$3fmt17h0123456789abcdefE",
+        "<alloc::string::String as core::fmt::Display>::fmt");
+    check("_RNvNtCs1234_7mycrate3foo3bar.warm", "mycrate::foo::bar");
     check("_RNvNtCs1234_7mycrate3foo3bar", "mycrate::foo::bar");
 }
 
@@ -62,10 +67,30 @@ static void stripping_leaves_a_prefix_that_cannot_be_stripped_again(void **state
     }
 }
 
+static void older_rust_names_come_back_as_they_were_written(void **state)
+{
+    static const char *const pieces[][2] = {
+        {"x", "x"},       {"$LT$", "<"}, {"$GT$", ">"},  {"$C$", ","},   {"$RF$", "&"},
+        {"x..x", "x::x"}, {"$BP$", "*"}, {"$u7b$", "{"}, {"$u20$", " "}, {"$Q$x", "$Q$x"}};
+    unsigned seed = 1;
+    for (int round = 0; round < 5000; round++) {
+        char mangled[64] = "a", plain[64] = "a", *mangled_end = mangled + 1, *plain_end = plain + 1;
+        for (int count = rand_r(&seed) % 10; count > 0; count--) {
+            const char *const *piece = pieces[rand_r(&seed) % (sizeof pieces / sizeof *pieces)];
+            mangled_end = stpcpy(mangled_end, piece[0]);
+            plain_end = stpcpy(plain_end, piece[1]);
+        }
+        char symbol[128];
+        snprintf(symbol, sizeof symbol, "_ZN%zu%s17h0123456789abcdefE", strlen(mangled), mangled);
+        check(symbol, plain);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cxx_and_both_rust_schemes_are_demangled),
+        cmocka_unit_test(older_rust_names_come_back_as_they_were_written),
         cmocka_unit_test(versions_and_clone_suffixes_go),
         cmocka_unit_test(other_names_stay_as_they_are),
         cmocka_unit_test(stripping_leaves_a_prefix_that_cannot_be_stripped_again),
