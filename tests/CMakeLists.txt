@@ -64,6 +64,9 @@ function(shake_fuzzer name)
   target_link_libraries(fuzz_${name} PRIVATE ${arg_LIBRARIES})
 endfunction()
 
+shake_script_test(harness harness.sh)
+shake_script_test(layout layout.sh)
+
 add_subdirectory(unwind)
 add_subdirectory(runtime)
 add_subdirectory(agent)

@@ -6,7 +6,7 @@ set -uo pipefail
 : "${BUILD:?is the build folder}" "${SOURCE:?is the project folder}"
 export PATH=$BUILD/bin:$PATH
 export AGENT=$BUILD/lib/stackshake/libstackshake-agent.so
-export CORPUS=${STACKSHAKE_CORPUS:-/nonexistent}
+export CORPUS=${STACKSHAKE_CORPUS:-$SOURCE/../shared/corpus}
 readonly SKIPPED=77
 
 fail() {
@@ -14,8 +14,9 @@ fail() {
     exit 1
 }
 
+# skip CAUSE
 skip() {
-    echo "$*" >&2
+    echo "$*" >"$skip_cause"
     exit $SKIPPED
 }
 
@@ -63,21 +64,24 @@ has_ended() {
 
 # Runs the named test functions, or all of them.
 run_tests() {
-    local name folder names=("$@") passed=0 failed=0
+    local name folder skip_cause status names=("$@") passed=0 failed=0
     (($#)) || mapfile -t names < <(compgen -A function test_)
     for name in "${names[@]}"; do
-        folder=$(mktemp -d)
+        folder=$(mktemp -d) skip_cause=$(mktemp)
         (
             set -e
             cd "$folder"
             "$name"
         )
-        case $? in
-        0) echo "ok      $name" && passed=$((passed + 1)) ;;
-        "$SKIPPED") echo "skipped $name" ;;
-        *) echo "FAILED  $name" && failed=$((failed + 1)) ;;
-        esac
-        rm -rf "$folder"
+        status=$?
+        if ((status == 0)); then
+            echo "ok      $name" && passed=$((passed + 1))
+        elif ((status == SKIPPED)) && [[ -s $skip_cause ]]; then
+            echo "skipped $name: $(paste -sd ' ' "$skip_cause")"
+        else
+            echo "FAILED  $name" && failed=$((failed + 1))
+        fi
+        rm -rf "$folder" "$skip_cause"
     done
     ((failed == 0)) || exit 1
     ((passed > 0)) || exit $SKIPPED

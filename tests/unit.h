@@ -7,3 +7,6 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+
+/* tally.awk lists the cause. */
+#define skip_because(cause) (print_message("skipped %s: %s\n", __func__, cause), skip())

@@ -4,7 +4,7 @@
 # baksmali runs once, on all processors, and writes its files to a temporary folder.
 set -euo pipefail
 
-file=${STACKSHAKE_CORPUS:-}/register-maps/core.dex
+file=${STACKSHAKE_CORPUS:-$SOURCE/../shared/corpus}/register-maps/core.dex
 if [[ ! -f $file ]]; then
     echo "skipped: STACKSHAKE_CORPUS names no folder with register-maps/core.dex"
     exit

@@ -190,7 +190,7 @@ static void *capture_again_in_a_sandbox(void *result)
 static void warm_capture_makes_no_system_call(void **state)
 {
     if (prctl(PR_GET_SECCOMP) != 0)
-        skip(); /* a filter, as in a container, rules strict mode out */
+        skip_because("a seccomp filter, as in a container, rules strict mode out");
     int completed = 0;
     pthread_t thread;
     pthread_create(&thread, NULL, capture_again_in_a_sandbox, &completed);

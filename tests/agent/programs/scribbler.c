@@ -1,5 +1,5 @@
 /* Allocates at many sites, and then writes over words of the site table as a wild pointer might.
- * The argument seeds the damage. */
+ * The argument seeds the damage. With "expire" instead, it only ends the run's budget. */
 #include "agent/shared/site_table.h"
 
 #include <stdio.h>
@@ -42,6 +42,10 @@ static void forge_notes(struct site_table *table, unsigned *seed)
 
 int main(int argc, char **argv)
 {
+    if (strcmp(argv[1], "expire") == 0) {
+        find_table()->orders.deadline = 1;
+        return 0;
+    }
     unsigned seed = strtoul(argv[1], NULL, 10);
     branch(6);
     struct site_table *table = find_table();

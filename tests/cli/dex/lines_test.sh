@@ -51,7 +51,7 @@ test_a_shared_item_ends_at_each_methods_last_instruction() {
 }
 
 test_lines_of_the_corpus_agree_with_dexdump() {
-    [[ -d $CORPUS/register-maps ]] || skip "no corpus"
+    [[ -d $CORPUS/register-maps ]] || skip "STACKSHAKE_CORPUS names no corpus"
     for file in "$CORPUS"/register-maps/*.dex; do
         expect_exit 0 stackshake dex lines "$file"
         cmp <(cut -f2,3 out) <(dexdump_positions "$file")

@@ -43,7 +43,7 @@ test_an_odex_file_gives_its_stored_maps() {
 }
 
 test_generated_maps_equal_dalviks() {
-    [[ -d $CORPUS/register-maps ]] || skip "no corpus"
+    [[ -d $CORPUS/register-maps ]] || skip "STACKSHAKE_CORPUS names no corpus"
     for file in "$CORPUS"/register-maps/*.odex; do
         perl -0777 -ne 'print unpack "V/a", substr $_, 4 + rindex $_, "PAMR"' "$file" >chunk
         stackshake dex maps "$file" -o stored

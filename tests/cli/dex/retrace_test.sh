@@ -30,7 +30,7 @@ test_a_trace_is_restored_in_every_form() {
 }
 
 test_the_corpus_gives_r8s_results() {
-    [[ -d $CORPUS/retrace ]] || skip "no corpus"
+    [[ -d $CORPUS/retrace ]] || skip "STACKSHAKE_CORPUS names no corpus"
     for folder in "$CORPUS"/retrace/*/; do
         expect_every_form "$folder"/{mapping,input,expected}.txt
     done

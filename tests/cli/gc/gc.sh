@@ -187,8 +187,14 @@ test_module_leaves_other_stacks_out() {
 }
 
 test_budget_ends_the_injections() {
-    expect_exit 0 stackshake gc --budget 2 -o r.json -- \
-        sh -c '"$PROGRAM" hits; [ -e again ] && sleep 2.1; touch again; "$PROGRAM" crash'
+    expect_exit 1 stackshake gc --budget 1000 -- "$PROGRAM" crash
+    expect_exit 2 stackshake gc --budget 0.05 -- sh -c 'sleep 0.1; "$PROGRAM" crash'
+    expect_match err 'left out: [0-9]+ sites past the budget'
+}
+
+test_run_that_outlasts_its_budget_passes_with_what_was_tested() {
+    expect_exit 0 stackshake gc --budget 1000 -- \
+        sh -c '"$PROGRAM" hits; "$0" expire; "$PROGRAM" crash' "$programs/scribbler"
     expect_match err 'left out: [0-9]+ sites past the budget'
 }
 

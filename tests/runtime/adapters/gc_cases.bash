@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Makes two tests of each folder in RUNTIME/cases/: `stackshake gc` with no options must report the
-# bug, and must pass the twin that is built with -DFIXED. If the folder has a file named `blamed`,
-# the C function named in it must be in a blamed stack. CASE_RUNS repeats each run.
+# bug, and must pass the twin that is built with -DFIXED. The function that the folder's file `blamed`
+# names must be in a blamed stack. CASE_RUNS repeats each run.
 #
 # A script defines these two functions, then calls `case_tests RUNTIME` and `run_tests "$@"`:
 #   build_case FOLDER OUT [CFLAG...]   builds the case into the existing folder OUT
@@ -33,7 +33,7 @@ check_bug_is_found() {
     for ((run = 0; run < ${CASE_RUNS:-1}; run++)); do
         TIME_LIMIT=$CASE_SECONDS expect_exit 1 stackshake gc -o results.json -- "${command[@]}"
         expect_json results.json '.findings[0].sites | length > 0'
-        [[ ! -f $1/blamed ]] || expect_blamed results.json "$(<"$1/blamed")"
+        expect_blamed results.json "$(<"$1/blamed")"
     done
 }
 

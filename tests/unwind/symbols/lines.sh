@@ -83,7 +83,7 @@ test_zstd_changes_no_frame() {
 
 test_arm_oat_methods_agree_with_eu_readelf() {
     local oat=$CORPUS/minidebug/boot_arm.oat
-    [[ -f $oat ]] || skip "no corpus"
+    [[ -f $oat ]] || skip "STACKSHAKE_CORPUS names no corpus"
     eu-readelf --elf-section -Ws "$oat" |
         sed -nE 's/^ *[0-9]+: ([0-9a-f]+) +[1-9][0-9]* FUNC +[A-Z]+ +[A-Z]+ +[0-9]+ (.*)/\1 \2/p' |
         while read -r address name; do
@@ -96,7 +96,7 @@ test_arm_oat_methods_agree_with_eu_readelf() {
 
 test_arm_oat_gives_the_same_names_in_other_block_layouts() {
     local oat=$CORPUS/minidebug/boot_arm.oat layout
-    [[ -f $oat ]] || skip "no corpus"
+    [[ -f $oat ]] || skip "STACKSHAKE_CORPUS names no corpus"
     llvm-objcopy --dump-section .gnu_debugdata=mini.xz "$oat" copy
     xz -d mini.xz
     function_addresses mini 2000 >addresses
@@ -111,7 +111,7 @@ test_arm_oat_gives_the_same_names_in_other_block_layouts() {
 
 test_art_jit_lines_agree_with_addr2line() {
     local file start size offset
-    [[ -d $CORPUS/art-lines ]] || skip "no corpus"
+    [[ -d $CORPUS/art-lines ]] || skip "STACKSHAKE_CORPUS names no corpus"
     for file in "$CORPUS"/art-lines/*.elf; do
         read -r start size < <(eu-readelf -s "$file" | awk '$4 == "FUNC" { print $2, $3 }')
         for ((offset = 0; offset < size; offset++)); do

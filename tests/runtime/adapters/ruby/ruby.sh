@@ -32,7 +32,7 @@ use_case() {
 }
 
 test_no_false_alarm_on_the_standard_library() {
-    [[ ! -v TEST_RUBY ]] || skip "the workload reads files that later versions keep in gems"
+    [[ ! -v TEST_RUBY ]] || skip "the workload needs the whole of Debian's standard library"
     expect_no_false_alarm "$RUBY" "$WORKLOADS/stdlib.rb"
 }
 

@@ -1,7 +1,10 @@
 local ext = require "ext"
 collectgarbage()
-local statement = ext.prepare(ext.open("orders"))
-local names = {}
-names[1] = ext.name(statement)
-assert(names[1] == "orders", "CORRUPT")
+local function list_names()
+  local statement = ext.prepare(ext.open("orders"))
+  local names = {}
+  names[1] = ext.name(statement)
+  return names
+end
+assert(list_names()[1] == "orders", "CORRUPT")
 print "ok"
