@@ -195,3 +195,48 @@ void site_table_push(struct site_table *table, _Atomic table_ref *last, table_re
     while (!atomic_compare_exchange_weak(last, previous, site_table_ref(table, previous)))
         continue;
 }
+
+static bool holds_record(const struct site_table *table, table_ref ref, size_t size)
+{
+    return ref >= sizeof *table && ref + size <= table->used;
+}
+
+static const char *check_stack(const struct site_table *table, table_ref at)
+{
+    while (at) {
+        if (!holds_record(table, at, sizeof at))
+            return "a stack leaves the table";
+        table_ref word = *(const table_ref *)site_table_at(table, at);
+        if (word & STACK_LINK && word - STACK_LINK >= at)
+            return "a stack links to one that is not earlier";
+        if (!(word & STACK_LINK) && !holds_record(table, word, sizeof(struct table_frame)))
+            return "a stack names no frame";
+        at = word & STACK_LINK ? word - STACK_LINK : at + (table_ref)sizeof at;
+    }
+    return NULL;
+}
+
+static const char *check_index(const struct site_table *table, const struct table_index *index)
+{
+    const char *fault = NULL;
+    for (unsigned level = 0; level < level_count(index); level++) {
+        const uint64_t *entries = site_table_at(table, index->levels[level]);
+        for (size_t i = 0; !fault && i < table_index_entries(level); i++) {
+            const struct table_site *record = site_table_at(table, (table_ref)entries[i]);
+            if (entries[i] && (!holds_record(table, (table_ref)entries[i], sizeof record->key) ||
+                               site_table_find(table, index, record->key) != record))
+                fault = "a record cannot be found by its key, or has a twin";
+            else if (entries[i] && index == &table->sites)
+                fault = check_stack(table, record->stack);
+        }
+    }
+    return fault;
+}
+
+const char *site_table_check(const struct site_table *table)
+{
+    if (table->magic != SITE_TABLE_MAGIC || table->used > table->size)
+        return "the header is damaged";
+    return check_index(table, &table->sites) ?: check_index(table, &table->frames) ?:
+           check_index(table, &table->modules) ?: check_index(table, &table->blind_spots);
+}

@@ -231,3 +231,6 @@ struct table_site *site_table_site(struct site_table *table, uint64_t id);
 
 /* Puts a record whose first member is `previous` at the head of a list. */
 void site_table_push(struct site_table *table, _Atomic table_ref *last, table_ref *previous);
+
+/* For tests, while nothing writes to the table: the invariant that is broken, or null. */
+const char *site_table_check(const struct site_table *table);

@@ -83,6 +83,7 @@ static void racing_threads_share_one_record_per_site(void **state)
         assert_int_equal(site->hits, THREADS);
     }
     assert_null(site_table_find(table, &table->sites, key_of(KEYS)));
+    assert_intact(site_table_check(table));
     site_table_close(table);
 }
 
@@ -96,6 +97,24 @@ static void full_table_says_so_and_keeps_its_sites(void **state)
     assert_null(site_table_site(table, key_of(1)));
     assert_true(table->full);
     assert_ptr_equal(site_table_site(table, key_of(0)), first);
+    assert_intact(site_table_check(table));
+    site_table_close(table);
+}
+
+static void checker_notices_a_changed_key_and_a_stack_that_loops(void **state)
+{
+    struct site_table *table = new_table();
+    struct table_site *site = site_table_site(table, key_of(0));
+    site->key++;
+    assert_non_null(site_table_check(table));
+    site->key--;
+
+    table_ref *link = site_table_allocate(table, sizeof *link);
+    site->stack = site_table_ref(table, link);
+    *link = STACK_LINK;
+    assert_intact(site_table_check(table));
+    *link += site->stack;
+    assert_non_null(site_table_check(table));
     site_table_close(table);
 }
 
@@ -105,6 +124,7 @@ int main(void)
         cmocka_unit_test(key_cache_may_forget_but_never_lies),
         cmocka_unit_test(racing_threads_share_one_record_per_site),
         cmocka_unit_test(full_table_says_so_and_keeps_its_sites),
+        cmocka_unit_test(checker_notices_a_changed_key_and_a_stack_that_loops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

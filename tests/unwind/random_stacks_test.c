@@ -5,6 +5,7 @@
 #include "frames.h"
 #include "reference.h"
 #include "unwind/walk/helper.h"
+#include "unwind/walk/rule_cache.h"
 
 #include <alloca.h>
 #include <dlfcn.h>
@@ -120,6 +121,23 @@ static void known_stacks_are_exact(void **state)
 static void general_steps_and_signal_frames_are_exact(void **state)
 {
     assert_int_equal(count_mismatches(ALL_KINDS, 500), 0);
+    assert_intact(rule_cache_check());
+}
+
+static void checkers_notice_a_changed_frame_and_a_changed_rule(void **state)
+{
+    assert_true(stack_matches_reference());
+    struct last_stack *last = helper_last_stack();
+    last->pc[OUTERMOST]++;
+    assert_non_null(last_stack_check(last));
+    last->pc[OUTERMOST]--;
+
+    bool found;
+    struct rule *rule = &rule_table_probe(*rule_cache, last->pc[OUTERMOST], &found)->rule;
+    rule->is_transient = true;
+    assert_non_null(rule_cache_check());
+    rule->is_transient = false;
+    assert_intact(rule_cache_check());
 }
 
 static void *run_thread(void *unused)
@@ -207,6 +225,7 @@ int main(void)
         cmocka_unit_test(same_stack_pointer_in_another_chain_is_told_apart),
         cmocka_unit_test(stacks_around_the_remembered_depth_are_exact),
         cmocka_unit_test(general_steps_and_signal_frames_are_exact),
+        cmocka_unit_test(checkers_notice_a_changed_frame_and_a_changed_rule),
         cmocka_unit_test(a_helper_serves_one_thread_after_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

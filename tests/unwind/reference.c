@@ -2,6 +2,7 @@
 #include "reference.h"
 
 #include "unwind/walk/capture.h"
+#include "unwind/walk/helper.h"
 #include "unwind/walk/stack_hash.h"
 
 #include <execinfo.h>
@@ -48,5 +49,8 @@ __attribute__((noinline)) bool stack_matches_reference(void)
         dprintf(STDERR_FILENO, "expected:\n");
         backtrace_symbols_fd(expected, expected_count, STDERR_FILENO);
     }
-    return matches;
+    const char *fault = helper_last_stack() ? last_stack_check(helper_last_stack()) : NULL;
+    if (fault)
+        dprintf(STDERR_FILENO, "the last stack: %s\n", fault);
+    return matches && !fault;
 }

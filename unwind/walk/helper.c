@@ -122,3 +122,8 @@ void helper_use_tier_1(bool on)
         helper->walks_to_go = WALKS_OF_A_BUSY_THREAD;
     }
 }
+
+struct last_stack *helper_last_stack(void)
+{
+    return helper_state.helper ? &helper_state.helper->last : NULL;
+}

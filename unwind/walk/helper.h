@@ -71,3 +71,6 @@ uint32_t helper_list(const struct call_site *site, struct shake_frame *frames, u
 /* For tests and benchmarks. On, it gives the thread its known stacks without a wait. Off, it makes
  * the thread's next capture walk every frame by tier 2. */
 void helper_use_tier_1(bool on);
+
+/* For tests: the calling thread's last stack, or null before its first capture. */
+struct last_stack *helper_last_stack(void);

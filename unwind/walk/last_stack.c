@@ -183,3 +183,30 @@ void last_stack_list(const struct last_stack *last, struct shake_frame *frames)
         *frames++ =
             (struct shake_frame){.pc = last->pc[i], .sp = last->sp[i], .origin = last->module[i]};
 }
+
+const char *last_stack_check(const struct last_stack *last)
+{
+    if (last->innermost - 1 > OUTERMOST || last->sp[last->innermost - 1] != 0 ||
+        last->sp[BEYOND] != UINTPTR_MAX)
+        return "a sentinel is missing";
+    for (size_t i = last->innermost; i <= OUTERMOST; i++) {
+        if (last->sp[i] >= last->sp[i + 1] || last->sp[i] > last->range.top)
+            return "the frames do not rise to the top of the thread's stack";
+        uint64_t key = stack_hash_key(last->module[i], last->pc[i]);
+        if (last->hash[i] != stack_hash_add_inner(last->hash[i + 1], key))
+            return "a hash is not that of its frames";
+    }
+    size_t outer = BEYOND;
+    for (size_t i = 0; i < last->saved_fp_count; outer = last->saved_fps[i++].frame)
+        if (last->saved_fps[i].frame >= outer || last->saved_fps[i].frame < last->innermost)
+            return "the saved frame pointers are not those of kept frames, from the outside in";
+    for (size_t i = last->innermost; i <= OUTERMOST; i++) {
+        bool is_watched = module_table[last->module[i]]->permanent;
+        for (size_t use = 0; use < last->transient_count; use++)
+            is_watched |=
+                last->transients[use].module == last->module[i] && last->transients[use].frame >= i;
+        if (!is_watched)
+            return "a frame's module could be unloaded unnoticed";
+    }
+    return NULL;
+}

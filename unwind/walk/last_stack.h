@@ -55,6 +55,9 @@ bool last_stack_update(struct last_stack *last, const struct call_site *site);
 /* Lists all the kept frames, right after an update. */
 void last_stack_list(const struct last_stack *last, struct shake_frame *frames);
 
+/* For tests: the invariant that is broken, or null. */
+const char *last_stack_check(const struct last_stack *last);
+
 static inline size_t last_stack_depth(const struct last_stack *last)
 {
     return BEYOND - last->innermost;

@@ -102,3 +102,28 @@ struct rule rule_cache_find(uintptr_t return_address)
     private_call(learn, &lesson);
     return lesson.rule;
 }
+
+const char *rule_cache_check(void)
+{
+    const struct rule_table table = *rule_cache;
+    size_t count = 0;
+    for (const struct rule_entry *entry = table.entries; entry <= table.entries + table.mask;
+         entry++) {
+        if (!entry->return_address)
+            continue;
+        bool found;
+        if (rule_table_probe(table, entry->return_address, &found) != entry)
+            return "a rule cannot be found, or is there twice";
+        struct rule rule = entry->rule;
+        if (rule.kind == RULE_UNAVAILABLE || rule.kind >= RULE_GENERATED || rule.is_provisional)
+            return "a rule was cached although it may change";
+        const struct module *module = module_table[rule.module];
+        if (!module || entry->return_address - 1 - module->start >= module->end - module->start ||
+            rule.is_transient == module->permanent)
+            return "a rule does not agree with its module";
+        count++;
+    }
+    return count == rule_count && count * ENTRIES_PER_RULE <= table.mask + 1
+               ? NULL
+               : "the table is miscounted or overfull";
+}

@@ -24,6 +24,9 @@ extern __attribute__((visibility("hidden"))) const struct rule_table *_Atomic ru
  * sight. For an interrupted instruction, pass its address plus one. Safe in a signal handler. */
 struct rule rule_cache_find(uintptr_t return_address);
 
+/* For tests, while no other thread captures: the invariant that is broken, or null. */
+const char *rule_cache_check(void);
+
 /* The address's entry, or the free one where it belongs. A walker may use a rule in it at once if
  * it is not transient. */
 static inline struct rule_entry *rule_table_probe(struct rule_table table, uintptr_t return_address,

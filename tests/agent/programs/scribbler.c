@@ -49,6 +49,11 @@ int main(int argc, char **argv)
     unsigned seed = strtoul(argv[1], NULL, 10);
     branch(6);
     struct site_table *table = find_table();
+    const char *fault = site_table_check(table);
+    if (fault) {
+        fprintf(stderr, "before any damage: %s\n", fault);
+        return 1;
+    }
     if (seed % 2)
         forge_notes(table, &seed);
     uint32_t *words = (uint32_t *)(table + 1);
