@@ -125,5 +125,5 @@ void helper_use_tier_1(bool on)
 
 struct last_stack *helper_last_stack(void)
 {
-    return helper_state.helper ? &helper_state.helper->last : NULL;
+    return helper_state.helper && !helper_state.is_held ? &helper_state.helper->last : NULL;
 }

@@ -72,5 +72,6 @@ uint32_t helper_list(const struct call_site *site, struct shake_frame *frames, u
  * the thread's next capture walk every frame by tier 2. */
 void helper_use_tier_1(bool on);
 
-/* For tests: the calling thread's last stack, or null before its first capture. */
+/* For tests: the calling thread's last stack. Null before the thread's first capture, and in a
+ * signal handler that interrupted one. */
 struct last_stack *helper_last_stack(void);

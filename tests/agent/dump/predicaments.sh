@@ -55,7 +55,7 @@ test_unreadable_thread_is_listed_with_the_reason() {
 alter_libc() {
     local address type offset start size
     cp "$(ldd "$PROGRAMS/busy" | awk '/libc\.so/ { print $3 }')" .
-    address=0x$(nm -D libc.so.6 | awk -v name="$1@" 'index($3, name) == 1 { print $1; exit }')
+    address=0x$(nm -D libc.so.6 | awk -v name="$1@" 'index($3, name) == 1 { print $1 }')
     while read -r type offset start _ size _; do
         [[ $type == LOAD ]] && ((start <= address && address < start + size)) && break
     done < <(readelf -lW libc.so.6)

@@ -54,7 +54,7 @@ test_finds_bug_with_libgc_linked_into_the_program() {
         cc -O2 $flags -DFIXED "$source" -o fixed -l:libgc.a -lpthread
         expect_exit 0 stackshake gc -o results.json -- ./fixed
         expect_json results.json '[.sites[].hits] | sort == [1, 64, 500]'
-        expect_match err 'Boehm GC: it is linked into the program'
+        expect_match err 'Boehm GC: it calls its own functions directly'
     done
     cc -O2 "$source" -o program -l:libgc.a -lpthread
     expect_exit 1 stackshake gc -- ./program
