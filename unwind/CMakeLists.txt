@@ -3,9 +3,9 @@ shake_public_headers(shake_unwind_headers)
 # What runs in the host's namespace: in libstackshake.so, and in the agent.
 shake_sources(sources patch)
 shake_component(shake_unwind ${sources}
-  base/companion.c base/memory.c base/stack_reader.c base/thread_pool.c base/x86_64/registers.c
+  base/companion.c base/memory.c base/stack_reader.c base/thread_blocks.c base/x86_64/registers.c
   base/x86_64/switch.S cfi/frame_table.c cfi/x86_64/instructions.c elf/dynamic_table.c
-  isolation/private_call.c jit/jit_stamp.c jit/shortcut.c modules/loader_counts.c modules/module_proof.c
+  isolation/isolated_call.c jit/jit_stamp.c jit/shortcut.c modules/loader_counts.c modules/module_proof.c
   walk/capture.c walk/end_name.c walk/frame_symbol.c walk/generated_code.c walk/guess.c
   walk/helper.c walk/known_stacks.c walk/last_stack.c walk/module_table.c walk/rule_cache.c
   walk/thread_stack.c walk/walk.c)
@@ -24,14 +24,14 @@ target_link_libraries(shake_elf PUBLIC ${elf_libraries})
 # The isolated library, less the two files that replace parts of libc. Tests and fuzzers build these.
 shake_sources(sources cfi modules jit)
 list(FILTER sources EXCLUDE REGEX "/shortcut.c$")
-add_library(shake_private_sources INTERFACE)
-target_sources(shake_private_sources INTERFACE ${sources} ${elf_sources} isolation/entry.c
+add_library(shake_isolated_sources INTERFACE)
+target_sources(shake_isolated_sources INTERFACE ${sources} ${elf_sources} isolation/entry.c
   base/files.c base/range_map.c base/stack_reader.c)
-target_link_libraries(shake_private_sources INTERFACE shake_unwind_headers shake_xxhash
+target_link_libraries(shake_isolated_sources INTERFACE shake_unwind_headers shake_xxhash
   PkgConfig::LIBUNWIND ${elf_libraries})
 
 shake_companion(stackshake-private isolation/arena.c isolation/isolation.c)
-target_link_libraries(stackshake-private PRIVATE shake_private_sources)
+target_link_libraries(stackshake-private PRIVATE shake_isolated_sources)
 add_dependencies(shake_unwind stackshake-private)
 
 add_subdirectory(symbols)

@@ -2,7 +2,7 @@
  * used; the rest are left alone.
  *
  * An exported function is one jump through `route`, which leads straight to the allocator while
- * the agent has nothing to do. The jump keeps the program's return address for CALL_SITE(), so
+ * the agent has nothing to do. The jump keeps the program's return address for THIS_CALL(), so
  * this file is always compiled with tail calls. */
 #include "heap_hooks.h"
 
@@ -11,7 +11,7 @@
 #include "new_hooks.h"
 #include "runtime/adapters/adapters.h"
 #include "unwind/base/likely.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 #include "unwind/patch/patcher.h"
 
 #include <dlfcn.h>
@@ -96,22 +96,22 @@ static bool is_in_loader(uintptr_t pc)
     return pc - loader_start < loader_size;
 }
 
-__attribute__((noinline)) static void do_rare_duties(const struct call_site *site)
+__attribute__((noinline)) static void do_rare_duties(const struct call *call)
 {
     int saved_errno = errno;
     if (duties & FIND_ALLOCATOR)
         find_allocator();
-    if (duties & ATTACH_RUNTIME && !is_in_loader(site->pc) && !adapters_attach_pending())
+    if (duties & ATTACH_RUNTIME && !is_in_loader(call->pc) && !adapters_attach_pending())
         set_duty(ATTACH_RUNTIME, false);
     errno = saved_errno;
 }
 
 /* Returns whether the allocation must fail. */
-static inline bool before_allocation(const struct call_site *site, size_t bytes)
+static inline bool before_allocation(const struct call *call, size_t bytes)
 {
     if (UNLIKELY(duties & (FIND_ALLOCATOR | ATTACH_RUNTIME)))
-        do_rare_duties(site);
-    return duties & OBSERVE && observe_heap(site, bytes);
+        do_rare_duties(call);
+    return duties & OBSERVE && observe_heap(call, bytes);
 }
 
 static void *no_memory(void)
@@ -120,29 +120,29 @@ static void *no_memory(void)
     return NULL;
 }
 
-static inline void *shown(const struct call_site *site, void *old, void *block, size_t size)
+static inline void *shown(const struct call *call, void *old, void *block, size_t size)
 {
-    adapters_show_heap_block(site, old, block, size);
-    __asm__ volatile("" ::: "memory"); /* `site` must outlive the call */
+    adapters_show_heap_block(call, old, block, size);
+    __asm__ volatile("" ::: "memory"); /* `call` must outlive the call */
     return block;
 }
 
 static void *hooked_malloc(size_t size)
 {
-    if (before_allocation(CALL_SITE(), size))
+    if (before_allocation(THIS_CALL(), size))
         return no_memory();
     if (duties & SHOW_BLOCKS)
-        return shown(CALL_SITE(), NULL, real.malloc(size), size);
+        return shown(THIS_CALL(), NULL, real.malloc(size), size);
     return real.malloc(size);
 }
 
 static void *hooked_realloc(void *old, size_t size)
 {
     bool only_frees = old && size == 0;
-    if (!only_frees && before_allocation(CALL_SITE(), size))
+    if (!only_frees && before_allocation(THIS_CALL(), size))
         return no_memory();
     if (duties & SHOW_BLOCKS)
-        return shown(CALL_SITE(), old, real.realloc(old, size), size);
+        return shown(THIS_CALL(), old, real.realloc(old, size), size);
     return real.realloc(old, size);
 }
 
@@ -158,9 +158,9 @@ static void *hooked_calloc(size_t count, size_t size)
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes))
         bytes = 0;
-    if (before_allocation(CALL_SITE(), bytes))
+    if (before_allocation(THIS_CALL(), bytes))
         return no_memory();
-    if (is_in_loader(CALL_SITE()->pc))
+    if (is_in_loader(THIS_CALL()->pc))
         notice_modules();
     return real.calloc(count, size);
 }
@@ -172,34 +172,34 @@ static void *idle_calloc(size_t count, size_t size)
     return real.calloc(count, size);
 }
 
-static bool before_aligned(const struct call_site *site, size_t bytes)
+static bool before_aligned(const struct call *call, size_t bytes)
 {
-    return !new_hooks_cover(site->pc) && before_allocation(site, bytes);
+    return !new_hooks_cover(call->pc) && before_allocation(call, bytes);
 }
 
 static void *hooked_memalign(size_t alignment, size_t size)
 {
-    return before_aligned(CALL_SITE(), size) ? no_memory() : real.memalign(alignment, size);
+    return before_aligned(THIS_CALL(), size) ? no_memory() : real.memalign(alignment, size);
 }
 
 static void *hooked_aligned_alloc(size_t alignment, size_t size)
 {
-    return before_aligned(CALL_SITE(), size) ? no_memory() : real.aligned_alloc(alignment, size);
+    return before_aligned(THIS_CALL(), size) ? no_memory() : real.aligned_alloc(alignment, size);
 }
 
 static int hooked_posix_memalign(void **block, size_t alignment, size_t size)
 {
-    return before_aligned(CALL_SITE(), size) ? ENOMEM : real.posix_memalign(block, alignment, size);
+    return before_aligned(THIS_CALL(), size) ? ENOMEM : real.posix_memalign(block, alignment, size);
 }
 
 static void *hooked_valloc(size_t size)
 {
-    return before_allocation(CALL_SITE(), size) ? no_memory() : real.valloc(size);
+    return before_allocation(THIS_CALL(), size) ? no_memory() : real.valloc(size);
 }
 
 static void *hooked_pvalloc(size_t size)
 {
-    return before_allocation(CALL_SITE(), size) ? no_memory() : real.pvalloc(size);
+    return before_allocation(THIS_CALL(), size) ? no_memory() : real.pvalloc(size);
 }
 
 static void hooked_free(void *block)

@@ -4,7 +4,7 @@
 #include "runtime/adapters/interpose.h"
 #include "system_call.h"
 #include "unwind/base/memory.h"
-#include "unwind/isolation/private_call.h"
+#include "unwind/isolation/isolated_call.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -36,7 +36,7 @@ static void lock(void *context, uintptr_t start, uintptr_t end)
                     locking->flags & MCL_ONFAULT ? MLOCK_ONFAULT : 0);
 }
 
-static void lock_programs_memory(const struct private_library *library, void *argument)
+static void lock_programs_memory(const struct isolated_library *library, void *argument)
 {
     struct locking *locking = argument;
     struct rlimit limit = {0};
@@ -51,7 +51,7 @@ static void lock_programs_memory(const struct private_library *library, void *ar
     locking->is_done = result == 0 && library->visit_mappings(lock, locking);
 }
 
-static void stay_unlocked(const struct private_library *library, void *unused)
+static void stay_unlocked(const struct isolated_library *library, void *unused)
 {
     (void)unused;
     library->stay_unlocked();
@@ -63,11 +63,11 @@ INTERPOSE_LIBC(int, mlockall, (int flags))
     int saved_errno = errno;
     struct locking locking = {.flags = flags, .is_done = REAL(mlockall)(flags) == 0};
     if (!locking.is_done && errno == ENOMEM && flags & MCL_CURRENT)
-        private_call(lock_programs_memory, &locking);
+        isolated_call(lock_programs_memory, &locking);
     if (!locking.is_done)
         return -1;
     if (flags & MCL_FUTURE)
-        private_call(stay_unlocked, NULL);
+        isolated_call(stay_unlocked, NULL);
     errno = saved_errno;
     return 0;
 }

@@ -16,9 +16,9 @@ static const struct adapter operator_new;
 static struct dl_find_object allocator; /* zero unless its operator new is observed */
 static void *(*get_new_handler)(void);
 
-static bool must_fail(const struct call_site *site, size_t size)
+static bool must_fail(const struct call *call, size_t size)
 {
-    return allocator.dlfo_map_end && observe_heap(site, size);
+    return allocator.dlfo_map_end && observe_heap(call, size);
 }
 
 /* Does what operator new does after one failed attempt, and returns the size for the next. Without
@@ -35,7 +35,7 @@ static size_t size_after_failure(size_t size)
 #define THROWING_NEW(name, parameters, ...)                                                        \
     INTERPOSE(operator_new, void *, name, parameters)                                              \
     {                                                                                              \
-        if (must_fail(CALL_SITE(), size))                                                          \
+        if (must_fail(THIS_CALL(), size))                                                          \
             size = size_after_failure(size);                                                       \
         return REAL(name)(__VA_ARGS__);                                                            \
     }
@@ -43,7 +43,7 @@ static size_t size_after_failure(size_t size)
 #define NOTHROW_NEW(name, parameters, ...)                                                         \
     INTERPOSE(operator_new, void *, name, parameters)                                              \
     {                                                                                              \
-        return must_fail(CALL_SITE(), size) ? NULL : REAL(name)(__VA_ARGS__);                      \
+        return must_fail(THIS_CALL(), size) ? NULL : REAL(name)(__VA_ARGS__);                      \
     }
 
 /* `prefix` is the mangled start of new or of new[]. */

@@ -183,23 +183,23 @@ static void print_groups(const struct snapshot *snapshot, struct buffer *text)
 {
     const struct snapshot_thread *threads = snapshot_threads(snapshot);
     size_t count = snapshot_thread_count(snapshot);
-    size_t places = snapshot->pool.size / sizeof(snapshot_ref) + 1;
+    size_t head_count = snapshot->pool.size / sizeof(snapshot_ref) + 1;
 
     /* Lists of 1 + a thread's index, with one head for each place that a stack can have. */
     struct buffer links = {0};
-    uint32_t *next = buffer_extend(&links, (count + places) * sizeof *next);
+    uint32_t *next = buffer_extend(&links, (count + head_count) * sizeof *next);
     if (!next) {
         text->failed = true;
         return;
     }
     uint32_t *heads = next + count;
     for (size_t i = count; i-- > 0;) {
-        uint32_t *head = &heads[threads[i].stack / sizeof(snapshot_ref) % places];
+        uint32_t *head = &heads[threads[i].stack / sizeof(snapshot_ref) % head_count];
         next[i] = *head;
         *head = (uint32_t)i + 1;
     }
     for (size_t i = 0; i < count; i++) {
-        if (heads[threads[i].stack / sizeof(snapshot_ref) % places] != i + 1)
+        if (heads[threads[i].stack / sizeof(snapshot_ref) % head_count] != i + 1)
             continue;
         for (size_t member = i + 1; member; member = next[member - 1])
             print_thread(snapshot, &threads[member - 1], text);

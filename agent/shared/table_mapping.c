@@ -3,7 +3,7 @@
 
 #include "system_call.h"
 #include "unwind/base/memory.h"
-#include "unwind/isolation/private_call.h"
+#include "unwind/isolation/isolated_call.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -25,7 +25,7 @@ static size_t with_headroom(size_t bytes, size_t most)
 static struct site_table *map_used_part(long file, const struct site_table *header)
 {
     size_t size = with_headroom(header->used, header->size);
-    void *wanted = memory_growing_place();
+    void *wanted = memory_growth_address();
     struct site_table *table = wanted ? site_table_map(file, wanted, size) : NULL;
     if (!table || table != wanted) {
         /* Under valgrind, say. Among other mappings it could not grow. */
@@ -58,8 +58,8 @@ struct growth {
     size_t end;
 };
 
-/* It needs nothing of the private library but its lock, which holds across signals and fork. */
-static void grow(const struct private_library *library, void *argument)
+/* It needs nothing of the isolated library but its lock, which holds across signals and fork. */
+static void grow(const struct isolated_library *library, void *argument)
 {
     (void)library;
     const struct growth *growth = argument;
@@ -78,7 +78,7 @@ bool table_mapping_grow(const struct site_table *table, size_t end)
 {
     end = end < table->size ? end : table->size;
     if (!is_final && end > table_mapped_bytes)
-        private_call(grow, &(struct growth){table, end});
+        isolated_call(grow, &(struct growth){table, end});
     if (end <= table_mapped_bytes)
         return true;
     ((struct site_table *)table)->cramped = true;
@@ -87,6 +87,6 @@ bool table_mapping_grow(const struct site_table *table, size_t end)
 
 void table_mapping_enter_sandbox(struct site_table *table)
 {
-    private_call(grow, &(struct growth){table, table->size});
+    isolated_call(grow, &(struct growth){table, table->size});
     is_final = true;
 }

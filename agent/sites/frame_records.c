@@ -98,8 +98,8 @@ static const char *symbol_of(const struct shake_frame *frame, struct managed_nam
 uint64_t frame_record_generated_key(const struct shake_frame *frame, struct managed_name *scratch)
 {
     /* Generated code comes and goes at one address, so the name is part of the key. */
-    uint64_t place = adapter_mix(adapter_mix(frame->flags, frame->pc), frame->origin);
-    return hash_text(symbol_of(frame, scratch), place);
+    uint64_t seed = adapter_mix(adapter_mix(frame->flags, frame->pc), frame->origin);
+    return hash_text(symbol_of(frame, scratch), seed);
 }
 
 static table_ref find_or_add_native(const struct shake_frame *frame, uint64_t record_key,

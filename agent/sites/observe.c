@@ -33,14 +33,14 @@ struct observer {
     struct workspace workspace;
 };
 
-static struct thread_pool observers = {.block_size = sizeof(struct observer)};
+static struct thread_blocks observers = {.block_size = sizeof(struct observer)};
 
 static THREAD_LOCAL struct {
     struct thread_claim claim;
     uint32_t left_after_extension;
     union stack_scope last_in_extension;
     /* The allocation that the thread is working on. What it allocates meanwhile is not a site. */
-    const struct call_site *busy_at;
+    const struct call *busy_at;
     uintptr_t busy_pc;
     bool last_count_was_slow; /* then this one may well be, and both its loads can overlap */
     bool has_stopped;         /* then it counts as busy for ever */
@@ -48,9 +48,9 @@ static THREAD_LOCAL struct {
 
 /* A signal handler may have jumped out of the agent. Then its frame lies below this one, or has
  * been reused. */
-__attribute__((noinline)) static bool is_still_busy(const struct call_site *site)
+__attribute__((noinline)) static bool is_still_busy(const struct call *call)
 {
-    uintptr_t busy = (uintptr_t)thread.busy_at, here = (uintptr_t)site;
+    uintptr_t busy = (uintptr_t)thread.busy_at, here = (uintptr_t)call;
     if (thread.has_stopped)
         return true;
     if (busy < here && stack_range_has(thread_stack(), busy) &&
@@ -61,15 +61,15 @@ __attribute__((noinline)) static bool is_still_busy(const struct call_site *site
            thread.busy_at->pc == thread.busy_pc;
 }
 
-static inline struct observer *enter(const struct call_site *site)
+static inline struct observer *enter(const struct call *call)
 {
-    if (UNLIKELY(thread.busy_at) && is_still_busy(site))
+    if (UNLIKELY(thread.busy_at) && is_still_busy(call))
         return NULL;
     struct observer *observer = thread.claim.block;
-    if (UNLIKELY(!observer) && !(observer = thread_pool_claim(&observers, &thread.claim)))
+    if (UNLIKELY(!observer) && !(observer = thread_blocks_claim(&observers, &thread.claim)))
         return NULL;
-    thread.busy_pc = site->pc;
-    thread.busy_at = site;
+    thread.busy_pc = call->pc;
+    thread.busy_at = call;
     atomic_signal_fence(memory_order_seq_cst);
     return observer;
 }
@@ -80,24 +80,24 @@ static inline void leave(void)
     thread.busy_at = NULL;
 }
 
-static table_ref identify(struct workspace *workspace, const struct call_site *site, bool in_scope)
+static table_ref identify(struct workspace *workspace, const struct call *call, bool in_scope)
 {
     int saved_errno = errno;
     struct table_site *found =
-        workspace_capture_native(workspace, site) ? site_identify(workspace, in_scope) : NULL;
+        workspace_capture_native(workspace, call) ? site_identify(workspace, in_scope) : NULL;
     errno = saved_errno;
     return found ? site_table_ref(agent.table, found) : NO_SITE;
 }
 
 __attribute__((noinline)) static table_ref count_slowly(struct observer *observer,
-                                                        const struct call_site *site, uint64_t key,
+                                                        const struct call *call, uint64_t key,
                                                         size_t bytes, bool in_scope)
 {
     thread_counters_prefetch(key);
     thread.last_count_was_slow = true;
     table_ref ref;
     if (!key_cache_find(&sites_by_stack, key, &ref)) {
-        ref = identify(&observer->workspace, site, in_scope);
+        ref = identify(&observer->workspace, call, in_scope);
         key_cache_add(&sites_by_stack, key, ref);
     }
     thread_counters_add(&observer->counters, key, bytes, ref);
@@ -105,35 +105,35 @@ __attribute__((noinline)) static table_ref count_slowly(struct observer *observe
 }
 
 /* `key` stands for the frames, of which the managed ones are in the workspace. */
-static inline table_ref count(struct observer *observer, const struct call_site *site, uint64_t key,
+static inline table_ref count(struct observer *observer, const struct call *call, uint64_t key,
                               size_t bytes, bool in_scope)
 {
     if (thread.last_count_was_slow)
         key_cache_prefetch(&sites_by_stack, key);
     thread.last_count_was_slow = false;
     table_ref ref = thread_counters_hit(key, bytes);
-    return LIKELY(ref) ? ref : count_slowly(observer, site, key, bytes, in_scope);
+    return LIKELY(ref) ? ref : count_slowly(observer, call, key, bytes, in_scope);
 }
 
-static inline table_ref count_in_scope(struct observer *observer, const struct call_site *site,
+static inline table_ref count_in_scope(struct observer *observer, const struct call *call,
                                        struct stack_summary native, const struct adapter *allocator,
                                        size_t bytes)
 {
     uint64_t managed = 0;
     if (adapters_attached()[0] || native.has_dex_pc)
-        managed = workspace_walk_managed(&observer->workspace, site, allocator, native.has_dex_pc);
+        managed = workspace_walk_managed(&observer->workspace, call, allocator, native.has_dex_pc);
     else
         workspace_forget_managed(&observer->workspace);
-    return count(observer, site, native.id ^ managed, bytes, true);
+    return count(observer, call, native.id ^ managed, bytes, true);
 }
 
-static union stack_scope find_scope(struct workspace *workspace, const struct call_site *site,
+static union stack_scope find_scope(struct workspace *workspace, const struct call *call,
                                     uint64_t native_id)
 {
     union stack_scope scope;
     if (key_cache_find(&scopes_by_stack, native_id, &scope.word))
         return scope;
-    scope = (union stack_scope){.is_observed = workspace_capture_native(workspace, site)};
+    scope = (union stack_scope){.is_observed = workspace_capture_native(workspace, call)};
     struct native_stack stack = {workspace->native, workspace->native_count};
     const struct shake_frame *frame = scope.is_observed ? scope_extension_frame(stack) : NULL;
     if (frame) {
@@ -144,13 +144,13 @@ static union stack_scope find_scope(struct workspace *workspace, const struct ca
     return scope;
 }
 
-static struct injection stress(struct observer *observer, const struct call_site *site,
+static struct injection stress(struct observer *observer, const struct call *call,
                                struct stack_summary native, const struct adapter *allocator,
                                size_t bytes)
 {
     union stack_scope scope = {.is_observed = true};
     if (agent.module_globs || (allocator && allocator->is_extension))
-        scope = find_scope(&observer->workspace, site, native.id);
+        scope = find_scope(&observer->workspace, call, native.id);
     if (!scope.is_observed)
         return (struct injection){0};
 
@@ -165,10 +165,10 @@ static struct injection stress(struct observer *observer, const struct call_site
     if (!scope.extension && !after_extension && !scope_is_everything(allocator)) {
         workspace_forget_managed(&observer->workspace);
         if (agent.orders.records_all)
-            count(observer, site, adapter_mix(1, native.id), bytes, false);
+            count(observer, call, adapter_mix(1, native.id), bytes, false);
         return (struct injection){0};
     }
-    table_ref ref = count_in_scope(observer, site, native, allocator, bytes);
+    table_ref ref = count_in_scope(observer, call, native, allocator, bytes);
     if (ref == NO_SITE)
         return (struct injection){0};
     struct table_site *record = site_table_at(agent.table, ref);
@@ -190,42 +190,42 @@ static struct injection stress(struct observer *observer, const struct call_site
     return injection_consider(record, allocator, chance);
 }
 
-static inline struct injection observe(const struct adapter *allocator,
-                                       const struct call_site *site, size_t bytes)
+static inline struct injection observe(const struct adapter *allocator, const struct call *call,
+                                       size_t bytes)
 {
     struct injection injection = {0};
-    struct observer *observer = enter(site);
+    struct observer *observer = enter(call);
     if (!observer)
         return injection;
-    struct stack_summary native = capture_summary(site, SITE_MAX_DEPTH);
+    struct stack_summary native = capture_summary(call, SITE_MAX_DEPTH);
     if (agent.mode == AGENT_SITES)
-        count_in_scope(observer, site, native, allocator, bytes);
+        count_in_scope(observer, call, native, allocator, bytes);
     else
-        injection = stress(observer, site, native, allocator, bytes);
+        injection = stress(observer, call, native, allocator, bytes);
     leave();
     return injection;
 }
 
-bool observe_heap(const struct call_site *site, size_t bytes)
+bool observe_heap(const struct call *call, size_t bytes)
 {
     if (!adapters_attached()[0])
-        return observe(NULL, site, bytes).ticket != 0;
-    return !adapters_is_just_beneath_unobserved(site) &&
-           observe_managed(NULL, site, bytes).ticket != 0;
+        return observe(NULL, call, bytes).ticket != 0;
+    return !adapters_is_just_beneath_unobserved(call) &&
+           observe_managed(NULL, call, bytes).ticket != 0;
 }
 
-struct injection observe_managed(const struct adapter *adapter, const struct call_site *site,
+struct injection observe_managed(const struct adapter *adapter, const struct call *call,
                                  size_t bytes)
 {
     int saved_errno = errno; /* a runtime's functions may change it */
-    struct injection injection = observe(adapter, site, bytes);
+    struct injection injection = observe(adapter, call, bytes);
     errno = saved_errno;
     return injection;
 }
 
 void observe_stop_in_thread(void)
 {
-    static const struct call_site nowhere;
+    static const struct call nowhere;
     thread.has_stopped = true;
     thread.busy_at = &nowhere;
 }

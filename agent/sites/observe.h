@@ -5,10 +5,10 @@
 #include "runtime/adapters/adapter.h"
 
 /* For malloc and its kin. Returns whether the allocation must fail. Keeps errno. */
-bool observe_heap(const struct call_site *site, size_t bytes);
+bool observe_heap(const struct call *call, size_t bytes);
 
 /* For adapter_host. */
-struct injection observe_managed(const struct adapter *adapter, const struct call_site *site,
+struct injection observe_managed(const struct adapter *adapter, const struct call *call,
                                  size_t bytes);
 
 void observe_in_forked_child(void);

@@ -4,7 +4,7 @@
 
 #include "agent/shared/site_table.h"
 #include "unwind/base/likely.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 /* In place of a site, for an allocation that has none. No record has this ref. */
 enum {

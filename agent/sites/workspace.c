@@ -22,9 +22,9 @@ void workspace_take_native(struct workspace *workspace, struct native_stack stac
     workspace->native_count = count;
 }
 
-bool workspace_capture_native(struct workspace *workspace, const struct call_site *site)
+bool workspace_capture_native(struct workspace *workspace, const struct call *call)
 {
-    struct walk_result walk = capture_frames(site, workspace->native, SITE_MAX_DEPTH);
+    struct walk_result walk = capture_frames(call, workspace->native, SITE_MAX_DEPTH);
     struct native_stack stack = {workspace->native, walk.depth};
     workspace->end = walk.end;
     for (const struct adapter *const *adapter = adapters_attached(); *adapter; adapter++) {
@@ -58,13 +58,13 @@ static uint64_t hash_keys(const struct managed_frame *frames, size_t count)
     return adapter_mix(adapter_mix(0, even), odd);
 }
 
-uint64_t workspace_walk_managed(struct workspace *workspace, const struct call_site *site,
+uint64_t workspace_walk_managed(struct workspace *workspace, const struct call *call,
                                 const struct adapter *allocator, bool has_dex_pc)
 {
     size_t max = agent.depth < MANAGED_MAX_DEPTH ? agent.depth : MANAGED_MAX_DEPTH;
     workspace_forget_managed(workspace);
     if (has_dex_pc) {
-        struct walk_result walk = capture_frames(site, workspace->native, SITE_MAX_DEPTH);
+        struct walk_result walk = capture_frames(call, workspace->native, SITE_MAX_DEPTH);
         struct native_stack stack = {workspace->native, walk.depth};
         size_t count = dex_adapter_walk(stack, workspace->managed, max);
         add_managed(workspace, &dex_adapter, count);
@@ -75,7 +75,7 @@ uint64_t workspace_walk_managed(struct workspace *workspace, const struct call_s
             continue;
         size_t first = workspace->managed_count;
         size_t count =
-            adapter->walk(site, adapter == allocator, &workspace->managed[first], max - first);
+            adapter->walk(call, adapter == allocator, &workspace->managed[first], max - first);
         add_managed(workspace, adapter, count);
     }
     return hash_keys(workspace->managed, workspace->managed_count);

@@ -48,7 +48,7 @@ void workspace_take_native(struct workspace *workspace, struct native_stack stac
 
 /* Captures the native frames that belong to a site. Returns false for an allocation that is none,
  * because it is beneath adapter_unobserved. */
-bool workspace_capture_native(struct workspace *workspace, const struct call_site *site);
+bool workspace_capture_native(struct workspace *workspace, const struct call *call);
 
 static inline void workspace_forget_managed(struct workspace *workspace)
 {
@@ -57,7 +57,7 @@ static inline void workspace_forget_managed(struct workspace *workspace)
 
 /* Lists the managed frames of every attached runtime and of the dex pcs, and returns their hash, or
  * 0 if there are none. `allocator` is the adapter whose allocation this is, or null. */
-uint64_t workspace_walk_managed(struct workspace *workspace, const struct call_site *site,
+uint64_t workspace_walk_managed(struct workspace *workspace, const struct call *call,
                                 const struct adapter *allocator, bool has_dex_pc);
 
 /* Finds or makes the record of each managed frame. Returns false if the table is full. */

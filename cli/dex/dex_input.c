@@ -99,7 +99,7 @@ struct shake_mapping *mapping_input_load(const char *path)
     size_t line = 1;
     for (size_t i = 0; i < error.offset; i++)
         line += text[i] == '\n';
-    g_autofree char *place = g_strdup_printf("%s:%zu", path, line);
-    complain(place, error);
+    g_autofree char *position = g_strdup_printf("%s:%zu", path, line);
+    complain(position, error);
     return NULL;
 }

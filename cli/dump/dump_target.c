@@ -92,8 +92,8 @@ static enum verdict judge_agent(pid_t pid, pid_t tid)
 /* A wait in a futex goes on after a signal as if nothing had happened. Some others start over. */
 static bool is_in_futex(pid_t pid, pid_t tid)
 {
-    g_autofree char *place = read_task_file(pid, tid, "wchan");
-    return place && strstr(place, "futex");
+    g_autofree char *channel = read_task_file(pid, tid, "wchan");
+    return channel && strstr(channel, "futex");
 }
 
 /* Stores the best thread, or if none can be signalled, any that is alive. */

@@ -20,7 +20,7 @@ static void write_element(FILE *stream, const char *tag, const char *class, cons
     markup_printf(stream, "<%s class=\"%s\">%s</%s>", tag, class, text, tag);
 }
 
-static void write_place(FILE *stream, const char *path, const char *suffix)
+static void write_location(FILE *stream, const char *path, const char *suffix)
 {
     g_autofree char *text = safe_text(path, TEXT_LINE);
     markup_printf(stream, " <span class=\"place\" title=\"%s\">%s%s</span>", text, basename(text),
@@ -35,9 +35,9 @@ static void write_frame(FILE *stream, const struct result_frame *frame, const ch
     markup_printf(stream, "<li class=\"%s\">", result_frame_kind_names[frame->kind]);
     write_element(stream, "span", frame->function ? "function" : "muted", name);
     if (frame->file)
-        write_place(stream, frame->file, frame->line ? line : "");
+        write_location(stream, frame->file, frame->line ? line : "");
     else if (frame->module && frame->function)
-        write_place(stream, frame->module, offset);
+        write_location(stream, frame->module, offset);
     if (frame->kind != RESULT_FRAME_NATIVE)
         write_element(stream, "span", "tag", result_frame_kind_names[frame->kind]);
     if (frame->inlined)

@@ -21,7 +21,7 @@ enum {
 #define FAINT "2"
 #define ALARM "1;31"
 #define MANAGED "1;35"
-#define PLACE "36"
+#define LOCATION "36"
 #define SOURCE "33"
 
 struct text_report text_report_on(FILE *stream, const struct results *results)
@@ -78,9 +78,9 @@ static void put_frame(const struct text_report *report, uint32_t number,
         "%s", name);
     if (frame->file) {
         put(report, PLAIN, " at ");
-        put(report, PLACE, "%s", relative_to_here(frame->file));
+        put(report, LOCATION, "%s", relative_to_here(frame->file));
         if (frame->line)
-            put(report, PLACE, ":%u", frame->line);
+            put(report, LOCATION, ":%u", frame->line);
     }
     if (frame->inlined)
         put(report, FAINT, " [inlined]");

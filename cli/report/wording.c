@@ -46,8 +46,8 @@ char *wording_frame(const struct result_frame *frame)
     return safe_line(text);
 }
 
-static void append_place(GString *text, const char *preposition, const struct results *results,
-                         struct result_stack stack)
+static void append_location(GString *text, const char *preposition, const struct results *results,
+                            struct result_stack stack)
 {
     if (stack.depth == 0)
         return;
@@ -66,15 +66,15 @@ char *wording_finding(const struct results *results, const struct result_finding
         g_string_append_printf(text, " (SIG%s)", sigabbrev_np(finding->signal));
     else if (finding->signal)
         g_string_append_printf(text, " (signal %d)", finding->signal);
-    append_place(text, "in", results, finding->stack);
+    append_location(text, "in", results, finding->stack);
 
     const struct result_site *site =
         finding->injection_count ? results_find_site(results, finding->injections[0].site) : NULL;
     if (site)
-        append_place(text,
-                     finding_is_oom(finding) ? "after a failed allocation in"
-                                             : "after a collection in",
-                     results, site->stack);
+        append_location(text,
+                        finding_is_oom(finding) ? "after a failed allocation in"
+                                                : "after a collection in",
+                        results, site->stack);
     return safe_line(text);
 }
 

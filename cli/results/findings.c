@@ -66,7 +66,8 @@ const struct result_frame *results_telling_frame(const struct results *results,
 }
 
 /* Folders are ignored, because shards may have run in different ones. */
-static bool same_place(const struct results *results, struct result_stack a, struct result_stack b)
+static bool same_location(const struct results *results, struct result_stack a,
+                          struct result_stack b)
 {
     if (a.depth == 0 || b.depth == 0)
         return false;
@@ -162,7 +163,7 @@ void results_add_finding(struct results *results, const struct result_finding *f
             (oom || has_sites_of(finding, known)))
             return;
         if (oom && known->signal == finding->signal &&
-            same_place(results, known->stack, finding->stack)) {
+            same_location(results, known->stack, finding->stack)) {
             join(results, known, finding);
             return;
         }

@@ -39,9 +39,9 @@ static void name_common_frames_first(const struct site_stream *stream)
     g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
     for (guint i = 0; i < stream->sites->len; i += SAMPLE_STEP) {
-        table_ref place = ((const struct table_site *)stream->sites->pdata[i])->stack;
+        table_ref word = ((const struct table_site *)stream->sites->pdata[i])->stack;
         struct table_frame *frame;
-        for (int left = TABLE_MAX_DEPTH; left && (frame = table_next_frame(stream->table, &place));
+        for (int left = TABLE_MAX_DEPTH; left && (frame = table_next_frame(stream->table, &word));
              left--) {
             guint count = GPOINTER_TO_UINT(g_hash_table_lookup(uses, frame));
             if (g_hash_table_insert(uses, frame, GUINT_TO_POINTER(count + 1)))
@@ -73,16 +73,16 @@ static bool cut_path_at(struct site_stream *stream, table_ref next)
 }
 
 /* Reads until the stack ends or links into the path, and leaves of the path what it shares. */
-static void read_inner_frames(struct site_stream *stream, table_ref place)
+static void read_inner_frames(struct site_stream *stream, table_ref word)
 {
     for (stream->inner_depth = 0; stream->inner_depth < TABLE_MAX_DEPTH;) {
-        table_ref adjacent = place + sizeof place;
-        struct table_frame *frame = table_next_frame(stream->table, &place);
+        table_ref adjacent = word + sizeof word;
+        struct table_frame *frame = table_next_frame(stream->table, &word);
         if (!frame)
             break;
-        if (place != adjacent && cut_path_at(stream, place))
+        if (word != adjacent && cut_path_at(stream, word))
             return;
-        stream->inner[stream->inner_depth++] = (struct step){.frame = frame, .next = place};
+        stream->inner[stream->inner_depth++] = (struct step){.frame = frame, .next = word};
     }
     stream->path_depth = 0;
 }

@@ -79,9 +79,9 @@ static struct symbolizer *symbolizer_of(struct table_names *names, const struct 
     return symbolizer;
 }
 
-static struct frame_list *list_entry(const struct table_names *names, uint32_t place)
+static struct frame_list *list_entry(const struct table_names *names, uint32_t number)
 {
-    return &g_array_index(names->lists, struct frame_list, place - 1);
+    return &g_array_index(names->lists, struct frame_list, number - 1);
 }
 
 static uint32_t new_list(struct table_names *names, const struct table_frame *frame)
@@ -142,9 +142,9 @@ static uint32_t list_of(struct table_names *names, const struct site_table *tabl
     return list;
 }
 
-static struct result_stack list_at(const struct table_names *names, uint32_t place)
+static struct result_stack list_at(const struct table_names *names, uint32_t number)
 {
-    const struct frame_list *list = list_entry(names, place);
+    const struct frame_list *list = list_entry(names, number);
     return (struct result_stack){&g_array_index(names->indexes, uint32_t, list->first),
                                  list->count};
 }
@@ -152,18 +152,18 @@ static struct result_stack list_at(const struct table_names *names, uint32_t pla
 struct result_stack table_names_frame(struct table_names *names, const struct site_table *table,
                                       struct table_frame *frame)
 {
-    uint32_t place = frame->names; /* which the program may have overwritten */
-    if (!place || place > names->lists->len || list_entry(names, place)->key != frame->key)
-        place = frame->names = list_of(names, table, frame);
-    return list_at(names, place);
+    uint32_t number = frame->names; /* which the program may have overwritten */
+    if (!number || number > names->lists->len || list_entry(names, number)->key != frame->key)
+        number = frame->names = list_of(names, table, frame);
+    return list_at(names, number);
 }
 
 static struct result_stack locate_frame(struct table_names *names, const struct site_table *table,
                                         const struct table_frame *frame)
 {
-    uint32_t place = new_list(names, frame);
-    name_machine_code(names, table, frame, place, false);
-    return list_at(names, place);
+    uint32_t number = new_list(names, frame);
+    name_machine_code(names, table, frame, number, false);
+    return list_at(names, number);
 }
 
 /* Native frames after the first `named` get only their module and offset. */

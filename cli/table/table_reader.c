@@ -59,9 +59,9 @@ static uint64_t *mark_sites(const struct site_table *table, size_t word_count)
         const uint64_t *entries =
             table_record(table, table->sites.levels[level], count * sizeof *entries);
         for (size_t i = 0; entries && i < count; i++) {
-            size_t place = (table_ref)entries[i] / RECORD_ALIGNMENT;
-            if (place / WORD_BITS < word_count)
-                marks[place / WORD_BITS] |= (uint64_t)1 << place % WORD_BITS;
+            size_t bit = (table_ref)entries[i] / RECORD_ALIGNMENT;
+            if (bit / WORD_BITS < word_count)
+                marks[bit / WORD_BITS] |= (uint64_t)1 << bit % WORD_BITS;
         }
     }
     return marks;
@@ -77,9 +77,9 @@ GPtrArray *table_sites(struct site_table *table)
     GPtrArray *sites = g_ptr_array_new();
     for (size_t word = 0; word < word_count; word++) {
         for (uint64_t bits = marks[word]; bits; bits &= bits - 1) {
-            size_t place = word * WORD_BITS + (size_t)__builtin_ctzll(bits);
+            size_t bit = word * WORD_BITS + (size_t)__builtin_ctzll(bits);
             struct table_site *site =
-                table_record(table, (table_ref)(place * RECORD_ALIGNMENT), sizeof *site);
+                table_record(table, (table_ref)(bit * RECORD_ALIGNMENT), sizeof *site);
             if (site && site->hits)
                 g_ptr_array_add(sites, site);
         }

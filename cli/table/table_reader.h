@@ -21,17 +21,17 @@ enum {
     TABLE_MAX_DEPTH = 1 << 16 /* far above what the agent stores; a damaged stack may have no end */
 };
 
-/* The frame at *place in a stack, or null at its end. It moves *place on. A link leads to an
+/* The frame at *at in a stack, or null at its end. It moves *at on. A link leads to an
  * earlier stack, so a walk ends. */
-static inline struct table_frame *table_next_frame(const struct site_table *table, table_ref *place)
+static inline struct table_frame *table_next_frame(const struct site_table *table, table_ref *at)
 {
-    const table_ref *word = table_record(table, *place, sizeof *word);
+    const table_ref *word = table_record(table, *at, sizeof *word);
     if (word && *word & STACK_LINK) {
         table_ref outer = *word - STACK_LINK;
-        word = outer < *place ? table_record(table, outer, sizeof *word) : NULL;
-        *place = outer;
+        word = outer < *at ? table_record(table, outer, sizeof *word) : NULL;
+        *at = outer;
     }
-    *place += sizeof *word;
+    *at += sizeof *word;
     return word ? table_record(table, *word, sizeof(struct table_frame)) : NULL;
 }
 

@@ -148,8 +148,7 @@ struct adapter {
      * for each allocation in scope, so it must be quick. `own` tells this adapter's allocations
      * from the others, such as any malloc on any thread with 1 KiB of stack left: return 0 unless
      * the frames are sure to be readable. What it or the next two allocate is not counted. */
-    size_t (*walk)(const struct call_site *site, bool own, struct managed_frame *frames,
-                   size_t max);
+    size_t (*walk)(const struct call *call, bool own, struct managed_frame *frames, size_t max);
     /* Runs right after `walk`, the first time that a key is seen. */
     void (*name_frame)(const struct managed_frame *frame, struct managed_name *name);
     /* Runs right after `walk` at a new site, to set each `sp` that `walk` could not. */
@@ -171,7 +170,7 @@ struct adapter {
     void (*dump_end)(void);
 
     /* Runs after each malloc and realloc, in every mode, while adapter_watch_heap is on. */
-    void (*saw_heap_block)(const struct call_site *site, void *old, void *block, size_t bytes);
+    void (*saw_heap_block)(const struct call *call, void *old, void *block, size_t bytes);
 };
 
 /* The agent's side. Adapters use the functions below. */
@@ -179,7 +178,7 @@ struct adapter_host {
     enum agent_mode mode;
     bool observing; /* AGENT_SITES or AGENT_GC */
     bool is_trial;  /* only this run's outcome counts: nobody sees its output */
-    struct injection (*allocation)(const struct adapter *adapter, const struct call_site *site,
+    struct injection (*allocation)(const struct adapter *adapter, const struct call *call,
                                    size_t bytes);
     void (*retract)(struct injection injection);
     void (*report)(const struct adapter *adapter, const char *refusal, const char *note);
@@ -189,25 +188,25 @@ struct adapter_host {
 
 extern __attribute__((visibility("hidden"))) struct adapter_host adapter_host;
 
-/* Reports an allocation that is about to happen; `site` is the interposer's CALL_SITE(). If the
+/* Reports an allocation that is about to happen; `call` is the interposer's THIS_CALL(). If the
  * result names collections, run them now or at the runtime's next legal point. They are on record
  * already, in case they crash. Nothing is held meanwhile, so they may throw or longjmp. */
 static inline struct injection adapter_allocation(const struct adapter *adapter,
-                                                  const struct call_site *site, size_t bytes)
+                                                  const struct call *call, size_t bytes)
 {
     if (!adapter_host.observing)
         return (struct injection){0};
-    struct injection injection = adapter_host.allocation(adapter, site, bytes);
-    __asm__ volatile("" ::: "memory"); /* `site` must outlive the call */
+    struct injection injection = adapter_host.allocation(adapter, call, bytes);
+    __asm__ volatile("" ::: "memory"); /* `call` must outlive the call */
     return injection;
 }
 
 /* Counts an allocation at which the runtime can never collect. Only `sites` cares. */
-static inline void adapter_count(const struct adapter *adapter, const struct call_site *site,
+static inline void adapter_count(const struct adapter *adapter, const struct call *call,
                                  size_t bytes)
 {
     if (adapter_host.mode == AGENT_SITES)
-        adapter_host.allocation(adapter, site, bytes);
+        adapter_host.allocation(adapter, call, bytes);
     __asm__ volatile("" ::: "memory");
 }
 

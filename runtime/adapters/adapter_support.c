@@ -1,7 +1,7 @@
 /* The functions of adapter.h that know nothing of the adapter table. */
 #include "adapters.h"
 #include "unwind/base/memory.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 #include "unwind/walk/frame_symbol.h"
 
 #include <string.h>
@@ -64,7 +64,7 @@ void adapter_append_text(char *to, size_t size, const char *text)
 
 /* After a longjmp it is stale, so it counts only while its frame looks the same. */
 static THREAD_LOCAL struct {
-    const struct call_site *site;
+    const struct call *call;
     uintptr_t pc;
 } latest_unobserved;
 
@@ -75,19 +75,19 @@ extern const char __stop_shake_unobserved[] __attribute__((visibility("hidden"))
 __attribute__((noinline, section("shake_unobserved"))) void
 adapter_unobserved(void (*function)(void *), void *argument)
 {
-    latest_unobserved.site = CALL_SITE();
-    latest_unobserved.pc = CALL_SITE()->pc;
+    latest_unobserved.call = THIS_CALL();
+    latest_unobserved.pc = THIS_CALL()->pc;
     function(argument);
-    latest_unobserved.site = NULL; /* this also keeps the frame, which is the mark */
+    latest_unobserved.call = NULL; /* this also keeps the frame, which is the mark */
 }
 
-bool adapters_is_just_beneath_unobserved(const struct call_site *site)
+bool adapters_is_just_beneath_unobserved(const struct call *call)
 {
     enum {
         NEAR_BYTES = 512 /* a few frames of wrappers around malloc */
     };
-    const struct call_site *latest = latest_unobserved.site;
-    return (uintptr_t)latest - (uintptr_t)site - 1 < NEAR_BYTES &&
+    const struct call *latest = latest_unobserved.call;
+    return (uintptr_t)latest - (uintptr_t)call - 1 < NEAR_BYTES &&
            latest->pc == latest_unobserved.pc;
 }
 

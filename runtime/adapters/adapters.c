@@ -264,11 +264,11 @@ void adapter_watch_heap(const struct adapter *adapter, bool on)
     adapter_host.watch_heap(any);
 }
 
-void adapters_show_heap_block(const struct call_site *site, void *old, void *block, size_t bytes)
+void adapters_show_heap_block(const struct call *call, void *old, void *block, size_t bytes)
 {
     FOR_EACH_RUNTIME (runtime)
         if (runtime->watches_heap)
-            runtime->adapter->saw_heap_block(site, old, block, bytes);
+            runtime->adapter->saw_heap_block(call, old, block, bytes);
 }
 
 bool adapters_catch_signals_at_start(const struct module *module)

@@ -35,14 +35,14 @@ typedef void adapter_caveat_visitor(const struct adapter *adapter, const char *l
 void adapters_list_caveats(adapter_caveat_visitor *visit, void *context);
 
 /* Calls `saw_heap_block` of the adapters that watch the heap. */
-void adapters_show_heap_block(const struct call_site *site, void *old, void *block, size_t bytes);
+void adapters_show_heap_block(const struct call *call, void *old, void *block, size_t bytes);
 
 /* Whether a frame with this return address is adapter_unobserved's. */
 bool adapters_is_unobserved(uintptr_t pc);
 
-/* Tells without a walk that `site` lies a few frames beneath adapter_unobserved, as the malloc does
+/* Tells without a walk that `call` lies a few frames beneath adapter_unobserved, as the malloc does
  * that serves a runtime's own allocation. False proves nothing. */
-bool adapters_is_just_beneath_unobserved(const struct call_site *site);
+bool adapters_is_just_beneath_unobserved(const struct call *call);
 
 /* Whether `module` is a runtime with `catches_signals_at_start`, accepted or not. */
 bool adapters_catch_signals_at_start(const struct module *module);

@@ -3,7 +3,7 @@
 #include "effort.h"
 
 enum {
-    PLACE_COUNTERS = 1 << 16,
+    KEY_COUNTERS = 1 << 16,
     EXTENSION_COUNTERS = 256,
     /* A small test gets a major collection at every chance, for a second or two. */
     THOROUGH_INJECTIONS = 64,
@@ -32,10 +32,10 @@ static bool is_zero_or_power_of_eight(uint32_t number)
            (number > 1 && is_zero_or_power_of_two(number) && __builtin_ctz(number) % 3 == 0);
 }
 
-static bool is_due_compaction(struct extension_effort *extension, bool is_new_place)
+static bool is_due_compaction(struct extension_effort *extension, bool is_new_key)
 {
     bool is_due = is_zero_or_power_of_two(extension->calls++);
-    if (is_new_place && extension->functions++ >= extension->functions_due) {
+    if (is_new_key && extension->functions++ >= extension->functions_due) {
         extension->functions_due = extension->functions + extension->functions / COMPACTION_BACKOFF;
         is_due = true;
     }
@@ -62,11 +62,11 @@ static unsigned plan_for_suspect(struct chance chance, uint32_t earlier, bool ca
 
 unsigned effort_plan(struct chance chance, bool is_suspect, bool can_compact)
 {
-    static uint32_t places[PLACE_COUNTERS];
-    static uint32_t other_places;
+    static uint32_t injections_by_key[KEY_COUNTERS];
+    static uint32_t other_keys;
 
     uint64_t key = adapter_mix(adapter_mix(0, chance.extension_frame), chance.after_extension);
-    uint32_t earlier = places[key % PLACE_COUNTERS]++;
+    uint32_t earlier = injections_by_key[key % KEY_COUNTERS]++;
     is_suspect |= chance.extension && chance.is_chosen;
 
     /* A callback can run a whole test suite, but the extension that waits for it stands still. */
@@ -75,6 +75,6 @@ unsigned effort_plan(struct chance chance, bool is_suspect, bool can_compact)
         return 0;
     if (is_suspect)
         return plan_for_suspect(chance, earlier, can_compact);
-    bool is_due = earlier == 0 && other_places++ % OTHER_MAJOR_INTERVAL == 0;
+    bool is_due = earlier == 0 && other_keys++ % OTHER_MAJOR_INTERVAL == 0;
     return is_due ? COLLECT_MINOR | COLLECT_MAJOR : COLLECT_MINOR;
 }

@@ -2,7 +2,7 @@
  *
  *     INTERPOSE(boehm_adapter, void *, GC_malloc, (size_t bytes))
  *     {
- *         if (adapter_is_attached(&boehm_adapter)) ...adapter_allocation(..., CALL_SITE(), bytes)
+ *         if (adapter_is_attached(&boehm_adapter)) ...adapter_allocation(..., THIS_CALL(), bytes)
  *         return REAL(GC_malloc)(bytes);
  *     }
  *

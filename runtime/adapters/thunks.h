@@ -13,7 +13,7 @@ struct thunk_call {
     void *first_argument;
 };
 
-typedef void thunk_hook(const struct call_site *site, struct thunk_call *passage);
+typedef void thunk_hook(const struct call *call, struct thunk_call *passage);
 
 struct thunk_target {
     const char *body; /* one of the three below */
@@ -24,9 +24,9 @@ struct thunk_target {
 
 #pragma GCC visibility push(hidden)
 
-/* Runs `before`, and jumps to the function. The hook's `site` is the call of the thunk. */
+/* Runs `before`, and jumps to the function. The hook's `call` is the call of the thunk. */
 extern const char thunk_before[];
-/* The same, but to an unwinder `site` is a call made by the function's first instruction. */
+/* The same, but to an unwinder `call` is a call made by the function's first instruction. */
 extern const char thunk_at_entry[];
 /* Runs `before`, the function and `after`. The function returns to thunk_return. */
 extern const char thunk_around[], thunk_return[];

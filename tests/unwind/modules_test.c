@@ -219,7 +219,7 @@ static void cold_capture_keeps_errno_and_descriptors_and_is_not_cancelled(void *
     assert_int_equal(dup(0), free_descriptor);
 }
 
-static void private_libraries_stay_out_of_the_programs_namespace(void **state)
+static void isolated_libraries_stay_out_of_the_programs_namespace(void **state)
 {
     assert_null(dlopen("libunwind.so.8", RTLD_NOW | RTLD_NOLOAD));
     assert_null(dlopen("libelf.so.1", RTLD_NOW | RTLD_NOLOAD));
@@ -240,7 +240,7 @@ int main(void)
         cmocka_unit_test(growing_stacks_and_new_threads_cause_no_reparse),
         cmocka_unit_test(warm_capture_makes_no_system_call),
         cmocka_unit_test(cold_capture_keeps_errno_and_descriptors_and_is_not_cancelled),
-        cmocka_unit_test(private_libraries_stay_out_of_the_programs_namespace),
+        cmocka_unit_test(isolated_libraries_stay_out_of_the_programs_namespace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -30,9 +30,9 @@ __attribute__((noinline)) bool stack_matches_reference(void)
     /* Only the first capture meets a stack other than its own, so the two take turns. */
     static __thread bool id_comes_first;
     id_comes_first = !id_comes_first;
-    uint64_t id = id_comes_first ? capture_summary(CALL_SITE(), DEPTH).id : 0;
+    uint64_t id = id_comes_first ? capture_summary(THIS_CALL(), DEPTH).id : 0;
     int count = shake_backtrace(ours, DEPTH);
-    id = id_comes_first ? id : capture_summary(CALL_SITE(), DEPTH).id;
+    id = id_comes_first ? id : capture_summary(THIS_CALL(), DEPTH).id;
 
     enum shake_end end;
     int frame_count = shake_capture(NULL, frames, sizeof *frames, DEPTH, &end);

@@ -79,7 +79,7 @@ static void new_code_at_the_same_address_has_its_own_rule(void **state)
     }
 }
 
-/* Signals are blocked whenever the private library is entered. */
+/* Signals are blocked whenever the isolated library is entered. */
 static bool forbid_blocking_signals(void)
 {
     struct sock_filter filter[] = {
@@ -93,7 +93,7 @@ static bool forbid_blocking_signals(void)
            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
 }
 
-static void a_warm_walk_stays_out_of_the_private_library(void **state)
+static void a_warm_walk_stays_out_of_the_isolated_library(void **state)
 {
     (void)state;
     register_stub(24);
@@ -113,7 +113,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(new_code_at_the_same_address_has_its_own_rule),
-        cmocka_unit_test(a_warm_walk_stays_out_of_the_private_library),
+        cmocka_unit_test(a_warm_walk_stays_out_of_the_isolated_library),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

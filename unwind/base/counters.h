@@ -8,5 +8,5 @@ struct capture_counters {
     uint64_t decompressions; /* of mini-debug-info */
 };
 
-/* The private library counts here; capture_counters gives a copy. */
+/* The isolated library counts here; capture_counters gives a copy. */
 extern struct capture_counters counters;

@@ -12,13 +12,13 @@
 
 /* The kernel hands out addresses next to those in use, so those this far below the libraries stay
  * free. Much further would leave the range that sanitizers allow. From low to high, the zone has
- * memory_map's pages, a margin, memory_growing_place and another margin. */
+ * memory_map's pages, a margin, memory_growth_address and another margin. */
 static const uintptr_t ZONE_DISTANCE = (uintptr_t)256 << 30, ZONE_PAGES_BYTES = (uintptr_t)64 << 30,
                        ZONE_MARGIN = (uintptr_t)1 << 30;
 
 static atomic_bool is_sandboxed, only_probe, unlocks;
 
-void *memory_growing_place(void)
+void *memory_growth_address(void)
 {
     uintptr_t here = page_start((uintptr_t)&is_sandboxed);
     return here > 2 * ZONE_DISTANCE ? (void *)(here - ZONE_DISTANCE) : NULL;
@@ -26,9 +26,9 @@ void *memory_growing_place(void)
 
 bool memory_zone_holds(uintptr_t address)
 {
-    uintptr_t place = (uintptr_t)memory_growing_place();
-    return place && address < place + ZONE_MARGIN &&
-           address >= place - ZONE_PAGES_BYTES - 2 * ZONE_MARGIN;
+    uintptr_t growth = (uintptr_t)memory_growth_address();
+    return growth && address < growth + ZONE_MARGIN &&
+           address >= growth - ZONE_PAGES_BYTES - 2 * ZONE_MARGIN;
 }
 
 /* Only a hint: if it is taken, the kernel chooses. Each library has a copy of this file, so each
@@ -37,10 +37,10 @@ static uintptr_t next_in_zone(size_t size)
 {
     static _Atomic uintptr_t taken;
     const uintptr_t odd_factor = 0x9e3779b1;
-    uintptr_t place = (uintptr_t)memory_growing_place();
+    uintptr_t growth = (uintptr_t)memory_growth_address();
     size = page_start(size + PAGE_BYTES - 1);
-    uintptr_t offset = place * odd_factor + atomic_fetch_add(&taken, size) + size;
-    return place ? place - ZONE_MARGIN - offset % ZONE_PAGES_BYTES : 0;
+    uintptr_t offset = growth * odd_factor + atomic_fetch_add(&taken, size) + size;
+    return growth ? growth - ZONE_MARGIN - offset % ZONE_PAGES_BYTES : 0;
 }
 
 void *memory_map(size_t size)

@@ -28,7 +28,7 @@ bool memory_zone_holds(uintptr_t address);
 
 /* A place in that zone with a gigabyte of room for one mapping that grows, or null if the address
  * space is too small for a zone. */
-void *memory_growing_place(void);
+void *memory_growth_address(void);
 
 /* Call it after mlockall(MCL_FUTURE), so that new pages do not use up the program's allowance. */
 void memory_stay_unlocked(void);

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 enum rule_kind {
-    RULE_UNAVAILABLE, /* not known, or the private library could not be asked; never cached */
+    RULE_UNAVAILABLE, /* not known, or the isolated library could not be asked; never cached */
 
     /* The caller's stack pointer (the CFA) is a register plus `cfa_offset`, and the return address
      * is the word below it. */

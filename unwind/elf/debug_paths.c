@@ -20,16 +20,16 @@ bool debug_path_by_build_id(char path[PATH_MAX], const uint8_t *id, size_t size)
 }
 
 bool debug_path_by_link(char path[PATH_MAX], const char *module_path, const char *name,
-                        size_t place)
+                        size_t folder)
 {
     static const struct {
         const char *before, *after; /* the module's folder */
-    } places[DEBUG_LINK_PLACES] = {{"", ""}, {"", "/.debug"}, {DEBUG_ROOT, ""}};
+    } folders[DEBUG_LINK_FOLDERS] = {{"", ""}, {"", "/.debug"}, {DEBUG_ROOT, ""}};
     const char *slash = strrchr(module_path, '/');
     if (!slash)
         return false;
-    int length = snprintf(path, PATH_MAX, "%s%.*s%s/%s", places[place].before,
-                          (int)(slash - module_path), module_path, places[place].after, name);
+    int length = snprintf(path, PATH_MAX, "%s%.*s%s/%s", folders[folder].before,
+                          (int)(slash - module_path), module_path, folders[folder].after, name);
     /* A link may have the module's own name, and the module has the right build id too. */
     return length < PATH_MAX && strcmp(path, module_path) != 0;
 }

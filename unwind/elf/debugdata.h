@@ -1,5 +1,5 @@
 /* Decodes mini-debug-info: the xz-compressed ELF file in a .gnu_debugdata section. It uses nothing
- * but liblzma and malloc, so the private library can hold it too. */
+ * but liblzma and malloc, so the isolated library can hold it too. */
 #pragma once
 
 #include <stddef.h>

@@ -1,5 +1,5 @@
-/* The malloc family of the private namespace. It uses nothing of the program's, and needs no lock
- * of its own, since the private library is only ever entered under one. The aligned forms are
+/* The malloc family of the isolated namespace. It uses nothing of the program's, and needs no lock
+ * of its own, since the isolated library is only ever entered under one. The aligned forms are
  * left out: libelf calls one only when it writes a file. */
 #include "unwind/base/memory.h"
 

@@ -1,5 +1,5 @@
-/* The private library's table of functions, which pass each question on to the right parts. */
-#include "private_library.h"
+/* The isolated library's table of functions, which pass each question on to the right parts. */
+#include "isolated_library.h"
 
 #include "unwind/base/counters.h"
 #include "unwind/base/files.h"
@@ -122,7 +122,7 @@ static size_t copy_jit_image(const struct shake_frame *frame, void *buffer, size
 }
 
 /* Nothing is ever unloaded from this namespace, so its list is safe to follow. */
-static bool is_private(const struct link_map *object)
+static bool is_isolated(const struct link_map *object)
 {
     struct dl_find_object self;
     if (_dl_find_object(&counters, &self) != 0)
@@ -144,7 +144,7 @@ static bool visit_mappings(mapping_visitor *visit, void *context)
         if (_dl_find_object((void *)start, &found) == 0) {
             uintptr_t module_end = page_start((uintptr_t)found.dlfo_map_end + PAGE_BYTES - 1);
             uintptr_t split = module_end < end ? module_end : end;
-            if (!is_private(found.dlfo_link_map))
+            if (!is_isolated(found.dlfo_link_map))
                 visit(context, start, split);
             start = split;
         }
@@ -161,7 +161,7 @@ static void adopt_thread(void)
     uselocale(LC_GLOBAL_LOCALE);
 }
 
-__attribute__((visibility("default"))) const struct private_library shake_private_library = {
+__attribute__((visibility("default"))) const struct isolated_library shake_isolated_library = {
     .note_loaded_object = startup_objects_note,
     .start = start,
     .adopt_thread = adopt_thread,

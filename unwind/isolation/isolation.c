@@ -1,4 +1,4 @@
-/* Stands in, within the private namespace, for the libc and loader functions through which
+/* Stands in, within the isolated namespace, for the libc and loader functions through which
  * libunwind and libelf would touch the program. */
 #include "system_call.h"
 

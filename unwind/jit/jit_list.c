@@ -65,13 +65,13 @@ static bool is_same(const struct jit_list *list, const struct jit_entry *entry,
 static bool is_registered(const struct jit_list *list, const struct jit_entry *entry)
 {
     struct debug_entry raw;
-    if (!read_entry(list, entry->place.start, &raw) || !is_same(list, entry, &raw))
+    if (!read_entry(list, entry->home.start, &raw) || !is_same(list, entry, &raw))
         return false;
     uintptr_t link = raw.previous ? (uintptr_t)raw.previous + offsetof(struct debug_entry, next)
                                   : list->descriptor + offsetof(struct debug_descriptor, first);
     uintptr_t target;
     return list->has_seqlocks ||
-           (memory_copy(&target, link, sizeof target) && target == entry->place.start);
+           (memory_copy(&target, link, sizeof target) && target == entry->home.start);
 }
 
 static void drop(struct jit_list *list, struct jit_entry *entry)
@@ -81,7 +81,7 @@ static void drop(struct jit_list *list, struct jit_entry *entry)
         if (range_map_find(&list->code, code->range.start, code->range.end) == &code->range)
             range_map_remove(&list->code, &code->range);
     }
-    range_map_remove(&list->entries, &entry->place);
+    range_map_remove(&list->entries, &entry->home);
     list->has_hidden_code |= entry->hides_another;
     list->count--;
     elf_tables_free(&entry->tables);
@@ -140,7 +140,7 @@ static bool load(struct jit_list *list, uintptr_t address, uint32_t seqlock)
     }
     *entry = (struct jit_entry){.origin = new_origin(),
                                 .tables.image_size = raw.file_size,
-                                .place = {address, address + 1, entry},
+                                .home = {address, address + 1, entry},
                                 .image_address = (uintptr_t)raw.file,
                                 .seqlock = raw.seqlock,
                                 .image_hash = hash_image(list, &raw),
@@ -148,7 +148,7 @@ static bool load(struct jit_list *list, uintptr_t address, uint32_t seqlock)
     void *image = raw.file_size - 1 < LARGEST_SECTION ? malloc(raw.file_size) : NULL;
     bool is_readable = image && memory_copy(image, entry->image_address, raw.file_size);
     if (!read_entry(list, address, &again) || !is_same(list, entry, &again) ||
-        !range_map_add(&list->entries, &entry->place)) {
+        !range_map_add(&list->entries, &entry->home)) {
         free(image);
         free(entry);
         return false;

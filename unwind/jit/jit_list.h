@@ -10,7 +10,7 @@ struct jit_entry {
     uint32_t origin; /* numbers it in this process */
     struct elf_tables tables;
 
-    struct range place; /* the first byte of the JIT's own entry */
+    struct range home; /* the first byte of the JIT's own entry */
 
     /* What tells it from a later entry in that place. */
     uintptr_t image_address;

@@ -8,7 +8,7 @@
 
 extern struct jit_watches jit_watches;
 
-/* Call it once, before any other library is loaded. `load_count` is as in private_library.h. */
+/* Call it once, before any other library is loaded. `load_count` is as in isolated_library.h. */
 void jit_sources_start(const void *load_count);
 
 /* The entry that describes `address` now, or null. It is valid until the next call. */

@@ -21,5 +21,5 @@ struct shortcut {
 bool shortcut_find(uintptr_t address, uint32_t module, struct jit_stamp *checked,
                    struct shortcut *found);
 
-/* Call only inside private_call, which keeps writers apart. */
+/* Call only inside isolated_call, which keeps writers apart. */
 void shortcut_add(uintptr_t address, const struct shortcut *shortcut);

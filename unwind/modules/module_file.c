@@ -70,8 +70,8 @@ static int open_by_link(const struct module *module, struct elf_file *file)
 
     char path[PATH_MAX];
     int descriptor = -1;
-    for (size_t place = 0; place < DEBUG_LINK_PLACES && descriptor < 0 && !name.failed; place++)
-        if (debug_path_by_link(path, module->path, (const char *)name.at, place))
+    for (size_t folder = 0; folder < DEBUG_LINK_FOLDERS && descriptor < 0 && !name.failed; folder++)
+        if (debug_path_by_link(path, module->path, (const char *)name.at, folder))
             descriptor = open_if_same(module, path);
     return descriptor;
 }

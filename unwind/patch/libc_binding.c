@@ -10,23 +10,23 @@
 extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 
 struct object {
-    struct dl_find_object place;
+    struct dl_find_object found;
     struct dynamic_table table;
 };
 
 static bool object_find(struct object *object, const void *address)
 {
-    if (_dl_find_object((void *)address, &object->place) != 0)
+    if (_dl_find_object((void *)address, &object->found) != 0)
         return false;
     object->table =
-        dynamic_table_at(object->place.dlfo_link_map->l_addr, object->place.dlfo_map_start);
+        dynamic_table_at(object->found.dlfo_link_map->l_addr, object->found.dlfo_map_start);
     return true;
 }
 
 static bool object_holds(const struct object *object, uintptr_t address)
 {
-    return address >= (uintptr_t)object->place.dlfo_map_start &&
-           address < (uintptr_t)object->place.dlfo_map_end;
+    return address >= (uintptr_t)object->found.dlfo_map_start &&
+           address < (uintptr_t)object->found.dlfo_map_end;
 }
 
 static bool starts_with(const char *text, const char *prefix)

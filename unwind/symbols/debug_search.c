@@ -77,8 +77,8 @@ static bool try_debug_link(struct elf_file *found, const struct elf_file *module
     struct wanted wanted = {.id = id};
     const char *name = module->path ? dwelf_elf_gnu_debuglink(module->elf, &wanted.checksum) : NULL;
     char path[PATH_MAX];
-    for (size_t place = 0; name && place < DEBUG_LINK_PLACES; place++)
-        if (debug_path_by_link(path, module->path, name, place) && try_path(found, &wanted, path))
+    for (size_t folder = 0; name && folder < DEBUG_LINK_FOLDERS; folder++)
+        if (debug_path_by_link(path, module->path, name, folder) && try_path(found, &wanted, path))
             return true;
     return false;
 }

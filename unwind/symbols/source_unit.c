@@ -92,7 +92,7 @@ static const char *name_of(struct source_scope *scope)
     return scope->name;
 }
 
-static struct source_frame place_of_address(struct source_unit *unit, uint64_t address)
+static struct source_frame line_of_address(struct source_unit *unit, uint64_t address)
 {
     struct line_row row;
     if (!line_table_find(&unit->lines, address, &row))
@@ -100,7 +100,7 @@ static struct source_frame place_of_address(struct source_unit *unit, uint64_t a
     return (struct source_frame){.file = path_of(unit, row.file), .line = row.line};
 }
 
-static struct source_frame place_of_call(struct source_unit *unit, struct source_scope *call)
+static struct source_frame line_of_call(struct source_unit *unit, struct source_scope *call)
 {
     struct source_frame frame = {0};
     Dwarf_Word number;
@@ -116,7 +116,7 @@ size_t source_unit_lookup(struct source_unit *unit, const struct source_file *fi
 {
     if (!unit->is_indexed)
         index_unit(unit, file);
-    struct source_frame frame = place_of_address(unit, address);
+    struct source_frame frame = line_of_address(unit, address);
     size_t count = 0;
     struct source_scope *scope = source_scopes_find(&unit->scopes, address);
     if (scope) {
@@ -126,7 +126,7 @@ size_t source_unit_lookup(struct source_unit *unit, const struct source_file *fi
                 frame.inlined = true;
                 frames[count++] = frame;
             }
-            frame = place_of_call(unit, scope);
+            frame = line_of_call(unit, scope);
         }
         frame.function = name_of(scope);
     }

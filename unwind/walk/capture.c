@@ -5,7 +5,7 @@
 #include "stack_hash.h"
 #include "thread_stack.h"
 #include "unwind/base/memory.h"
-#include "unwind/isolation/private_call.h"
+#include "unwind/isolation/isolated_call.h"
 #include "walk.h"
 
 #include <errno.h>
@@ -14,12 +14,12 @@ const char *capture_start(void)
 {
     int saved_errno = errno;
     thread_stack_start();
-    const char *failure = private_call_start();
+    const char *failure = isolated_call_start();
     errno = saved_errno;
     return failure;
 }
 
-static void enter_sandbox(const struct private_library *library, void *unused)
+static void enter_sandbox(const struct isolated_library *library, void *unused)
 {
     (void)unused;
     library->enter_sandbox();
@@ -27,13 +27,13 @@ static void enter_sandbox(const struct private_library *library, void *unused)
 
 void capture_enter_sandbox(void)
 {
-    private_call(enter_sandbox, NULL);
+    isolated_call(enter_sandbox, NULL);
     memory_enter_sandbox();
 }
 
 struct capture_counters capture_counters(void)
 {
-    return private_library ? *private_library->counters : (struct capture_counters){0};
+    return isolated_library ? *isolated_library->counters : (struct capture_counters){0};
 }
 
 struct hasher {
@@ -54,24 +54,24 @@ static void hash_frame(void *context, const struct shake_frame *frame, uint32_t 
     hasher->has_dex_pc |= frame->dex_pc != 0;
 }
 
-__attribute__((noinline)) struct stack_summary capture_summary_by_walk(const struct call_site *site,
+__attribute__((noinline)) struct stack_summary capture_summary_by_walk(const struct call *call,
                                                                        uint32_t max_depth)
 {
-    struct stack_summary summary = helper_walk(site, NULL, 0);
+    struct stack_summary summary = helper_walk(call, NULL, 0);
     if (LIKELY(summary.depth))
         return summary;
     struct hasher hasher = {0};
     struct walk_result result = walk(&(struct walk_request){
-        .site = site, .max_depth = max_depth, .visit = hash_frame, .context = &hasher});
+        .call = call, .max_depth = max_depth, .visit = hash_frame, .context = &hasher});
     return (struct stack_summary){hasher.state.hash, result.depth, (uint8_t)result.end,
                                   hasher.has_dex_pc};
 }
 
-struct stack_summary capture_summary(const struct call_site *site, uint32_t max_depth)
+struct stack_summary capture_summary(const struct call *call, uint32_t max_depth)
 {
-    const struct known_stack *stack = helper_foretell(site);
+    const struct known_stack *stack = helper_foretell(call);
     if (UNLIKELY(!stack))
-        return capture_summary_by_walk(site, max_depth);
+        return capture_summary_by_walk(call, max_depth);
     struct stack_summary summary = {stack->id, stack->depth, SHAKE_END_COMPLETE, false};
     helper_release();
     return summary;
@@ -82,14 +82,13 @@ static void store_frame(void *frames, const struct shake_frame *frame, uint32_t 
     ((struct shake_frame *)frames)[depth] = *frame;
 }
 
-struct walk_result capture_frames(const struct call_site *site, struct shake_frame *frames,
-                                  uint32_t max)
+struct walk_result capture_frames(const struct call *call, struct shake_frame *frames, uint32_t max)
 {
-    uint32_t depth = helper_list(site, frames, max);
+    uint32_t depth = helper_list(call, frames, max);
     if (depth)
         return (struct walk_result){depth, SHAKE_END_COMPLETE};
     return walk(&(struct walk_request){
-        .site = site, .max_depth = max, .visit = store_frame, .context = frames});
+        .call = call, .max_depth = max, .visit = store_frame, .context = frames});
 }
 
 struct walk_result capture_thread(const struct registers *registers, struct shake_frame *frames,

@@ -9,7 +9,7 @@
 #include <stackshake/unwind.h>
 #include <stdbool.h>
 
-/* Loads the private library and notes which modules are permanent. Call it once, from a
+/* Loads the isolated library and notes which modules are permanent. Call it once, from a
  * constructor; the loader calls malloc meanwhile. Until it has succeeded, every walk ends with
  * SHAKE_END_NOT_READY after one frame. Returns null, or the reason for its failure. */
 const char *capture_start(void);
@@ -36,12 +36,12 @@ struct stack_summary {
     bool has_dex_pc; /* some frame has one; `id` leaves it out, since it is an address */
 };
 
-/* Hashes the calling thread's stack from `site` outwards, up to `max_depth` frames, which is at
+/* Hashes the calling thread's stack from `call` outwards, up to `max_depth` frames, which is at
  * least CAPTURE_REMEMBERED_DEPTH. This is the path that every allocation takes. */
-struct stack_summary capture_summary(const struct call_site *site, uint32_t max_depth);
+struct stack_summary capture_summary(const struct call *call, uint32_t max_depth);
 
 /* Its second half, for a caller that has inlined the first (helper_foretell). */
-struct stack_summary capture_summary_by_walk(const struct call_site *site, uint32_t max_depth);
+struct stack_summary capture_summary_by_walk(const struct call *call, uint32_t max_depth);
 
 struct walk_result {
     uint32_t depth;
@@ -49,7 +49,7 @@ struct walk_result {
 };
 
 /* Lists the same frames as capture_summary hashes, innermost first. */
-struct walk_result capture_frames(const struct call_site *site, struct shake_frame *frames,
+struct walk_result capture_frames(const struct call *call, struct shake_frame *frames,
                                   uint32_t max);
 
 /* Lists the frames of any thread of this process, from an exact pc. Only pc and sp must be known;

@@ -1,10 +1,10 @@
-/* Names frames from inside the process. The private library does the work. */
+/* Names frames from inside the process. The isolated library does the work. */
 #include "frame_symbol.h"
 
 #include "rule_cache.h"
-#include "unwind/isolation/private_call.h"
+#include "unwind/isolation/isolated_call.h"
 
-static void ask_origin(const struct private_library *library, void *argument)
+static void ask_origin(const struct isolated_library *library, void *argument)
 {
     struct shake_frame *frame = argument;
     frame->origin = library->find_jit_origin(frame_address(frame));
@@ -18,7 +18,7 @@ struct shake_frame frame_of_return_address(uintptr_t pc)
         frame.flags = SHAKE_FRAME_EXACT_PC;
     if (rule.kind == RULE_GENERATED) {
         frame.flags = SHAKE_FRAME_GENERATED;
-        private_call(ask_origin, &frame);
+        isolated_call(ask_origin, &frame);
     }
     return frame;
 }
@@ -33,7 +33,7 @@ struct question {
     size_t answer;
 };
 
-static void ask_symbol(const struct private_library *library, void *argument)
+static void ask_symbol(const struct isolated_library *library, void *argument)
 {
     struct question *question = argument;
     question->answer = library->frame_symbol(module_of_frame(question->frame), question->frame,
@@ -44,13 +44,13 @@ bool frame_symbol(const struct shake_frame *frame, char *name, size_t size, uint
 {
     struct question question = {.frame = frame, .buffer = name, .size = size};
     if (size > 0)
-        private_call(ask_symbol, &question);
+        isolated_call(ask_symbol, &question);
     if (offset)
         *offset = question.offset;
     return question.answer;
 }
 
-static void ask_image(const struct private_library *library, void *argument)
+static void ask_image(const struct isolated_library *library, void *argument)
 {
     struct question *question = argument;
     question->answer = library->frame_jit_image(question->frame, question->buffer, question->size);
@@ -60,11 +60,11 @@ size_t frame_jit_image(const struct shake_frame *frame, void *buffer, size_t siz
 {
     struct question question = {.frame = frame, .buffer = buffer, .size = size};
     if (frame->origin >= MODULE_LIMIT)
-        private_call(ask_image, &question);
+        isolated_call(ask_image, &question);
     return question.answer;
 }
 
-static void ask_addresses(const struct private_library *library, void *argument)
+static void ask_addresses(const struct isolated_library *library, void *argument)
 {
     struct question *question = argument;
     question->answer =
@@ -74,11 +74,11 @@ static void ask_addresses(const struct private_library *library, void *argument)
 size_t loaded_symbol_find(const char *name, uintptr_t *addresses, size_t max)
 {
     struct question question = {.name = name, .buffer = addresses, .size = max};
-    private_call(ask_addresses, &question);
+    isolated_call(ask_addresses, &question);
     return question.answer;
 }
 
-static void ask_definition(const struct private_library *library, void *argument)
+static void ask_definition(const struct isolated_library *library, void *argument)
 {
     struct question *question = argument;
     question->answer = library->find_definition(question->module, question->name);
@@ -87,6 +87,6 @@ static void ask_definition(const struct private_library *library, void *argument
 uintptr_t module_symbol_find(const struct module *module, const char *name)
 {
     struct question question = {.module = module, .name = name};
-    private_call(ask_definition, &question);
+    isolated_call(ask_definition, &question);
     return question.answer;
 }

@@ -1,8 +1,8 @@
-/* What a walk can know about generated code without entering the private library. */
+/* What a walk can know about generated code without entering the isolated library. */
 #include "generated_code.h"
 
 #include "unwind/base/memory.h"
-#include "unwind/isolation/private_call.h"
+#include "unwind/isolation/isolated_call.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -34,7 +34,7 @@ bool generated_code_was_noted(uintptr_t address)
 
 bool generated_code_is_undescribed(void)
 {
-    const struct jit_watches *watches = private_library->jit_watches;
+    const struct jit_watches *watches = isolated_library->jit_watches;
     if (watches->incomplete)
         return false;
     for (size_t i = 0, count = watches->count; i < count; i++) {

@@ -1,4 +1,4 @@
-/* What a walk can know about generated code without entering the private library. It keeps walks
+/* What a walk can know about generated code without entering the isolated library. It keeps walks
  * through a JIT that describes nothing (most do not) free of locks and system calls. */
 #pragma once
 

@@ -1,7 +1,7 @@
 /* Each thread's helper: what it remembers of its stacks. */
 #include "helper.h"
 
-#include "unwind/isolation/private_call.h"
+#include "unwind/isolation/isolated_call.h"
 
 #include <string.h>
 
@@ -29,9 +29,9 @@ THREAD_LOCAL struct helper_state helper_state;
 
 __attribute__((cold, noinline)) static struct helper *claim_for_thread(void)
 {
-    static struct thread_pool pool = {.block_size = sizeof(struct helper)};
+    static struct thread_blocks helpers = {.block_size = sizeof(struct helper)};
     static THREAD_LOCAL struct thread_claim claim;
-    struct helper *helper = private_library ? thread_pool_claim(&pool, &claim) : NULL;
+    struct helper *helper = isolated_library ? thread_blocks_claim(&helpers, &claim) : NULL;
     if (helper) {
         helper->known_are_own = false;
         helper->walks_to_go = WALKS_OF_A_BUSY_THREAD;
@@ -62,7 +62,7 @@ static void pause_known_stacks(struct helper *helper)
     helper_state.previous = NULL;
 }
 
-static void remember(struct helper *helper, const struct call_site *site)
+static void remember(struct helper *helper, const struct call *call)
 {
     if (!helper_state.previous) {
         if (--helper->walks_to_go == 0)
@@ -73,37 +73,37 @@ static void remember(struct helper *helper, const struct call_site *site)
     helper->hits_at_miss = helper_state.hits;
     helper->doubt = helper->doubt > hits ? helper->doubt - hits + 1 : 1;
     if (helper->doubt < MOST_DOUBT)
-        helper_move_to(known_stack_add(helper_state.previous, &helper->last, site));
+        helper_move_to(known_stack_add(helper_state.previous, &helper->last, call));
     else
         pause_known_stacks(helper);
 }
 
-struct stack_summary helper_walk(const struct call_site *site, void **pcs, uint32_t max)
+struct stack_summary helper_walk(const struct call *call, void **pcs, uint32_t max)
 {
     struct stack_summary summary = {.end = SHAKE_END_COMPLETE};
     if (!helper_hold())
         return summary;
     struct helper *helper = LIKELY(helper_state.helper) ? helper_state.helper : claim_for_thread();
-    if (LIKELY(helper) && LIKELY(last_stack_update(&helper->last, site))) {
+    if (LIKELY(helper) && LIKELY(last_stack_update(&helper->last, call))) {
         const struct last_stack *last = &helper->last;
         summary.id = last->hash[last->innermost];
         summary.depth = (uint32_t)last_stack_depth(last);
         if (max)
             memcpy(pcs, &last->pc[last->innermost],
                    (summary.depth < max ? summary.depth : max) * sizeof *pcs);
-        remember(helper, site);
+        remember(helper, call);
     }
     helper_release();
     return summary;
 }
 
-uint32_t helper_list(const struct call_site *site, struct shake_frame *frames, uint32_t max)
+uint32_t helper_list(const struct call *call, struct shake_frame *frames, uint32_t max)
 {
     struct helper *helper = helper_state.helper;
     if (!helper || !helper_hold())
         return 0;
     uint32_t depth = 0;
-    if (last_stack_update(&helper->last, site) && last_stack_depth(&helper->last) <= max) {
+    if (last_stack_update(&helper->last, call) && last_stack_depth(&helper->last) <= max) {
         depth = (uint32_t)last_stack_depth(&helper->last);
         last_stack_list(&helper->last, frames);
     }

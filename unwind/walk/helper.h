@@ -5,7 +5,7 @@
 #pragma once
 
 #include "known_stacks.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 #include <stdatomic.h>
 
@@ -43,14 +43,14 @@ static inline void helper_move_to(struct known_stack *stack)
 
 /* The present stack if it was foretold, else null. Call helper_release when done with it.
  * This is the whole of most captures, so it is inlined. */
-ALWAYS_INLINE const struct known_stack *helper_foretell(const struct call_site *site)
+ALWAYS_INLINE const struct known_stack *helper_foretell(const struct call *call)
 {
     if (!helper_hold())
         return NULL;
     if (LIKELY(helper_state.previous)) {
         struct known_stack *stack =
-            known_stack_move(helper_state.previous, *successor_for(&helper_state.successors, site));
-        if (LIKELY(known_stack_is_intact(stack, site) && known_stack_modules_are_loaded(stack))) {
+            known_stack_move(helper_state.previous, *successor_for(&helper_state.successors, call));
+        if (LIKELY(known_stack_is_intact(stack, call) && known_stack_modules_are_loaded(stack))) {
             helper_state.hits++;
             helper_move_to(stack);
             return stack;
@@ -62,11 +62,11 @@ ALWAYS_INLINE const struct known_stack *helper_foretell(const struct call_site *
 
 /* Summarises the stack and stores up to `max` of its return addresses. The depth is 0 where
  * last_stack_update fails, or if another capture has been interrupted. */
-struct stack_summary helper_walk(const struct call_site *site, void **pcs, uint32_t max);
+struct stack_summary helper_walk(const struct call *call, void **pcs, uint32_t max);
 
 /* Lists the stack's frames and returns their number. It is 0 where helper_walk's depth is, and if
  * there are more than `max`. */
-uint32_t helper_list(const struct call_site *site, struct shake_frame *frames, uint32_t max);
+uint32_t helper_list(const struct call *call, struct shake_frame *frames, uint32_t max);
 
 /* For tests and benchmarks. On, it gives the thread its known stacks without a wait. Off, it makes
  * the thread's next capture walk every frame by tier 2. */

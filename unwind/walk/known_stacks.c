@@ -53,23 +53,23 @@ static bool list_transients(struct known_stack *stack, const struct last_stack *
     return true;
 }
 
-static known_check check_of(const struct call_site *site, uintptr_t slot, uintptr_t value)
+static known_check check_of(const struct call *call, uintptr_t slot, uintptr_t value)
 {
-    return (known_check){.bits = value << 16 | (slot - (uintptr_t)site) / sizeof slot};
+    return (known_check){.bits = value << 16 | (slot - (uintptr_t)call) / sizeof slot};
 }
 
 static void list_checks(struct known_stack *stack, const struct last_stack *last)
 {
-    const struct call_site *site = stack->site;
+    const struct call *call = stack->call;
     known_check *check = stack->checks;
     for (size_t i = last->innermost; i <= OUTERMOST; i++)
-        *check++ = check_of(site, last->sp[i] - sizeof(uintptr_t), last->pc[i]);
+        *check++ = check_of(call, last->sp[i] - sizeof(uintptr_t), last->pc[i]);
     for (size_t i = 0; i < last->saved_fp_count; i++)
-        *check++ = check_of(site, (uintptr_t)last->saved_fps[i].slot, last->saved_fps[i].value);
-    /* The padding checks the site's own frame pointer if the walk used it, or else its pc again. */
-    const uintptr_t *own = last->needed_fp[last->innermost] ? &site->fp : &site->pc;
+        *check++ = check_of(call, (uintptr_t)last->saved_fps[i].slot, last->saved_fps[i].value);
+    /* The padding checks the call's own frame pointer if the walk used it, or else its pc again. */
+    const uintptr_t *own = last->needed_fp[last->innermost] ? &call->fp : &call->pc;
     while (check < stack->checks + stack->check_count)
-        *check++ = check_of(site, (uintptr_t)own, *own);
+        *check++ = check_of(call, (uintptr_t)own, *own);
 }
 
 static size_t grains_for(size_t checks)
@@ -79,32 +79,32 @@ static size_t grains_for(size_t checks)
 }
 
 /* Returns 0 for a stack that does not fit the format. */
-static known_place record(struct known_stacks *known, const struct last_stack *last,
-                          const struct call_site *site)
+static known_ref record(struct known_stacks *known, const struct last_stack *last,
+                        const struct call *call)
 {
     size_t depth = last_stack_depth(last), count = last->saved_fp_count;
-    if (last->sp[OUTERMOST] - (uintptr_t)site > UINT16_MAX * sizeof(uintptr_t) ||
-        (count && last->saved_fps[count - 1].slot < &site->fp))
+    if (last->sp[OUTERMOST] - (uintptr_t)call > UINT16_MAX * sizeof(uintptr_t) ||
+        (count && last->saved_fps[count - 1].slot < &call->fp))
         return 0;
     count += depth + (last->needed_fp[last->innermost] != 0);
     count = (count + CHECKS_PER_ROUND - 1) / CHECKS_PER_ROUND * CHECKS_PER_ROUND;
 
-    known_place place = (known_place)known->used_grains;
-    struct known_stack *stack = known_stacks_at(known, place);
-    *stack = (struct known_stack){.site = site,
+    known_ref ref = (known_ref)known->used_grains;
+    struct known_stack *stack = known_stacks_at(known, ref);
+    *stack = (struct known_stack){.call = call,
                                   .id = last->hash[last->innermost],
                                   .depth = (uint16_t)depth,
                                   .check_count = (uint16_t)count};
     list_checks(stack, last);
     /* An address of over 48 bits would have been cut short. */
-    if (!list_transients(stack, last) || !known_stack_is_intact(stack, site))
+    if (!list_transients(stack, last) || !known_stack_is_intact(stack, call))
         return 0;
     known->used_grains += grains_for(count);
-    return place;
+    return ref;
 }
 
 struct known_stack *known_stack_add(struct known_stack *previous, const struct last_stack *last,
-                                    const struct call_site *site)
+                                    const struct call *call)
 {
     enum {
         MOST_CHECKS = 2 * CAPTURE_REMEMBERED_DEPTH + CHECKS_PER_ROUND
@@ -113,7 +113,7 @@ struct known_stack *known_stack_add(struct known_stack *previous, const struct l
     if (known->used_grains + grains_for(MOST_CHECKS) > KNOWN_STACK_GRAINS)
         previous = known_stacks_forget(known);
 
-    uint64_t id = last->hash[last->innermost], key = id ^ (uintptr_t)site / 16;
+    uint64_t id = last->hash[last->innermost], key = id ^ (uintptr_t)call / 16;
     struct sighting *seen = &known->by_id[key % KNOWN_STACK_IDS];
     uint16_t tag = (uint16_t)(key / KNOWN_STACK_IDS);
     if (seen->tag != tag) {
@@ -122,11 +122,11 @@ struct known_stack *known_stack_add(struct known_stack *previous, const struct l
     }
     /* The record is cold, so it is not read now. It may be another stack's, or the same calls may
      * lie elsewhere after alloca or in a module loaded anew. That shows when its forecast fails. */
-    known_place *successor = successor_for(&previous->successors, site);
-    if (!seen->place || seen->place == *successor)
-        seen->place = record(known, last, site);
-    previous->latest_successor = *successor = seen->place;
-    struct known_stack *stack = known_stacks_at(known, seen->place);
+    known_ref *successor = successor_for(&previous->successors, call);
+    if (!seen->ref || seen->ref == *successor)
+        seen->ref = record(known, last, call);
+    previous->latest_successor = *successor = seen->ref;
+    struct known_stack *stack = known_stacks_at(known, seen->ref);
     __builtin_prefetch(stack);
     return stack;
 }

@@ -24,11 +24,11 @@ enum {
 };
 
 /* Where a stack lies in the arena, in grains. The one at 0 matches nothing. */
-typedef uint16_t known_place;
+typedef uint16_t known_ref;
 
 /* One slot that a walk read. */
 typedef union {
-    uint16_t slot; /* where it lies, in words from the call site */
+    uint16_t slot; /* where it lies, in words from the call */
     uint64_t bits; /* the other 48 are what it held */
 } known_check;
 
@@ -37,17 +37,17 @@ static inline uintptr_t known_check_value(known_check check)
     return check.bits >> 16;
 }
 
-/* By a hash of their call site. */
+/* By a hash of their call. */
 struct successors {
-    known_place at[1 << SUCCESSOR_BITS];
+    known_ref at[1 << SUCCESSOR_BITS];
 };
 
 struct known_stack {
-    const struct call_site *site;
+    const struct call *call;
     uint64_t id;
     struct successors successors;
     uint16_t transients[KNOWN_TRANSIENTS]; /* modules that can be unloaded; then zeros */
-    known_place latest_successor;
+    known_ref latest_successor;
     uint16_t depth;
     uint16_t check_count; /* a multiple of CHECKS_PER_ROUND */
     known_check checks[]; /* of the pcs first */
@@ -56,8 +56,8 @@ struct known_stack {
 /* They are aligned to their size, so any stack leads to the rest. Huge pages spare the TLB. */
 struct known_stacks {
     struct sighting {
-        uint16_t tag;      /* more bits of the id */
-        known_place place; /* 0 until the stack is seen again: most deep ones never are */
+        uint16_t tag;  /* more bits of the id */
+        known_ref ref; /* 0 until the stack is seen again: most deep ones never are */
     } by_id[KNOWN_STACK_IDS];
     size_t used_grains;
     _Alignas(KNOWN_STACK_GRAIN) char arena[KNOWN_STACK_GRAINS * KNOWN_STACK_GRAIN];
@@ -71,7 +71,7 @@ struct known_stack *known_stacks_forget(struct known_stacks *known);
 
 /* Notes that the stack just walked came after `previous`, and returns its record. */
 struct known_stack *known_stack_add(struct known_stack *previous, const struct last_stack *last,
-                                    const struct call_site *site);
+                                    const struct call *call);
 
 bool known_stack_prove_modules(const struct known_stack *stack);
 
@@ -87,24 +87,22 @@ static inline struct known_stacks *known_stacks_around(const struct known_stack 
     return (struct known_stacks *)((uintptr_t)stack & -(uintptr_t)KNOWN_STACKS_BYTES);
 }
 
-static inline struct known_stack *known_stacks_at(struct known_stacks *known, known_place place)
+static inline struct known_stack *known_stacks_at(struct known_stacks *known, known_ref ref)
 {
-    return (struct known_stack *)(known->arena + (size_t)place * KNOWN_STACK_GRAIN);
+    return (struct known_stack *)(known->arena + (size_t)ref * KNOWN_STACK_GRAIN);
 }
 
-static inline known_place *successor_for(struct successors *successors,
-                                         const struct call_site *site)
+static inline known_ref *successor_for(struct successors *successors, const struct call *call)
 {
-    return &successors->at[(uint32_t)(uintptr_t)site * 0x9e3779b1U >> (32 - SUCCESSOR_BITS)];
+    return &successors->at[(uint32_t)(uintptr_t)call * 0x9e3779b1U >> (32 - SUCCESSOR_BITS)];
 }
 
 /* Whether every slot holds what it held. The stack's modules are a separate matter. */
-ALWAYS_INLINE bool known_stack_is_intact(const struct known_stack *stack,
-                                         const struct call_site *site)
+ALWAYS_INLINE bool known_stack_is_intact(const struct known_stack *stack, const struct call *call)
 {
-    if (UNLIKELY(stack->site != site))
+    if (UNLIKELY(stack->call != call))
         return false;
-    const uintptr_t *words = (const uintptr_t *)site;
+    const uintptr_t *words = (const uintptr_t *)call;
     const known_check *check = stack->checks, *const end = check + stack->check_count;
     do {
 #pragma GCC unroll CHECKS_PER_ROUND
@@ -116,13 +114,13 @@ ALWAYS_INLINE bool known_stack_is_intact(const struct known_stack *stack,
     return true;
 }
 
-/* Goes on from `previous` to the stack at `place`. What followed that one last time is fetched into
+/* Goes on from `previous` to the stack at `ref`. What followed that one last time is fetched into
  * the cache while the program runs. */
-static inline struct known_stack *known_stack_move(struct known_stack *previous, known_place place)
+static inline struct known_stack *known_stack_move(struct known_stack *previous, known_ref ref)
 {
     struct known_stacks *known = known_stacks_around(previous);
-    struct known_stack *stack = known_stacks_at(known, place);
-    previous->latest_successor = place;
+    struct known_stack *stack = known_stacks_at(known, ref);
+    previous->latest_successor = ref;
     const char *next = (const char *)known_stacks_at(known, stack->latest_successor);
 #pragma GCC unroll PREFETCHED_GRAINS
     for (size_t line = 0; line < PREFETCHED_GRAINS; line++)

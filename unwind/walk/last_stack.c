@@ -39,13 +39,13 @@ static inline size_t first_intact(const struct last_stack *last, uintptr_t live_
 
 /* The frame pointer in the frame at `sp`, which follows the new frames up to `end`. Few rules use
  * it, so the walk does not carry it along. */
-static uintptr_t live_fp(const struct call_site *site, const struct new_frame *first,
+static uintptr_t live_fp(const struct call *call, const struct new_frame *first,
                          const struct new_frame *end, uintptr_t sp)
 {
     for (; end > first; sp = (--end)->sp)
         if (end[-1].rule.fp_word)
             return *(const uintptr_t *)rule_fp_slot(end[-1].rule, sp);
-    return site->fp;
+    return call->fp;
 }
 
 /* Drops the kept frames inside `frame`. Fails if a module of the others has been replaced. */
@@ -110,7 +110,7 @@ static inline bool splice(struct last_stack *last, size_t frame, const struct ne
 /* Completes a new frame whose rule is not a cached, plain one. Returns its caller's stack
  * pointer, or 0 if it has no caller or the rule is not simple. */
 __attribute__((noinline)) static uintptr_t
-step_slowly(const struct last_stack *last, const struct call_site *site, struct new_frame *frame)
+step_slowly(const struct last_stack *last, const struct call *call, struct new_frame *frame)
 {
     if (frame->rule.kind == RULE_UNAVAILABLE ||
         (frame->rule.is_transient && !module_was_proved(frame->rule.module)))
@@ -120,7 +120,7 @@ step_slowly(const struct last_stack *last, const struct call_site *site, struct 
         return rule_cfa(frame->rule, frame->sp);
     if (frame->rule.kind != RULE_FROM_FP)
         return 0;
-    uintptr_t cfa = rule_cfa(frame->rule, live_fp(site, last->new_frames, frame, frame->sp));
+    uintptr_t cfa = rule_cfa(frame->rule, live_fp(call, last->new_frames, frame, frame->sp));
     return cfa > frame->sp && cfa % sizeof cfa == 0 ? cfa : 0;
 }
 
@@ -139,9 +139,9 @@ ALWAYS_INLINE void prefetch_kept_frames(const struct last_stack *last)
     }
 }
 
-bool last_stack_update(struct last_stack *last, const struct call_site *site)
+bool last_stack_update(struct last_stack *last, const struct call *call)
 {
-    uintptr_t sp = call_site_sp(site), pc = site->pc;
+    uintptr_t sp = call_sp(call), pc = call->pc;
     if (UNLIKELY(!stack_range_has(last->range, sp)))
         return false;
     const struct rule_table rules = *atomic_load_explicit(&rule_cache, memory_order_acquire);
@@ -162,7 +162,7 @@ bool last_stack_update(struct last_stack *last, const struct call_site *site)
                 sp = rule_cfa(*rule, sp);
             } else {
                 next->rule = found ? *rule : (struct rule){0};
-                if (!(sp = step_slowly(last, site, next)))
+                if (!(sp = step_slowly(last, call, next)))
                     return next->rule.kind == RULE_OUTERMOST && splice(last, BEYOND, next + 1);
             }
             if (UNLIKELY(sp > last->range.top))
@@ -172,7 +172,7 @@ bool last_stack_update(struct last_stack *last, const struct call_site *site)
         /* The pcs are equal too, since both came from the same intact slot. */
         uintptr_t needed_fp = last->needed_fp[kept];
         if (LIKELY(sp == last->sp[kept]) &&
-            (LIKELY(!needed_fp) || needed_fp == live_fp(site, last->new_frames, next, sp)))
+            (LIKELY(!needed_fp) || needed_fp == live_fp(call, last->new_frames, next, sp)))
             return splice(last, kept, next);
     }
 }

@@ -50,7 +50,7 @@ void last_stack_forget(struct last_stack *last);
 
 /* Makes the kept stack the present one. Fails unless that lies on the thread's own stack, has only
  * simple rules, is at most CAPTURE_REMEMBERED_DEPTH deep and is complete. */
-bool last_stack_update(struct last_stack *last, const struct call_site *site);
+bool last_stack_update(struct last_stack *last, const struct call *call);
 
 /* Lists all the kept frames, right after an update. */
 void last_stack_list(const struct last_stack *last, struct shake_frame *frames);

@@ -1,12 +1,12 @@
-/* The table of modules. The private library discovers them. */
+/* The table of modules. The isolated library discovers them. */
 #include "module_table.h"
 
-#include "unwind/isolation/private_call.h"
+#include "unwind/isolation/isolated_call.h"
 
 const struct module *module_table[MODULE_LIMIT];
 uint64_t module_salts[MODULE_LIMIT];
 
-const struct module *module_table_find(const struct private_library *library, uintptr_t address)
+const struct module *module_table_find(const struct isolated_library *library, uintptr_t address)
 {
     const struct module *module = library->find_module(address);
     if (module && !module_table[module->index]) {
@@ -27,7 +27,7 @@ struct module_request {
     int descriptor;
 };
 
-static void find(const struct private_library *library, void *argument)
+static void find(const struct isolated_library *library, void *argument)
 {
     struct module_request *request = argument;
     request->module = module_table_find(library, request->address);
@@ -36,11 +36,11 @@ static void find(const struct private_library *library, void *argument)
 const struct module *module_at(uintptr_t address)
 {
     struct module_request request = {.address = address};
-    private_call(find, &request);
+    isolated_call(find, &request);
     return request.module;
 }
 
-static void open_file(const struct private_library *library, void *argument)
+static void open_file(const struct isolated_library *library, void *argument)
 {
     struct module_request *request = argument;
     request->descriptor = library->open_module(request->module);
@@ -49,6 +49,6 @@ static void open_file(const struct private_library *library, void *argument)
 int module_open(const struct module *module)
 {
     struct module_request request = {.module = module, .descriptor = -1};
-    private_call(open_file, &request);
+    isolated_call(open_file, &request);
     return request.descriptor;
 }

@@ -1,7 +1,7 @@
-/* Finds modules by index and by address, outside the private library. Async-signal-safe. */
+/* Finds modules by index and by address, outside the isolated library. Async-signal-safe. */
 #pragma once
 
-#include "unwind/isolation/private_library.h"
+#include "unwind/isolation/isolated_library.h"
 #include "unwind/modules/module_proof.h"
 
 #pragma GCC visibility push(hidden)
@@ -13,7 +13,7 @@ extern const struct module *module_table[MODULE_LIMIT];
 extern uint64_t module_salts[MODULE_LIMIT];
 
 /* The module that is loaded at `address`, entered in the table; or null. Inside a private call. */
-const struct module *module_table_find(const struct private_library *library, uintptr_t address);
+const struct module *module_table_find(const struct isolated_library *library, uintptr_t address);
 
 #pragma GCC visibility pop
 

@@ -4,7 +4,7 @@
 #include "generated_code.h"
 #include "module_table.h"
 #include "unwind/base/memory.h"
-#include "unwind/isolation/private_call.h"
+#include "unwind/isolation/isolated_call.h"
 
 enum {
     FIRST_CAPACITY = 1 << 13,
@@ -65,7 +65,7 @@ struct lesson {
     struct rule rule;
 };
 
-static void learn(const struct private_library *library, void *argument)
+static void learn(const struct isolated_library *library, void *argument)
 {
     struct lesson *lesson = argument;
     uintptr_t address = lesson->return_address - 1;
@@ -99,7 +99,7 @@ struct rule rule_cache_find(uintptr_t return_address)
         return (struct rule){.kind = RULE_GENERATED};
 
     struct lesson lesson = {return_address, {.kind = RULE_UNAVAILABLE}};
-    private_call(learn, &lesson);
+    isolated_call(learn, &lesson);
     return lesson.rule;
 }
 

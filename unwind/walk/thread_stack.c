@@ -4,7 +4,7 @@
 
 #include "system_call.h"
 #include "unwind/base/memory.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 #include <stdatomic.h>
 #include <sys/resource.h>

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* A walk from CALL_SITE() needs this function's frame, so its last call must not be a jump. */
+/* A walk from THIS_CALL() needs this function's frame, so its last call must not be a jump. */
 #define KEEP_FRAME() __asm__ volatile("" ::: "memory")
 
 __attribute__((constructor)) static void start(void)
@@ -24,27 +24,27 @@ static void store_pc(void *pcs, const struct shake_frame *frame, uint32_t depth)
     ((void **)pcs)[depth] = (void *)frame->pc;
 }
 
-__attribute__((noinline)) static uint32_t backtrace_by_walk(const struct call_site *site,
-                                                            void **pcs, uint32_t max)
+__attribute__((noinline)) static uint32_t backtrace_by_walk(const struct call *call, void **pcs,
+                                                            uint32_t max)
 {
-    uint32_t depth = helper_walk(site, pcs, max).depth;
+    uint32_t depth = helper_walk(call, pcs, max).depth;
     if (LIKELY(depth))
         return depth < max ? depth : max;
     return walk(&(struct walk_request){
-                    .site = site, .max_depth = max, .visit = store_pc, .context = pcs})
+                    .call = call, .max_depth = max, .visit = store_pc, .context = pcs})
         .depth;
 }
 
 int shake_backtrace(void **pcs, int max)
 {
     uint32_t depth = depth_limit(max);
-    const struct known_stack *stack = helper_foretell(CALL_SITE());
+    const struct known_stack *stack = helper_foretell(THIS_CALL());
     if (LIKELY(stack)) {
         depth = stack->depth < depth ? stack->depth : depth;
         known_stack_copy_pcs(stack, pcs, depth);
         helper_release();
     } else {
-        depth = backtrace_by_walk(CALL_SITE(), pcs, depth);
+        depth = backtrace_by_walk(THIS_CALL(), pcs, depth);
     }
     KEEP_FRAME();
     return (int)depth;
@@ -53,12 +53,12 @@ int shake_backtrace(void **pcs, int max)
 uint64_t shake_stack_id(void)
 {
     uint64_t id;
-    const struct known_stack *stack = helper_foretell(CALL_SITE());
+    const struct known_stack *stack = helper_foretell(THIS_CALL());
     if (LIKELY(stack)) {
         id = stack->id;
         helper_release();
     } else {
-        id = capture_summary_by_walk(CALL_SITE(), CAPTURE_MAX_DEPTH).id;
+        id = capture_summary_by_walk(THIS_CALL(), CAPTURE_MAX_DEPTH).id;
     }
     KEEP_FRAME();
     return id;
@@ -86,7 +86,7 @@ int shake_capture(const void *context, struct shake_frame *frames, size_t frame_
     struct registers registers;
     if (context)
         registers_from_context(&registers, context);
-    struct walk_result result = walk(&(struct walk_request){.site = context ? NULL : CALL_SITE(),
+    struct walk_result result = walk(&(struct walk_request){.call = context ? NULL : THIS_CALL(),
                                                             .registers = &registers,
                                                             .max_depth = depth_limit(max),
                                                             .visit = store_frame,

@@ -8,7 +8,7 @@
 #include "rule_cache.h"
 #include "thread_stack.h"
 #include "unwind/base/memory.h"
-#include "unwind/isolation/private_call.h"
+#include "unwind/isolation/isolated_call.h"
 #include "unwind/patch/detour.h"
 
 /* The stack pointer falls only where a walk changes stacks. More often than this, it is a loop. */
@@ -60,7 +60,7 @@ static enum step_outcome step_out_of_signal(struct walker *walker)
     return STEP_TAKEN;
 }
 
-static void take_step(const struct private_library *library, void *argument)
+static void take_step(const struct isolated_library *library, void *argument)
 {
     struct step *step = argument;
     library->step(step);
@@ -78,7 +78,7 @@ static enum step_outcome step_in_general(struct walker *walker, struct shortcut 
                         .stack = &walker->stack,
                         .shortcut = shortcut,
                         .outcome = STEP_UNAVAILABLE};
-    private_call(take_step, &step);
+    isolated_call(take_step, &step);
     frame->dex_pc = step.dex_pc;
     if (!step.module) {
         frame->origin = step.jit_origin;
@@ -171,10 +171,10 @@ static enum shake_end end_for(enum step_outcome outcome)
         [STEP_NEEDS_REGISTER] = SHAKE_END_NEEDS_REGISTER,
         [STEP_UNAVAILABLE] = SHAKE_END_NO_RESOURCES,
     };
-    return private_library ? ends[outcome] : SHAKE_END_NOT_READY;
+    return isolated_library ? ends[outcome] : SHAKE_END_NOT_READY;
 }
 
-/* Walks from the walker's registers. Frames inside the request's call site are passed over. It
+/* Walks from the walker's registers. Frames inside the request's call are passed over. It
  * stops early if it would do better by tracking all registers. */
 static struct walk_result walk_once(struct walker *walker, const struct walk_request *request)
 {
@@ -197,7 +197,7 @@ static struct walk_result walk_once(struct walker *walker, const struct walk_req
         enum step_outcome outcome = step(walker, rule);
         if (walker->missed_register && !walker->tracks_all_registers)
             return (struct walk_result){depth, SHAKE_END_NEEDS_REGISTER};
-        if (depth > 0 || !request->site || frame->sp == call_site_sp(request->site))
+        if (depth > 0 || !request->call || frame->sp == call_sp(request->call))
             request->visit(request->context, frame, depth++);
         if (outcome != STEP_TAKEN)
             return (struct walk_result){depth, end_for(outcome)};
@@ -216,7 +216,7 @@ static struct stack_reader reader_for(const struct walk_request *request, uintpt
         return (struct stack_reader){.page = request->page};
     struct stack_reader reader = {.low = page_start(live_sp),
                                   .high = page_start(live_sp) + PAGE_BYTES};
-    if (private_library && stack_range_has(thread_stack(), live_sp))
+    if (isolated_library && stack_range_has(thread_stack(), live_sp))
         reader.high = thread_stack().top;
     return reader;
 }
@@ -230,16 +230,16 @@ struct walk_result walk(const struct walk_request *request)
 
     for (walker.tracks_all_registers = false;; walker.tracks_all_registers = true) {
         walker.missed_register = false;
-        walker.next_flags = request->site ? 0 : SHAKE_FRAME_EXACT_PC;
-        if (!request->site) {
+        walker.next_flags = request->call ? 0 : SHAKE_FRAME_EXACT_PC;
+        if (!request->call) {
             walker.registers = *request->registers;
         } else if (walker.tracks_all_registers) {
             registers_of_caller(&walker.registers);
         } else {
             walker.registers.known = 0;
-            registers_set(&walker.registers, REGISTER_PC, request->site->pc);
-            registers_set(&walker.registers, REGISTER_SP, call_site_sp(request->site));
-            registers_set(&walker.registers, REGISTER_FP, request->site->fp);
+            registers_set(&walker.registers, REGISTER_PC, request->call->pc);
+            registers_set(&walker.registers, REGISTER_SP, call_sp(request->call));
+            registers_set(&walker.registers, REGISTER_FP, request->call->fp);
         }
         struct walk_result result = walk_once(&walker, request);
         if (walker.tracks_all_registers || !walker.missed_register)

@@ -8,8 +8,8 @@
 typedef void frame_visitor(void *context, const struct shake_frame *frame, uint32_t depth);
 
 struct walk_request {
-    /* Where it starts: at a call site of this thread, or else at an interrupted instruction. */
-    const struct call_site *site;
+    /* Where it starts: at a call of this thread, or else at an interrupted instruction. */
+    const struct call *call;
     const struct registers *registers;
 
     uint8_t *page; /* room for one, if the stack is another thread's */

@@ -6,7 +6,7 @@
 
 #include "call_number.h"
 #include "registers.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 #include <stdbool.h>
 #include <sys/types.h>

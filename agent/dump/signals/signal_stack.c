@@ -4,7 +4,7 @@
 #include "runtime/adapters/interpose.h"
 #include "system_call.h"
 #include "unwind/base/memory.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -28,7 +28,7 @@ static struct starting {
 } starting[MAX_STARTING];
 
 static _Atomic bool enabled;
-static struct thread_pool stacks = {.block_size = STACK_BYTES + 2 * PAGE_BYTES};
+static struct thread_blocks stacks = {.block_size = STACK_BYTES + 2 * PAGE_BYTES};
 static THREAD_LOCAL struct thread_claim claim;
 static THREAD_LOCAL void *own_stack;
 
@@ -37,7 +37,7 @@ __attribute__((noinline)) static void install(void)
     stack_t old = {0};
     if (!enabled || system_call(SYS_sigaltstack, 0, &old) != 0 || !(old.ss_flags & SS_DISABLE))
         return;
-    char *block = thread_pool_claim(&stacks, &claim);
+    char *block = thread_blocks_claim(&stacks, &claim);
     if (!block)
         return;
     char *guard = block + -(uintptr_t)block % PAGE_BYTES;

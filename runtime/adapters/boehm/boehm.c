@@ -1,7 +1,7 @@
 /* The Boehm-Demers-Weiser collector, libgc. It has no managed frames and no extensions, so every
  * stack is stressed. */
 #include "runtime/adapters/interpose.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 #include <string.h>
 #include <wchar.h>
@@ -76,26 +76,26 @@ extern const char __stop_shake_boehm[] __attribute__((visibility("hidden")));
 /* The hook whose real function is running. A finalizer may longjmp out of it, so this counts only
  * while that frame is near and looks the same. */
 static THREAD_LOCAL struct running_hook {
-    const struct call_site *site;
+    const struct call *call;
     uintptr_t pc;
 } running;
 
 /* libgc's functions call one another through their interposers, in tail calls too. Only the
  * outermost call is an allocation. Inside a program, a caller's module does not tell. */
-static bool is_nested(const struct call_site *site)
+static bool is_nested(const struct call *call)
 {
     if (gc.library->is_program)
-        return (uintptr_t)running.site - (uintptr_t)site - 1 < PAGE_BYTES &&
-               running.site->pc == running.pc;
-    return adapter_module_holds(gc.library, site->pc) ||
-           (site->pc >= (uintptr_t)__start_shake_boehm && site->pc < (uintptr_t)__stop_shake_boehm);
+        return (uintptr_t)running.call - (uintptr_t)call - 1 < PAGE_BYTES &&
+               running.call->pc == running.pc;
+    return adapter_module_holds(gc.library, call->pc) ||
+           (call->pc >= (uintptr_t)__start_shake_boehm && call->pc < (uintptr_t)__stop_shake_boehm);
 }
 
-static void before_allocation(const struct call_site *site, size_t bytes)
+static void before_allocation(const struct call *call, size_t bytes)
 {
-    if (!is_observed() || is_nested(site))
+    if (!is_observed() || is_nested(call))
         return;
-    struct injection injection = adapter_allocation(&boehm_adapter, site, bytes);
+    struct injection injection = adapter_allocation(&boehm_adapter, call, bytes);
     if (!injection.collections)
         return;
     unsigned long before = gc.get_gc_no();
@@ -110,14 +110,14 @@ static void before_allocation(const struct call_site *site, size_t bytes)
 /* Runs a hook's real function. That is no tail call, so that is_nested sees the hook's frame. */
 #define WHILE_RUNNING(statement)                                                                   \
     struct running_hook outer = running;                                                           \
-    running = (struct running_hook){CALL_SITE(), CALL_SITE()->pc};                                 \
+    running = (struct running_hook){THIS_CALL(), THIS_CALL()->pc};                                 \
     statement;                                                                                     \
     running = outer
 
 #define ALLOCATOR_OF(result, name, parameters, arguments, bytes)                                   \
     INTERPOSE(boehm_adapter, AMONG_HOOKS result, name, parameters)                                 \
     {                                                                                              \
-        before_allocation(CALL_SITE(), bytes);                                                     \
+        before_allocation(THIS_CALL(), bytes);                                                     \
         WHILE_RUNNING(result answer = REAL(name)(LIST arguments));                                 \
         return answer;                                                                             \
     }
@@ -173,11 +173,11 @@ static void *list_of_one(void **object)
 INTERPOSE(boehm_adapter, AMONG_HOOKS void, GC_generic_malloc_many,
           (size_t size, int kind, void **list))
 {
-    if (!is_observed() || is_nested(CALL_SITE())) {
+    if (!is_observed() || is_nested(THIS_CALL())) {
         REAL(GC_generic_malloc_many)(size, kind, list);
         return;
     }
-    before_allocation(CALL_SITE(), size);
+    before_allocation(THIS_CALL(), size);
     WHILE_RUNNING(*list = list_of_one(REAL(GC_malloc_kind)(size, kind)));
 }
 
@@ -185,7 +185,7 @@ INTERPOSE(boehm_adapter, AMONG_HOOKS void *, GC_malloc_many, (size_t size))
 {
     if (!is_observed())
         return REAL(GC_malloc_many)(size);
-    before_allocation(CALL_SITE(), size);
+    before_allocation(THIS_CALL(), size);
     WHILE_RUNNING(void *object = REAL(GC_malloc_kind)(size, KIND_NORMAL));
     return list_of_one(object);
 }

@@ -6,7 +6,7 @@
 #include "jvm_names.h"
 #include "jvm_structures.h"
 #include "runtime/adapters/interpose.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -117,9 +117,9 @@ static size_t cut(struct native_stack stack)
     return depth;
 }
 
-static size_t walk(const struct call_site *site, bool own, struct managed_frame *frames, size_t max)
+static size_t walk(const struct call *call, bool own, struct managed_frame *frames, size_t max)
 {
-    struct jvm_crossing crossing = jvm_boundary_crossing(site, own);
+    struct jvm_crossing crossing = jvm_boundary_crossing(call, own);
     if (!crossing.env)
         return 0;
     if (crossing.code != JVM_CODE_USER && max > STOCK_JAVA_DEPTH)

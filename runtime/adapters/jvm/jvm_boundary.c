@@ -3,7 +3,7 @@
 
 #include "jvm_collect.h"
 #include "runtime/adapters/thunks.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 #include <errno.h>
 #include <string.h>
@@ -20,13 +20,13 @@ static THREAD_LOCAL struct jni *running_env;
 static THREAD_LOCAL unsigned critical_depth;
 static THREAD_LOCAL struct jvm_crossing crossing;
 
-static void cross(const struct call_site *site, struct jvm_crossing now)
+static void cross(const struct call *call, struct jvm_crossing now)
 {
     if (adapter_host.mode != AGENT_GC || critical_depth)
         return;
     int saved_errno = errno;
     crossing = now;
-    struct injection injection = adapter_allocation(&jvm_adapter, site, 0);
+    struct injection injection = adapter_allocation(&jvm_adapter, call, 0);
     if (injection.collections && !jvm_collect(now.env, now.code))
         adapter_retract(injection);
     errno = saved_errno;
@@ -36,7 +36,7 @@ static void cross(const struct call_site *site, struct jvm_crossing now)
 static void cross_for_method(struct jni *env, enum jvm_moment moment)
 {
     struct lone_frame frame = lone_frame_of(running->function);
-    cross(&frame.site, (struct jvm_crossing){env, running->code, moment});
+    cross(&frame.call, (struct jvm_crossing){env, running->code, moment});
 }
 
 /* module_at takes a lock, so the last answer is kept. Generated code belongs to the VM. */
@@ -53,45 +53,45 @@ static enum jvm_code code_at(uintptr_t pc)
     return code;
 }
 
-static void cross_for_call(struct jni *env, const struct call_site *site)
+static void cross_for_call(struct jni *env, const struct call *call)
 {
-    if (site->pc == (uintptr_t)thunk_return) {
+    if (call->pc == (uintptr_t)thunk_return) {
         cross_for_method(env, JVM_AT_TAIL_CALL);
         return;
     }
     /* The VM calls JNI itself, and may hold its own locks then. */
-    if (!adapter_module_holds(jvm.module, site->pc))
-        cross(site, (struct jvm_crossing){env, code_at(site->pc), JVM_AT_CALL});
+    if (!adapter_module_holds(jvm.module, call->pc))
+        cross(call, (struct jvm_crossing){env, code_at(call->pc), JVM_AT_CALL});
 }
 
-static void before_call(const struct call_site *site, struct thunk_call *passage)
+static void before_call(const struct call *call, struct thunk_call *passage)
 {
     if (adapter_host.mode == AGENT_GC)
-        cross_for_call(passage->first_argument, site);
+        cross_for_call(passage->first_argument, call);
 }
 
-static void enter_method(const struct call_site *site, struct thunk_call *passage)
+static void enter_method(const struct call *call, struct thunk_call *passage)
 {
-    (void)site;
+    (void)call;
     passage->scratch = running;
     running = &methods[passage->target - thunk_targets];
     running_env = passage->first_argument;
     cross_for_method(running_env, JVM_AT_CALL);
 }
 
-static void leave_method(const struct call_site *site, struct thunk_call *passage)
+static void leave_method(const struct call *call, struct thunk_call *passage)
 {
-    (void)site;
+    (void)call;
     cross_for_method(passage->first_argument, JVM_AT_RETURN);
     running = passage->scratch;
 }
 
-struct jvm_crossing jvm_boundary_crossing(const struct call_site *site, bool own)
+struct jvm_crossing jvm_boundary_crossing(const struct call *call, bool own)
 {
     if (own)
         return crossing;
     /* Any other caller of malloc may be working for the VM, which must not be entered twice. */
-    bool is_safe = running && !critical_depth && adapter_module_holds(running->module, site->pc);
+    bool is_safe = running && !critical_depth && adapter_module_holds(running->module, call->pc);
     return (struct jvm_crossing){is_safe ? running_env : NULL, JVM_CODE_USER, JVM_AT_CALL};
 }
 
@@ -102,35 +102,35 @@ static void *enter_critical(void *pointer)
 }
 
 /* The chance comes after the release, where a pointer that is still in use goes stale. */
-static void leave_critical(struct jni *env, const struct call_site *site)
+static void leave_critical(struct jni *env, const struct call *call)
 {
     critical_depth -= critical_depth > 0;
-    cross_for_call(env, site);
+    cross_for_call(env, call);
 }
 
 static void *get_array_critical(struct jni *env, void *array, uint8_t *is_copy)
 {
-    cross_for_call(env, CALL_SITE());
+    cross_for_call(env, THIS_CALL());
     return enter_critical(JNI(void *, env, GET_ARRAY_CRITICAL, array, is_copy));
 }
 
 static void *get_string_critical(struct jni *env, void *string, uint8_t *is_copy)
 {
-    cross_for_call(env, CALL_SITE());
+    cross_for_call(env, THIS_CALL());
     return enter_critical(JNI(void *, env, GET_STRING_CRITICAL, string, is_copy));
 }
 
 static void release_array_critical(struct jni *env, void *array, void *elements, int32_t mode)
 {
     JNI(void, env, RELEASE_ARRAY_CRITICAL, array, elements, mode);
-    leave_critical(env, CALL_SITE());
-    __asm__ volatile("" ::: "memory"); /* no tail call: the call site must outlive it */
+    leave_critical(env, THIS_CALL());
+    __asm__ volatile("" ::: "memory"); /* no tail call: the callee reads this frame */
 }
 
 static void release_string_critical(struct jni *env, void *string, const void *characters)
 {
     JNI(void, env, RELEASE_STRING_CRITICAL, string, characters);
-    leave_critical(env, CALL_SITE());
+    leave_critical(env, THIS_CALL());
     __asm__ volatile("" ::: "memory");
 }
 

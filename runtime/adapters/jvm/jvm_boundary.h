@@ -22,4 +22,4 @@ struct jvm_crossing {
 };
 
 /* `own` is as for struct adapter's `walk`. */
-struct jvm_crossing jvm_boundary_crossing(const struct call_site *site, bool own);
+struct jvm_crossing jvm_boundary_crossing(const struct call *call, bool own);

@@ -175,8 +175,8 @@ static size_t next_generated_run(struct native_stack stack, size_t from)
 }
 
 /* Java runs as generated code, and each native method that calls back into it starts a new run. */
-static size_t place_frames(const struct snapshot_thread *copy, struct native_stack stack,
-                           struct dumped_frame *frames, size_t max)
+static size_t locate_frames(const struct snapshot_thread *copy, struct native_stack stack,
+                            struct dumped_frame *frames, size_t max)
 {
     size_t count = copy->depth < max ? copy->depth : max;
     size_t run = next_generated_run(stack, 0);
@@ -193,7 +193,7 @@ size_t jvm_dump_thread(const struct dumped_thread *thread, struct dumped_frame *
 {
     for (size_t i = 0; is_readable && i < snapshot.count; i++) {
         if (snapshot.threads[i].tid == thread->tid)
-            return place_frames(&snapshot.threads[i], thread->stack, frames, max);
+            return locate_frames(&snapshot.threads[i], thread->stack, frames, max);
     }
     return 0;
 }

@@ -66,10 +66,10 @@ static const char *attach(const struct module *runtime)
     return NULL;
 }
 
-static void saw_heap_block(const struct call_site *site, void *old, void *block, size_t bytes)
+static void saw_heap_block(const struct call *call, void *old, void *block, size_t bytes)
 {
     (void)old;
-    lua_birth_notice_block(site, block, bytes);
+    lua_birth_notice_block(call, block, bytes);
 }
 
 /* Catches a state whose allocator does not use malloc, or has been replaced, when it makes a
@@ -95,9 +95,9 @@ static unsigned plan(struct chance chance)
     return global->stopped || global->no_emergency ? 0 : COLLECT_MAJOR;
 }
 
-static size_t walk(const struct call_site *site, bool own, struct managed_frame *frames, size_t max)
+static size_t walk(const struct call *call, bool own, struct managed_frame *frames, size_t max)
 {
-    return lua_walk(site, own ? lua_heap_allocating_state()->main_thread : 0, frames, max);
+    return lua_walk(call, own ? lua_heap_allocating_state()->main_thread : 0, frames, max);
 }
 
 const struct adapter lua_adapter = {

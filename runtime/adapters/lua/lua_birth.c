@@ -6,7 +6,7 @@
 #include "lua_runtime.h"
 #include "runtime/adapters/interpose.h"
 #include "unwind/base/memory.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 enum {
     STATE_BYTES = 1624,
@@ -48,10 +48,10 @@ static __attribute__((noinline)) void wrap_state_in(uintptr_t block, uintptr_t c
     }
 }
 
-void lua_birth_notice_block(const struct call_site *site, void *block, size_t bytes)
+void lua_birth_notice_block(const struct call *call, void *block, size_t bytes)
 {
     uintptr_t before = candidate;
     candidate = bytes - STATE_BYTES <= MAX_OVERHEAD ? (uintptr_t)block : 0;
     if (before && bytes - LUA_FIRST_STACK_BYTES <= MAX_OVERHEAD)
-        wrap_state_in(before, site->pc);
+        wrap_state_in(before, call->pc);
 }

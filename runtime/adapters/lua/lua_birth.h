@@ -5,4 +5,4 @@
 #include "runtime/adapters/adapter.h"
 
 /* Is shown each new heap block of the calling thread. Wraps a state that is being built. */
-void lua_birth_notice_block(const struct call_site *site, void *block, size_t bytes);
+void lua_birth_notice_block(const struct call *call, void *block, size_t bytes);

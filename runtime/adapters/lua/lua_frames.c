@@ -68,12 +68,12 @@ SPECIALISED bool cursor_next(enum access access, struct cursor *cursor, struct m
     return true;
 }
 
-size_t lua_walk(const struct call_site *site, uintptr_t main_thread, struct managed_frame *frames,
+size_t lua_walk(const struct call *call, uintptr_t main_thread, struct managed_frame *frames,
                 size_t max)
 {
     struct cursor cursor;
     cursor.next_thread = cursor.call = 0;
-    lua_threads_of_caller(site, main_thread, &cursor.running);
+    lua_threads_of_caller(call, main_thread, &cursor.running);
     size_t count = 0;
     while (count < max && cursor_next(ACCESS_DIRECT, &cursor, &frames[count]))
         count++;
@@ -92,7 +92,7 @@ static bool is_interpreter(const struct shake_frame *frame)
 /* Pairs the runs of Lua frames with the native frames of luaV_execute, from the inside out.
  * `*next` is the first native frame that is not used up. A coroutine's runs from before its last
  * yield have no native frame any more, and stay at its base. */
-static void place_frame(struct native_stack stack, size_t *next, struct managed_frame *frame)
+static void locate_frame(struct native_stack stack, size_t *next, struct managed_frame *frame)
 {
     uintptr_t base = frame->sp ? frame->sp : UINTPTR_MAX;
     for (; *next < stack.depth && stack.frames[*next].sp < base; ++*next) {
@@ -108,7 +108,7 @@ void lua_locate_frames(struct native_stack stack, struct managed_frame *frames, 
 {
     size_t next = 0;
     for (size_t i = 0; i < count; i++)
-        place_frame(stack, &next, &frames[i]);
+        locate_frame(stack, &next, &frames[i]);
 }
 
 size_t lua_dump_thread(const struct dumped_thread *thread, struct dumped_frame *frames, size_t max)
@@ -118,7 +118,7 @@ size_t lua_dump_thread(const struct dumped_thread *thread, struct dumped_frame *
     struct managed_frame frame;
     size_t count = 0, next = 0;
     for (; count < max && cursor_next(ACCESS_CHECKED, &cursor, &frame); count++) {
-        place_frame(thread->stack, &next, &frame);
+        locate_frame(thread->stack, &next, &frame);
         frames[count] = (struct dumped_frame){.sp = frame.sp};
         lua_name_frame(&frame, &frames[count].name);
     }

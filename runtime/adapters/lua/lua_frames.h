@@ -10,7 +10,7 @@ enum {
 };
 
 /* `main_thread` is that of the state which is allocating, or 0 for any other allocation. */
-size_t lua_walk(const struct call_site *site, uintptr_t main_thread, struct managed_frame *frames,
+size_t lua_walk(const struct call *call, uintptr_t main_thread, struct managed_frame *frames,
                 size_t max);
 void lua_locate_frames(struct native_stack stack, struct managed_frame *frames, size_t count);
 size_t lua_dump_thread(const struct dumped_thread *thread, struct dumped_frame *frames, size_t max);

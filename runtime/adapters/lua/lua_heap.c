@@ -11,7 +11,7 @@
 #include "lua_runtime.h"
 #include "lua_threads.h"
 #include "runtime/adapters/code_key.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 #include <string.h>
 
@@ -69,7 +69,7 @@ static void demand_full_cycle(struct lua_global *global)
 }
 
 /* Returns whether the allocation is to fail. */
-static bool stress(struct state *state, const struct call_site *site, size_t bytes)
+static bool stress(struct state *state, const struct call *call, size_t bytes)
 {
     struct lua_global *global = state->global;
     if (state->is_retrying) {
@@ -78,12 +78,12 @@ static bool stress(struct state *state, const struct call_site *site, size_t byt
         return false;
     }
     /* While a state is being built, only Lua itself can be the caller. */
-    if (global->nil.tag != LUA_TAG_NIL && adapter_module_holds(lua.module, site->pc))
-        state->retrying_caller = site->pc;
-    if (!adapter_allocation(&lua_adapter, site, bytes).collections)
+    if (global->nil.tag != LUA_TAG_NIL && adapter_module_holds(lua.module, call->pc))
+        state->retrying_caller = call->pc;
+    if (!adapter_allocation(&lua_adapter, call, bytes).collections)
         return false;
     is_poisoning = true;
-    state->is_retrying = site->pc == state->retrying_caller;
+    state->is_retrying = call->pc == state->retrying_caller;
     if (!state->is_retrying)
         demand_full_cycle(global);
     return state->is_retrying;
@@ -95,7 +95,7 @@ static void retire(struct state *state)
     state->global = NULL;
 }
 
-static void release(struct state *state, const struct call_site *site, struct request *request)
+static void release(struct state *state, const struct call *call, struct request *request)
 {
     uintptr_t block = (uintptr_t)request->block;
     if (block + THREAD_BYTES == (uintptr_t)state->global) {
@@ -107,7 +107,7 @@ static void release(struct state *state, const struct call_site *site, struct re
         if (request->old_size == sizeof(struct lua_prototype))
             code_key_retire(block);
         /* Others who use the allocator may be on any thread, and may not know the size. */
-        bool is_from_lua = adapter_module_holds(lua.module, site->pc);
+        bool is_from_lua = adapter_module_holds(lua.module, call->pc);
         bool is_from_host_wrapper = state->global->allocator != state->wrapper;
         if (is_poisoning && (is_from_lua || is_from_host_wrapper))
             memset(request->block, ADAPTER_POISON_BYTE, request->old_size);
@@ -120,17 +120,17 @@ static void release(struct state *state, const struct call_site *site, struct re
 }
 
 /* For a new block, `old_size` is the tag of the object that it will be, or 0. */
-static void *allocate(struct state *state, const struct call_site *site, struct request *request)
+static void *allocate(struct state *state, const struct call *call, struct request *request)
 {
     size_t tag = request->block ? 0 : request->old_size, bytes = request->new_size;
     bool is_new_state = tag == LUA_TAG_THREAD && bytes != THREAD_BYTES;
     bool is_object = tag >= LUA_TAG_STRING && tag <= LUA_TAG_PROTOTYPE && !is_new_state;
     allocating = state->global;
-    if (adapter_host.mode == AGENT_GC && is_object && stress(state, site, bytes))
+    if (adapter_host.mode == AGENT_GC && is_object && stress(state, call, bytes))
         return NULL;
     if (adapter_host.mode == AGENT_SITES &&
-        (is_object || adapter_module_holds(lua.module, site->pc)) && !is_new_state) {
-        adapter_count(&lua_adapter, site, bytes);
+        (is_object || adapter_module_holds(lua.module, call->pc)) && !is_new_state) {
+        adapter_count(&lua_adapter, call, bytes);
         adapter_unobserved(perform, request); /* the block that malloc provides counts once */
     } else {
         perform(request);
@@ -140,13 +140,13 @@ static void *allocate(struct state *state, const struct call_site *site, struct 
         lua_threads_add((uintptr_t)request->block + LUA_EXTRA_SPACE);
     }
     /* A state that is made with another's allocator must get a wrapper of its own. */
-    lua_birth_notice_block(site, request->block, bytes);
+    lua_birth_notice_block(call, request->block, bytes);
     return request->block;
 }
 
 static __attribute__((noinline)) void *serve(void *context, void *block, size_t old_size,
                                              size_t new_size, struct state *state,
-                                             const struct call_site *site)
+                                             const struct call *call)
 {
     struct request request = {state, context, block, old_size, new_size};
     if (!state->global) {
@@ -159,8 +159,8 @@ static __attribute__((noinline)) void *serve(void *context, void *block, size_t 
         adapter_poison_frees(false);
     }
     if (new_size)
-        return allocate(state, site, &request);
-    release(state, site, &request);
+        return allocate(state, call, &request);
+    release(state, call, &request);
     return NULL;
 }
 
@@ -180,8 +180,8 @@ static __attribute__((noinline)) void *serve(void *context, void *block, size_t 
 #define DEFINE_WRAPPER(slot)                                                                       \
     static void *wrapper_##slot(void *context, void *block, size_t old_size, size_t new_size)      \
     {                                                                                              \
-        block = serve(context, block, old_size, new_size, &states[slot], CALL_SITE());             \
-        __asm__ volatile("" ::: "memory"); /* no tail call: the call site must outlive it */       \
+        block = serve(context, block, old_size, new_size, &states[slot], THIS_CALL());             \
+        __asm__ volatile("" ::: "memory"); /* no tail call: the callee reads this frame */         \
         return block;                                                                              \
     }
 #define LIST_WRAPPER(slot) wrapper_##slot,

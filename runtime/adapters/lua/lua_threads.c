@@ -4,7 +4,7 @@
 #include "lua_runtime.h"
 #include "runtime/adapters/runtime_memory.h"
 #include "runtime/adapters/shadow_map.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 enum {
     /* Lua passes the thread to all its functions, so one is saved this close to the allocator, and
@@ -91,10 +91,10 @@ SPECIALISED uintptr_t base_of(enum access access, uintptr_t thread, uintptr_t sp
     return base;
 }
 
-void lua_threads_of_caller(const struct call_site *site, uintptr_t main_thread,
+void lua_threads_of_caller(const struct call *call, uintptr_t main_thread,
                            struct running_threads *found)
 {
-    uintptr_t sp = (uintptr_t)site;
+    uintptr_t sp = (uintptr_t)call;
     uintptr_t end = readable_end(sp, sp + (main_thread ? SEARCH_BYTES : MALLOC_SEARCH_BYTES));
     found->count = 0;
     for (uintptr_t at = sp; at < end; at += sizeof at) {

@@ -25,9 +25,9 @@ struct running_threads {
 void lua_threads_add(uintptr_t thread);
 void lua_threads_remove(uintptr_t thread);
 
-/* Searches the caller's stack above `site` for threads that were added. `main_thread` is that of
+/* Searches the caller's stack above `call` for threads that were added. `main_thread` is that of
  * the state which the caller is known to be in, or 0. */
-void lua_threads_of_caller(const struct call_site *site, uintptr_t main_thread,
+void lua_threads_of_caller(const struct call *call, uintptr_t main_thread,
                            struct running_threads *found);
 
 /* Searches any stack for any thread, through checked reads. */

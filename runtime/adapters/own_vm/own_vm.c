@@ -55,9 +55,9 @@ static bool add_key(struct shake_stress_stack *stack, const char *function, cons
     return ++walk->count < walk->max;
 }
 
-static size_t walk(const struct call_site *site, bool own, struct managed_frame *frames, size_t max)
+static size_t walk(const struct call *call, bool own, struct managed_frame *frames, size_t max)
 {
-    (void)site;
+    (void)call;
     return own ? run_walker((struct vm_walk){{add_key}, .out = frames, .max = max}) : 0;
 }
 
@@ -107,9 +107,9 @@ static unsigned plan(struct chance chance)
     return vm->collect ? COLLECT_MAJOR : 0;
 }
 
-static void stress_point(const struct call_site *site, size_t bytes)
+static void stress_point(const struct call *call, size_t bytes)
 {
-    if (adapter_allocation(&own_vm_adapter, site, bytes).collections)
+    if (adapter_allocation(&own_vm_adapter, call, bytes).collections)
         adapter_unobserved(vm->collect, vm->collect_context);
 }
 

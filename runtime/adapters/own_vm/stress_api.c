@@ -33,8 +33,8 @@ void shake_stress_point(size_t bytes)
 {
     if (__builtin_expect(handler == NULL, 1))
         return;
-    handler(CALL_SITE(), bytes);
-    __asm__ volatile("" ::: "memory"); /* the call site must outlive the call */
+    handler(THIS_CALL(), bytes);
+    __asm__ volatile("" ::: "memory"); /* no tail call: the handler reads this frame */
 }
 
 bool shake_stress_frame(struct shake_stress_stack *stack, const char *function, const char *file,

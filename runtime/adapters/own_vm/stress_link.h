@@ -20,7 +20,7 @@ struct shake_stress_stack {
                 uint32_t line, const void *sp);
 };
 
-typedef void stress_point_handler(const struct call_site *site, size_t bytes);
+typedef void stress_point_handler(const struct call *call, size_t bytes);
 
 /* Returns the handler for stress points, or null if the agent does not watch allocations. */
 __attribute__((visibility("default"))) stress_point_handler *

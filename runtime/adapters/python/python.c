@@ -38,9 +38,9 @@ static const char *attach(const struct module *runtime)
 }
 
 /* Python chooses its allocators (PYTHONMALLOC, -X dev) before it makes its first thread state. */
-static void wrap_once_started(const struct call_site *site, void *old, void *block, size_t bytes)
+static void wrap_once_started(const struct call *call, void *old, void *block, size_t bytes)
 {
-    (void)site, (void)old, (void)block, (void)bytes;
+    (void)call, (void)old, (void)block, (void)bytes;
     if (!python.running_thread() || atomic_exchange(&is_wrapped, true))
         return;
     adapter_watch_heap(&python_adapter, false);
@@ -76,9 +76,9 @@ static bool is_extension(const struct module *module)
            (adapter_module_defines(module, "PyInit") || adapter_module_imports(module, "Py"));
 }
 
-static size_t walk(const struct call_site *site, bool own, struct managed_frame *frames, size_t max)
+static size_t walk(const struct call *call, bool own, struct managed_frame *frames, size_t max)
 {
-    (void)site;
+    (void)call;
     return is_wrapped ? python_walk(own, frames, max) : 0;
 }
 

@@ -46,10 +46,10 @@ static void perform(void *argument)
         request->block = real->realloc(real->context, request->block, request->bytes);
 }
 
-static void allocate_under_stress(const struct call_site *site, struct request *request)
+static void allocate_under_stress(const struct call *call, struct request *request)
 {
     bool is_new_object = request->real == &real_objects && request->function != REALLOC;
-    bool injected = is_new_object && trigger->before_object(site, request->bytes);
+    bool injected = is_new_object && trigger->before_object(call, request->bytes);
     perform(request);
     if (!request->block)
         return;
@@ -62,12 +62,12 @@ static void allocate_under_stress(const struct call_site *site, struct request *
         memset(request->block, UNSET_BYTE, request->bytes);
 }
 
-static void *allocate(const struct call_site *site, struct request *request)
+static void *allocate(const struct call *call, struct request *request)
 {
     if (trigger) {
-        allocate_under_stress(site, request);
+        allocate_under_stress(call, request);
     } else if (adapter_host.mode == AGENT_SITES) {
-        adapter_count(&python_adapter, site, request->bytes);
+        adapter_count(&python_adapter, call, request->bytes);
         adapter_unobserved(perform, request); /* a block that malloc provides counts once */
     } else {
         perform(request);
@@ -96,20 +96,20 @@ static void release(const struct python_allocator *real, void *block)
 static void *object_malloc(void *context, size_t bytes)
 {
     (void)context;
-    return allocate(CALL_SITE(), &(struct request){&real_objects, MALLOC, NULL, bytes});
+    return allocate(THIS_CALL(), &(struct request){&real_objects, MALLOC, NULL, bytes});
 }
 
 /* Python has checked that the product does not overflow. */
 static void *object_calloc(void *context, size_t count, size_t bytes)
 {
     (void)context;
-    return allocate(CALL_SITE(), &(struct request){&real_objects, CALLOC, NULL, count * bytes});
+    return allocate(THIS_CALL(), &(struct request){&real_objects, CALLOC, NULL, count * bytes});
 }
 
 static void *object_realloc(void *context, void *block, size_t bytes)
 {
     (void)context;
-    return allocate(CALL_SITE(), &(struct request){&real_objects, REALLOC, block, bytes});
+    return allocate(THIS_CALL(), &(struct request){&real_objects, REALLOC, block, bytes});
 }
 
 static void object_free(void *context, void *block)
@@ -125,19 +125,19 @@ static void object_free(void *context, void *block)
 static void *memory_malloc(void *context, size_t bytes)
 {
     (void)context;
-    return allocate(CALL_SITE(), &(struct request){&real_memory, MALLOC, NULL, bytes});
+    return allocate(THIS_CALL(), &(struct request){&real_memory, MALLOC, NULL, bytes});
 }
 
 static void *memory_calloc(void *context, size_t count, size_t bytes)
 {
     (void)context;
-    return allocate(CALL_SITE(), &(struct request){&real_memory, CALLOC, NULL, count * bytes});
+    return allocate(THIS_CALL(), &(struct request){&real_memory, CALLOC, NULL, count * bytes});
 }
 
 static void *memory_realloc(void *context, void *block, size_t bytes)
 {
     (void)context;
-    return allocate(CALL_SITE(), &(struct request){&real_memory, REALLOC, block, bytes});
+    return allocate(THIS_CALL(), &(struct request){&real_memory, REALLOC, block, bytes});
 }
 
 static void memory_free(void *context, void *block)

@@ -8,7 +8,7 @@ struct python_trigger {
     /* Runs inside `before_object`. */
     bool (*can_collect)(void);
     /* Runs before an object's allocation. Returns whether a collection is to follow it. */
-    bool (*before_object)(const struct call_site *site, size_t bytes);
+    bool (*before_object)(const struct call *call, size_t bytes);
     /* Runs before a block is freed. Returns whether a forced collection is under way. */
     bool (*before_free)(void);
 };

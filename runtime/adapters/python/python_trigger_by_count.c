@@ -5,7 +5,7 @@
 #include "python_runtime.h"
 #include "python_trigger.h"
 #include "runtime/adapters/runtime_memory.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 enum {
     /* Python calls its allocator from a few hundred places. */
@@ -126,7 +126,7 @@ static struct caller *caller_at(uintptr_t pc)
     return caller;
 }
 
-static bool before_object(const struct call_site *site, size_t bytes)
+static bool before_object(const struct call *call, size_t bytes)
 {
     settle();
     struct python_collector *collector = running_collector();
@@ -136,11 +136,11 @@ static bool before_object(const struct call_site *site, size_t bytes)
     }
     learn_from_last_allocation(collector);
     /* Only Python itself makes containers. An extension's own PyObject_Malloc never does. */
-    if (!adapter_module_holds(python.module, site->pc))
+    if (!adapter_module_holds(python.module, call->pc))
         return false;
-    struct caller *caller = caller_at(site->pc);
+    struct caller *caller = caller_at(call->pc);
     if (caller->makes != MAKES_PLAIN_OBJECTS) {
-        struct injection injection = adapter_allocation(&python_adapter, site, bytes);
+        struct injection injection = adapter_allocation(&python_adapter, call, bytes);
         if (injection.collections) {
             raise_counts(collector, injection);
             return true;

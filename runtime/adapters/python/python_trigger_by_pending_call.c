@@ -3,7 +3,7 @@
 #include "python_runtime.h"
 #include "python_trigger.h"
 #include "runtime/adapters/runtime_memory.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 /* One call serves all the allocations up to the next bytecode. The main interpreter's GIL guards
  * these two. */
@@ -81,11 +81,11 @@ static bool schedule(struct injection injection)
     return is_stronger;
 }
 
-static bool before_object(const struct call_site *site, size_t bytes)
+static bool before_object(const struct call *call, size_t bytes)
 {
     if (is_collecting)
         return false;
-    struct injection injection = adapter_allocation(&python_adapter, site, bytes);
+    struct injection injection = adapter_allocation(&python_adapter, call, bytes);
     if (!injection.collections)
         return false;
     if (is_any_collecting || !schedule(injection)) {

@@ -86,10 +86,10 @@ INTERPOSE(r_adapter, void, setup_Rmainloop, (void))
     observed = passed && adapter_host.observing;
 }
 
-static void before_allocation(const struct call_site *site, size_t bytes, const r_object *kept,
+static void before_allocation(const struct call *call, size_t bytes, const r_object *kept,
                               int count)
 {
-    struct injection injection = adapter_allocation(&r_adapter, site, bytes);
+    struct injection injection = adapter_allocation(&r_adapter, call, bytes);
     if (injection.collections)
         r_collect(injection, kept, count);
 }
@@ -119,14 +119,14 @@ static size_t item_bytes(unsigned type)
 INTERPOSE(r_adapter, r_object, Rf_allocVector3, (unsigned type, ptrdiff_t length, void *allocator))
 {
     if (observed && item_bytes(type) && length >= 0)
-        before_allocation(CALL_SITE(), R_DATA + (size_t)length * item_bytes(type), NULL, 0);
+        before_allocation(THIS_CALL(), R_DATA + (size_t)length * item_bytes(type), NULL, 0);
     return REAL(Rf_allocVector3)(type, length, allocator);
 }
 
 INTERPOSE(r_adapter, r_object, Rf_cons, (r_object head, r_object tail))
 {
     if (observed)
-        before_allocation(CALL_SITE(), R_PAIR_BYTES, (r_object[]){head, tail}, 2);
+        before_allocation(THIS_CALL(), R_PAIR_BYTES, (r_object[]){head, tail}, 2);
     return REAL(Rf_cons)(head, tail);
 }
 
@@ -134,30 +134,30 @@ INTERPOSE(r_adapter, r_object, Rf_NewEnvironment,
           (r_object names, r_object values, r_object parent))
 {
     if (observed)
-        before_allocation(CALL_SITE(), R_PAIR_BYTES, (r_object[]){names, values, parent}, 3);
+        before_allocation(THIS_CALL(), R_PAIR_BYTES, (r_object[]){names, values, parent}, 3);
     return REAL(Rf_NewEnvironment)(names, values, parent);
 }
 
 INTERPOSE(r_adapter, r_object, Rf_allocSExp, (unsigned type))
 {
     if (observed && type != R_NIL)
-        before_allocation(CALL_SITE(), R_PAIR_BYTES, NULL, 0);
+        before_allocation(THIS_CALL(), R_PAIR_BYTES, NULL, 0);
     return REAL(Rf_allocSExp)(type);
 }
 
 INTERPOSE(r_adapter, r_object, Rf_allocS4Object, (void))
 {
     if (observed)
-        before_allocation(CALL_SITE(), R_PAIR_BYTES, NULL, 0);
+        before_allocation(THIS_CALL(), R_PAIR_BYTES, NULL, 0);
     return REAL(Rf_allocS4Object)();
 }
 
 /* A package may also call a routine from C, where it knows that nothing is allocated. */
-static void routine_entered(const struct call_site *site, struct thunk_call *passage)
+static void routine_entered(const struct call *call, struct thunk_call *passage)
 {
     (void)passage;
-    if (adapter_module_holds(r.module, call_site_outer_pc(site)))
-        before_allocation(site, 0, NULL, 0);
+    if (adapter_module_holds(r.module, call_outer_pc(call)))
+        before_allocation(call, 0, NULL, 0);
 }
 
 /* R_CallMethodDef. A table ends with a null name. */
@@ -198,9 +198,9 @@ INTERPOSE(r_adapter, int, R_registerRoutines,
 
 static bool is_function(const void *address)
 {
-    Dl_info place;
+    Dl_info found;
     const ElfW(Sym) *symbol = NULL;
-    return dladdr1(address, &place, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+    return dladdr1(address, &found, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
            ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
 }
 

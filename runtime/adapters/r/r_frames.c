@@ -158,10 +158,9 @@ SPECIALISED uint64_t key_of(struct frame frame, struct path_memo *memo)
     return key;
 }
 
-size_t r_frames_walk(const struct call_site *site, bool own, struct managed_frame *frames,
-                     size_t max)
+size_t r_frames_walk(const struct call *call, bool own, struct managed_frame *frames, size_t max)
 {
-    (void)site, (void)own;
+    (void)call, (void)own;
     if (!srcref_offset || !pthread_equal(pthread_self(), r_thread))
         return 0;
     struct context_copy copy;
@@ -199,13 +198,13 @@ size_t r_frames_dump(const struct dumped_thread *thread, struct dumped_frame *fr
         return 0;
     struct walker walker = {*r.R_GlobalContext, *r.R_Srcref, 0};
     struct frame frame;
-    size_t count = 0, placed = 0;
+    size_t count = 0, located = 0;
     while (count < max && next_frame(ACCESS_CHECKED, &walker, &frame)) {
         frames[count] = (struct dumped_frame){0};
         name_frame(ACCESS_CHECKED, frame, &frames[count++].name);
-        for (uintptr_t sp = sp_of(frame.context, thread->stack.frames[0].sp); sp && placed < count;
-             placed++)
-            frames[placed].sp = sp;
+        for (uintptr_t sp = sp_of(frame.context, thread->stack.frames[0].sp); sp && located < count;
+             located++)
+            frames[located].sp = sp;
     }
     return count;
 }

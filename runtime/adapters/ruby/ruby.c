@@ -6,7 +6,7 @@
 #include "ruby_stack.h"
 #include "runtime/adapters/effort.h"
 #include "runtime/adapters/interpose.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 
 #include <fnmatch.h>
 #include <pthread.h>
@@ -35,33 +35,33 @@ static bool is_running_ruby(void)
     return observed && ruby.ruby_thread_has_gvl_p() && !ruby.rb_during_gc();
 }
 
-static void before_allocation(const struct call_site *site, size_t bytes)
+static void before_allocation(const struct call *call, size_t bytes)
 {
     if (!is_running_ruby())
         return;
-    struct injection injection = adapter_allocation(&ruby_adapter, site, bytes);
+    struct injection injection = adapter_allocation(&ruby_adapter, call, bytes);
     if (injection.collections)
         ruby_collect(injection);
 }
 
 /* Ruby code may run here, unlike inside an allocation, so this is the place for compaction. */
-void ruby_method_entered(const struct call_site *site, struct thunk_call *passage)
+void ruby_method_entered(const struct call *call, struct thunk_call *passage)
 {
     (void)passage;
     if (!is_running_ruby())
         return;
     entering_method = true;
-    struct injection injection = adapter_allocation(&ruby_adapter, site, 0);
+    struct injection injection = adapter_allocation(&ruby_adapter, call, 0);
     entering_method = false;
     if (injection.collections && ruby_collect(injection) && injection.collections & COLLECT_COMPACT)
         ruby_compact();
 }
 
 /* Under `sites`, malloc's own hook counts these. */
-static void before_buffer(const struct call_site *site, size_t bytes)
+static void before_buffer(const struct call *call, size_t bytes)
 {
     if (adapter_host.mode == AGENT_GC)
-        before_allocation(site, bytes);
+        before_allocation(call, bytes);
 }
 
 /* The functions' parameters differ between versions. All are words, and none has more than five. */
@@ -69,7 +69,7 @@ static void before_buffer(const struct call_site *site, size_t bytes)
     INTERPOSE(ruby_adapter, uintptr_t, name,                                                       \
               (uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e))                   \
     {                                                                                              \
-        report(CALL_SITE(), bytes);                                                                \
+        report(THIS_CALL(), bytes);                                                                \
         return REAL(name)(a, b, c, d, e);                                                          \
     }
 
@@ -90,7 +90,7 @@ static ruby_value (*real_allocate_instance)(ruby_value);
 
 static __attribute__((noinline)) ruby_value allocate_instance(ruby_value class)
 {
-    before_allocation(CALL_SITE(), OBJECT_BYTES);
+    before_allocation(THIS_CALL(), OBJECT_BYTES);
     return real_allocate_instance(class);
 }
 
@@ -117,14 +117,14 @@ INTERPOSE(ruby_adapter, void, rb_gc_register_address, (ruby_value * address))
 
 /* ruby_xmalloc cannot be interposed: `require` compares its address with the one that the extension
  * sees. It shows in the malloc that it calls, right after which Ruby itself may collect. */
-static void saw_heap_block(const struct call_site *site, void *old, void *block, size_t bytes)
+static void saw_heap_block(const struct call *call, void *old, void *block, size_t bytes)
 {
     (void)old;
     (void)block;
-    if (site->pc == xmalloc_callers[0] || site->pc == xmalloc_callers[1])
-        before_allocation(site, bytes);
-    else if (learning_caller && adapter_module_holds(ruby.module, site->pc))
-        *learning_caller = site->pc;
+    if (call->pc == xmalloc_callers[0] || call->pc == xmalloc_callers[1])
+        before_allocation(call, bytes);
+    else if (learning_caller && adapter_module_holds(ruby.module, call->pc))
+        *learning_caller = call->pc;
 }
 
 static void watch_xmalloc(void)
@@ -210,10 +210,10 @@ static unsigned refine(struct chance chance)
 }
 
 /* libc also allocates for a thread that is starting or has ended, whose record may be stale. */
-static size_t walk(const struct call_site *site, bool own, struct managed_frame *frames, size_t max)
+static size_t walk(const struct call *call, bool own, struct managed_frame *frames, size_t max)
 {
     bool is_safe =
-        own || (observed && libc && !adapter_module_holds(libc, site->pc) && is_running_ruby());
+        own || (observed && libc && !adapter_module_holds(libc, call->pc) && is_running_ruby());
     return is_safe ? ruby_frames_walk(frames, max) : 0;
 }
 

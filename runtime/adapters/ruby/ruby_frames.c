@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 /* Moves outwards through a native stack, in step with the Ruby frames. */
-struct placer {
+struct locator {
     struct native_stack stack;
     size_t next;
 };
@@ -32,38 +32,40 @@ static bool runs_ruby_code(const struct shake_frame *frame)
 }
 
 /* A C method stands just outside its function. That has no frame if it ended in a tail call. */
-static uintptr_t place_c_method(struct placer *placer, const struct ruby_frame *frame)
+static uintptr_t locate_c_method(struct locator *locator, const struct ruby_frame *frame)
 {
-    const struct shake_frame *native = placer->stack.frames;
+    const struct shake_frame *native = locator->stack.frames;
     struct function_span function = function_span_at(frame->code);
-    for (size_t i = placer->next; i + 1 < placer->stack.depth && !runs_ruby_code(&native[i]); i++) {
+    for (size_t i = locator->next; i + 1 < locator->stack.depth && !runs_ruby_code(&native[i]);
+         i++) {
         if (function_span_holds(function, native[i].pc - 1)) {
-            placer->next = i + 1;
+            locator->next = i + 1;
             return native[i + 1].sp;
         }
     }
     return 0;
 }
 
-static uintptr_t place_ruby_method(struct placer *placer, const struct ruby_frame *frame)
+static uintptr_t locate_ruby_method(struct locator *locator, const struct ruby_frame *frame)
 {
-    const struct shake_frame *native = placer->stack.frames;
-    size_t i = placer->next;
-    while (i < placer->stack.depth && !runs_ruby_code(&native[i]))
+    const struct shake_frame *native = locator->stack.frames;
+    size_t i = locator->next;
+    while (i < locator->stack.depth && !runs_ruby_code(&native[i]))
         i++;
-    if (i == placer->stack.depth)
+    if (i == locator->stack.depth)
         return 0;
-    placer->next = i;
-    while (frame->ends_interpreter && placer->next < placer->stack.depth &&
-           runs_ruby_code(&native[placer->next]))
-        placer->next++;
+    locator->next = i;
+    while (frame->ends_interpreter && locator->next < locator->stack.depth &&
+           runs_ruby_code(&native[locator->next]))
+        locator->next++;
     return native[i].sp;
 }
 
 /* Returns 0 for a frame that belongs just inside its caller. */
-static uintptr_t place(struct placer *placer, const struct ruby_frame *frame)
+static uintptr_t locate(struct locator *locator, const struct ruby_frame *frame)
 {
-    return frame->is_c_method ? place_c_method(placer, frame) : place_ruby_method(placer, frame);
+    return frame->is_c_method ? locate_c_method(locator, frame)
+                              : locate_ruby_method(locator, frame);
 }
 
 static uint64_t hash_text(struct runtime_text text, uint64_t seed)
@@ -129,11 +131,11 @@ void ruby_frames_locate(struct native_stack stack, struct managed_frame *frames,
     if (count == 0)
         return;
     learn_interpreter_from(stack_from(&frames[0]));
-    struct placer placer = {stack, 0};
+    struct locator locator = {stack, 0};
     for (size_t i = 0; i < count; i++) {
         struct ruby_stack rest = stack_from(&frames[i]);
         struct ruby_frame frame;
-        frames[i].sp = ruby_stack_next(&rest, &frame) ? place(&placer, &frame) : 0;
+        frames[i].sp = ruby_stack_next(&rest, &frame) ? locate(&locator, &frame) : 0;
     }
     for (size_t i = count - 1; i > 0; i--)
         if (!frames[i - 1].sp)
@@ -144,11 +146,11 @@ size_t ruby_frames_dump(const struct dumped_thread *thread, struct dumped_frame 
 {
     struct ruby_stack stack = ruby_stack_of_thread(thread->thread_pointer);
     learn_interpreter_from(stack);
-    struct placer placer = {thread->stack, 0};
+    struct locator locator = {thread->stack, 0};
     struct ruby_frame frame;
     size_t count = 0;
     for (; count < max && ruby_stack_next(&stack, &frame); count++) {
-        frames[count] = (struct dumped_frame){.sp = place(&placer, &frame)};
+        frames[count] = (struct dumped_frame){.sp = locate(&locator, &frame)};
         name_frame(stack, frame, &frames[count].name);
     }
     for (size_t i = count; i > 1; i--)

@@ -56,7 +56,7 @@ static bool split(const struct input_elf *input, const struct byte_sink *section
     return !cies->failed && !fdes->failed;
 }
 
-static int compare_places(const void *a, const void *b)
+static int compare_offsets(const void *a, const void *b)
 {
     const struct frame_entry *x = a, *y = b;
     return order_of((uintptr_t)x->bytes, (uintptr_t)y->bytes);
@@ -70,7 +70,7 @@ static bool find_cies(const struct byte_sink *section, const struct byte_sink *c
             return false;
         struct frame_entry key = {.bytes = section->bytes + fdes[i].cie_offset};
         fdes[i].cie = bsearch(&key, cies->bytes, SINK_COUNT(cies, struct frame_entry), sizeof key,
-                              compare_places);
+                              compare_offsets);
         if (!fdes[i].cie)
             return false;
     }

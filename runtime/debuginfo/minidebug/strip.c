@@ -152,12 +152,12 @@ static void renumber_symbols(const struct plan *plan, uint8_t *out)
     size_t field =
         size == sizeof(Elf64_Sym) ? offsetof(Elf64_Sym, st_shndx) : offsetof(Elf32_Sym, st_shndx);
     for (size_t i = 0; i < table->sh_size / size; i++) {
-        uint8_t *place = out + moved(plan, table->sh_offset) + i * size + field;
+        uint8_t *at = out + moved(plan, table->sh_offset) + i * size + field;
         GElf_Section index;
-        memcpy(&index, place, sizeof index);
+        memcpy(&index, at, sizeof index);
         /* 0 would make the symbol undefined. */
         if (index < input->section_count && plan->indexes[index])
-            memcpy(place, &plan->indexes[index], sizeof index);
+            memcpy(at, &plan->indexes[index], sizeof index);
     }
 }
 

@@ -86,7 +86,7 @@ static inline bool dex_refuse(const struct shake_dex *dex, struct shake_format_e
 
 /* The same, for a place in the file. */
 static inline bool dex_refuse_at(const struct shake_dex *dex, struct shake_format_error *error,
-                                 const void *place, const char *reason)
+                                 const void *at, const char *reason)
 {
-    return refuse(error, (size_t)((const uint8_t *)place - dex->file), reason);
+    return refuse(error, (size_t)((const uint8_t *)at - dex->file), reason);
 }

@@ -47,11 +47,13 @@ static bool search_list(const struct debug_descriptor *descriptor, uintptr_t add
 
 /* A change can lead a search astray, so a miss counts only if the list stood still. This never
  * waits for a writer, which may be the very code that a signal has interrupted. */
-static bool search_descriptor(uintptr_t place, uintptr_t address, struct published_dex *found)
+static bool search_descriptor(uintptr_t descriptor_address, uintptr_t address,
+                              struct published_dex *found)
 {
     struct debug_descriptor descriptor;
     uint32_t searched = 0;
-    for (int try = 0; try < MAX_TRIES && debug_descriptor_read(place, &descriptor); try++) {
+    for (int try = 0; try < MAX_TRIES && debug_descriptor_read(descriptor_address, &descriptor);
+         try++) {
         if (try > 0 && descriptor.seqlock == searched)
             break;
         searched = descriptor.seqlock;

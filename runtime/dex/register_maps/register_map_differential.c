@@ -95,9 +95,9 @@ uint8_t *differential_encode(const struct shake_register_map *plain, size_t *siz
     size_t body_size = (size_t)(put_body(plain, body) - body);
     memcpy(bytes, plain->bytes, MAP_HEADER_BYTES);
     bytes[0] = SHAKE_REGISTER_MAP_DIFFERENTIAL;
-    uint8_t *place = put_uleb(bytes + MAP_HEADER_BYTES, body_size);
-    memmove(place, body, body_size);
-    *size = (size_t)(place - bytes) + body_size;
+    uint8_t *at = put_uleb(bytes + MAP_HEADER_BYTES, body_size);
+    memmove(at, body, body_size);
+    *size = (size_t)(at - bytes) + body_size;
 
     uint8_t *fitted = *size < plain->size ? realloc(bytes, *size) : NULL;
     if (!fitted)

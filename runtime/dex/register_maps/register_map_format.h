@@ -23,10 +23,10 @@ struct shake_register_map {
 
 /* As refuse, for a place in the map's bytes. */
 static inline bool register_map_refuse(const struct shake_register_map *map,
-                                       struct shake_format_error *error, const uint8_t *place,
+                                       struct shake_format_error *error, const uint8_t *at,
                                        const char *reason)
 {
-    return refuse(error, (size_t)(place - map->bytes), reason);
+    return refuse(error, (size_t)(at - map->bytes), reason);
 }
 
 /* Verifies the map at the cursor and steps over it. `map` borrows the bytes. The offset in `error`

@@ -17,14 +17,14 @@ enum {
     EDGE_WORK = 16,
 };
 
-enum place_flags {
-    PLACE_INSTRUCTION = 1 << 0,
-    PLACE_STATION = 1 << 1,
-    PLACE_REACHED = 1 << 2,
+enum unit_flags {
+    UNIT_INSTRUCTION = 1 << 0,
+    UNIT_STATION = 1 << 1,
+    UNIT_REACHED = 1 << 2,
 };
 
 /* One for each code unit. */
-struct place {
+struct unit {
     uint16_t station;
     uint16_t site;
     uint8_t flags;
@@ -36,7 +36,7 @@ struct flow {
     struct shake_format_error *error;
     struct dex_tries tries;
     struct register_state state;
-    struct place *places;
+    struct unit *units;
     uint8_t *pending; /* for each code unit: the station there has changed since it was run */
     register_kind *stations;
     size_t station_count, gc_point_count;
@@ -57,7 +57,7 @@ static struct dex_opcode opcode_at(const struct flow *flow, uint32_t pc)
 
 static bool is_instruction(const struct flow *flow, uint32_t pc)
 {
-    return pc < flow->method->code_units && flow->places[pc].flags & PLACE_INSTRUCTION;
+    return pc < flow->method->code_units && flow->units[pc].flags & UNIT_INSTRUCTION;
 }
 
 static bool is_gc_point(const struct flow *flow, uint32_t pc)
@@ -67,7 +67,7 @@ static bool is_gc_point(const struct flow *flow, uint32_t pc)
 
 static register_kind *station_at(const struct flow *flow, uint32_t pc)
 {
-    return flow->stations + (size_t)flow->places[pc].station * flow->state.count;
+    return flow->stations + (size_t)flow->units[pc].station * flow->state.count;
 }
 
 static bool spend(struct flow *flow, uint32_t work)
@@ -127,10 +127,10 @@ static bool follow_jumps(struct flow *flow, uint32_t pc, edge_visitor *visit)
 
 static bool make_station(struct flow *flow, uint32_t pc)
 {
-    struct place *place = &flow->places[pc];
-    if (!(place->flags & PLACE_STATION))
-        place->station = (uint16_t)flow->station_count++;
-    place->flags |= PLACE_STATION;
+    struct unit *unit = &flow->units[pc];
+    if (!(unit->flags & UNIT_STATION))
+        unit->station = (uint16_t)flow->station_count++;
+    unit->flags |= UNIT_STATION;
     return true;
 }
 
@@ -141,9 +141,9 @@ static bool find_instructions(struct flow *flow)
         units = dex_instruction_units(flow->dex, flow->method, pc, flow->error);
         if (!units)
             return false;
-        flow->places[pc].flags = PLACE_INSTRUCTION;
+        flow->units[pc].flags = UNIT_INSTRUCTION;
         if (opcode_at(flow, pc).effect == EFFECT_NEW_INSTANCE)
-            flow->places[pc].site = sites++;
+            flow->units[pc].site = sites++;
     }
     return true;
 }
@@ -171,7 +171,7 @@ static bool find_stations(struct flow *flow)
 static bool arrive(struct flow *flow, uint32_t pc)
 {
     register_kind *station = station_at(flow, pc);
-    bool first = !(flow->places[pc].flags & PLACE_REACHED), changed = first;
+    bool first = !(flow->units[pc].flags & UNIT_REACHED), changed = first;
     for (uint32_t i = 0; i < flow->state.count; i++) {
         register_kind kind = flow->state.kinds[i];
         if (!first)
@@ -179,7 +179,7 @@ static bool arrive(struct flow *flow, uint32_t pc)
         changed |= kind != station[i];
         station[i] = kind;
     }
-    flow->places[pc].flags |= PLACE_REACHED;
+    flow->units[pc].flags |= UNIT_REACHED;
     flow->pending[pc] |= changed;
     return true;
 }
@@ -193,7 +193,7 @@ static bool run_from(struct flow *flow, uint32_t pc)
         struct dex_opcode opcode = opcode_at(flow, pc);
         if (opcode.flags & OPCODE_THROWS && !follow_handlers(flow, pc, arrive))
             return false;
-        if (!register_state_step(&flow->state, flow->method->code + pc, flow->places[pc].site))
+        if (!register_state_step(&flow->state, flow->method->code + pc, flow->units[pc].site))
             return refuse_instruction(flow, pc, "an instruction's register or index is too large");
         if (!follow_jumps(flow, pc, arrive))
             return false;
@@ -201,7 +201,7 @@ static bool run_from(struct flow *flow, uint32_t pc)
             return true;
 
         uint32_t next = pc + opcode.units;
-        if (!is_instruction(flow, next) || flow->places[next].flags & PLACE_STATION)
+        if (!is_instruction(flow, next) || flow->units[next].flags & UNIT_STATION)
             return follow(flow, pc, next, arrive);
         pc = next;
     }
@@ -256,7 +256,7 @@ static struct shake_register_map *encode(const struct flow *flow)
 
 static bool analyse(struct flow *flow)
 {
-    if (!flow->places || !flow->pending)
+    if (!flow->units || !flow->pending)
         return refuse_instruction(flow, 0, OUT_OF_MEMORY);
     if (flow->dex->is_odex)
         return refuse_instruction(flow, 0, "quickened code hides the types that a map needs");
@@ -282,14 +282,14 @@ struct shake_register_map *type_flow_map(const struct shake_dex *dex,
         .budget = *budget,
         .tries = dex_tries_of(dex, method),
         .state = {.dex = dex, .kinds = kinds, .count = method->registers},
-        .places = calloc(method->code_units, sizeof *flow.places),
+        .units = calloc(method->code_units, sizeof *flow.units),
         .pending = calloc(method->code_units, sizeof *flow.pending),
     };
     struct shake_register_map *map = analyse(&flow) ? encode(&flow) : NULL;
     *budget = flow.budget;
     free(flow.stations);
     free(flow.pending);
-    free(flow.places);
+    free(flow.units);
     return map;
 }
 

@@ -33,7 +33,7 @@ static const char *find_closing(const char *open, const char *end)
     return slice_find_last((struct slice){open, end}, ')');
 }
 
-static bool read_place(struct trace_frame *frame, const char *open, const char *end)
+static bool read_location(struct trace_frame *frame, const char *open, const char *end)
 {
     frame->close = find_closing(open, end);
     if (!frame->close)
@@ -62,7 +62,7 @@ bool trace_find_frame(struct slice line, struct trace_frame *frame)
         if (!dot || open == line.end || *open != '(')
             continue;
         *frame = (struct trace_frame){at, {name.start, dot}, .method = {dot + 1, name.end}};
-        return read_place(frame, open, line.end);
+        return read_location(frame, open, line.end);
     }
     return false;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The private library stands in for what this system's libunwind would do to the program.
+# The isolated library stands in for what this system's libunwind would do to the program.
 # shellcheck source=../../check.sh
 source "$SOURCE/tests/check.sh"
 

@@ -30,7 +30,7 @@ target_compile_options(symbols_names PRIVATE -g)
 target_compile_definitions(symbols_names PRIVATE RELAY_PLUGIN="$<TARGET_FILE:plugin_lld_layout>")
 add_dependencies(symbols_names plugin_lld_layout)
 
-# It lies one folder up, from where the unwinder finds its private library.
+# It lies one folder up, from where the unwinder finds its isolated library.
 add_executable(count_decompressions count_decompressions.c)
 set_target_properties(count_decompressions PROPERTIES RUNTIME_OUTPUT_DIRECTORY ..)
 target_link_libraries(count_decompressions PRIVATE shake_unwind)

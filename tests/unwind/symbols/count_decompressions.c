@@ -10,7 +10,7 @@ static enum shake_end end;
 
 __attribute__((noinline)) static void walk(void)
 {
-    end = capture_summary(CALL_SITE(), CAPTURE_MAX_DEPTH).end;
+    end = capture_summary(THIS_CALL(), CAPTURE_MAX_DEPTH).end;
 }
 
 int main(int argc, char **argv)

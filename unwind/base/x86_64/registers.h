@@ -47,35 +47,35 @@ void registers_of_caller(struct registers *registers);
 
 /* A function's frame record: its caller's frame pointer and the return address. It lies just
  * below the caller's stack pointer, so it is all that a walk needs to start from that caller. */
-struct call_site {
+struct call {
     uintptr_t fp;
     uintptr_t pc;
 };
 
 /* Where the current function was called from. It is valid until that function returns, so the
  * function must be neither inlined nor left through a tail call while the value is in use. */
-#define CALL_SITE() ((const struct call_site *)__builtin_frame_address(0))
+#define THIS_CALL() ((const struct call *)__builtin_frame_address(0))
 
-static inline uintptr_t call_site_sp(const struct call_site *site)
+static inline uintptr_t call_sp(const struct call *call)
 {
-    return (uintptr_t)(site + 1);
+    return (uintptr_t)(call + 1);
 }
 
 /* For a call that a function's first instruction has made: where that function will return to. */
-static inline uintptr_t call_site_outer_pc(const struct call_site *site)
+static inline uintptr_t call_outer_pc(const struct call *call)
 {
-    return *(const uintptr_t *)call_site_sp(site);
+    return *(const uintptr_t *)call_sp(call);
 }
 
 /* A whole stack of one frame, which stands at the first instruction of a function. */
 struct lone_frame {
-    struct call_site site;
+    struct call call;
     uintptr_t return_address;
 };
 
 static inline struct lone_frame lone_frame_of(const void *function)
 {
-    return (struct lone_frame){.site.pc = (uintptr_t)function + 1};
+    return (struct lone_frame){.call.pc = (uintptr_t)function + 1};
 }
 
 /* Calls function(argument) on the stack that ends at `top`, a multiple of 16. Its CFI leads back

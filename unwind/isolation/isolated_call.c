@@ -1,10 +1,10 @@
-/* The door to the private library: its lock, its stack, and what happens to them at fork. */
-#include "private_call.h"
+/* The door to the isolated library: its lock, its stack, and what happens to them at fork. */
+#include "isolated_call.h"
 
 #include "system_call.h"
 #include "unwind/base/companion.h"
 #include "unwind/base/memory.h"
-#include "unwind/base/thread_pool.h"
+#include "unwind/base/thread_blocks.h"
 #include "unwind/modules/loader_counts.h"
 
 #include <dlfcn.h>
@@ -42,7 +42,7 @@ enum lock_state {
     CONTENDED
 };
 
-const struct private_library *_Atomic private_library;
+const struct isolated_library *_Atomic isolated_library;
 static char *stack_top;
 
 static _Atomic uint32_t lock;
@@ -139,27 +139,27 @@ static bool lock_take_between_forks(uint64_t callers_mask)
     return false;
 }
 
-struct call {
-    private_task *task;
+struct job {
+    isolated_task *task;
     void *argument;
 };
 
 static void run(void *argument)
 {
-    const struct call *call = argument;
-    private_library->adopt_thread();
-    call->task(private_library, call->argument);
+    const struct job *job = argument;
+    isolated_library->adopt_thread();
+    job->task(isolated_library, job->argument);
 }
 
-void private_call(private_task *task, void *argument)
+void isolated_call(isolated_task *task, void *argument)
 {
     static THREAD_LOCAL bool inside;
-    if (!private_library || inside)
+    if (!isolated_library || inside)
         return;
     uint64_t mask = signals_block();
     if (lock_take_between_forks(mask)) {
         is_working = inside = true;
-        call_on_stack(run, &(struct call){task, argument}, stack_top);
+        call_on_stack(run, &(struct job){task, argument}, stack_top);
         is_working = inside = false;
         lock_release();
     }
@@ -169,15 +169,15 @@ void private_call(private_task *task, void *argument)
 static int note_object(struct dl_phdr_info *object, size_t size, void *library)
 {
     (void)size;
-    ((const struct private_library *)library)->note_loaded_object(object);
+    ((const struct isolated_library *)library)->note_loaded_object(object);
     return 0;
 }
 
-const char *private_call_start(void)
+const char *isolated_call_start(void)
 {
     loader_counts_begin_search();
-    struct private_library *library =
-        companion_load(PRIVATE_LIBRARY_FILE, PRIVATE_LIBRARY_SYMBOL, true);
+    struct isolated_library *library =
+        companion_load(ISOLATED_LIBRARY_FILE, ISOLATED_LIBRARY_SYMBOL, true);
     if (!library)
         return dlerror();
     loader_counts_end_search();
@@ -189,6 +189,6 @@ const char *private_call_start(void)
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
         return "out of memory";
     stack_top = guard + PAGE_BYTES + STACK_BYTES;
-    private_library = library;
+    isolated_library = library;
     return NULL;
 }

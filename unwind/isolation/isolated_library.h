@@ -1,6 +1,6 @@
-/* What the private library does for the walkers: everything that needs libunwind, libelf, liblzma,
+/* What the isolated library does for the walkers: everything that needs libunwind, libelf, liblzma,
  * a heap or a file. It lives in a namespace of its own, and is entered only
- * through private_call. */
+ * through isolated_call. */
 #pragma once
 
 #include "unwind/base/counters.h"
@@ -12,12 +12,12 @@
 
 #include <link.h>
 
-#define PRIVATE_LIBRARY_FILE "libstackshake-private.so"
-#define PRIVATE_LIBRARY_SYMBOL "shake_private_library"
+#define ISOLATED_LIBRARY_FILE "libstackshake-private.so"
+#define ISOLATED_LIBRARY_SYMBOL "shake_isolated_library"
 
 typedef void mapping_visitor(void *context, uintptr_t start, uintptr_t end);
 
-struct private_library {
+struct isolated_library {
     /* These two are called from the constructor, in this order. `load_count` is
      * loader_counts.loads, or null if that is unknown. */
     void (*note_loaded_object)(const struct dl_phdr_info *object);
@@ -33,7 +33,7 @@ struct private_library {
     void (*step)(struct step *step);
     uint32_t (*find_jit_origin)(uintptr_t address);
 
-    /* Visits the process's mappings as they are now, without the modules of the private namespace.
+    /* Visits the process's mappings as they are now, without the modules of the isolated namespace.
      * None runs on past the end of a module. Returns false if they cannot be listed. */
     bool (*visit_mappings)(mapping_visitor *visit, void *context);
     void (*stay_unlocked)(void); /* its own memory_stay_unlocked */

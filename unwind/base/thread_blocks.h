@@ -9,7 +9,7 @@
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 /* Define one statically, with only `block_size` set. */
-struct thread_pool {
+struct thread_blocks {
     size_t block_size;
     struct thread_block *_Atomic first;
     struct thread_block *_Atomic next_to_check;
@@ -24,4 +24,4 @@ struct thread_claim {
 
 /* Sets claim->block to 64-byte-aligned memory and returns it, or returns null. A block that had an
  * earlier owner keeps its contents; a new one is zero. Lock-free and async-signal-safe. */
-void *thread_pool_claim(struct thread_pool *pool, struct thread_claim *claim);
+void *thread_blocks_claim(struct thread_blocks *blocks, struct thread_claim *claim);

@@ -2,7 +2,7 @@
  *
  * A block and its owner's TLS hold the same ticket. When the thread is gone, libc unmaps that TLS
  * or clears it for the next thread, and the tickets no longer agree. */
-#include "thread_pool.h"
+#include "thread_blocks.h"
 
 #include "memory.h"
 
@@ -34,17 +34,17 @@ static uint32_t new_ticket(void)
     return atomic_fetch_add(&last, 2 * 0x3c6ef373U);
 }
 
-static struct thread_block *take_abandoned(struct thread_pool *pool)
+static struct thread_block *take_abandoned(struct thread_blocks *blocks)
 {
-    struct thread_block *start = pool->next_to_check ? pool->next_to_check : pool->first;
+    struct thread_block *start = blocks->next_to_check ? blocks->next_to_check : blocks->first;
     struct thread_block *block = start;
     for (int checks = 0; block && checks < CHECKS_PER_CLAIM; checks++) {
-        pool->next_to_check = block->next;
+        blocks->next_to_check = block->next;
         uint32_t ticket = block->ticket;
         if (ticket != NO_TICKET && memory_lacks_word(block->owners_ticket, ticket) &&
             atomic_compare_exchange_strong(&block->ticket, &ticket, NO_TICKET))
             return block;
-        block = block->next ? block->next : pool->first;
+        block = block->next ? block->next : blocks->first;
         if (block == start)
             break;
     }
@@ -52,30 +52,30 @@ static struct thread_block *take_abandoned(struct thread_pool *pool)
 }
 
 /* The first claim also maps a spare block, for a thread that comes when memory has run out. */
-static struct thread_block *map_block(struct thread_pool *pool)
+static struct thread_block *map_block(struct thread_blocks *blocks)
 {
-    size_t size = sizeof(struct thread_block) + pool->block_size;
-    if (!pool->first)
-        pool->spare = memory_map(size);
+    size_t size = sizeof(struct thread_block) + blocks->block_size;
+    if (!blocks->first)
+        blocks->spare = memory_map(size);
     struct thread_block *block = memory_map(size);
-    return block ? block : atomic_exchange(&pool->spare, NULL);
+    return block ? block : atomic_exchange(&blocks->spare, NULL);
 }
 
-static struct thread_block *add_block(struct thread_pool *pool)
+static struct thread_block *add_block(struct thread_blocks *blocks)
 {
-    struct thread_block *block = map_block(pool);
+    struct thread_block *block = map_block(blocks);
     if (!block)
         return NULL;
-    block->next = pool->first;
-    while (!atomic_compare_exchange_weak(&pool->first, &block->next, block))
+    block->next = blocks->first;
+    while (!atomic_compare_exchange_weak(&blocks->first, &block->next, block))
         continue;
     return block;
 }
 
-void *thread_pool_claim(struct thread_pool *pool, struct thread_claim *claim)
+void *thread_blocks_claim(struct thread_blocks *blocks, struct thread_claim *claim)
 {
-    struct thread_block *block = take_abandoned(pool);
-    if (!block && !(block = add_block(pool)))
+    struct thread_block *block = take_abandoned(blocks);
+    if (!block && !(block = add_block(blocks)))
         return NULL;
     uint32_t ticket = new_ticket();
     claim->ticket = ticket;
