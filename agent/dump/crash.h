@@ -6,5 +6,5 @@
 /* For the constructor. It does nothing unless `gc` or `oom` is listening, or `with_dump`. */
 void crash_start(bool with_dump);
 
-/* Gives the signals back. */
+/* Stops catching the fatal signals, which get their former actions again. */
 void crash_stop(void);

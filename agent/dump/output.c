@@ -163,7 +163,7 @@ void output_prepare(const char *path)
     if (!path)
         return;
 
-    /* A daemon changes its folder. */
+    /* A relative path is fixed now, since the program may change its working folder later. */
     if (*path != '/' && getcwd(file_pattern, sizeof file_pattern - 1)) {
         folder_length = strlen(file_pattern);
         file_pattern[folder_length++] = '/';

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* For the constructor. */
+/* Call it from the agent's constructor, before the program can close descriptor 2. */
 void standard_error_prepare(void);
 
 /* Whether descriptor 2 is the file that the process started with, one that the program has put

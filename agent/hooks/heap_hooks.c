@@ -266,7 +266,8 @@ EXPORT void free(void *block)
     route.free(block);
 }
 
-/* As glibc's, it calls whichever realloc the program binds, which may be its own. */
+/* Like glibc's own reallocarray, this calls whichever realloc the program binds, which may be the
+ * program's. */
 EXPORT void *reallocarray(void *old, size_t count, size_t size)
 {
     static void *(*volatile const bound_realloc)(void *, size_t) = realloc;

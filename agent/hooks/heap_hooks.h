@@ -9,7 +9,7 @@ void heap_hooks_start(void);
 /* Whether adapters are shown each block. */
 void heap_hooks_watch(bool on);
 
-/* As adapter_poison_frees. */
+/* Makes free() overwrite the calling thread's blocks: see adapter_poison_frees. */
 void heap_hooks_poison(bool on);
 
 /* A library that is loaded with RTLD_DEEPBIND looks for malloc in libc before the agent. From now

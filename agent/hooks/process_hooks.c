@@ -28,7 +28,8 @@ static void before_load(Lmid_t name_space, const char *file, int mode)
     }
 }
 
-/* Both must end in a tail call: the loader searches the folders of the module that calls it. */
+/* The hooks of dlopen and dlmopen must end in a tail call: the loader searches the folders of the
+ * module that calls it, which must not be the agent. */
 INTERPOSE_LIBC(void *, dlopen, (const char *file, int mode))
 {
     before_load(LM_ID_BASE, file, mode);

@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-/* It is ignored by default, so a request that crosses an exec cannot kill the new program. */
+/* SIGURG is ignored by default, so a request that crosses an exec cannot kill the new program. */
 #define REQUEST_SIGNAL SIGURG
 
 /* The kernel shows that a signal is caught, but not by whom. So while the agent would get

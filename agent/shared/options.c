@@ -10,7 +10,7 @@ const struct agent_option agent_options[OPTION_COUNT] = {
 #undef OPTION
 };
 
-/* Not getenv, which shells replace with their own. */
+/* Reads the environment itself, because shells replace getenv with a function of their own. */
 const char *option_text(enum option_id id)
 {
     const char *variable = agent_options[id].variable;

@@ -83,8 +83,9 @@ struct table_site {
     bool over_budget;         /* it missed an injection */
 };
 
-/* A stack is a run of words, innermost first. Each is a table_frame's ref, except the last: that is
- * STACK_LINK plus the place where the outer frames go on, in an earlier stack, or plus 0. */
+/* A stack is a run of words, innermost first. Each is a table_frame's ref, except the last. That is
+ * STACK_LINK plus the ref of the word in an earlier stack at which the outer frames go on, or plus
+ * 0 if there are none. */
 enum {
     STACK_LINK = 1
 };

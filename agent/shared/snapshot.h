@@ -1,6 +1,6 @@
 /* What one dump saw. The agent builds it, then prints it or sends it to `stackshake dump`.
  *
- * Texts, modules, frames and stacks are interned in one pool and known by their place in it, so
+ * Texts, modules, frames and stacks are interned in one pool and known by their offset in it, so
  * two threads have the same stack exactly when they have the same `stack`. Reading is checked: a
  * snapshot from another process may hold anything. Async-signal-safe. */
 #pragma once
@@ -13,7 +13,7 @@ enum {
     SNAPSHOT_FORMAT = 1
 };
 
-/* A place in the pool. 0 is an empty text, and no module, frame or stack. */
+/* An offset into the pool. 0 is an empty text, and no module, frame or stack. */
 typedef uint32_t snapshot_ref;
 
 /* The structures have no padding, since they are compared as bytes. */

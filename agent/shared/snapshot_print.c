@@ -185,7 +185,8 @@ static void print_groups(const struct snapshot *snapshot, struct buffer *text)
     size_t count = snapshot_thread_count(snapshot);
     size_t head_count = snapshot->pool.size / sizeof(snapshot_ref) + 1;
 
-    /* Lists of 1 + a thread's index, with one head for each place that a stack can have. */
+    /* Threads with the same stack are linked into a list, by 1 + their index. Each offset in the
+     * pool that a stack could have gets a head. */
     struct buffer links = {0};
     uint32_t *next = buffer_extend(&links, (count + head_count) * sizeof *next);
     if (!next) {

@@ -58,7 +58,8 @@ struct growth {
     size_t end;
 };
 
-/* It needs nothing of the isolated library but its lock, which holds across signals and fork. */
+/* Runs as a call into the isolated library only to hold its lock, which is safe across signals and
+ * fork. */
 static void grow(const struct isolated_library *library, void *argument)
 {
     (void)library;

@@ -3,7 +3,7 @@
 
 #include "runtime/adapters/adapter.h"
 
-/* Where one managed frame stands. */
+/* Where one managed frame stands among the native frames. */
 struct merged_frame {
     uint16_t index;         /* among the managed frames */
     uint16_t inner_natives; /* how many native frames lie inside it */

@@ -26,7 +26,7 @@ struct key_cache {
     _Alignas(64) struct key_cache_entry first[1 << KEY_CACHE_FIRST_BITS];
 };
 
-/* Costs one cache miss. */
+/* Finds the value that was added for `key`. A lookup costs one miss of the processor's cache. */
 bool key_cache_find(struct key_cache *cache, uint64_t key, uint32_t *value);
 
 void key_cache_add(struct key_cache *cache, uint64_t key, uint32_t value);

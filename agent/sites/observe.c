@@ -27,7 +27,7 @@ union stack_scope {
 
 static struct key_cache sites_by_stack, scopes_by_stack;
 
-/* A later thread may inherit it. */
+/* What a thread needs to observe allocations. When the thread ends, a later one may inherit it. */
 struct observer {
     struct counter_share counters;
     struct workspace workspace;
@@ -42,12 +42,12 @@ static THREAD_LOCAL struct {
     /* The allocation that the thread is working on. What it allocates meanwhile is not a site. */
     const struct call *busy_at;
     uintptr_t busy_pc;
-    bool last_count_was_slow; /* then this one may well be, and both its loads can overlap */
-    bool has_stopped;         /* then it counts as busy for ever */
+    bool last_count_was_slow; /* then the next may be too, so its key is prefetched */
+    bool has_stopped;         /* then the thread counts as busy for ever */
 } thread;
 
-/* A signal handler may have jumped out of the agent. Then its frame lies below this one, or has
- * been reused. */
+/* Tells a nested allocation from one after a signal handler has jumped out of the agent. After such
+ * a jump, the interrupted call lies below this one on the stack, or its memory has been reused. */
 __attribute__((noinline)) static bool is_still_busy(const struct call *call)
 {
     uintptr_t busy = (uintptr_t)thread.busy_at, here = (uintptr_t)call;

@@ -7,7 +7,7 @@
 /* For malloc and its kin. Returns whether the allocation must fail. Keeps errno. */
 bool observe_heap(const struct call *call, size_t bytes);
 
-/* For adapter_host. */
+/* Observes an allocation that an adapter reports. It is adapter_host's `allocation`. */
 struct injection observe_managed(const struct adapter *adapter, const struct call *call,
                                  size_t bytes);
 

@@ -23,8 +23,9 @@ static size_t length_through(const struct key_path *path, uint64_t key)
     return length;
 }
 
-/* Stress folds recursion: a frame that comes again cuts the path back to its first place. The same
- * code then runs at one site, however deep the data that it works on. */
+/* Under stress, recursion is folded: a frame that comes again cuts the path back to where that
+ * frame first stood. The same code then runs at one site, however deep the data that it works
+ * on. */
 static void fold_recursion(struct key_path *path)
 {
     struct key_path folded = {path->keys, 0};
@@ -45,7 +46,7 @@ __attribute__((nonnull)) static uint64_t hash_keys(const uint64_t *keys, size_t 
     return XXH64(keys, count * sizeof *keys, seed);
 }
 
-/* A run of generated frames counts as its outermost. */
+/* A run of generated frames counts as its outermost one. */
 static struct key_path native_path(struct workspace *workspace)
 {
     struct key_path path = {workspace->folded, 0};
@@ -101,7 +102,8 @@ static void describe(struct table_site *site, struct workspace *workspace, bool 
     atomic_store_explicit(&site->stack, stack_store(workspace), memory_order_release);
 }
 
-/* The index is cold, so the record is made while its lines arrive. A wrong guess wastes it. */
+/* New sites come in runs. A search of the index waits for memory, so the record is made during that
+ * wait, and is wasted if the site turns out to be known. */
 static struct table_site *add_as_if_new(struct workspace *workspace, uint64_t id, bool in_scope)
 {
     struct site_table *table = agent.table;

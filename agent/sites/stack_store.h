@@ -3,6 +3,7 @@
 
 #include "workspace.h"
 
-/* Stores the workspace's frames, which have been named and placed. It costs four bytes for each
- * frame that the thread's last stored stack does not share. Returns 0 if the table is full. */
+/* Stores the workspace's frames, whose managed ones have been named and located. It costs four
+ * bytes for each frame that the thread's last stored stack does not share. Returns 0 if the table
+ * is full. */
 table_ref stack_store(struct workspace *workspace);

@@ -6,7 +6,8 @@
 enum {
     /* A thread gets counters of its own after this many allocations: most never need them. */
     BUSY_THREAD_ALLOCATIONS = 2000,
-    /* They take a fifth of the table at most. Later threads count in the sites themselves. */
+    /* Threads' counters take a fifth of the table at most. Later threads count in the sites
+     * themselves. */
     TABLE_SHARE = 5,
     /* Pushing a counter out writes to a site that threads share. The first few threads of a process
      * that keep doing so get more counters. */

@@ -136,7 +136,7 @@ bool output_file_check(const char *path)
         return explain(path, check_replaceable(path));
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return explain(path, EISDIR);
-    /* It is not opened, since closing a pipe would end its reader. */
+    /* The file is not opened for this check, since closing a pipe would end its reader. */
     return access(path, W_OK) == 0 || errno == ENOENT || explain(path, errno);
 }
 

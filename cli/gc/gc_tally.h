@@ -3,7 +3,7 @@
 
 #include "cli/stress/stress.h"
 
-/* Set only `stress` at first. */
+/* To begin, set `stress` and leave the rest zeroed. */
 struct gc_tally {
     struct stress *stress;
     GHashTable *over_budget; /* ids of sites */

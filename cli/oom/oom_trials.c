@@ -119,7 +119,7 @@ static bool convict(struct trials *trials, struct trial *trial)
     return false;
 }
 
-/* Takes the run. */
+/* Takes ownership of `run`. */
 static bool suspect(struct trials *trials, struct trial *trial, struct run *run)
 {
     run_free(trial->evidence);
@@ -131,7 +131,7 @@ static bool suspect(struct trials *trials, struct trial *trial, struct run *run)
     return true;
 }
 
-/* Takes the run. */
+/* Takes ownership of `run`. */
 static bool advance(struct trials *trials, struct trial *trial, struct run *run)
 {
     enum site_outcome outcome = oom_ending_judge(trials->stress, run);

@@ -154,8 +154,8 @@ static bool follow_news(struct watch *watch)
     return is_expected || g_hash_table_size(watch->runs) > 0;
 }
 
-/* It keeps no descriptor, since a reader of our output waits until all writers have closed it. Its
- * name is one that `killall stackshake` passes over. */
+/* The guard closes every other descriptor, since a reader of our output waits until all writers
+ * have closed it. It takes a name that `killall stackshake` passes over. */
 _Noreturn static void keep_watch(int socket, pid_t launcher, unsigned long long started)
 {
     sigset_t all;

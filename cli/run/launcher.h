@@ -43,7 +43,7 @@ struct run {
     char *dump;               /* of a hang, or null */
     void *tag;
 
-    /* The launcher's own. */
+    /* The remaining fields are private to the launcher. */
     struct run_request request;
     struct run_input input;
     int table_file;

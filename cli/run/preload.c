@@ -84,7 +84,8 @@ char *preload_find_program(const char *name)
         message("cannot run %s: %s", name, strerror(error));
         return NULL;
     }
-    /* Not made canonical: `link/..` is not the folder that holds the link. */
+    /* The path is made absolute but not canonical: `link/..` is not the folder that holds the
+     * link. */
     g_autofree char *folder = g_get_current_dir();
     return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
 }

@@ -10,7 +10,7 @@ struct stress {
     enum run_mode mode;
     char **command;
 
-    /* The options. */
+    /* What the command line asked for. */
     char *output;
     double timeout, budget; /* seconds, or 0 */
     GArray *only;           /* of struct listed_injection, or null */

@@ -12,7 +12,7 @@ enum {
 /* One table_frame of a stack. */
 struct step {
     struct table_frame *frame;
-    table_ref next; /* the place after its word */
+    table_ref next; /* the ref of the word after its own */
     uint32_t depth; /* once it is in the path: in result frames, with all outer ones */
 };
 
@@ -33,7 +33,8 @@ static gint by_uses(gconstpointer left, gconstpointer right, void *uses)
     return (a < b) - (a > b);
 }
 
-/* That gives them the shortest indexes, and a file a third smaller. */
+/* Naming the common frames first gives them the shortest indexes, which makes a results file a
+ * third smaller. */
 static void name_common_frames_first(const struct site_stream *stream)
 {
     g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);

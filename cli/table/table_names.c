@@ -16,8 +16,8 @@ struct frame_list {
 struct table_names {
     struct results *results;
     GHashTable *symbolizers; /* by a module's key */
-    GHashTable *known;       /* from a frame's key to its place in `lists` */
-    GArray *lists;           /* of struct frame_list; a place counts from 1 */
+    GHashTable *known;       /* from a frame's key to its number in `lists` */
+    GArray *lists;           /* of struct frame_list; numbered from 1 */
     GArray *indexes;
     GArray *stack;
 };
@@ -90,7 +90,7 @@ static uint32_t new_list(struct table_names *names, const struct table_frame *fr
     return g_array_append_val(names->lists, list)->len;
 }
 
-/* `list` is the newest. */
+/* Only the newest list can grow, so `list` must be that one. */
 static void add_to_list(struct table_names *names, uint32_t list, const struct result_frame *frame)
 {
     uint32_t index = results_add_frame(names->results, frame);

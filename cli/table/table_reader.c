@@ -50,7 +50,7 @@ enum {
     WORD_BITS = 64
 };
 
-/* A bit for each place in the table, which is set where a site starts. */
+/* A bit for each offset in the table at which a record can lie, set where a site starts. */
 static uint64_t *mark_sites(const struct site_table *table, size_t word_count)
 {
     uint64_t *marks = g_new0(uint64_t, word_count);

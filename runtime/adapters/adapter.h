@@ -1,8 +1,9 @@
 /* What the agent knows of a managed runtime, and what an adapter may ask of the agent.
  *
- * An adapter is one `const struct adapter` and one line in adapter_table.h. It sees the runtime's
- * allocations (interpose.h), reports each with adapter_allocation, and collects when told to. The
- * agent does the rest: stacks, ids, scope, repeats and replay. boehm.c is the smallest example.
+ * An adapter is a folder with one `const struct adapter`, and a line in adapter_table.h. It sees
+ * the runtime's allocations (interpose.h), reports each with adapter_allocation, and collects when
+ * told to. The agent does the rest: stacks, ids, scope, repeats and replay. boehm.c is the smallest
+ * example.
  *
  * Only `name`, `attach` and, unless the runtime is adopted, `marker` are required.
  * The other callbacks run after `attach` only. */
@@ -42,7 +43,7 @@ struct chance {
     bool is_chosen;                 /* by --module, --all or a replay */
 };
 
-/* Fits in a register. */
+/* The agent's answer to an allocation. It is small enough to be returned in a register. */
 struct injection {
     uint32_t collections; /* enum collection; 0 means that the allocation just goes on */
     uint32_t ticket;      /* for adapter_retract */

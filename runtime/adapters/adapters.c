@@ -172,7 +172,7 @@ static void look_for(struct runtime *runtime, bool at_start)
     adapter_watch_heap(runtime->adapter, false);
     runtime->marker = marker;
     runtime->has_inner_hooks = false;
-    /* Its host may start it before the next malloc, which is when `attach` runs. */
+    /* The program may start the runtime before the next malloc, which is when `attach` runs. */
     struct dynamic_table table = exports_table_at(marker);
     if (!at_start && inner_calls_leave_identity(&table))
         hook_inner_calls(runtime, &table);

@@ -1,5 +1,5 @@
-/* Counts injections per place and per extension. The counts belong to one process. A lost update or
- * a shared counter moves a major collection elsewhere, and does no other harm. */
+/* Counts injections per frame of an extension, and per extension. The counts belong to one process.
+ * A lost update or a shared counter moves a major collection elsewhere, and does no other harm. */
 #include "effort.h"
 
 enum {
@@ -7,12 +7,13 @@ enum {
     EXTENSION_COUNTERS = 256,
     /* A small test gets a major collection at every chance, for a second or two. */
     THOROUGH_INJECTIONS = 64,
-    /* Injections per place in callbacks, and of repeats in a bundled extension. */
+    /* How many injections one frame of an extension gets in callbacks, and how many repeats it gets
+     * in a bundled extension. */
     USUAL_QUOTA = 16,
     /* One compaction shows every stale address that is kept at the time, so they can thin out: each
      * waits for a quarter more functions to have been called, or for twice as many calls. */
     COMPACTION_BACKOFF = 4,
-    /* Elsewhere than in a suspect, one new place in so many gets a major collection. */
+    /* Outside a suspect extension, one new frame in so many gets a major collection. */
     OTHER_MAJOR_INTERVAL = 16,
 };
 

@@ -14,7 +14,7 @@ enum {
     SHADOW_REGION_NOTES = 1 << (SHADOW_REGION_BITS - SHADOW_GRANULE_BITS),
 };
 
-/* Define one statically. */
+/* A map is large and must start zeroed, so give it static storage. */
 struct shadow_map {
     uint8_t *_Atomic regions[SHADOW_REGIONS];
 };

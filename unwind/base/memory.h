@@ -16,18 +16,18 @@ void *memory_map(size_t size);
 /* The same, at a multiple of `size`, which is a power of two. */
 void *memory_map_aligned(size_t size);
 
-/* As that, in huge pages if the kernel grants them: for a table whose reads would each miss the
- * TLB. */
+/* Like memory_map_aligned, but in huge pages if the kernel grants them: for a table whose reads
+ * would each miss the TLB. */
 void *memory_map_huge(size_t size);
 
 void memory_unmap(void *pages, size_t size);
 
-/* Those pages lie, as a rule, in a zone of addresses apart from the program's. That is how to tell
- * them from the program's own. */
+/* The pages that these functions map lie, as a rule, in a zone of addresses apart from the
+ * program's. This tells them from the program's own. */
 bool memory_zone_holds(uintptr_t address);
 
-/* A place in that zone with a gigabyte of room for one mapping that grows, or null if the address
- * space is too small for a zone. */
+/* An address in that zone with a gigabyte of room for one mapping that grows, or null if the
+ * address space is too small for a zone. */
 void *memory_growth_address(void);
 
 /* Call it after mlockall(MCL_FUTURE), so that new pages do not use up the program's allowance. */

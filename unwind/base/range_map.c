@@ -4,7 +4,8 @@
 #include <search.h>
 #include <stddef.h>
 
-/* Ranges that overlap are equal. */
+/* Ranges that overlap compare as equal, so a search for one address finds the range that holds
+ * it. */
 static int compare(const void *left, const void *right)
 {
     const struct range *a = left, *b = right;

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* It lives for one walk, since a coroutine's stack can be unmapped before the next. */
+/* A reader lives for one walk only, since a coroutine's stack can be unmapped before the next. */
 struct stack_reader {
     uintptr_t low, high; /* what can be read without asking the kernel */
     uintptr_t shift;     /* from an address in that window to where its bytes are */

@@ -16,7 +16,7 @@ struct thread_blocks {
     struct thread_block *_Atomic spare;
 };
 
-/* Must be THREAD_LOCAL. */
+/* A thread's hold on its block. Declare it THREAD_LOCAL. */
 struct thread_claim {
     void *block;
     uint32_t ticket;

@@ -4,7 +4,7 @@
 static const uint32_t GO_1_18_MAGIC = 0xfffffff0, GO_1_20_MAGIC = 0xfffffff1;
 
 enum {
-    /* In the header. */
+    /* Offsets in the table's header. */
     COUNT_OFFSET = 8,
     LIST_OFFSET = 64,
     /* The list is sorted. An entry is a function's start, and the offset of its record counted from

@@ -98,7 +98,7 @@ bool interpreter_start(void)
                                  .access_mem = access_memory,
                                  .access_reg = access_register};
     address_space = unw_create_addr_space(&accessors, 0);
-    /* Its cache goes by address, so it would outlive the code. */
+    /* libunwind caches by address, so its entries would outlive unloaded code. */
     return address_space && unw_set_caching_policy(address_space, UNW_CACHE_NONE) == 0;
 }
 

@@ -201,7 +201,8 @@ static bool scan(struct jit_list *list, uintptr_t first, bool whole)
         /* Brent's method: in a circular list, the walk comes back to this. */
         if ((steps & (steps - 1)) == 0)
             lap_start = address;
-        /* So it does after an entry that was reused at the head, and has then missed the rest. */
+        /* The walk also comes back after an entry that was reused at the head of the list, and has
+         * then missed the rest. */
         if (list->has_seqlocks && (uintptr_t)raw.next == lap_start) {
             is_sound = false;
             break;
@@ -288,7 +289,8 @@ static struct jit_entry *find_once(struct jit_list *list, uintptr_t address)
     uint64_t earlier_scans = list->scans;
     catch_up(list, false);
     struct jit_entry *entry = entry_at(list, address);
-    /* One that these scans met was registered while the code was on the stack, which is enough. */
+    /* An entry that these scans met was registered while the code was on the stack, which is
+     * enough. */
     bool was_met = entry && list->has_seqlocks && entry->last_scan > earlier_scans;
     if (was_met || (entry && is_registered(list, entry)))
         return entry;

@@ -12,7 +12,7 @@ struct jit_entry {
 
     struct range home; /* the first byte of the JIT's own entry */
 
-    /* What tells it from a later entry in that place. */
+    /* These tell the entry from a later one that the JIT puts at the same address. */
     uintptr_t image_address;
     uint32_t seqlock;
     uint64_t image_hash;
@@ -26,7 +26,7 @@ struct jit_entry {
 struct jit_list {
     uintptr_t descriptor;
     bool has_seqlocks;
-    struct range_map entries, code; /* both lead to entries: by place, and by what they cover */
+    struct range_map entries, code; /* both lead to entries: by `home`, and by what they cover */
     size_t count, count_after_sweep;
     uint64_t scans;
     uint64_t swept_state;     /* a hash of the descriptor at the last whole scan */

@@ -17,7 +17,8 @@ enum {
 static struct module_data *buckets[1 << BUCKET_BITS];
 static uint32_t record_count;
 
-/* Not by its start: the loader reports a program with gaps one segment at a time. */
+/* A module is not hashed by its start, because the loader reports a program with gaps one segment
+ * at a time. */
 static struct module_data **bucket_of(const struct dl_find_object *found)
 {
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15;

@@ -28,7 +28,7 @@ enum {
     CAPTURE_REMEMBERED_DEPTH = 1024
 };
 
-/* Fits in two registers. */
+/* What the agent needs of a stack at every allocation. It is returned in two registers. */
 struct stack_summary {
     uint64_t id; /* as shake_stack_id */
     uint32_t depth;
@@ -40,7 +40,7 @@ struct stack_summary {
  * least CAPTURE_REMEMBERED_DEPTH. This is the path that every allocation takes. */
 struct stack_summary capture_summary(const struct call *call, uint32_t max_depth);
 
-/* Its second half, for a caller that has inlined the first (helper_foretell). */
+/* The second half of capture_summary, for a caller that has inlined the first (helper_foretell). */
 struct stack_summary capture_summary_by_walk(const struct call *call, uint32_t max_depth);
 
 struct walk_result {

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* Bounds what a process spends on them, whatever its number of threads. */
+/* Bounds the memory that a process spends on known stacks, whatever its number of threads. */
 enum {
     MOST_THREADS = 8
 };

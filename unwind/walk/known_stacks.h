@@ -37,7 +37,7 @@ static inline uintptr_t known_check_value(known_check check)
     return check.bits >> 16;
 }
 
-/* By a hash of their call. */
+/* The stacks that came right after some stack, indexed by a hash of their call's address. */
 struct successors {
     known_ref at[1 << SUCCESSOR_BITS];
 };
@@ -53,7 +53,8 @@ struct known_stack {
     known_check checks[]; /* of the pcs first */
 };
 
-/* They are aligned to their size, so any stack leads to the rest. Huge pages spare the TLB. */
+/* All of one thread's known stacks. The struct is aligned to its size, so it can be found from the
+ * address of any stack in it. Huge pages spare the TLB. */
 struct known_stacks {
     struct sighting {
         uint16_t tag;  /* more bits of the id */
@@ -63,10 +64,10 @@ struct known_stacks {
     _Alignas(KNOWN_STACK_GRAIN) char arena[KNOWN_STACK_GRAINS * KNOWN_STACK_GRAIN];
 };
 
-/* Null once as many threads have one as may. */
+/* Returns null once as many threads have known stacks as may. */
 struct known_stacks *known_stacks_create(void);
 
-/* Returns the record at place 0. */
+/* Drops every known stack. Returns the record at ref 0, which matches nothing. */
 struct known_stack *known_stacks_forget(struct known_stacks *known);
 
 /* Notes that the stack just walked came after `previous`, and returns its record. */

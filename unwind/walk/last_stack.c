@@ -124,7 +124,8 @@ step_slowly(const struct last_stack *last, const struct call *call, struct new_f
     return cfa > frame->sp && cfa % sizeof cfa == 0 ? cfa : 0;
 }
 
-/* Behind known stacks, these go unused for long enough to leave the cache. */
+/* While known stacks answer the captures, the kept frames go unused for long enough to leave the
+ * processor's cache. */
 ALWAYS_INLINE void prefetch_kept_frames(const struct last_stack *last)
 {
     enum {

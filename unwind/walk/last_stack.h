@@ -25,6 +25,7 @@ struct transient_use {
     uint32_t module;
 };
 
+/* A frame that the present walk has passed, before it is spliced onto the kept ones. */
 struct new_frame {
     uintptr_t sp, pc;
     struct rule rule;
@@ -39,7 +40,7 @@ struct last_stack {
     uintptr_t sp[BEYOND + 1];
     uintptr_t pc[BEYOND + 1];
     uint64_t hash[BEYOND + 1];       /* of this frame and all outer ones */
-    uintptr_t needed_fp[BEYOND + 1]; /* what the walk from here on took it to be; 0 if unused */
+    uintptr_t needed_fp[BEYOND + 1]; /* the frame pointer that outer rules used, or 0 */
     uint16_t module[BEYOND + 1];
     struct saved_fp saved_fps[CAPTURE_REMEMBERED_DEPTH];
     struct transient_use transients[CAPTURE_REMEMBERED_DEPTH];

@@ -32,7 +32,8 @@ static inline void sleep_for(nanoseconds time)
     system_call(SYS_nanosleep, (&(struct timespec){time / SECOND, time % SECOND}));
 }
 
-/* Not private, because the kernel's wake-up at the end of a thread is not. */
+/* The wait is not FUTEX_PRIVATE, because the kernel's wake-up at the end of a thread is not, and
+ * would pass it by. */
 static inline void futex_wait(_Atomic uint32_t *word, uint32_t seen, nanoseconds limit)
 {
     system_call(SYS_futex, word, FUTEX_WAIT, seen,

@@ -12,7 +12,7 @@ enum {
     READING_STACK_BYTES = 64 << 10,
 };
 
-/* Large, but mostly untouched. */
+/* A reading is large, but most of its pages are never touched. */
 struct reading {
     _Alignas(16) char stack[READING_STACK_BYTES]; /* for a signal handler, whose own may be small */
     bool is_blocked;                              /* in `call` */

@@ -31,7 +31,8 @@ signal_mask task_read_signals(int tasks, pid_t tid, const char *field);
 /* The words of the command line, with spaces between them. */
 void task_read_command_line(struct buffer *text);
 
-/* It stays the same exactly as long as the thread does not run. -1 once the thread has ended. */
+/* A thread's CPU time, which stays the same exactly as long as it does not run. -1 once the thread
+ * has ended. */
 nanoseconds task_cpu_time(pid_t tid);
 
 /* Learns where libc keeps what task_thread_pointer goes by. For a thread that libc knows. */

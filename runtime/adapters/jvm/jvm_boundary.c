@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <string.h>
 
-/* By the number of their thunk. */
+/* The wrapped native methods, by the number of their thunk. */
 static struct native_method {
     const void *function;
     const struct module *module;

@@ -7,7 +7,7 @@
 
 void jvm_dump_start_helper(void);
 
-/* As in struct adapter. */
+/* The dump's callbacks of struct adapter. */
 void jvm_dump_begin(void);
 void jvm_dump_end(void);
 size_t jvm_dump_thread(const struct dumped_thread *thread, struct dumped_frame *frames, size_t max);

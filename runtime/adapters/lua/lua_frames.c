@@ -1,4 +1,4 @@
-/* Lists the frames of the running Lua threads, and finds their places among the native ones. */
+/* Lists the frames of the running Lua threads, and locates them among the native ones. */
 #include "lua_frames.h"
 
 #include "lua_runtime.h"

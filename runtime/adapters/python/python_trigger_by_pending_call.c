@@ -5,8 +5,8 @@
 #include "runtime/adapters/runtime_memory.h"
 #include "unwind/base/thread_blocks.h"
 
-/* One call serves all the allocations up to the next bytecode. The main interpreter's GIL guards
- * these two. */
+/* One pending call serves all the allocations up to the next bytecode. The main interpreter's GIL
+ * guards these two variables. */
 static struct injection scheduled;
 static bool is_any_collecting;
 

@@ -180,7 +180,7 @@ static bool path_matches(const struct module *module, const char *pattern)
     return fnmatch(pattern, module->path, 0) == 0;
 }
 
-/* Those of the standard library lie in lib/ruby/3.1.0/, or in a folder of it. */
+/* The standard library's extensions lie in lib/ruby/3.1.0/, or in a folder beneath it. */
 static bool is_bundled(const struct module *module)
 {
     return path_matches(module, "*/ruby/[0-9].[0-9].0/*") && !strstr(module->path, "/gems/") &&

@@ -1,4 +1,4 @@
-/* Names Ruby's frames as its backtraces do, and finds their places among the native frames. */
+/* Names Ruby's frames as its backtraces do, and locates them among the native frames. */
 #include "ruby_frames.h"
 
 #include "ruby_stack.h"

@@ -20,7 +20,7 @@ struct jit_group {
     struct byte_sink records; /* the registrations; compressed in a packed group */
     size_t unpacked_size;     /* of the records; 0 unless the group is packed */
 
-    /* For the registry. */
+    /* The remaining fields belong to the registry. */
     struct debug_entry *entry;
     LIST_ENTRY(jit_group) link;
     bool is_loose;

@@ -23,7 +23,7 @@ enum unit_flags {
     UNIT_REACHED = 1 << 2,
 };
 
-/* One for each code unit. */
+/* What is known about one code unit of the method. */
 struct unit {
     uint16_t station;
     uint16_t site;

@@ -37,7 +37,7 @@ static bool is_near(const void *stub, uintptr_t function)
     return (uintptr_t)stub - function + REACH < 2 * (uintptr_t)REACH;
 }
 
-/* It looks below the function, since the heap grows into what lies above a program. */
+/* The search goes below the function, since the heap grows into what lies above a program. */
 static struct stub *map_page_near(uintptr_t function)
 {
     for (uintptr_t gap = PAGE_BYTES; gap < REACH && gap < function; gap += gap / 2) {
@@ -124,7 +124,8 @@ static void move_instructions(struct stub *stub, size_t size)
         uint8_t *field = at + instruction.distance_at, *end = stub->moved + offset;
         uintptr_t target = stub->origin + offset + (uintptr_t)(intptr_t)instruction.distance;
         if (instruction.kind == INSTRUCTION_CALL) {
-            /* It is the last to move, and its callee returns straight to the function. */
+            /* A call is the last instruction to be moved, and its callee returns straight to the
+             * function. */
             stub->return_address = stub->origin + offset;
             write_jump(write_through_word(at, PUSH, &stub->return_address), target);
         } else if (instruction.distance_size == 1) {

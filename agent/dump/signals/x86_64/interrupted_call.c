@@ -213,7 +213,7 @@ int trampoline_fault(uintptr_t sp)
     return is_fault ? signal : 0;
 }
 
-/* leave_handler.S has these as numbers. */
+/* leave_handler.S spells these offsets as numbers. */
 _Static_assert(offsetof(ucontext_t, uc_mcontext.gregs) == 40, "SAVED");
 _Static_assert(offsetof(ucontext_t, uc_mcontext.fpregs) == 224, "EXTENDED_STATE");
 _Static_assert(offsetof(ucontext_t, uc_sigmask) == 296, "SIGNAL_MASK");
