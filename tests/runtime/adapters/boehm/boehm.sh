@@ -60,6 +60,14 @@ test_finds_bug_with_libgc_linked_into_the_program() {
     expect_exit 1 stackshake gc -- ./program
 }
 
+test_function_that_cannot_be_hooked_is_said() {
+    cc -O2 -fcf-protection=none "$SOURCE/tests/runtime/adapters/boehm/unhookable.c" -o program \
+        -l:libgc.a -lpthread
+    expect_exit 0 stackshake gc -o results.json -- ./program
+    expect_match err 'Boehm GC: some of its functions could not be hooked'
+    expect_json results.json '.injections == 1 and any(.unseen[]; test("could not be hooked"))'
+}
+
 test_manual_collection_is_left_to_the_program() {
     "$programs/collections" manual >/dev/null || (($? != SKIPPED)) || skip "this libgc has no such switch"
     expect_exit 0 stackshake gc -o results.json -- "$programs/collections" manual
