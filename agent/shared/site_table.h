@@ -120,7 +120,8 @@ struct table_injection {
     table_ref previous;
     table_ref site;
     uint32_t hit;
-    uint8_t collections; /* enum collection; 0 for a failed allocation */
+    uint8_t collections;  /* enum collection; 0 for a failed allocation */
+    bool after_extension; /* as in struct chance */
     _Atomic bool retracted;
 };
 

@@ -36,14 +36,15 @@ static bool is_past_deadline(void)
            now.tv_sec * 1000000 + now.tv_nsec / 1000 > agent.orders.deadline;
 }
 
-static struct injection record(struct table_site *site, uint32_t hit, unsigned collections)
+static struct injection record(struct table_site *site, struct chance chance, unsigned collections)
 {
     struct site_table *table = agent.table;
     struct table_injection *entry = site_table_allocate(table, sizeof *entry);
     if (!entry)
         return (struct injection){0};
     entry->site = site_table_ref(table, site);
-    entry->hit = hit;
+    entry->hit = 1U << chance.round;
+    entry->after_extension = chance.after_extension;
     entry->collections = (uint8_t)collections;
     site_table_push(table, &table->last_injection, &entry->previous);
     table->injection_count++;
@@ -86,7 +87,7 @@ struct injection injection_consider(struct table_site *site, const struct adapte
         site->thinned = true;
         return (struct injection){0};
     }
-    return record(site, hit, collections);
+    return record(site, chance, collections);
 }
 
 void injection_retract(struct injection injection)

@@ -114,9 +114,33 @@ static void confirm(struct inquiry *inquiry, const GArray *injections)
     }
 }
 
-static void search(struct inquiry *inquiry, const GArray *injections, failure_test *test)
+static GArray *inside_extensions(const GArray *injections)
+{
+    GArray *inside = injection_list_new();
+    for (guint i = 0; i < injections->len; i++)
+        if (!injection_list_at(injections, i)->after_extension)
+            g_array_append_val(inside, *injection_list_at(injections, i));
+    return inside;
+}
+
+/* A collection made after an extension has returned shows no frame of it. So if those inside the
+ * extension are enough, they are the better ones to blame. */
+static GArray *find_needed(struct inquiry *inquiry, const GArray *injections, failure_test *test)
 {
     g_autoptr(GArray) needed = minimise(injections, test, inquiry);
+    g_autoptr(GArray) needed_inside = needed ? inside_extensions(needed) : NULL;
+    g_autoptr(GArray) inside = inside_extensions(injections);
+    if (needed && needed_inside->len < needed->len && inside->len && test(inside, inquiry)) {
+        g_autoptr(GArray) better = minimise(inside, test, inquiry);
+        if (better && better->len && better->len <= needed->len)
+            return g_steal_pointer(&better);
+    }
+    return g_steal_pointer(&needed);
+}
+
+static void search(struct inquiry *inquiry, const GArray *injections, failure_test *test)
+{
+    g_autoptr(GArray) needed = find_needed(inquiry, injections, test);
     if (inquiry->is_closed)
         return;
     inquiry->blame.verdict = needed ? BLAME_NOT_REPEATED : BLAME_NEEDS_MANY;

@@ -9,6 +9,7 @@ struct listed_injection {
     uint64_t site;
     uint32_t hit;         /* a power of two; 0 for all the hits that a stressed site gets */
     uint32_t collections; /* enum collection; 0 for a failed allocation or the runtime's choice */
+    bool after_extension; /* it was made after an extension had returned; no part of --only */
 };
 
 /* An empty array of struct listed_injection. */

@@ -97,7 +97,8 @@ GArray *table_injections(const struct site_table *table)
         const struct table_site *site = table_record(table, entry->site, sizeof *site);
         if (!site || entry->retracted || entry->hit >> MAX_ROUNDS)
             continue;
-        struct listed_injection injection = {site->key, entry->hit, entry->collections};
+        struct listed_injection injection = {site->key, entry->hit, entry->collections,
+                                             entry->after_extension};
         g_array_append_val(list, injection);
     }
     return list;
