@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Makes two tests of each folder in RUNTIME/cases/: `stackshake gc` with no options must report the
 # bug, and must pass the twin that is built with -DFIXED. The function that the folder's file `blamed`
-# names must be in a blamed stack. CASE_RUNS repeats each run.
+# names must be in a blamed stack. Where a collection in either of two functions loses the object,
+# it names both, as ONE|OTHER. CASE_RUNS repeats each run.
 #
 # A script defines these two functions, then calls `case_tests RUNTIME` and `run_tests "$@"`:
 #   build_case FOLDER OUT [CFLAG...]   builds the case into the existing folder OUT
@@ -23,7 +24,8 @@ prepare_case() {
 # expect_blamed RESULTS FUNCTION
 expect_blamed() {
     expect_json "$1" ".frames as \$frames | .findings[0].sites as \$blamed
-        | any(.sites[] | select(.id | IN(\$blamed[])) | .stack[]; \$frames[.].function == \"$2\")"
+        | any(.sites[] | select(.id | IN(\$blamed[])) | .stack[];
+            \$frames[.].function | IN(\"$2\" / \"|\" | .[]))"
 }
 
 # The bug must be one that an ordinary run hides, or `gc` would exit 2.
