@@ -47,6 +47,12 @@ static void prepare(void)
         adapter_watch_heap(&lua_adapter, true);
 }
 
+/* Compiled as C++, Lua exports mangled names, unless its distributor has patched its headers. */
+static void *find_function(const char *name, const char *mangled)
+{
+    return adapter_symbol(lua.module, name) ?: adapter_symbol(lua.module, mangled);
+}
+
 static const char *attach(const struct module *runtime)
 {
     const char *identity = adapter_symbol(runtime, "lua_ident");
@@ -54,13 +60,13 @@ static const char *attach(const struct module *runtime)
     if (refusal)
         return refusal;
     lua.module = runtime;
-    lua.get_info = adapter_symbol(runtime, "lua_getinfo");
-    lua.get_stack = adapter_symbol(runtime, "lua_getstack");
+    lua.get_info = find_function("lua_getinfo", "_Z11lua_getinfoP9lua_StatePKcP9lua_Debug");
+    lua.get_stack = find_function("lua_getstack", "_Z12lua_getstackP9lua_StateiP9lua_Debug");
     lua_names_reset();
     if (!lua.get_info || !lua.get_stack)
         adapter_note(&lua_adapter,
                      "it does not export its C API, so its functions are named by file and line");
-    lua.new_state = (uintptr_t)adapter_symbol(runtime, "luaL_newstate");
+    lua.new_state = (uintptr_t)find_function("luaL_newstate", "_Z13luaL_newstatev");
     if (adapter_host.mode != AGENT_IDLE)
         adapter_watch_heap(&lua_adapter, true);
     return NULL;

@@ -17,8 +17,8 @@ readonly PROBED_SITE='.frames as $frames | [.sites[] | select(.bytes == 424242)]
 # expect_call_order FILE SELECTOR FUNCTION...: the stack has these frames, innermost first.
 expect_call_order() {
     # shellcheck disable=SC2016
-    expect_equal "$(jq -r "$2"' | [$frames[.stack[]].function | select(IN($ARGS.positional[]))]
-        | join(" ")' "$1" --args "${@:3}")" "${*:3}"
+    expect_equal "$(jq -r "$2"' | [$frames[.stack[]].function | values | sub("\\(.*"; "")
+        | select(IN($ARGS.positional[]))] | join(" ")' "$1" --args "${@:3}")" "${*:3}"
 }
 
 # expect_site_equals_traceback COMMAND...: leaves the results in sites.json.

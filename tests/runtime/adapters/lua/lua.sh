@@ -12,7 +12,8 @@ if [[ -v TEST_LUA ]]; then
     readonly PREFIX=${LUA%/bin/*}
     readonly COMPILE=(cc -O2 -g "-I$PREFIX/include") SHARED=("$PREFIX/lib/liblua.so" "-Wl,-rpath,$PREFIX/lib")
 else
-    readonly COMPILE=(cc -O2 -g -I/usr/include/lua5.4) SHARED=(-llua5.4)
+    COMPILE=(cc -O2 -g -I/usr/include/lua5.4)
+    readonly SHARED=(-llua5.4)
 fi
 ARCHIVE=$(cc -print-file-name=liblua5.4.a)
 readonly ARCHIVE
@@ -94,8 +95,13 @@ test_liblua_that_binds_its_own_calls() {
     check_frames "$PWD/liblua.so" -Wl,-z,now
 }
 
+# Debian 12's library has C's names, and Debian 13's has mangled ones.
 test_lua_compiled_as_cxx() {
     needs_debians_lua liblua5.4-c++
+    nm --defined-only --just-symbols "$(cc -print-file-name=liblua5.4-c++.a)" >symbols
+    paste -d ' ' <(c++filt --no-params <symbols) symbols | awk '$2 ~ /^_Z[0-9]+lua/' >names
+    COMPILE+=(-include names.h)
+    sed 's/^/#pragma redefine_extname /' names >names.h
     check_host stock -llua5.4-c++
     check_frames -llua5.4-c++
     check_frames -rdynamic -l:liblua5.4-c++.a -lstdc++ -lm
