@@ -48,15 +48,15 @@ test_library_that_comes_and_goes_is_stressed_each_time() {
 }
 
 test_finds_bug_with_libgc_linked_into_the_program() {
-    local source=$SOURCE/tests/runtime/adapters/boehm/cases/malloc-holder/main.c flags
+    local file=$SOURCE/tests/runtime/adapters/boehm/cases/malloc-holder/main.c flags
     for flags in -pie -no-pie "-rdynamic -s" -DGC_DEBUG; do
         # shellcheck disable=SC2086 # there may be two
-        cc -O2 $flags -DFIXED "$source" -o fixed -l:libgc.a -lpthread
+        cc -O2 $flags -DFIXED "$file" -o fixed -l:libgc.a -lpthread
         expect_exit 0 stackshake gc -o results.json -- ./fixed
         expect_json results.json '[.sites[].hits] | sort == [1, 64, 500]'
         expect_match err 'Boehm GC: it calls its own functions directly'
     done
-    cc -O2 "$source" -o program -l:libgc.a -lpthread
+    cc -O2 "$file" -o program -l:libgc.a -lpthread
     expect_exit 1 stackshake gc -- ./program
 }
 
