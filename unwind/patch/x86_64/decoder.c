@@ -166,7 +166,7 @@ struct instruction instruction_decode(const uint8_t *code, size_t size)
         decoder.result.kind = INSTRUCTION_BREAKPOINT;
     }
     if (form == 'x' || decoder.bytes.failed)
-        return (struct instruction){INSTRUCTION_INVALID};
+        return (struct instruction){.kind = INSTRUCTION_INVALID};
     decoder.result.length = (uint8_t)(decoder.bytes.at - code);
     return decoder.result;
 }
