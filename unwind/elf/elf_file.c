@@ -143,7 +143,7 @@ static size_t kept_size(struct build_id id)
 bool elf_file_has_build_id(const struct elf_file *file, struct build_id id)
 {
     struct build_id own = elf_file_build_id(file);
-    return own.size && kept_size(own) == kept_size(id) &&
+    return own.bytes && own.size && kept_size(own) == kept_size(id) &&
            memcmp(own.bytes, id.bytes, kept_size(id)) == 0;
 }
 

@@ -128,7 +128,7 @@ static int aligned(void)
     return GC_posix_memalign(&object, 64, 4242);
 }
 
-/* libgc before 8.2 lacks it. */
+/* NOLINTNEXTLINE(readability-redundant-declaration): weak, as libgc before 8.2 lacks it. */
 __attribute__((weak)) void GC_set_disable_automatic_collection(int);
 
 static int manual(void)

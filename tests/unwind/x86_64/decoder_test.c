@@ -26,7 +26,7 @@ static bool parse_line(char *line, struct listed *listed)
     listed->length = 0;
     for (at += 2; *at != ' ' && at < listed->text; at++)
         listed->bytes[listed->length++] = (uint8_t)strtoul(at, &at, 16);
-    return true;
+    return listed->length > 0;
 }
 
 /* objdump writes a target as "ADDRESS <symbol>". */
