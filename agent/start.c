@@ -1,14 +1,18 @@
 /* Starts the agent in a process. */
 #include "agent/sites/agent.h"
 
+#include "agent/dump/crash.h"
 #include "agent/dump/dump.h"
 #include "agent/hooks/heap_hooks.h"
 #include "agent/hooks/new_hooks.h"
+#include "agent/objects/breaches.h"
+#include "agent/objects/tracking.h"
 #include "agent/shared/options.h"
 #include "agent/shared/table_mapping.h"
 #include "agent/sites/blind_spots.h"
 #include "agent/sites/injection.h"
 #include "agent/sites/observe.h"
+#include "agent/sites/scope.h"
 #include "runtime/adapters/adapters.h"
 #include "runtime/adapters/dex/dex_adapter.h"
 #include "runtime/adapters/exports.h"
@@ -99,6 +103,27 @@ static void locate_self(void)
     }
 }
 
+static void offer_objects(void)
+{
+    object_host = (struct object_host){
+        .tracks = agent.orders.tracking != TRACK_NOTHING,
+        .tracks_all = agent.orders.tracking >= TRACK_FATES,
+        .checks = agent.orders.checks,
+        .suspects = agent.orders.suspects,
+        .made = tracking_made,
+        .name = tracking_name,
+        .gone = tracking_gone,
+        .survey = tracking_survey,
+        .checking = breaches_note_check,
+        .suspect = breaches_note_suspicion,
+        .breach = breaches_record,
+        .is_in_extension = observe_is_in_extension,
+        .is_chosen = scope_is_chosen,
+        .guard_next_block = heap_hooks_guard_next,
+        .arm_trap = crash_arm_trap,
+    };
+}
+
 static void start(void)
 {
     int saved_errno = errno;
@@ -113,6 +138,7 @@ static void start(void)
 
     dex_adapter_load_mapping(option_text(OPTION_MAPPING));
     new_hooks_start();
+    offer_objects();
     adapters_start(&(struct adapter_host){
         .mode = agent.mode,
         .observing = agent.mode == AGENT_SITES || agent.mode == AGENT_GC,

@@ -1,4 +1,5 @@
-/* Records or dumps the stack at a fatal signal, and then lets the process die of it. */
+/* Records or dumps the stack at a fatal signal, and then lets the process die of it. The fault of a
+ * trap (guarded_pages.h) is only recorded, and the program goes on. */
 #include "crash.h"
 
 #include "agent/dump/signals/dispositions.h"
@@ -8,6 +9,7 @@
 #include "agent/dump/threads/self_read.h"
 #include "agent/sites/incident.h"
 #include "daemon.h"
+#include "runtime/adapters/guarded_pages.h"
 
 #include <stdatomic.h>
 
@@ -47,13 +49,20 @@ static void record_reading(void *argument)
     incident_record_crash(signal, stack, reading->managed, reading->managed_count);
 }
 
-static void record(const siginfo_t *info, const ucontext_t *context)
+static void record_touch(void *argument)
+{
+    const struct reading *reading = ((const struct crash *)argument)->reading;
+    incident_record_touch((struct native_stack){reading->native, reading->walk.depth},
+                          reading->managed, reading->managed_count);
+}
+
+static void record(const siginfo_t *info, const ucontext_t *context, void (*store)(void *crash))
 {
     struct crash crash = {info, reading_new()};
     if (!crash.reading)
         return;
     reading_take_own(crash.reading, context, NULL);
-    call_on_stack(record_reading, &crash, crash.reading->stack + sizeof crash.reading->stack);
+    call_on_stack(store, &crash, crash.reading->stack + sizeof crash.reading->stack);
 }
 
 static void report(const siginfo_t *info, const ucontext_t *context)
@@ -66,7 +75,7 @@ static void report(const siginfo_t *info, const ucontext_t *context)
         return;
     }
     if (records)
-        record(info, context);
+        record(info, context, record_reading);
     if (dumps) {
         struct dump_request request = {
             .tid = (pid_t)tid,
@@ -78,9 +87,26 @@ static void report(const siginfo_t *info, const ucontext_t *context)
     }
 }
 
+static bool survive_touch(const siginfo_t *info, const ucontext_t *context)
+{
+    if (info->si_code != SEGV_ACCERR || !guarded_pages_hold(info->si_addr) ||
+        !guarded_page_reopen(info->si_addr))
+        return false;
+    signal_mask_swap(ALL_SIGNALS); /* until the handler returns */
+    if (incident_claim_touch())
+        record(info, context, record_touch);
+    return true;
+}
+
+bool crash_arm_trap(void)
+{
+    return dispositions_filter_faults(survive_touch);
+}
+
 static void on_fatal_signal(int signal, siginfo_t *info, void *context)
 {
-    (void)signal;
+    if (signal == SIGSEGV && survive_touch(info, context))
+        return;
     if (own_process_is_caller())
         report(info, context);
     dispositions_take_default(info, context);

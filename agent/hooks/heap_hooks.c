@@ -8,10 +8,11 @@
 
 #include "agent/sites/agent.h"
 #include "agent/sites/observe.h"
+#include "block_care.h"
 #include "new_hooks.h"
 #include "runtime/adapters/adapters.h"
+#include "runtime/adapters/guarded_pages.h"
 #include "unwind/base/likely.h"
-#include "unwind/base/thread_blocks.h"
 #include "unwind/patch/patcher.h"
 
 #include <dlfcn.h>
@@ -41,7 +42,7 @@ enum duty {
     ATTACH_RUNTIME = 1 << 1,
     OBSERVE = 1 << 2,
     SHOW_BLOCKS = 1 << 3,
-    POISON = 1 << 4, /* some thread has asked for it */
+    TEND_BLOCKS = 1 << 4, /* they are tracked, or some thread has asked for poison or a guard */
 };
 
 static _Atomic unsigned duties = FIND_ALLOCATOR;
@@ -49,8 +50,7 @@ static struct allocator real;
 static const struct allocator hooked;
 static struct allocator route;
 static uintptr_t loader_start, loader_size;
-static size_t (*usable_size)(void *); /* null unless it belongs to the real allocator */
-static THREAD_LOCAL bool poisons_frees;
+static size_t (*next_usable_size)(void *);
 
 static void *idle_calloc(size_t count, size_t size);
 
@@ -67,7 +67,7 @@ static void set_duty(enum duty duty, bool on)
         struct allocator chosen = routed ? hooked : real;
         if (!routed)
             chosen.calloc = idle_calloc;
-        if (!(routed & (FIND_ALLOCATOR | POISON)))
+        if (!(routed & (FIND_ALLOCATOR | TEND_BLOCKS)))
             chosen.free = real.free;
         route = chosen;
         atomic_thread_fence(memory_order_seq_cst);
@@ -88,6 +88,7 @@ static void find_allocator(void)
     FIND(pvalloc);
     FIND(free);
 #undef FIND
+    next_usable_size = dlsym(RTLD_NEXT, "malloc_usable_size");
     set_duty(FIND_ALLOCATOR, false);
 }
 
@@ -120,18 +121,26 @@ static void *no_memory(void)
     return NULL;
 }
 
-static inline void *shown(const struct call *call, void *old, void *block, size_t size)
+static inline void *tended(const struct call *call, void *block, size_t size)
 {
-    adapters_show_heap_block(call, old, block, size);
+    if (duties & TEND_BLOCKS)
+        block = block_care_adopt(call, block, size);
     __asm__ volatile("" ::: "memory"); /* `call` must outlive the call */
     return block;
+}
+
+static inline void *shown(const struct call *call, void *old, void *block, size_t size)
+{
+    if (duties & SHOW_BLOCKS)
+        adapters_show_heap_block(call, old, block, size);
+    return tended(call, block, size);
 }
 
 static void *hooked_malloc(size_t size)
 {
     if (before_allocation(THIS_CALL(), size))
         return no_memory();
-    if (duties & SHOW_BLOCKS)
+    if (duties & (SHOW_BLOCKS | TEND_BLOCKS))
         return shown(THIS_CALL(), NULL, real.malloc(size), size);
     return real.malloc(size);
 }
@@ -141,6 +150,8 @@ static void *hooked_realloc(void *old, size_t size)
     bool only_frees = old && size == 0;
     if (!only_frees && before_allocation(THIS_CALL(), size))
         return no_memory();
+    if (duties & TEND_BLOCKS)
+        return shown(THIS_CALL(), old, block_care_resize(old, size), size);
     if (duties & SHOW_BLOCKS)
         return shown(THIS_CALL(), old, real.realloc(old, size), size);
     return real.realloc(old, size);
@@ -162,6 +173,8 @@ static void *hooked_calloc(size_t count, size_t size)
         return no_memory();
     if (is_in_loader(THIS_CALL()->pc))
         notice_modules();
+    if (duties & TEND_BLOCKS)
+        return tended(THIS_CALL(), real.calloc(count, size), bytes);
     return real.calloc(count, size);
 }
 
@@ -208,9 +221,10 @@ static void hooked_free(void *block)
         return;
     if (duties & FIND_ALLOCATOR)
         find_allocator();
-    if (poisons_frees && usable_size)
-        memset(block, ADAPTER_POISON_BYTE, usable_size(block));
-    real.free(block);
+    if (duties & TEND_BLOCKS)
+        block_care_free(block);
+    else
+        real.free(block);
 }
 
 #define HOOKS                                                                                      \
@@ -266,6 +280,13 @@ EXPORT void free(void *block)
     route.free(block);
 }
 
+EXPORT size_t malloc_usable_size(void *block)
+{
+    if (duties & FIND_ALLOCATOR)
+        find_allocator();
+    return guarded_pages_hold(block) ? guarded_block_size(block) : next_usable_size(block);
+}
+
 /* Like glibc's own reallocarray, this calls whichever realloc the program binds, which may be the
  * program's. */
 EXPORT void *reallocarray(void *old, size_t count, size_t size)
@@ -282,9 +303,18 @@ void heap_hooks_watch(bool on)
 
 void heap_hooks_poison(bool on)
 {
-    poisons_frees = on;
-    if (on && !(duties & POISON))
-        set_duty(POISON, true);
+    block_care_poison(on);
+    if (on && !(duties & TEND_BLOCKS))
+        set_duty(TEND_BLOCKS, true);
+}
+
+void heap_hooks_guard_next(void)
+{
+    if (agent.orders.injections == INJECT_NOWHERE)
+        return;
+    block_care_guard_next();
+    if (!(duties & TEND_BLOCKS))
+        set_duty(TEND_BLOCKS, true);
 }
 
 /* Makes libc's own symbol for `function` lead to `hook`, if that is what the hook calls. */
@@ -312,7 +342,8 @@ static int stand_in_for_all(struct dl_phdr_info *first, size_t size, void *has_a
 #define STAND_IN(name) stand_in(&libc, #name, real.name, hooked.name)
     *(bool *)has_all = STAND_IN(malloc) && STAND_IN(calloc) && STAND_IN(realloc) &&
                        STAND_IN(memalign) && STAND_IN(aligned_alloc) && STAND_IN(posix_memalign) &&
-                       STAND_IN(valloc) && STAND_IN(pvalloc);
+                       STAND_IN(valloc) && STAND_IN(pvalloc) &&
+ (agent.mode != AGENT_GC || STAND_IN(free));
 #undef STAND_IN
     return 1;
 }
@@ -324,11 +355,12 @@ bool heap_hooks_stand_in_for_libc(void)
     return has_all;
 }
 
-static void find_usable_size(void)
+static void start_block_care(void)
 {
-    void *function = dlsym(RTLD_NEXT, "malloc_usable_size");
-    if (module_at((uintptr_t)function) == module_at((uintptr_t)real.free))
-        usable_size = function;
+    bool knows_sizes = module_at((uintptr_t)next_usable_size) == module_at((uintptr_t)real.free);
+    block_care_start((struct real_heap){real.malloc, real.realloc, real.free,
+                                        knows_sizes ? next_usable_size : NULL});
+    set_duty(TEND_BLOCKS, agent.orders.tracking != TRACK_NOTHING);
 }
 
 void heap_hooks_start(void)
@@ -336,7 +368,7 @@ void heap_hooks_start(void)
     if (duties & FIND_ALLOCATOR)
         find_allocator();
     if (agent.mode == AGENT_GC)
-        find_usable_size();
+        start_block_care();
     struct dl_find_object loader;
     if (_dl_find_object((void *)_r_debug.r_brk, &loader) == 0) {
         loader_start = (uintptr_t)loader.dlfo_map_start;

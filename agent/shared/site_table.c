@@ -238,5 +238,5 @@ const char *site_table_check(const struct site_table *table)
     if (table->magic != SITE_TABLE_MAGIC || table->used > table->size)
         return "the header is damaged";
     return check_index(table, &table->sites) ?: check_index(table, &table->frames) ?:
-           check_index(table, &table->modules) ?: check_index(table, &table->blind_spots);
+           check_index(table, &table->modules) ?: check_index(table, &table->blind_spots) ?: check_index(table, &table->losses);
 }

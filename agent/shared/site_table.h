@@ -5,6 +5,7 @@
  * die at any instruction. Records name each other by their offset, a `table_ref`; 0 is none. */
 #pragma once
 
+#include "runtime/adapters/object_terms.h"
 #include "unwind/modules/module.h"
 
 #include <stdatomic.h>
@@ -33,10 +34,21 @@ enum run_injections {
     INJECT_CHOSEN,   /* only at sites that have a `choice` */
 };
 
+/* How much a run learns of single objects. Each step includes those before it. */
+enum run_tracking {
+    TRACK_NOTHING,
+    TRACK_ROLES,   /* those of sites that have a role */
+    TRACK_FATES,   /* of all; it needs `records_all` */
+    TRACK_HOLDERS, /* also malloc's blocks, to find what points to a watched object */
+};
+
 /* The command's orders. */
 struct run_orders {
     enum run_mode mode;
     enum run_injections injections;
+    enum run_tracking tracking;
+    enum rule_checks checks;
+    uint64_t suspects; /* for CHECK_HARM, from an earlier run */
     bool records_all;            /* else only chosen sites are recorded, which is quicker */
     bool stops_at_injection;     /* for a debugger */
     uint32_t shard, shard_count; /* with a count, inject only where id % count == shard */
@@ -76,8 +88,10 @@ struct table_site {
     table_ref choice;
     uint32_t extension_frame; /* as in struct chance, at its first hit */
     uint8_t end;              /* enum shake_end */
-    bool left_out;            /* of the scope */
-    bool in_callback;         /* as in struct chance */
+    uint8_t role;             /* enum object_role */
+    bool left_out;        /* of the scope */
+    bool in_callback;     /* as in struct chance */
+    bool by_extension;    /* an extension allocates here, directly or through a wrapper */
     bool thinned;             /* its adapter skipped an injection */
     bool excluded;            /* by the command */
     bool over_budget;         /* it missed an injection */
@@ -94,6 +108,11 @@ enum table_frame_kind {
     TABLE_FRAME_NATIVE,
     TABLE_FRAME_GENERATED,
     TABLE_FRAME_MANAGED,
+};
+
+enum {
+    /* Among a frame's flags: it stands at the start of a function that has made a tail call. */
+    TABLE_FRAME_TAIL_CALL = 1 << 7
 };
 
 struct table_frame {
@@ -123,6 +142,32 @@ struct table_injection {
     uint8_t collections;  /* enum collection; 0 for a failed allocation */
     bool after_extension; /* as in struct chance */
     _Atomic bool retracted;
+};
+
+/* How many objects of one site have met a fate. */
+struct table_loss {
+    uint64_t key; /* the site's id */
+    table_ref site;
+    _Atomic uint32_t count;
+};
+
+/* What is known of a watched object that met its fate. */
+struct table_lost {
+    uint8_t runtime;     /* its place in adapter_table.h */
+    uint8_t fate;        /* enum object_fate */
+    uint8_t holder_kind; /* enum holder_kind */
+    table_ref injection; /* the latest at the time */
+    table_ref type, holder_type; /* strings */
+    table_ref holder_site;       /* where the holder's memory was allocated */
+    table_ref holder_frame;      /* at the holder's marker, or at a global variable */
+};
+
+/* A function that has broken a rule. */
+struct table_breach {
+    table_ref previous;
+    table_ref rule, type; /* strings */
+    table_ref function;   /* a frame */
+    table_ref stack;
 };
 
 enum {
@@ -173,7 +218,7 @@ struct site_table {
     uint64_t magic;
     uint32_t size;
     struct run_orders orders;
-    struct table_index sites, frames, modules, blind_spots;
+    struct table_index sites, frames, modules, blind_spots, losses;
 
     _Atomic uint32_t used;
     _Atomic bool full;
@@ -184,6 +229,11 @@ struct site_table {
     _Atomic table_ref failure; /* a string: why some process could not start the unwinder */
     _Atomic int crash_signal;
     _Atomic table_ref crash_stack;
+    _Atomic bool has_touch; /* of memory that a forced collection had freed */
+    _Atomic table_ref touch_stack;
+    _Atomic table_ref lost, last_breach;
+    _Atomic bool has_checked; /* as in rule_check_begins */
+    _Atomic uint64_t suspects; /* as in rule_suspect */
     _Atomic int32_t pids[TABLE_PIDS];
 };
 

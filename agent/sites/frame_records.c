@@ -3,6 +3,7 @@
 
 #include "system_call.h"
 #include "unwind/walk/frame_symbol.h"
+#include "unwind/walk/stack_hash.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -139,6 +140,17 @@ table_ref frame_record_native(const struct shake_frame *frame, uint64_t record_k
         atomic_store_explicit(slot, ref, memory_order_release);
     }
     return ref;
+}
+
+table_ref frame_record_at(uintptr_t address, uint32_t flags, struct managed_name *scratch)
+{
+    const struct module *module = module_at(address);
+    if (!module)
+        return 0;
+    struct shake_frame frame = {
+        .pc = address, .flags = flags | SHAKE_FRAME_EXACT_PC, .origin = module->index};
+    uint64_t key = frame_record_key(&frame, stack_hash_frame_key(&frame), scratch);
+    return frame_record_native(&frame, key, scratch);
 }
 
 table_ref frame_record_managed(const struct managed_name *name)

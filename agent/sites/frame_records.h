@@ -5,7 +5,7 @@
 #include "agent.h"
 
 enum {
-    RECORDED_FLAGS = SHAKE_FRAME_EXACT_PC | SHAKE_FRAME_GUESSED
+    RECORDED_FLAGS = SHAKE_FRAME_EXACT_PC | SHAKE_FRAME_GUESSED | TABLE_FRAME_TAIL_CALL
 };
 
 uint64_t frame_record_generated_key(const struct shake_frame *frame, struct managed_name *scratch);
@@ -20,5 +20,8 @@ static inline uint64_t frame_record_key(const struct shake_frame *frame, uint64_
 
 table_ref frame_record_native(const struct shake_frame *frame, uint64_t record_key,
                               struct managed_name *scratch);
+
+/* A frame that stands exactly at `address` in a module, to have a function or a variable named. */
+table_ref frame_record_at(uintptr_t address, uint32_t flags, struct managed_name *scratch);
 
 table_ref frame_record_managed(const struct managed_name *name);

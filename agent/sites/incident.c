@@ -1,4 +1,4 @@
-/* Records a crash's stack in the site table. */
+/* Records the stack of a crash, or of a touch of freed memory, in the site table. */
 #include "incident.h"
 
 #include "frame_records.h"
@@ -27,22 +27,40 @@ static bool claim_crash(int signal)
     return false;
 }
 
-void incident_record_crash(int signal, struct native_stack stack,
-                           const struct dumped_frame *managed, size_t managed_count)
+static table_ref store(struct native_stack stack, const struct dumped_frame *managed,
+                       size_t managed_count)
 {
-    if (!agent.table || !claim_crash(signal))
-        return;
     /* The thread's own workspace may be in use. */
     struct workspace *workspace = memory_map(sizeof *workspace);
     if (!workspace)
-        return;
+        return 0;
     workspace_take_native(workspace, stack);
     size_t count = managed_count < MANAGED_MAX_DEPTH ? managed_count : MANAGED_MAX_DEPTH;
     for (size_t i = 0; i < count; i++) {
         workspace->managed[i].sp = managed[i].sp;
+        workspace->managed[i].callee = managed[i].callee;
         workspace->named[count - 1 - i].record = frame_record_managed(&managed[i].name);
     }
     workspace->managed_count = count;
-    agent.table->crash_stack = stack_store(workspace);
+    table_ref stored = stack_store(workspace);
     memory_unmap(workspace, sizeof *workspace);
+    return stored;
+}
+
+void incident_record_crash(int signal, struct native_stack stack,
+                           const struct dumped_frame *managed, size_t managed_count)
+{
+    if (agent.table && claim_crash(signal))
+        agent.table->crash_stack = store(stack, managed, managed_count);
+}
+
+bool incident_claim_touch(void)
+{
+    return !atomic_exchange(&agent.table->has_touch, true);
+}
+
+void incident_record_touch(struct native_stack stack, const struct dumped_frame *managed,
+                           size_t managed_count)
+{
+    agent.table->touch_stack = store(stack, managed, managed_count);
 }

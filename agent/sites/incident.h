@@ -11,3 +11,9 @@ bool incident_is_wanted(void);
  * `managed` may be null. Needs 6 KiB of stack. */
 void incident_record_crash(int signal, struct native_stack stack,
                            const struct dumped_frame *managed, size_t managed_count);
+
+/* Notes that the program has touched a trap. Returns true for the run's first touch, whose stack
+ * the caller then records. */
+bool incident_claim_touch(void);
+void incident_record_touch(struct native_stack stack, const struct dumped_frame *managed,
+                           size_t managed_count);

@@ -50,7 +50,8 @@ static struct injection record(struct table_site *site, struct chance chance, un
     table->injection_count++;
     if (agent.orders.stops_at_injection)
         debugger_stop();
-    return (struct injection){collections, site_table_ref(table, entry)};
+    return (struct injection){.collections = (uint16_t)collections,
+ .ticket = site_table_ref(table, entry)};
 }
 
 static unsigned round_of(uint32_t hit)

@@ -5,6 +5,7 @@
 #include "injection.h"
 #include "key_cache.h"
 #include "runtime/adapters/adapters.h"
+#include "runtime/adapters/guarded_pages.h"
 #include "scope.h"
 #include "site_identity.h"
 #include "thread_counters.h"
@@ -89,17 +90,24 @@ static table_ref identify(struct workspace *workspace, const struct call *call, 
     return found ? site_table_ref(agent.table, found) : NO_SITE;
 }
 
+static inline table_ref site_of(struct observer *observer, const struct call *call, uint64_t key,
+                                bool in_scope)
+{
+    table_ref ref;
+    if (!key_cache_find(&sites_by_stack, key, &ref)) {
+        ref = identify(&observer->workspace, call, in_scope);
+        key_cache_add(&sites_by_stack, key, ref);
+    }
+    return ref;
+}
+
 __attribute__((noinline)) static table_ref count_slowly(struct observer *observer,
                                                         const struct call *call, uint64_t key,
                                                         size_t bytes, bool in_scope)
 {
     thread_counters_prefetch(key);
     thread.last_count_was_slow = true;
-    table_ref ref;
-    if (!key_cache_find(&sites_by_stack, key, &ref)) {
-        ref = identify(&observer->workspace, call, in_scope);
-        key_cache_add(&sites_by_stack, key, ref);
-    }
+    table_ref ref = site_of(observer, call, key, in_scope);
     thread_counters_add(&observer->counters, key, bytes, ref);
     return ref;
 }
@@ -115,16 +123,15 @@ static inline table_ref count(struct observer *observer, const struct call *call
     return LIKELY(ref) ? ref : count_slowly(observer, call, key, bytes, in_scope);
 }
 
-static inline table_ref count_in_scope(struct observer *observer, const struct call *call,
-                                       struct stack_summary native, const struct adapter *allocator,
-                                       size_t bytes)
+/* Lists the managed frames, and returns the key of the whole stack. */
+static inline uint64_t whole_key(struct observer *observer, const struct call *call,
+                                 struct stack_summary native, const struct adapter *allocator)
 {
-    uint64_t managed = 0;
     if (adapters_attached()[0] || native.has_dex_pc)
-        managed = workspace_walk_managed(&observer->workspace, call, allocator, native.has_dex_pc);
-    else
-        workspace_forget_managed(&observer->workspace);
-    return count(observer, call, native.id ^ managed, bytes, true);
+        return native.id ^
+               workspace_walk_managed(&observer->workspace, call, allocator, native.has_dex_pc);
+    workspace_forget_managed(&observer->workspace);
+    return native.id;
 }
 
 static union stack_scope find_scope(struct workspace *workspace, const struct call *call,
@@ -142,6 +149,39 @@ static union stack_scope find_scope(struct workspace *workspace, const struct ca
     }
     key_cache_add(&scopes_by_stack, native_id, scope.word);
     return scope;
+}
+
+/* Whether this is one of the first hits of its stack. They are counted apart from the site's, as a
+ * replay must take the same samples though it records few sites. */
+static bool take_sample(const struct adapter *allocator, uint64_t key)
+{
+    enum {
+        SAMPLED_HITS = 8, /* as far as the last hit that usually collects */
+        COUNTERS = 1 << 20,
+    };
+    static uint8_t hits[COUNTERS];
+    return allocator && allocator->samples_hits && hits[key % COUNTERS] < SAMPLED_HITS &&
+           ++hits[key % COUNTERS];
+}
+
+static struct injection consider(table_ref ref, const struct adapter *allocator,
+                                 union stack_scope suspect, bool after_extension)
+{
+    struct table_site *record = site_table_at(agent.table, ref);
+    if (suspect.word && !record->extension_frame)
+        record->extension_frame = suspect.word;
+    if (agent.orders.injections == INJECT_NOWHERE)
+        return (struct injection){0};
+    struct chance chance = {
+        .after_extension = after_extension,
+        .extension_frame = suspect.word,
+        .extension = module_table[suspect.extension],
+        .in_callback =
+            record->in_callback && !agent.stresses_all && agent.orders.injections != INJECT_CHOSEN,
+        .is_chosen =
+            agent.stresses_all || agent.module_globs || agent.orders.injections == INJECT_CHOSEN,
+    };
+    return injection_consider(record, allocator, chance);
 }
 
 static struct injection stress(struct observer *observer, const struct call *call,
@@ -166,28 +206,20 @@ static struct injection stress(struct observer *observer, const struct call *cal
         workspace_forget_managed(&observer->workspace);
         if (agent.orders.records_all)
             count(observer, call, adapter_mix(1, native.id), bytes, false);
-        return (struct injection){0};
+        /* A script may make an object here, and hand it to an extension later. */
+        return (struct injection){.is_sampled = thread.last_in_extension.word &&
+                                            guarded_pages_are_plentiful() &&
+                                            take_sample(allocator, native.id)};
     }
-    table_ref ref = count_in_scope(observer, call, native, allocator, bytes);
-    if (ref == NO_SITE)
-        return (struct injection){0};
-    struct table_site *record = site_table_at(agent.table, ref);
+    uint64_t key = whole_key(observer, call, native, allocator);
+    table_ref ref = count(observer, call, key, bytes, true);
     union stack_scope suspect =
         after_extension || scope.extension ? thread.last_in_extension : (union stack_scope){0};
-    if (suspect.word && !record->extension_frame)
-        record->extension_frame = suspect.word;
-    if (agent.orders.injections == INJECT_NOWHERE)
-        return (struct injection){0};
-    struct chance chance = {
-        .after_extension = after_extension,
-        .extension_frame = suspect.word,
-        .extension = module_table[suspect.extension],
-        .in_callback =
-            record->in_callback && !agent.stresses_all && agent.orders.injections != INJECT_CHOSEN,
-        .is_chosen =
-            agent.stresses_all || agent.module_globs || agent.orders.injections == INJECT_CHOSEN,
-    };
-    return injection_consider(record, allocator, chance);
+    struct injection injection = {0};
+    if (ref != NO_SITE)
+        injection = consider(ref, allocator, suspect, after_extension);
+    injection.is_sampled = take_sample(allocator, key);
+    return injection;
 }
 
 static inline struct injection observe(const struct adapter *allocator, const struct call *call,
@@ -199,7 +231,7 @@ static inline struct injection observe(const struct adapter *allocator, const st
         return injection;
     struct stack_summary native = capture_summary(call, SITE_MAX_DEPTH);
     if (agent.mode == AGENT_SITES)
-        count_in_scope(observer, call, native, allocator, bytes);
+        count(observer, call, whole_key(observer, call, native, allocator), bytes, true);
     else
         injection = stress(observer, call, native, allocator, bytes);
     leave();
@@ -221,6 +253,30 @@ struct injection observe_managed(const struct adapter *adapter, const struct cal
     struct injection injection = observe(adapter, call, bytes);
     errno = saved_errno;
     return injection;
+}
+
+struct table_site *observe_site(const struct adapter *adapter, const struct call *call)
+{
+    struct observer *observer = enter(call);
+    if (!observer)
+        return NULL;
+    int saved_errno = errno;
+    uint64_t key = whole_key(observer, call, capture_summary(call, SITE_MAX_DEPTH), adapter);
+    table_ref ref = site_of(observer, call, key, true);
+    errno = saved_errno;
+    leave();
+    return ref == NO_SITE ? NULL : site_table_at(agent.table, ref);
+}
+
+bool observe_is_in_extension(const struct call *call)
+{
+    struct observer *observer = enter(call);
+    if (!observer)
+        return true;
+    uint64_t id = capture_summary(call, SITE_MAX_DEPTH).id;
+    bool is_inside = find_scope(&observer->workspace, call, id).extension;
+    leave();
+    return is_inside;
 }
 
 void observe_stop_in_thread(void)

@@ -2,6 +2,7 @@
  * count in the thread's own cache line. It makes no system call and takes no lock. */
 #pragma once
 
+#include "agent/shared/site_table.h"
 #include "runtime/adapters/adapter.h"
 
 /* For malloc and its kin. Returns whether the allocation must fail. Keeps errno. */
@@ -10,6 +11,13 @@ bool observe_heap(const struct call *call, size_t bytes);
 /* Observes an allocation that an adapter reports. It is adapter_host's `allocation`. */
 struct injection observe_managed(const struct adapter *adapter, const struct call *call,
                                  size_t bytes);
+
+/* The site that `call` would be if it were in scope, or null. No hit is counted. `adapter` is null
+ * for a call of malloc. */
+struct table_site *observe_site(const struct adapter *adapter, const struct call *call);
+
+/* Whether the stack at `call` has a frame in an extension, or may have. */
+bool observe_is_in_extension(const struct call *call);
 
 void observe_in_forked_child(void);
 

@@ -52,6 +52,13 @@ static bool decide(const struct module *module)
     return false;
 }
 
+static void announce(const struct module *extension)
+{
+    for (const struct adapter *const *adapter = adapters_attached(); *adapter; adapter++)
+        if ((*adapter)->saw_extension)
+            (*adapter)->saw_extension(extension);
+}
+
 static bool is_extension(const struct module *module)
 {
     enum {
@@ -60,9 +67,11 @@ static bool is_extension(const struct module *module)
         YES
     };
     static _Atomic uint8_t answers[MODULE_LIMIT];
-    if (answers[module->index] == UNKNOWN)
-        answers[module->index] = decide(module) ? YES : NO;
-    return answers[module->index] == YES;
+    _Atomic uint8_t *answer = &answers[module->index];
+    if (*answer == UNKNOWN && atomic_exchange(answer, decide(module) ? YES : NO) == UNKNOWN &&
+        *answer == YES)
+        announce(module);
+    return *answer == YES;
 }
 
 const struct shake_frame *scope_extension_frame(struct native_stack stack)
@@ -75,4 +84,10 @@ const struct shake_frame *scope_extension_frame(struct native_stack stack)
         previous = module;
     }
     return NULL;
+}
+
+bool scope_is_chosen(const struct module *module, bool is_bundled)
+{
+    return module && is_extension(module) &&
+           (!is_bundled || agent.module_globs || agent.stresses_all);
 }

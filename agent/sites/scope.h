@@ -12,3 +12,7 @@ static inline bool scope_is_everything(const struct adapter *allocator)
 {
     return agent.stresses_all || (!agent.module_globs && !(allocator && allocator->is_extension));
 }
+
+/* Whether the module is an extension that the user means: not one that is bundled with its runtime,
+ * unless --module or --all asks for it. */
+bool scope_is_chosen(const struct module *module, bool is_bundled);

@@ -93,11 +93,19 @@ static bool is_in_callback(const struct workspace *workspace)
     return extension && managed < extension->sp;
 }
 
+static bool is_by_extension(const struct workspace *workspace)
+{
+    const size_t most_frames = 3; /* ruby_xmalloc takes two */
+    size_t depth = workspace->native_count < most_frames ? workspace->native_count : most_frames;
+    return scope_extension_frame((struct native_stack){workspace->native, depth}) != NULL;
+}
+
 static void describe(struct table_site *site, struct workspace *workspace, bool in_scope)
 {
     workspace_locate_managed(workspace);
     site->left_out = !in_scope;
     site->in_callback = in_scope && agent_is_stressing() && is_in_callback(workspace);
+    site->by_extension = agent.orders.tracking == TRACK_HOLDERS && is_by_extension(workspace);
     site->end = (uint8_t)workspace->end;
     atomic_store_explicit(&site->stack, stack_store(workspace), memory_order_release);
 }

@@ -2,6 +2,7 @@
 #include "stack_store.h"
 
 #include "frame_records.h"
+#include "runtime/adapters/function_span.h"
 
 /* Builds the workspace's path anew from the outside in, noting how much of the old one stays. */
 struct path_builder {
@@ -32,13 +33,32 @@ static void add_native(struct path_builder *builder, size_t index)
         step->frame = frame_record_native(frame, key, &workspace->name);
 }
 
-static void add_managed(struct path_builder *builder, size_t index)
+/* On a stack that is cut short, the function's frame may be among those that are missing. */
+static bool has_left_no_frame(const struct workspace *workspace, uintptr_t function)
 {
-    const struct workspace *workspace = builder->workspace;
-    table_ref record = workspace->named[workspace->managed_count - 1 - index].record;
+    if (!function || !agent_is_stressing() || workspace->end != SHAKE_END_COMPLETE)
+        return false;
+    struct function_span span = function_span_at(function);
+    for (size_t i = 0; i < workspace->native_count; i++)
+        if (function_span_holds(span, frame_address(&workspace->native[i])))
+            return false;
+    return span.size > 0;
+}
+
+static void add_record(struct path_builder *builder, table_ref record)
+{
     struct stored_step *step = add_step(builder, record);
     if (step)
         step->frame = record;
+}
+
+static void add_managed(struct path_builder *builder, size_t index)
+{
+    struct workspace *workspace = builder->workspace;
+    add_record(builder, workspace->named[workspace->managed_count - 1 - index].record);
+    uintptr_t callee = workspace->managed[index].callee;
+    if (has_left_no_frame(workspace, callee))
+        add_record(builder, frame_record_at(callee, TABLE_FRAME_TAIL_CALL, &workspace->name));
 }
 
 table_ref stack_store(struct workspace *workspace)

@@ -7,7 +7,7 @@
 #include "runtime/adapters/adapters.h"
 
 enum {
-    STORED_MAX_DEPTH = SITE_MAX_DEPTH + MANAGED_MAX_DEPTH
+    STORED_MAX_DEPTH = SITE_MAX_DEPTH + 2 * MANAGED_MAX_DEPTH /* each may have a callee */
 };
 
 /* The stack that the thread stored last, outermost first. The next one shares its outer frames. */

@@ -11,7 +11,9 @@
 #include "cli/table/table_gaps.h"
 #include "cli/table/table_reader.h"
 #include "gc_tally.h"
+#include "lost_object.h"
 #include "minimise.h"
+#include "rules.h"
 #include "runtime/adapters/runtime_facts.h"
 
 enum {
@@ -33,6 +35,7 @@ struct gc {
     struct stress stress;
     gboolean keeps_going;
     GArray *excluded; /* ids of the sites that are filtered out, or that findings have named */
+    GPtrArray *explained_types; /* as in rules_check */
     bool has_shown_output;
     struct gc_tally tally;
 };
@@ -134,22 +137,54 @@ static void exclude_sites(struct gc *gc, const struct run *run)
     }
 }
 
-static enum hunt_result report_finding(struct gc *gc, struct run *evidence)
+/* Other stacks that end in the same lines of the user's code would lose their objects too. */
+static void keep_alike(struct stress *stress, const struct lost_object *lost)
 {
-    struct stress *stress = &gc->stress;
-    exclude_sites(gc, evidence);
-    if (!stress->only && failure_is_suppressed(stress, evidence)) {
-        gc_tally_mark(&gc->tally, evidence, SITE_SUPPRESSED);
-        return HUNT_SUPPRESSED;
+    g_array_append_val(stress->kept, lost->site);
+    g_autoptr(GPtrArray) sites = table_sites(stress->usual->table);
+    for (guint i = 0; i < sites->len; i++) {
+        const struct table_site *site = sites->pdata[i];
+        if (!site->left_out &&
+            results_same_origin(stress->results, lost->result.stack,
+                                table_names_stack(stress->names, stress->usual->table, site->stack)))
+            g_array_append_val(stress->kept, site->key);
     }
-    guint index = stress->results->findings->len;
-    failure_add_finding(stress, evidence);
-    struct text_report text = text_report_on(stderr, stress->results);
-    if (index < stress->results->findings->len) {
-        text_report_finding(&text, index);
+}
+
+/* Returns whether there were any. */
+static bool print_findings_from(const struct stress *stress, guint first)
+{
+    struct text_report text = text_report_on(stderr, stress->results, stress->is_verbose);
+    for (guint i = first; i < stress->results->findings->len; i++) {
+        text_report_finding(&text, i);
         fputc('\n', stderr);
     }
-    return HUNT_FOUND;
+    return first < stress->results->findings->len;
+}
+
+static enum hunt_result report_finding(struct gc *gc, struct run *evidence, unsigned patience)
+{
+    struct stress *stress = &gc->stress;
+    struct lost_object lost = {0};
+    bool is_suppressed = !stress->only && failure_is_suppressed(stress, evidence);
+    bool is_proven = !stress->only && !is_suppressed && lost_object_find(stress, evidence, patience, &lost);
+    is_suppressed |= is_proven && site_filter_suppresses(&stress->filter, stress->results, lost.result.stack);
+    guint known = stress->results->findings->len;
+    if (is_suppressed)
+        gc_tally_mark(&gc->tally, evidence, SITE_SUPPRESSED);
+    else
+        failure_add_finding(stress, evidence, is_proven ? &lost.result : NULL);
+    bool is_new = print_findings_from(stress, known);
+    if (is_proven && !is_new && !is_suppressed)
+        message("that is the bug of an earlier finding");
+
+    if (is_proven && (gc->keeps_going || is_suppressed))
+        keep_alike(stress, &lost);
+    if (lost.suspect_type)
+        g_ptr_array_add(gc->explained_types, (char *)lost.suspect_type);
+    if (!is_proven || !is_new)
+        exclude_sites(gc, evidence);
+    return is_suppressed ? HUNT_SUPPRESSED : HUNT_FOUND;
 }
 
 static enum hunt_result report_flaky(const struct stress *stress, const struct run *run)
@@ -170,7 +205,7 @@ static enum hunt_result find_cause(struct gc *gc, const struct run *run, const G
     g_autoptr(Run) evidence = blame.evidence;
     switch (blame.verdict) {
     case BLAME_CONFIRMED:
-        return report_finding(gc, evidence);
+        return report_finding(gc, evidence, attempt);
     case BLAME_FAILS_UNSTRESSED:
         return report_flaky(&gc->stress, evidence);
     case BLAME_NOT_REPEATED:
@@ -195,6 +230,8 @@ static enum hunt_result attempt_hunt(struct gc *gc, unsigned attempt)
     gc_tally_add(&gc->tally, run);
     if (run->ending == RUN_INTERRUPTED)
         return HUNT_ABANDONED;
+    /* Where the program itself fails, that is what has to be explained. */
+    stress->counts_touches = !failure_is_visible(stress, run);
     if (!failure_happened(stress, run)) {
         if (!stress->only)
             gc_tally_mark(&gc->tally, run, SITE_PASSED);
@@ -203,7 +240,7 @@ static enum hunt_result attempt_hunt(struct gc *gc, unsigned attempt)
     g_autoptr(GArray) injections = table_injections(run->table);
     if (injections->len == 0)
         return report_flaky(stress, run);
-    return stress->only ? report_finding(gc, run) : find_cause(gc, run, injections, attempt);
+    return stress->only ? report_finding(gc, run, attempt) : find_cause(gc, run, injections, attempt);
 }
 
 /* Stresses until a run passes or a cause is confirmed. */
@@ -233,6 +270,10 @@ static int hunt_all(struct gc *gc)
     } while (++causes < MAX_CAUSES);
     if (causes == MAX_CAUSES)
         message("stopping after %d causes of failure; several may share one bug", MAX_CAUSES);
+    guint known = gc->stress.results->findings->len;
+    if (!gc->stress.only && (known == 0 || gc->keeps_going))
+        rules_check(&gc->stress, gc->explained_types);
+    print_findings_from(&gc->stress, known);
     if (gc->stress.results->findings->len)
         return EXIT_FINDING;
     return result == HUNT_PASSED ? EXIT_CLEAN : EXIT_TROUBLE;
@@ -264,7 +305,7 @@ int gc_command(int argc, char **argv)
     struct gc gc = {.stress.mode = RUN_GC};
     const GOptionEntry entries[] = {
         {"keep-going", 0, 0, G_OPTION_ARG_NONE, &gc.keeps_going,
-         "After a finding, leave its sites out and look for more", NULL},
+         "After a finding, keep its lost object alive and look for more", NULL},
         {"compare-output", 0, 0, G_OPTION_ARG_NONE, &gc.stress.compares_output,
          "Treat changed standard output as a failure", NULL},
         G_OPTION_ENTRY_NULL,
@@ -282,7 +323,9 @@ int gc_command(int argc, char **argv)
         return stress_finish(&gc.stress, replay_debug(&gc.stress));
 
     g_autoptr(GArray) excluded = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autoptr(GPtrArray) explained_types = g_ptr_array_new();
     gc.excluded = excluded;
+    gc.explained_types = explained_types;
     gc.tally.stress = &gc.stress;
     return stress_finish(&gc.stress, stress_and_summarise(&gc));
 }

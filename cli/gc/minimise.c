@@ -3,8 +3,6 @@
  * kept, and the search goes on among those before it. */
 #include "minimise.h"
 
-#include "cli/table/injection_list.h"
-
 /* The needed injections are most often among the last few, and a run with few is quick. */
 enum {
     FIRST_WINDOW = 2,
@@ -18,10 +16,20 @@ struct search {
     void *context;
 };
 
+static void *item_at(const GArray *list, guint index)
+{
+    return list->data + (size_t)index * g_array_get_element_size((GArray *)list);
+}
+
+static GArray *new_like(const GArray *list)
+{
+    return g_array_new(FALSE, FALSE, g_array_get_element_size((GArray *)list));
+}
+
 static bool fails_with_range(const struct search *search, guint first, guint end)
 {
-    g_autoptr(GArray) trial = injection_list_new();
-    g_array_append_vals(trial, injection_list_at(search->all, first), end - first);
+    g_autoptr(GArray) trial = new_like(search->all);
+    g_array_append_vals(trial, item_at(search->all, first), end - first);
     g_array_append_vals(trial, search->needed->data, search->needed->len);
     return search->fails(trial, search->context);
 }
@@ -57,12 +65,12 @@ static guint shortest_failing_end(const struct search *search, guint first, guin
 static void drop_needless(struct search *search)
 {
     for (guint i = 0; i < search->needed->len && search->needed->len > 1;) {
-        struct listed_injection dropped = *injection_list_at(search->needed, i);
+        g_autofree void *dropped = g_memdup2(item_at(search->needed, i), g_array_get_element_size(search->needed));
         g_array_remove_index(search->needed, i);
         if (fails_with_range(search, 0, 0)) {
             i = 0;
         } else {
-            g_array_insert_val(search->needed, i, dropped);
+            g_array_insert_vals(search->needed, i, dropped, 1);
             i++;
         }
     }
@@ -70,7 +78,7 @@ static void drop_needless(struct search *search)
 
 GArray *minimise(const GArray *failing, failure_test *fails, void *context)
 {
-    struct search search = {failing, injection_list_new(), fails, context};
+    struct search search = {failing, new_like(failing), fails, context};
     guint first = 0, end = failing->len;
     while (first < end) {
         if (search.needed->len == MINIMISE_MAX_NEEDED) {
@@ -80,10 +88,20 @@ GArray *minimise(const GArray *failing, failure_test *fails, void *context)
         if (!narrow_start(&search, &first, end))
             return g_array_set_size(search.needed, 0);
         end = shortest_failing_end(&search, first, end) - 1;
-        g_array_prepend_val(search.needed, *injection_list_at(failing, end));
+        g_array_prepend_vals(search.needed, item_at(failing, end), 1);
         if (first < end && fails_with_range(&search, 0, 0))
             break;
     }
     drop_needless(&search);
+    return search.needed;
+}
+
+GArray *minimise_to_last(const GArray *list, failure_test *fails, void *context)
+{
+    struct search search = {list, new_like(list), fails, context};
+    guint first = 0;
+    if (list->len && narrow_start(&search, &first, list->len))
+        g_array_append_vals(search.needed, item_at(list, first),
+                            shortest_failing_end(&search, first, list->len) - first);
     return search.needed;
 }

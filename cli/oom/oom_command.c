@@ -120,7 +120,7 @@ static void explain_left_out(guint count, const char *reason)
 static void summarise(const struct oom *oom)
 {
     const struct results *results = oom->stress.results;
-    struct text_report text = text_report_on(stderr, results);
+    struct text_report text = text_report_on(stderr, results, oom->stress.is_verbose);
     text_report_findings(&text);
     if (results->findings->len > 0)
         fputc('\n', stderr);

@@ -115,7 +115,7 @@ static bool convict(struct trials *trials, struct trial *trial)
     if (failure_is_suppressed(stress, trial->evidence))
         return conclude(trials, trial, SITE_SUPPRESSED);
     conclude(trials, trial, SITE_FAILED);
-    failure_add_finding(stress, trial->evidence);
+    failure_add_finding(stress, trial->evidence, NULL);
     return false;
 }
 

@@ -4,6 +4,7 @@
 #include "cli/results/safe_text.h"
 #include "markup.h"
 #include "source_line.h"
+#include "story.h"
 #include "wording.h"
 
 #include <inttypes.h>
@@ -42,6 +43,8 @@ static void write_frame(FILE *stream, const struct result_frame *frame, const ch
         write_element(stream, "span", "tag", result_frame_kind_names[frame->kind]);
     if (frame->inlined)
         write_element(stream, "span", "tag", "inlined");
+    if (frame->tail_call)
+        write_element(stream, "span", "tag", "tail call");
     if (frame->guessed)
         write_element(stream, "span", "tag", "guessed");
     if (source)
@@ -75,13 +78,26 @@ static void write_replay(FILE *stream, const char *replay)
     fputs("<button type=\"button\" class=\"copy\">Copy</button></div>\n", stream);
 }
 
-static void write_injections(FILE *stream, const struct results *results,
-                             const struct result_finding *finding)
+static void write_chapters(FILE *stream, const struct results *results, const GArray *story,
+                           bool are_effects)
+{
+    for (guint i = 0; i < story->len; i++) {
+        const struct chapter *chapter = &g_array_index(story, struct chapter, i);
+        if (chapter->is_effect != are_effects)
+            continue;
+        markup_printf(stream, "<h3>%s</h3>\n", chapter->heading);
+        write_stack(stream, results, chapter->stack);
+    }
+}
+
+static void write_alternatives(FILE *stream, const struct results *results,
+                               const struct result_finding *finding)
 {
     g_autofree char *alternatives = wording_alternatives(finding);
-    for (uint32_t i = 0; i < finding->injection_count; i++) {
-        if (alternatives && i == 1)
-            markup_printf(stream, "<details class=\"more\"><summary>%s</summary>\n", alternatives);
+    if (!alternatives)
+        return;
+    markup_printf(stream, "<details class=\"more\"><summary>%s</summary>\n", alternatives);
+    for (uint32_t i = 1; i < finding->injection_count; i++) {
         const struct result_injection *injection = &finding->injections[i];
         const struct result_site *site = results_find_site(results, injection->site);
         g_autofree char *heading = wording_injection(injection);
@@ -91,8 +107,7 @@ static void write_injections(FILE *stream, const struct results *results,
         if (injection->replay && injection->replay != finding->replay)
             write_replay(stream, injection->replay);
     }
-    if (alternatives)
-        fputs("</details>\n", stream);
+    fputs("</details>\n", stream);
 }
 
 static void write_quotation(FILE *stream, const char *heading, const char *text)
@@ -107,22 +122,21 @@ static void write_quotation(FILE *stream, const char *heading, const char *text)
 static void write_finding(FILE *stream, const struct results *results, guint index)
 {
     const struct result_finding *finding = results_finding(results, index);
-    g_autofree char *title = wording_finding(results, finding);
+    g_autofree char *title = wording_headline(results, finding);
+    g_autoptr(GArray) story = story_of(results, finding);
     markup_printf(stream,
                   "<details class=\"finding card\"%s><summary><span class=\"number\">%u</span>%s"
                   "</summary>\n<div class=\"sides\"><div>\n",
                   index < OPEN_FINDINGS ? " open" : "", index + 1, title);
-    write_injections(stream, results, finding);
+    write_chapters(stream, results, story, false);
+    write_alternatives(stream, results, finding);
     fputs("</div><div>\n", stream);
-    if (finding->stack.depth > 0) {
-        markup_printf(stream, "<h3>%s</h3>\n", wording_failure(finding));
-        write_stack(stream, results, finding->stack);
-    }
+    write_chapters(stream, results, story, true);
     write_quotation(stream, WORDING_DUMP, finding->dump);
     write_quotation(stream, WORDING_OUTPUT, finding->output);
     fputs("</div></div>\n", stream);
-    if (!finding_is_oom(finding))
-        write_element(stream, "p", "muted", WORDING_LOST_OBJECT);
+    if (story_advice(finding))
+        write_element(stream, "p", "advice", story_advice(finding));
     if (finding->replay)
         write_replay(stream, finding->replay);
     fputs("</details>\n", stream);

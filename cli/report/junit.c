@@ -17,17 +17,19 @@ static void write_finding(FILE *stream, const struct results *results, const cha
     FILE *memory = open_memstream(&text, &size);
     if (!memory)
         g_error("out of memory");
-    text_report_finding(&(struct text_report){memory, results, false}, index);
+    text_report_finding(&(struct text_report){.stream = memory, .results = results}, index);
     fclose(memory);
 
     /* CI servers follow a test by its name: the site's id keeps it both steady and unique. */
     const struct result_finding *finding = results_finding(results, index);
     g_autofree char *title = wording_finding(results, finding);
+    g_autofree char *headline = wording_headline(results, finding);
+    g_autofree char *kind = safe_text(finding_kind_name(finding), TEXT_LINE);
     markup_printf(stream, "    <testcase classname=\"%s\" name=\"%s", class, title);
     if (finding->injection_count > 0)
         fprintf(stream, " (site %016" PRIx64 ")", finding->injections[0].site);
     markup_printf(stream, "\">\n      <failure type=\"%s\" message=\"%s\">%s</failure>\n",
-                  finding_kind_names[finding->kind], title, g_strchug(text));
+                  kind, headline, g_strchug(text));
     fputs("    </testcase>\n", stream);
 }
 

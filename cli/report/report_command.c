@@ -32,6 +32,7 @@ struct report {
     const struct format *format;
     struct results *results;
     int top_sites;
+    gboolean is_verbose;
 };
 
 static const struct format *choose_format(const char *name, const char *output)
@@ -68,7 +69,7 @@ static void write_report(FILE *stream, const void *context)
         report->format->write(report->results, stream);
         return;
     }
-    struct text_report text = text_report_on(stream, report->results);
+    struct text_report text = text_report_on(stream, report->results, report->is_verbose);
     text_report_all(&text, (size_t)report->top_sites);
 }
 
@@ -84,6 +85,7 @@ int report_command(int argc, char **argv)
          "Write to FILE instead of standard output", "FILE"},
         {"top", 0, 0, G_OPTION_ARG_INT, &report.top_sites,
          "List the N busiest sites in text (default: 10)", "N"},
+        {"verbose", 0, 0, G_OPTION_ARG_NONE, &report.is_verbose, VERBOSE_HELP, NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs, NULL, "RESULTS..."},
         {0},
     };

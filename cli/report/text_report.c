@@ -3,6 +3,7 @@
 
 #include "cli/results/safe_text.h"
 #include "source_line.h"
+#include "story.h"
 #include "top_list.h"
 #include "wording.h"
 
@@ -14,6 +15,7 @@
 enum {
     FINDING_FRAMES = 40,
     FURTHER_SITE_FRAMES = 6, /* for the second and later allocations of an oom finding */
+    PARAGRAPH_COLUMNS = 96,
 };
 
 #define PLAIN NULL
@@ -24,12 +26,12 @@ enum {
 #define LOCATION "36"
 #define SOURCE "33"
 
-struct text_report text_report_on(FILE *stream, const struct results *results)
+struct text_report text_report_on(FILE *stream, const struct results *results, bool is_verbose)
 {
     const char *no_colour = getenv("NO_COLOR");
     bool colour = isatty(fileno(stream)) && !(no_colour && *no_colour) &&
                   g_strcmp0(getenv("TERM"), "dumb") != 0;
-    return (struct text_report){stream, results, colour};
+    return (struct text_report){stream, results, colour, is_verbose};
 }
 
 /* All that may hold users' text is printed here. */
@@ -88,25 +90,45 @@ static void put_frame(const struct text_report *report, uint32_t number,
         put(report, FAINT, " (%s+0x%" PRIx64 ")", basename(frame->module), frame->offset);
     if (frame->kind != RESULT_FRAME_NATIVE)
         put(report, FAINT, " [%s]", result_frame_kind_names[frame->kind]);
+    if (frame->tail_call)
+        put(report, FAINT, " [tail call]");
     if (frame->guessed)
         put(report, FAINT, " [guessed]");
     end_line(report);
 }
 
-/* How many nameless frames of one module, from `start` on, lead up to a managed frame. Those are an
- * interpreter's insides, whereas in a stripped program the offsets are all that there is. */
-static uint32_t count_interpreter_frames(const struct results *results, struct result_stack stack,
-                                         uint32_t start)
+/* How many frames from `start` on are a runtime's own, if any of them has no name; else 0. */
+static uint32_t count_foldable(const struct results *results, struct result_stack stack,
+                               uint32_t start)
 {
     const char *module = results_frame(results, stack.frames[start])->module;
-    for (uint32_t i = start; module && start > 0 && i < stack.depth; i++) {
-        const struct result_frame *frame = results_frame(results, stack.frames[i]);
-        if (frame->kind == RESULT_FRAME_MANAGED)
-            return i - start;
-        if (frame->function || frame->module != module)
+    bool has_nameless = false;
+    uint32_t end = start;
+    for (; end < stack.depth; end++) {
+        const struct result_frame *frame = results_frame(results, stack.frames[end]);
+        if (frame->file || frame->module != module || !results_frame_is_runtimes(frame))
             break;
+        has_nameless |= !frame->function;
     }
-    return 0;
+    return has_nameless ? end - start : 0;
+}
+
+/* The names that there are stay in the line: one is the function that the user has called. */
+static void put_fold(const struct text_report *report, struct result_stack stack, uint32_t start,
+                     uint32_t count)
+{
+    g_autofree char *frames = wording_count(count, "frame");
+    const char *separator = ": ";
+    put(report, FAINT, "    #%-2u (%s in %s", start, frames,
+        basename(results_frame(report->results, stack.frames[start])->module));
+    for (uint32_t i = start; i < start + count; i++) {
+        const char *function = results_frame(report->results, stack.frames[i])->function;
+        if (function) {
+            put(report, FAINT, "%s%s", separator, function);
+            separator = ", ";
+        }
+    }
+    put_line(report, FAINT, 0, ")");
 }
 
 static void put_source(const struct text_report *report, struct source_quoter *quoter,
@@ -119,18 +141,19 @@ static void put_source(const struct text_report *report, struct source_quoter *q
     }
 }
 
-static void put_stack(const struct text_report *report, struct result_stack stack, uint32_t limit)
+/* The outermost `known` frames have just been shown in another stack. */
+static void put_stack(const struct text_report *report, struct result_stack stack, uint32_t limit,
+                      uint32_t known)
 {
     /* Frames inside the C library do not use up the room. */
-    limit += results_own_frame(report->results, stack);
+    limit = report->is_verbose ? UINT32_MAX : limit + results_own_frame(report->results, stack);
     struct source_quoter quoter = {0};
-    uint32_t i = 0;
-    for (uint32_t lines = 0; i < stack.depth && (lines < limit || i + 1 == stack.depth); lines++) {
+    uint32_t i = 0, end = stack.depth - known;
+    for (uint32_t lines = 0; i < end && (lines < limit || i + 1 == stack.depth); lines++) {
         const struct result_frame *frame = results_frame(report->results, stack.frames[i]);
-        uint32_t folded = count_interpreter_frames(report->results, stack, i);
-        if (folded > 1) {
-            put(report, FAINT, "    #%-2u (%u frames in %s)", i, folded, basename(frame->module));
-            end_line(report);
+        uint32_t folded = report->is_verbose ? 0 : count_foldable(report->results, stack, i);
+        if (folded) {
+            put_fold(report, stack, i, folded);
             i += folded;
         } else {
             put_frame(report, i++, frame);
@@ -138,7 +161,15 @@ static void put_stack(const struct text_report *report, struct result_stack stac
         }
     }
     if (i < stack.depth) {
-        put(report, FAINT, "    ... %u more frames", stack.depth - i);
+        put(report, FAINT, "    ... %u more frames%s", stack.depth - i, i < end ? "" : ", as above");
+        end_line(report);
+    }
+}
+
+static void put_walk_end(const struct text_report *report, const char *end)
+{
+    if (end && strcmp(end, "complete") != 0) {
+        put(report, FAINT, "    (the walk stopped here: %s)", end);
         end_line(report);
     }
 }
@@ -146,11 +177,9 @@ static void put_stack(const struct text_report *report, struct result_stack stac
 static void put_site_stack(const struct text_report *report, const struct result_site *site,
                            uint32_t limit)
 {
-    put_stack(report, site->stack, limit);
-    if (site->end && strcmp(site->end, "complete") != 0 && site->stack.depth <= limit) {
-        put(report, FAINT, "    (the walk stopped here: %s)", site->end);
-        end_line(report);
-    }
+    put_stack(report, site->stack, limit, 0);
+    if (site->stack.depth <= limit || report->is_verbose)
+        put_walk_end(report, site->end);
 }
 
 static gint compare_hits(gconstpointer left, gconstpointer right, G_GNUC_UNUSED gpointer context)
@@ -218,25 +247,61 @@ static void put_quotation(const struct text_report *report, const char *heading,
     }
 }
 
-static void put_failure(const struct text_report *report, const struct result_finding *finding)
+/* How many outer frames of `stack` need no repeating after `earlier`. The innermost line of a script
+ * is shown again, to say where the stack stands. */
+static uint32_t count_known(const struct text_report *report, struct result_stack stack,
+                            struct result_stack earlier)
 {
-    if (finding->stack.depth > 0) {
-        put_heading(report, wording_failure(finding));
-        put_stack(report, finding->stack, FINDING_FRAMES);
+    const uint32_t least_worth_a_line = 4;
+    uint32_t shared = 0, known = 0;
+    bool has_script = false;
+    while (shared < MIN(stack.depth, earlier.depth) &&
+           stack.frames[stack.depth - 1 - shared] == earlier.frames[earlier.depth - 1 - shared]) {
+        const struct result_frame *frame =
+            results_frame(report->results, stack.frames[stack.depth - 1 - shared]);
+        has_script |= frame->kind == RESULT_FRAME_MANAGED;
+        if (frame->kind == RESULT_FRAME_MANAGED || !has_script)
+            known = shared;
+        shared++;
     }
-    put_quotation(report, WORDING_DUMP, finding->dump);
-    put_quotation(report, WORDING_OUTPUT, finding->output);
+    return report->is_verbose || known < least_worth_a_line ? 0 : known;
 }
 
-static void put_alternatives(const struct text_report *report, const struct result_finding *finding,
-                             uint32_t first)
+static void put_story(const struct text_report *report, const struct result_finding *finding)
+{
+    g_autoptr(GArray) story = story_of(report->results, finding);
+    struct result_stack earlier = {0};
+    for (guint i = 0; i < story->len; i++) {
+        const struct chapter *chapter = &g_array_index(story, struct chapter, i);
+        uint32_t known = count_known(report, chapter->stack, earlier);
+        put_heading(report, chapter->heading);
+        put_stack(report, chapter->stack, FINDING_FRAMES, known);
+        if (!known && (chapter->stack.depth <= FINDING_FRAMES || report->is_verbose))
+            put_walk_end(report, chapter->end);
+        earlier = chapter->stack;
+    }
+}
+
+static void put_paragraph(const struct text_report *report, const char *text)
+{
+    end_line(report);
+    while (*text) {
+        size_t length = strlen(text);
+        const char *blank = length > PARAGRAPH_COLUMNS ? memrchr(text, ' ', PARAGRAPH_COLUMNS) : NULL;
+        g_autofree char *line = g_strndup(text, blank ? (size_t)(blank - text) : length);
+        put_line(report, PLAIN, 2, line);
+        text = blank ? blank + 1 : text + length;
+    }
+}
+
+static void put_alternatives(const struct text_report *report, const struct result_finding *finding)
 {
     g_autofree char *heading = wording_alternatives(finding);
     if (!heading)
         return;
     end_line(report);
     put_line(report, BOLD, 2, heading);
-    for (uint32_t i = first; i < finding->injection_count; i++) {
+    for (uint32_t i = 1; i < finding->injection_count; i++) {
         put_injection(report, &finding->injections[i], FURTHER_SITE_FRAMES);
         if (finding->injections[i].replay)
             put_line(report, FAINT, 4, finding->injections[i].replay);
@@ -246,24 +311,26 @@ static void put_alternatives(const struct text_report *report, const struct resu
 void text_report_finding(const struct text_report *report, size_t index)
 {
     const struct result_finding *finding = results_finding(report->results, index);
-    g_autofree char *title = wording_finding(report->results, finding);
+    g_autofree char *title = wording_headline(report->results, finding);
     end_line(report);
     put(report, ALARM, "Finding %zu: %s", index + 1, title);
     end_line(report);
 
-    uint32_t needed = finding_is_oom(finding) ? 1 : finding->injection_count;
-    for (uint32_t i = 0; i < needed; i++)
-        put_injection(report, &finding->injections[i], FINDING_FRAMES);
-    if (!finding_is_oom(finding)) {
+    if (finding->lost) {
+        g_autofree char *effect = wording_finding(report->results, finding);
+        put(report, FAINT, "  It shows as: %s", effect);
         end_line(report);
-        put_line(report, PLAIN, 2, WORDING_LOST_OBJECT);
     }
-    put_failure(report, finding);
+    put_story(report, finding);
+    put_quotation(report, WORDING_DUMP, finding->dump);
+    put_quotation(report, WORDING_OUTPUT, finding->output);
+    if (story_advice(finding))
+        put_paragraph(report, story_advice(finding));
     if (finding->replay) {
         put_heading(report, "Replay");
         put_line(report, BOLD, 4, finding->replay);
     }
-    put_alternatives(report, finding, needed);
+    put_alternatives(report, finding);
 }
 
 void text_report_findings(const struct text_report *report)

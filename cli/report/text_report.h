@@ -9,10 +9,13 @@ struct text_report {
     FILE *stream;
     const struct results *results;
     bool colour;
+    bool is_verbose; /* no frame is folded or left out */
 };
 
+#define VERBOSE_HELP "Show every frame of a stack, the runtime's own too"
+
 /* Uses colour if `stream` is a terminal and NO_COLOR is unset or empty. */
-struct text_report text_report_on(FILE *stream, const struct results *results);
+struct text_report text_report_on(FILE *stream, const struct results *results, bool is_verbose);
 
 /* The lines of a top site's stack past the C library's frames. It gets one more if that ends it. */
 enum {
@@ -22,8 +25,7 @@ enum {
 /* The `count` sites with the most allocations. */
 void text_report_top_sites(const struct text_report *report, size_t count);
 
-/* The stack of each injection, then the crash's stack, the dump or the command's last lines, then
- * the replay command. */
+/* Its story (story.h), the dump or the command's last lines, the advice and the replay command. */
 void text_report_finding(const struct text_report *report, size_t index);
 void text_report_findings(const struct text_report *report);
 

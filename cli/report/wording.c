@@ -3,6 +3,7 @@
 
 #include "cli/results/safe_text.h"
 #include "cli/results/shell_line.h"
+#include "runtime/adapters/runtime_facts.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -55,10 +56,22 @@ static void append_location(GString *text, const char *preposition, const struct
     g_string_append_printf(text, " %s %s", preposition, name);
 }
 
+static char *describe_breach(GString *text, const struct result_finding *finding)
+{
+    const struct rule_facts *rule = runtime_facts_rule(finding->rule);
+    g_string_printf(text, "%s %s (rule %s)", finding->function ? finding->function : "a function",
+                    rule ? rule->deed : "does harm", finding->rule ? finding->rule : "unknown");
+    return safe_line(text);
+}
+
 char *wording_finding(const struct results *results, const struct result_finding *finding)
 {
-    GString *text = g_string_new(finding_kind_names[finding->kind]);
-    if (finding->output_changed)
+    GString *text = g_string_new(finding_kind_name(finding));
+    if (finding->kind == FINDING_RULE)
+        return describe_breach(text, finding);
+    if (finding->kind == FINDING_USE)
+        g_string_assign(text, "use of freed memory");
+    else if (finding->output_changed)
         g_string_assign(text, "changed output");
     else if (finding->kind == FINDING_EXIT)
         g_string_append_printf(text, " with status %d", finding->status);
@@ -78,6 +91,52 @@ char *wording_finding(const struct results *results, const struct result_finding
     return safe_line(text);
 }
 
+char *wording_object(const char *type)
+{
+    if (!type || !*type)
+        return g_strdup("an object");
+    GString *text = g_string_new(strchr("AEIOaeio", *type) ? "an " : "a ");
+    return safe_line(g_string_append(text, type));
+}
+
+char *wording_headline(const struct results *results, const struct result_finding *finding)
+{
+    const struct result_lost *lost = finding->lost;
+    if (!lost)
+        return wording_finding(results, finding);
+    g_autofree char *object = wording_object(lost->type);
+    GString *text = g_string_new(object);
+    if (g_strcmp0(lost->fate, "visited") == 0) {
+        g_string_append(text, " misled the collector");
+    } else if (lost->used.depth) {
+        g_string_append_printf(text, " was %s", lost->fate ? lost->fate : "lost");
+        append_location(text, "while", results, lost->used);
+        g_string_append(text, " still used it");
+    } else {
+        g_string_append_printf(text, " was %s while it was still in use",
+                               lost->fate ? lost->fate : "lost");
+    }
+    return safe_line(text);
+}
+
+static char *name_injection(GString *text, const struct result_injection *injection)
+{
+    g_string_append_printf(text, "site %016" PRIx64, injection->site);
+    if (injection->hit)
+        g_string_append_printf(text, ", hit %" PRIu64, injection->hit);
+    return safe_line(g_string_append_c(text, ')'));
+}
+
+char *wording_fatal_injection(const struct result_lost *lost, const struct result_injection *injection)
+{
+    GString *text = g_string_new(lost->fate && *lost->fate ? lost->fate : "lost");
+    text->str[0] = g_ascii_toupper(text->str[0]);
+    g_string_append(text, " by a collection here (");
+    if (injection->action)
+        g_string_append_printf(text, "%s; ", injection->action);
+    return name_injection(text, injection);
+}
+
 char *wording_injection(const struct result_injection *injection)
 {
     GString *text = g_string_new(NULL);
@@ -87,16 +146,7 @@ char *wording_injection(const struct result_injection *injection)
         g_string_append(text, "This allocation failed");
     else
         g_string_append_printf(text, "A %s collection ran at this allocation", injection->action);
-    g_string_append_printf(text, " (site %016" PRIx64, injection->site);
-    if (injection->hit)
-        g_string_append_printf(text, ", hit %" PRIu64, injection->hit);
-    return safe_line(g_string_append_c(text, ')'));
-}
-
-const char *wording_failure(const struct result_finding *finding)
-{
-    return finding->kind == FINDING_HANG ? "Then the program hung here"
-                                         : "Then the program crashed here";
+    return name_injection(g_string_append(text, " ("), injection);
 }
 
 char *wording_quotation(const char *bytes)

@@ -10,11 +10,19 @@ char *wording_frame(const struct result_frame *frame);
 /* "crash (SIGSEGV) in parse_header" */
 char *wording_finding(const struct results *results, const struct result_finding *finding);
 
+/* "a String was freed while fields still used it"; as wording_finding without a lost object. */
+char *wording_headline(const struct results *results, const struct result_finding *finding);
+
+/* "an Array" */
+char *wording_object(const char *type);
+
+/* "Freed by a collection here (minor; site 9f2c41d07b6e13aa, hit 1)" */
+char *wording_fatal_injection(const struct result_lost *lost, const struct result_injection *injection);
+
 /* "This allocation failed (site 9f2c41d07b6e13aa, hit 1)" */
 char *wording_injection(const struct result_injection *injection);
 
-/* The headings of a finding's stack, dump and output. The text is static. */
-const char *wording_failure(const struct result_finding *finding);
+/* The headings of a finding's dump and output. */
 #define WORDING_DUMP "Then the program hung, with these threads"
 #define WORDING_OUTPUT "The command's last lines"
 
@@ -23,10 +31,6 @@ char *wording_quotation(const char *bytes);
 
 /* The heading of an oom finding's second and later allocations, or null if it has none. */
 char *wording_alternatives(const struct result_finding *finding);
-
-#define WORDING_LOST_OBJECT                                                                        \
-    "The lost object may have been made earlier: look for one that was still in use here, but "    \
-    "that the collector could not see."
 
 /* "stackshake oom -- perl -e 'print 1'" */
 char *wording_run(const struct results *results);

@@ -5,6 +5,11 @@
 
 #include <string.h>
 
+const char *finding_kind_name(const struct result_finding *finding)
+{
+    return finding->kind == FINDING_OTHER ? finding->other_kind : finding_kind_names[finding->kind];
+}
+
 bool finding_is_oom(const struct result_finding *finding)
 {
     return finding->injection_count > 0 &&
@@ -45,7 +50,7 @@ uint32_t results_own_frame(const struct results *results, struct result_stack st
 }
 
 /* Even where a runtime's own frames have source lines, the user's code tells more. */
-static bool in_runtime(const struct result_frame *frame)
+bool results_frame_is_runtimes(const struct result_frame *frame)
 {
     for (const struct runtime_facts *const *facts = runtime_facts; *facts; facts++)
         if (module_starts_with(frame, (*facts)->modules, G_N_ELEMENTS((*facts)->modules)))
@@ -58,7 +63,7 @@ const struct result_frame *results_telling_frame(const struct results *results,
 {
     for (uint32_t i = 0; i < stack.depth; i++) {
         const struct result_frame *frame = results_frame(results, stack.frames[i]);
-        if (frame->file && !in_language_library(frame) && !in_runtime(frame))
+        if (frame->file && !in_language_library(frame) && !results_frame_is_runtimes(frame))
             return frame;
     }
     return stack.depth ? results_frame(results, stack.frames[results_own_frame(results, stack)])
@@ -66,6 +71,13 @@ const struct result_frame *results_telling_frame(const struct results *results,
 }
 
 /* Folders are ignored, because shards may have run in different ones. */
+static bool same_frame(const struct result_frame *x, const struct result_frame *y)
+{
+    return x->offset == y->offset && x->line == y->line && x->function == y->function &&
+           strcmp(base_name(x->module), base_name(y->module)) == 0 &&
+           strcmp(base_name(x->file), base_name(y->file)) == 0;
+}
+
 static bool same_location(const struct results *results, struct result_stack a,
                           struct result_stack b)
 {
@@ -73,8 +85,68 @@ static bool same_location(const struct results *results, struct result_stack a,
         return false;
     const struct result_frame *x = results_frame(results, a.frames[results_own_frame(results, a)]);
     const struct result_frame *y = results_frame(results, b.frames[results_own_frame(results, b)]);
-    return x->offset == y->offset && x->line == y->line && x->function == y->function &&
-           strcmp(base_name(x->module), base_name(y->module)) == 0;
+    return same_frame(x, y);
+}
+
+static bool is_users(const struct result_frame *frame)
+{
+    if (frame->kind != RESULT_FRAME_NATIVE)
+        return frame->file != NULL;
+    return frame->module && !in_language_library(frame) && !results_frame_is_runtimes(frame);
+}
+
+/* One line of a script, or a few native frames in a row: the first may be a mere wrapper. */
+static struct result_stack origin_of(const struct results *results, struct result_stack stack)
+{
+    const uint32_t most_frames = 3;
+    struct result_stack origin = {0};
+    for (uint32_t i = 0; i < stack.depth && origin.depth < most_frames; i++) {
+        const struct result_frame *frame = results_frame(results, stack.frames[i]);
+        bool is_native = frame->kind == RESULT_FRAME_NATIVE;
+        if (origin.depth && !(is_native && is_users(frame)))
+            break;
+        if (is_users(frame) && origin.depth++ == 0)
+            origin.frames = &stack.frames[i];
+        if (origin.depth && !is_native)
+            break;
+    }
+    return origin;
+}
+
+bool results_same_origin(const struct results *results, struct result_stack a, struct result_stack b)
+{
+    a = origin_of(results, a);
+    b = origin_of(results, b);
+    for (uint32_t i = 0; i < a.depth; i++)
+        if (i == b.depth ||
+            !same_frame(results_frame(results, a.frames[i]), results_frame(results, b.frames[i])))
+            return false;
+    return a.depth > 0 && a.depth == b.depth;
+}
+
+static bool is_from_script(const struct results *results, struct result_stack stack)
+{
+    struct result_stack origin = origin_of(results, stack);
+    return origin.depth && results_frame(results, origin.frames[0])->kind != RESULT_FRAME_NATIVE;
+}
+
+/* A script may make the objects in many places, and lose them all to one holder or one use. */
+static bool same_loss(const struct results *results, const struct result_lost *a,
+                      const struct result_lost *b)
+{
+    if (!a || !b || g_strcmp0(a->fate, b->fate) != 0)
+        return false;
+    return results_same_origin(results, a->stack, b->stack) ||
+           results_same_origin(results, a->used, b->used) ||
+           (a->holder && g_strcmp0(a->holder, b->holder) == 0 && g_strcmp0(a->type, b->type) == 0 &&
+            is_from_script(results, a->stack) && is_from_script(results, b->stack) &&
+            (!a->holder_stack.depth || results_same_origin(results, a->holder_stack, b->holder_stack)));
+}
+
+static bool same_breach(const struct result_finding *a, const struct result_finding *b)
+{
+    return a->kind == FINDING_RULE && b->kind == FINDING_RULE && g_strcmp0(a->rule, b->rule) == 0 &&
+           g_strcmp0(a->function, b->function) == 0;
 }
 
 static bool has_site(const struct result_finding *finding, uint64_t site)
@@ -106,13 +178,28 @@ static struct result_injection keep_injection(struct results *results,
     return injection;
 }
 
+static const struct result_lost *keep_lost(struct results *results, struct result_lost lost)
+{
+    const char **texts[] = {&lost.type, &lost.fate, &lost.holder, &lost.marker, &lost.advice};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = results_intern(results, *texts[i]);
+    lost.stack = results_copy_stack(results, lost.stack);
+    lost.used = results_copy_stack(results, lost.used);
+    lost.holder_stack = results_copy_stack(results, lost.holder_stack);
+    return memcpy(results_allocate(results, sizeof lost), &lost, sizeof lost);
+}
+
 /* Copies everything but the injections. */
 static struct result_finding keep_failure(struct results *results, struct result_finding finding)
 {
     finding.stack = results_copy_stack(results, finding.stack);
-    finding.output = results_intern(results, finding.output);
-    finding.dump = results_intern(results, finding.dump);
-    finding.replay = results_intern(results, finding.replay);
+    finding.touched = results_copy_stack(results, finding.touched);
+    const char **texts[] = {&finding.other_kind, &finding.rule, &finding.function, &finding.advice,
+                            &finding.output,     &finding.dump, &finding.replay};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = results_intern(results, *texts[i]);
+    if (finding.lost)
+        finding.lost = keep_lost(results, *finding.lost);
     return finding;
 }
 
@@ -157,6 +244,13 @@ void results_add_finding(struct results *results, const struct result_finding *f
     bool oom = finding_is_oom(finding);
     for (guint i = 0; i < results->findings->len; i++) {
         struct result_finding *known = results_finding(results, i);
+        if (same_breach(known, finding) || same_loss(results, known->lost, finding->lost)) {
+            for (uint32_t j = 0; j < finding->injection_count; j++)
+                keep_injection(results, finding->injections[j]);
+            return;
+        }
+        if (known->lost && finding->lost) /* one collection can lose two objects */
+            continue;
         if (known->kind != finding->kind || finding_is_oom(known) != oom)
             continue;
         if (finding->injection_count > 0 && has_sites_of(known, finding) &&

@@ -55,5 +55,7 @@ void json_text_frame(GString *text, const struct result_frame *frame)
         json_text_syntax(text, ",\"inlined\":true");
     if (frame->guessed)
         json_text_syntax(text, ",\"guessed\":true");
+    if (frame->tail_call)
+        json_text_syntax(text, ",\"tail_call\":true");
     json_text_syntax(text, "}");
 }

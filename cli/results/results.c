@@ -20,7 +20,7 @@ struct results_store {
 const char *const result_frame_kind_names[] = {"native", "jit", "managed", NULL};
 const char *const site_outcome_names[] = {"untested", "passed",     "error-exit", "aborted",
                                           "unsteady", "suppressed", "failed",     NULL};
-const char *const finding_kind_names[] = {"crash", "hang", "exit", NULL};
+const char *const finding_kind_names[] = {"crash", "hang", "exit", "use", "rule", NULL};
 
 static guint hash_word(gconstpointer word)
 {
@@ -40,7 +40,7 @@ static gboolean frames_equal(gconstpointer left, gconstpointer right)
     const struct result_frame *a = left, *b = right;
     return a->function == b->function && a->file == b->file && a->module == b->module &&
            a->offset == b->offset && a->line == b->line && a->kind == b->kind &&
-           a->inlined == b->inlined && a->guessed == b->guessed;
+           a->inlined == b->inlined && a->guessed == b->guessed && a->tail_call == b->tail_call;
 }
 
 struct results *results_new(const char *mode, char *const *command)

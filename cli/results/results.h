@@ -32,6 +32,7 @@ struct result_frame {
     enum result_frame_kind kind;
     bool inlined;
     bool guessed;
+    bool tail_call; /* the function has left no frame, so there is no line */
 };
 
 /* Indexes of frames, innermost first. */
@@ -76,18 +77,38 @@ enum finding_kind {
     FINDING_CRASH,
     FINDING_HANG,
     FINDING_EXIT, /* another exit status, or other output */
+    FINDING_USE,  /* a touch of memory that a forced collection had freed, and nothing worse */
+    FINDING_RULE,
+    FINDING_OTHER, /* from a later release */
+};
+
+/* The object whose loss is proven to cause a finding. An unknown field is null or empty. */
+struct result_lost {
+    const char *type;
+    const char *fate;          /* "freed", "moved" or "visited" */
+    uint32_t injection;        /* which of the finding's did that, counted from 1 */
+    struct result_stack stack; /* where it was made */
+    struct result_stack used;  /* where it was touched afterwards */
+    const char *holder;        /* the type or the variable that still pointed to it */
+    struct result_stack holder_stack; /* where the holder's memory was allocated */
+    const char *marker;        /* the holder's function that reports references to the collector */
+    const char *advice;
 };
 
 /* Under gc the failure needs all the injections together. Under oom each suffices by itself, and
  * they share a finding because the program crashed in the same place. */
 struct result_finding {
     enum finding_kind kind;
+    const char *other_kind; /* the name of FINDING_OTHER */
     int signal;          /* of a crash */
     int status;          /* of FINDING_EXIT */
     bool output_changed; /* of FINDING_EXIT: the status was the usual one */
     const struct result_injection *injections;
     uint32_t injection_count;
-    struct result_stack stack; /* where it crashed; may be empty */
+    struct result_stack stack; /* of the crash, the touch or the breach; may be empty */
+    struct result_stack touched; /* of a touch of freed memory that is neither that nor `lost`'s */
+    const struct result_lost *lost; /* or null */
+    const char *rule, *function, *advice; /* of FINDING_RULE */
     const char *output;        /* the command's last lines, or null */
     const char *dump;          /* a hang's thread dump as text, or null */
     const char *replay;
@@ -126,7 +147,8 @@ struct result_site *results_add_site(struct results *results, const struct resul
 struct result_site *results_find_site(const struct results *results, uint64_t id);
 
 /* Copies the finding and all it points to, and marks its sites SITE_FAILED, so add those first.
- * A finding that is known already is dropped, and one of oom joins another that crashed in the
+ * A finding that is known already is dropped: one with the same sites, the same lost object, or the
+ * same rule and function. One of oom joins another that crashed in the
  * same place. */
 void results_add_finding(struct results *results, const struct result_finding *finding);
 
@@ -142,6 +164,8 @@ extern const char *const result_frame_kind_names[];
 extern const char *const site_outcome_names[];
 extern const char *const finding_kind_names[];
 
+const char *finding_kind_name(const struct result_finding *finding);
+
 /* Whether the finding comes from failed allocations, and not from collections. */
 bool finding_is_oom(const struct result_finding *finding);
 
@@ -153,6 +177,12 @@ uint32_t results_own_frame(const struct results *results, struct result_stack st
  * with a source file beats the insides of a runtime or a stripped library. */
 const struct result_frame *results_telling_frame(const struct results *results,
                                                  struct result_stack stack);
+
+/* Whether the frame lies in a runtime's own library or executable. */
+bool results_frame_is_runtimes(const struct result_frame *frame);
+
+/* Whether two stacks end in the same lines of the user's code, whoever called those. */
+bool results_same_origin(const struct results *results, struct result_stack a, struct result_stack b);
 
 static inline const struct result_frame *results_frame(const struct results *results,
                                                        uint32_t index)

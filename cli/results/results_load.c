@@ -88,16 +88,16 @@ static uint64_t read_id(struct loader *loader, const json_t *value, const char *
     return id;
 }
 
-static struct result_stack get_stack(struct loader *loader, json_t *object)
+static struct result_stack get_stack(struct loader *loader, json_t *object, const char *key)
 {
-    const json_t *list = get_list(loader, object, "stack");
+    const json_t *list = get_list(loader, object, key);
     g_array_set_size(loader->stack, (guint)json_array_size(list));
     uint32_t *frames = (uint32_t *)loader->stack->data;
     for (guint i = 0; i < loader->stack->len; i++) {
         const json_t *value = json_array_get(list, i);
         json_int_t index = json_integer_value(value);
         if (!json_is_integer(value) || index < 0 || index >= loader->frame_indexes->len) {
-            refuse(loader, "stack", "a list of indexes into \"frames\"");
+            refuse(loader, key, "a list of indexes into \"frames\"");
             return (struct result_stack){0};
         }
         frames[i] = g_array_index(loader->frame_indexes, uint32_t, index);
@@ -125,6 +125,7 @@ static bool read_frame(json_t *item, void *context)
         .offset = get_number(loader, item, "offset", INT64_MAX),
         .inlined = get_flag(loader, item, "inlined"),
         .guessed = get_flag(loader, item, "guessed"),
+        .tail_call = get_flag(loader, item, "tail_call"),
     };
     uint32_t index = results_add_frame(loader->results, &frame);
     g_array_append_val(loader->frame_indexes, index);
@@ -141,7 +142,7 @@ static bool read_site(json_t *item, void *context)
         .end = get_text(loader, item, "end"),
         .injections = (uint32_t)get_number(loader, item, "injections", UINT32_MAX),
         .outcome = get_choice(loader, item, "outcome", site_outcome_names),
-        .stack = get_stack(loader, item),
+        .stack = get_stack(loader, item, "stack"),
     };
     results_add_site(loader->results, &site);
     if (loader->results->sites->len == loader->index)
@@ -171,18 +172,55 @@ static GArray *get_injections(struct loader *loader, json_t *finding)
     return injections;
 }
 
+static struct result_stack get_lasting_stack(struct loader *loader, json_t *object, const char *key)
+{
+    return results_copy_stack(loader->results, get_stack(loader, object, key));
+}
+
+static struct result_lost read_lost(struct loader *loader, json_t *item)
+{
+    return (struct result_lost){
+        .type = get_text(loader, item, "type"),
+        .fate = get_text(loader, item, "fate"),
+        .injection = (uint32_t)get_number(loader, item, "injection", UINT32_MAX),
+        .stack = get_lasting_stack(loader, item, "stack"),
+        .used = get_lasting_stack(loader, item, "used"),
+        .holder = get_text(loader, item, "holder"),
+        .holder_stack = get_lasting_stack(loader, item, "holder_stack"),
+        .marker = get_text(loader, item, "marker"),
+        .advice = get_text(loader, item, "advice"),
+    };
+}
+
+static enum finding_kind kind_named(const char *name)
+{
+    enum finding_kind kind = 0;
+    while (name && kind < FINDING_OTHER && strcmp(name, finding_kind_names[kind]) != 0)
+        kind++;
+    return kind;
+}
+
 static bool read_finding(json_t *item, void *context)
 {
     struct loader *loader = context;
     g_autoptr(GArray) injections = get_injections(loader, item);
+    json_t *lost_item = get(loader, item, "lost", JSON_OBJECT, "an object");
+    struct result_lost lost = read_lost(loader, lost_item);
+    const char *kind = get_text(loader, item, "kind");
     struct result_finding finding = {
-        .kind = get_choice(loader, item, "kind", finding_kind_names),
+        .kind = kind_named(kind),
+        .other_kind = kind,
         .signal = (int)get_number(loader, item, "signal", INT_MAX),
         .status = (int)get_number(loader, item, "status", INT_MAX),
         .output_changed = get_flag(loader, item, "output_changed"),
         .injections = (struct result_injection *)injections->data,
         .injection_count = injections->len,
-        .stack = get_stack(loader, item),
+        .stack = get_lasting_stack(loader, item, "stack"),
+        .touched = get_lasting_stack(loader, item, "touched"),
+        .lost = lost_item ? &lost : NULL,
+        .rule = get_text(loader, item, "rule"),
+        .function = get_text(loader, item, "function"),
+        .advice = get_text(loader, item, "advice"),
         .output = get_text(loader, item, "output"),
         .dump = get_text(loader, item, "dump"),
         .replay = get_text(loader, item, "replay"),

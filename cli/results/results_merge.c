@@ -29,6 +29,26 @@ static struct result_stack translate(struct merge *merge, struct result_stack st
     return (struct result_stack){frames, stack.depth};
 }
 
+static struct result_stack translate_copy(struct merge *merge, struct result_stack stack)
+{
+    return results_copy_stack(merge->into, translate(merge, stack));
+}
+
+static void merge_finding(struct merge *merge, struct result_finding finding)
+{
+    struct result_lost lost;
+    finding.stack = translate_copy(merge, finding.stack);
+    finding.touched = translate_copy(merge, finding.touched);
+    if (finding.lost) {
+        lost = *finding.lost;
+        lost.stack = translate_copy(merge, lost.stack);
+        lost.used = translate_copy(merge, lost.used);
+        lost.holder_stack = translate_copy(merge, lost.holder_stack);
+        finding.lost = &lost;
+    }
+    results_add_finding(merge->into, &finding);
+}
+
 static void merge_site(struct merge *merge, struct result_site site)
 {
     struct result_site *known = results_find_site(merge->into, site.id);
@@ -81,11 +101,8 @@ void results_merge(struct results *results, const struct results *other)
         merge.frame_indexes[i] = results_add_frame(results, results_frame(other, i));
     for (guint i = 0; i < other->sites->len; i++)
         merge_site(&merge, *results_site(other, i));
-    for (guint i = 0; i < other->findings->len; i++) {
-        struct result_finding finding = *results_finding(other, i);
-        finding.stack = translate(&merge, finding.stack);
-        results_add_finding(results, &finding);
-    }
+    for (guint i = 0; i < other->findings->len; i++)
+        merge_finding(&merge, *results_finding(other, i));
     g_array_unref(merge.stack);
     g_free(merge.frame_indexes);
 }

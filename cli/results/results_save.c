@@ -113,22 +113,50 @@ static json_t *sites_value(const struct result_finding *finding)
     return sites;
 }
 
+/* Null for an empty one. */
+static json_t *stack_value(struct result_stack stack)
+{
+    json_t *list = stack.depth ? json_array() : NULL;
+    for (uint32_t i = 0; i < stack.depth; i++)
+        json_array_append_new(list, json_integer(stack.frames[i]));
+    return list;
+}
+
+static json_t *lost_value(const struct result_lost *lost)
+{
+    json_t *object = json_object();
+    json_object_set_new(object, "type", text_json(lost->type));
+    json_object_set_new(object, "fate", text_json(lost->fate));
+    json_object_set_new(object, "injection", number_unless_zero(lost->injection));
+    json_object_set_new(object, "stack", stack_value(lost->stack));
+    json_object_set_new(object, "used", stack_value(lost->used));
+    json_object_set_new(object, "holder", text_json(lost->holder));
+    json_object_set_new(object, "holder_stack", stack_value(lost->holder_stack));
+    json_object_set_new(object, "marker", text_json(lost->marker));
+    json_object_set_new(object, "advice", text_json(lost->advice));
+    return object;
+}
+
 static void write_finding(struct writer *writer, guint index)
 {
     const struct result_finding *finding = results_finding(writer->results, index);
-    json_t *injections = json_array(), *stack = json_array();
+    json_t *injections = json_array();
     for (uint32_t i = 0; i < finding->injection_count; i++)
         json_array_append_new(injections, injection_value(&finding->injections[i]));
-    for (uint32_t i = 0; i < finding->stack.depth; i++)
-        json_array_append_new(stack, json_integer(finding->stack.frames[i]));
 
-    json_t *object = json_pack("{ss so so so}", "kind", finding_kind_names[finding->kind], "sites",
-                               sites_value(finding), "injections", injections, "stack", stack);
+    json_t *object = json_pack("{so so so so}", "kind", text_json(finding_kind_name(finding)), "sites",
+                               sites_value(finding), "injections", injections, "stack", stack_value(finding->stack) ?: json_array());
     json_object_set_new(object, "signal", number_unless_zero((uint64_t)finding->signal));
     if (finding->kind == FINDING_EXIT)
         json_object_set_new(object, "status", json_integer(finding->status));
     if (finding->output_changed)
         json_object_set_new(object, "output_changed", json_true());
+    json_object_set_new(object, "touched", stack_value(finding->touched));
+    if (finding->lost)
+        json_object_set_new(object, "lost", lost_value(finding->lost));
+    json_object_set_new(object, "rule", text_json(finding->rule));
+    json_object_set_new(object, "function", text_json(finding->function));
+    json_object_set_new(object, "advice", text_json(finding->advice));
     json_object_set_new(object, "output", text_json(finding->output));
     json_object_set_new(object, "dump", text_json(finding->dump));
     json_object_set_new(object, "replay", text_json(finding->replay));

@@ -19,6 +19,8 @@ struct run_request {
     struct run_orders orders;
     const GArray *chosen;   /* of struct listed_injection, for INJECT_CHOSEN */
     const GArray *excluded; /* of site ids, for INJECT_IN_SCOPE; may be null */
+    const GArray *kept;     /* of the ids of the sites with ROLE_KEPT; may be null */
+    uint64_t watched;       /* the id of the site with ROLE_WATCHED unless it is kept; or 0 */
     enum run_streams streams;
     /* A run that goes this long without a new injection is ended as hung. 0 is no limit. */
     double timeout;

@@ -46,6 +46,13 @@ static void choose(struct site_table *table, const struct listed_injection *inje
         choice->as_usual = true;
 }
 
+static void give_role(struct site_table *table, uint64_t id, enum object_role role)
+{
+    struct table_site *site = site_table_site(table, id);
+    if (site)
+        site->role = (uint8_t)role;
+}
+
 /* The table has no name in any folder, so nothing is left behind when this process is killed. */
 static bool make_table(struct run *run)
 {
@@ -61,6 +68,10 @@ static bool make_table(struct run *run)
         if (site)
             site->excluded = true;
     }
+    if (request->watched)
+        give_role(run->table, request->watched, ROLE_WATCHED);
+    for (guint i = 0; request->kept && i < request->kept->len; i++)
+        give_role(run->table, g_array_index(request->kept, uint64_t, i), ROLE_KEPT);
     return true;
 }
 

@@ -44,7 +44,7 @@ static void add_top_sites(struct results *results, struct table_names *names,
     }
 }
 
-static bool report(struct site_table *table, char **command, const char *output, guint top)
+static bool report(struct site_table *table, char **command, const char *output, guint top, bool is_verbose)
 {
     struct results *results = results_new("sites", command);
     if (!table_explain_gaps(table, command[0], results)) {
@@ -66,7 +66,7 @@ static bool report(struct site_table *table, char **command, const char *output,
     message("%s at %s", allocations, site_count);
     if (sites->len == 0)
         message("a program with an allocator of its own linked in shows none");
-    struct text_report text = text_report_on(stderr, results);
+    struct text_report text = text_report_on(stderr, results, is_verbose);
     text_report_top_sites(&text, top);
     bool is_saved = !stream || results_save_with_sites(results, site_stream_source(stream), output);
     g_free(stream);
@@ -79,9 +79,11 @@ int sites_command(int argc, char **argv)
 {
     g_autofree char *output = NULL;
     int top = USUAL_TOP;
+    gboolean is_verbose = FALSE;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Save every site as JSON", "FILE"},
         {"top", 0, 0, G_OPTION_ARG_INT, &top, "Print the N busiest sites (default 5)", "N"},
+        {"verbose", 0, 0, G_OPTION_ARG_NONE, &is_verbose, VERBOSE_HELP, NULL},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) context = g_option_context_new("-- COMMAND...");
@@ -102,7 +104,7 @@ int sites_command(int argc, char **argv)
         .streams = STREAMS_INHERITED,
     });
     launcher_stop();
-    if (!run || !report(run->table, command, output, (guint)top))
+    if (!run || !report(run->table, command, output, (guint)top, is_verbose))
         return EXIT_TROUBLE;
     return run->ending == RUN_KILLED ? EXIT_SIGNALLED + run->status : run->status;
 }

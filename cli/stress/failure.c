@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <string.h>
 
-bool failure_happened(const struct stress *stress, const struct run *run)
+bool failure_is_visible(const struct stress *stress, const struct run *run)
 {
     if (run->ending != RUN_EXITED)
         return run->ending != RUN_INTERRUPTED;
@@ -16,8 +16,16 @@ bool failure_happened(const struct stress *stress, const struct run *run)
                                 !run_output_same_stdout(&run->output, &stress->usual->output));
 }
 
+bool failure_happened(const struct stress *stress, const struct run *run)
+{
+    return failure_is_visible(stress, run) ||
+           (stress->counts_touches && run->table->has_touch && run->ending != RUN_INTERRUPTED);
+}
+
 char *failure_ending(const struct stress *stress, const struct run *run)
 {
+    if (run->table->has_touch && !failure_is_visible(stress, run))
+        return g_strdup("touched freed memory");
     if (run->ending == RUN_HUNG)
         return g_strdup_printf("timed out after %.3g s", run->request.timeout);
     if (run->ending == RUN_KILLED && sigabbrev_np(run->status))
@@ -43,21 +51,33 @@ int failure_signal(const struct stress *stress, const struct run *run)
     return run->ending == RUN_KILLED ? run->status : 0;
 }
 
+struct result_stack failure_stack(const struct stress *stress, const struct run *run, table_ref stack)
+{
+    return results_copy_stack(stress->results, table_names_stack(stress->names, run->table, stack));
+}
+
 static struct result_stack crash_stack(const struct stress *stress, const struct run *run)
 {
     table_ref stack = has_recorded_crash(stress, run) ? run->table->crash_stack : 0;
-    return table_names_stack(stress->names, run->table, stack);
+    return failure_stack(stress, run, stack);
 }
 
 bool failure_is_suppressed(struct stress *stress, const struct run *run)
 {
-    return site_filter_suppresses(&stress->filter, stress->results, crash_stack(stress, run));
+    return site_filter_suppresses(&stress->filter, stress->results, crash_stack(stress, run)) ||
+           site_filter_suppresses(&stress->filter, stress->results,
+                                  failure_stack(stress, run, run->table->touch_stack));
 }
 
 static void describe_failure(const struct stress *stress, const struct run *run,
                              struct result_finding *finding)
 {
-    if (run->ending == RUN_HUNG) {
+    finding->touched = failure_stack(stress, run, run->table->touch_stack);
+    if (run->table->has_touch && !failure_is_visible(stress, run)) {
+        finding->kind = FINDING_USE;
+        finding->stack = finding->touched;
+        finding->touched = (struct result_stack){0};
+    } else if (run->ending == RUN_HUNG) {
         finding->kind = FINDING_HANG;
         finding->dump = run->dump;
     } else if (failure_signal(stress, run)) {
@@ -71,7 +91,7 @@ static void describe_failure(const struct stress *stress, const struct run *run,
     }
 }
 
-void failure_add_finding(struct stress *stress, struct run *run)
+void failure_add_finding(struct stress *stress, struct run *run, const struct result_lost *lost)
 {
     g_autoptr(GArray) listed = table_injections(run->table);
     g_autofree struct result_injection *injections = g_new0(struct result_injection, listed->len);
@@ -87,8 +107,10 @@ void failure_add_finding(struct stress *stress, struct run *run)
     }
 
     struct result_finding finding = {
-        .injections = injections, .injection_count = listed->len, .replay = replay};
+        .injections = injections, .injection_count = listed->len, .replay = replay, .lost = lost};
     describe_failure(stress, run, &finding);
+    if (lost && lost->used.depth)
+        finding.touched = (struct result_stack){0};
     g_autofree char *output = finding.output_changed
                                   ? run_output_difference(&run->output, &stress->usual->output)
                                   : run_output_ending(&run->output);

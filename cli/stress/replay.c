@@ -15,10 +15,11 @@ static const enum option_id site_options[] = {OPTION_ALL, OPTION_DEPTH, OPTION_M
 char *replay_line(const struct stress *stress, const GArray *injections)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autofree char *only = injection_list_text(injections);
+    g_autofree char *only = injections ? injection_list_text(injections) : NULL;
     char timeout[G_ASCII_DTOSTR_BUF_SIZE];
-    g_strv_builder_add_many(words, program_invocation_name, stress->results->mode, "--only", only,
-                            NULL);
+    g_strv_builder_add_many(words, program_invocation_name, stress->results->mode, NULL);
+    if (only)
+        g_strv_builder_add_many(words, "--only", only, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(site_options); i++)
         agent_flags_spell(words, site_options[i]);
     if (stress->compares_output)
@@ -68,7 +69,7 @@ int replay_debug(const struct stress *stress)
         return EXIT_TROUBLE;
     if (!run->table->injection_count)
         return replay_not_reached();
-    return run->ending == RUN_EXITED && run->status == 0 ? EXIT_CLEAN : EXIT_FINDING;
+    return run->ending == RUN_EXITED && run->status == 0 && !run->table->has_touch ? EXIT_CLEAN : EXIT_FINDING;
 }
 
 int replay_not_reached(void)

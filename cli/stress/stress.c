@@ -3,6 +3,7 @@
 
 #include "cli/base/message.h"
 #include "cli/base/output_file.h"
+#include "cli/report/text_report.h"
 #include "cli/run/agent_flags.h"
 #include "cli/run/preload.h"
 #include "cli/run/progress.h"
@@ -62,6 +63,7 @@ static bool parse(struct stress *stress, GOptionContext *context, int argc, char
         {"gdb", 0, 0, G_OPTION_ARG_NONE, &stress->in_gdb, "Run the replay under gdb", NULL},
         {"stop", 0, 0, G_OPTION_ARG_NONE, &stress->stops,
          "Stop the replay just before each injection, for a debugger", NULL},
+        {"verbose", 0, 0, G_OPTION_ARG_NONE, &stress->is_verbose, VERBOSE_HELP, NULL},
         G_OPTION_ENTRY_NULL,
     };
     agent_flags_add(context, stress->mode == RUN_GC ? FOR_GC : FOR_OOM);
@@ -89,6 +91,7 @@ bool stress_start(struct stress *stress, GOptionContext *context, int argc, char
         !(stress->program = preload_find_command(stress->command[0])) || !preload_export())
         return false;
     stress->results = results_new(run_mode_name(stress->mode), stress->command);
+    stress->kept = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     stress->names = table_names_new(stress->results);
     if (stress->in_gdb)
         return replay_start_gdb(stress, own_preload);
@@ -98,17 +101,44 @@ bool stress_start(struct stress *stress, GOptionContext *context, int argc, char
     return true;
 }
 
+static bool has_passed(const struct run *run)
+{
+    return run->ending == RUN_EXITED && run->status == 0;
+}
+
+/* A check of the rules calls an extension's mark functions. If they are what fails, the stress will
+ * tell, so the command gets another chance without. */
+static struct run *run_without_stress(struct stress *stress)
+{
+    bool checks = stress->mode == RUN_GC && !stress->only;
+    struct run_request request = {
+        .orders = {.mode = stress->mode,
+                   .records_all = true,
+                   .checks = checks ? CHECK_SUSPICIONS : CHECK_NOTHING},
+        .timeout = stress->timeout,
+    };
+    struct run *run = launcher_run(&request);
+    if (!run || run->ending == RUN_INTERRUPTED || has_passed(run) || !run->table->has_checked)
+        return run;
+    run_free(run);
+    request.orders.checks = CHECK_NOTHING;
+    run = launcher_run(&request);
+    if (run && has_passed(run)) {
+        const char *gap = "the runtime's rules were not checked, as the command failed while they were";
+        message("%s", gap);
+        results_add_unseen(stress->results, gap);
+    }
+    return run;
+}
+
 bool stress_run_usual(struct stress *stress)
 {
     progress_stage("running the command without stress");
-    struct run *run = launcher_run(&(struct run_request){
-        .orders = {.mode = stress->mode, .records_all = true},
-        .timeout = stress->timeout,
-    });
+    struct run *run = run_without_stress(stress);
     stress->usual = run;
     if (!run || run->ending == RUN_INTERRUPTED)
         return false;
-    if (run->ending != RUN_EXITED || run->status != 0) {
+    if (!has_passed(run)) {
         g_autofree char *ending = failure_ending(stress, run);
         run_output_show(&run->output);
         message("the command %s without any stress, so nothing was tested", ending);
@@ -123,8 +153,10 @@ struct run_request stress_request(const struct stress *stress, const GArray *cho
 {
     double usual_seconds = stress->usual ? stress->usual->seconds : 0;
     return (struct run_request){
-        .orders = {.mode = stress->mode, .injections = INJECT_CHOSEN},
+        .orders = {.mode = stress->mode, .injections = INJECT_CHOSEN,
+                   .tracking = stress->kept->len ? TRACK_ROLES : TRACK_NOTHING},
         .chosen = chosen,
+        .kept = stress->kept,
         .timeout = stress->timeout > 0 ? stress->timeout
                                        : TIMEOUT_SECONDS + TIMEOUT_FACTOR * usual_seconds,
     };
@@ -150,6 +182,7 @@ int stress_finish(struct stress *stress, int status)
             status = EXIT_TROUBLE;
         if (has_run && !site_filter_record(&stress->filter, stress->results))
             status = EXIT_TROUBLE;
+        g_array_unref(stress->kept);
         table_names_free(stress->names);
         results_free(stress->results);
     }

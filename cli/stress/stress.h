@@ -14,12 +14,14 @@ struct stress {
     char *output;
     double timeout, budget; /* seconds, or 0 */
     GArray *only;           /* of struct listed_injection, or null */
-    gboolean compares_output, stops, in_gdb;
+    gboolean compares_output, stops, in_gdb, is_verbose;
     struct site_filter filter;
 
     char *program;
     int64_t deadline;  /* of the budget, as in run_orders */
     struct run *usual; /* the run without injections */
+    GArray *kept; /* ids of the sites whose objects every run keeps alive */
+    bool counts_touches; /* a touch of freed memory is a failure by itself */
     struct results *results;
     struct table_names *names;
 };

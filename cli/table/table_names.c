@@ -4,6 +4,8 @@
 #include "table_reader.h"
 #include "unwind/symbols/symbolizer.h"
 
+#include <inttypes.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -104,19 +106,21 @@ static void name_machine_code(struct table_names *names, const struct site_table
     const struct table_module *module = table_record(table, frame->module, sizeof *module);
     bool is_native = frame->kind == TABLE_FRAME_NATIVE;
     struct source_frame sources[SYMBOLIZER_MAX_FRAMES];
+    bool is_tail_call = frame->flags & TABLE_FRAME_TAIL_CALL;
     size_t count = symbolizer_lookup(
         module && reads_module ? symbolizer_of(names, table, module) : NULL, frame->address,
-        frame->flags & SHAKE_FRAME_EXACT_PC, sources, G_N_ELEMENTS(sources));
+        frame->flags & SHAKE_FRAME_EXACT_PC, sources, is_tail_call ? 1 : G_N_ELEMENTS(sources));
     for (const struct source_frame *source = sources; source < sources + count; source++) {
         struct result_frame named = {
             .kind = is_native ? RESULT_FRAME_NATIVE : RESULT_FRAME_JIT,
             .function = source->function ? source->function : table_text(table, frame->function),
             .file = source->file,
-            .line = source->line,
+            .line = is_tail_call ? 0 : source->line,
             .module = module ? table_text(table, module->path) : NULL,
             .offset = is_native ? frame->address : 0,
             .inlined = source->inlined,
             .guessed = frame->flags & SHAKE_FRAME_GUESSED,
+            .tail_call = is_tail_call,
         };
         add_to_list(names, list, &named);
     }
@@ -158,12 +162,39 @@ struct result_stack table_names_frame(struct table_names *names, const struct si
     return list_at(names, number);
 }
 
+const char *table_names_variable(struct table_names *names, const struct site_table *table,
+                                 const struct table_frame *frame)
+{
+    const struct table_module *module = table_record(table, frame->module, sizeof *module);
+    if (!module)
+        return NULL;
+    char *name = symbolizer_name_variable(symbolizer_of(names, table, module), frame->address);
+    g_autofree char *place = g_strdup_printf(
+        "%s+0x%" PRIx64, basename(table_text(table, module->path) ?: ""), frame->address);
+    const char *known = results_intern(names->results, name ? name : place);
+    free(name);
+    return known;
+}
+
 static struct result_stack locate_frame(struct table_names *names, const struct site_table *table,
                                         const struct table_frame *frame)
 {
     uint32_t number = new_list(names, frame);
     name_machine_code(names, table, frame, number, false);
     return list_at(names, number);
+}
+
+/* A function that runs in a part of its own, such as its ".cold" one, only seems to have left. */
+static bool is_shown_already(const struct table_names *names, uint32_t depth, struct result_stack list)
+{
+    const struct result_frame *frame = results_frame(names->results, list.frames[0]);
+    while (frame->tail_call && frame->function && depth-- > 0) {
+        const struct result_frame *inner =
+            results_frame(names->results, g_array_index(names->stack, uint32_t, depth));
+        if (inner->module == frame->module && inner->function == frame->function && !inner->tail_call)
+            return true;
+    }
+    return false;
 }
 
 /* Native frames after the first `named` get only their module and offset. */
@@ -176,6 +207,8 @@ static struct result_stack name_stack(struct table_names *names, const struct si
         struct result_stack list = count >= named && frame->kind == TABLE_FRAME_NATIVE
                                        ? locate_frame(names, table, frame)
                                        : table_names_frame(names, table, frame);
+        if (frame->flags & TABLE_FRAME_TAIL_CALL && is_shown_already(names, depth, list))
+            continue;
         if (depth + list.depth > names->stack->len)
             g_array_set_size(names->stack, 2 * (depth + list.depth));
         for (uint32_t i = 0; i < list.depth; i++)

@@ -30,3 +30,7 @@ struct result_site table_names_site(const struct table_site *site, struct result
  * the time, so a site that nobody will look at can go without its stack. */
 struct result_site *table_names_add_site(struct table_names *names, const struct site_table *table,
                                          const struct table_site *site, bool with_stack);
+
+/* The name of the variable at which a frame stands, else its module and offset. It is interned. */
+const char *table_names_variable(struct table_names *names, const struct site_table *table,
+                                 const struct table_frame *frame);

@@ -122,19 +122,39 @@ char *table_runtimes(const struct site_table *table)
     return g_string_free(names, names->len == 0);
 }
 
-GPtrArray *table_blind_spots(const struct site_table *table)
+static GPtrArray *index_records(const struct site_table *table, const struct table_index *index,
+                                size_t size)
 {
-    GPtrArray *spots = g_ptr_array_new();
+    GPtrArray *records = g_ptr_array_new();
     for (unsigned level = 0; level < INDEX_LEVELS; level++) {
         size_t count = table_index_entries(level);
-        const uint64_t *entries =
-            table_record(table, table->blind_spots.levels[level], count * sizeof *entries);
+        const uint64_t *entries = table_record(table, index->levels[level], count * sizeof *entries);
         for (size_t i = 0; entries && i < count; i++) {
-            struct table_blind_spot *spot =
-                table_record(table, (table_ref)entries[i], sizeof *spot);
-            if (spot && spot->count > 0 && table_text(table, spot->name))
-                g_ptr_array_add(spots, spot);
+            void *record = table_record(table, (table_ref)entries[i], size);
+            if (record)
+                g_ptr_array_add(records, record);
         }
+    }
+    return records;
+}
+
+GPtrArray *table_losses(const struct site_table *table)
+{
+    return index_records(table, &table->losses, sizeof(struct table_loss));
+}
+
+GPtrArray *table_breaches(const struct site_table *table)
+{
+    return list_records(table, table->last_breach, sizeof(struct table_breach));
+}
+
+GPtrArray *table_blind_spots(const struct site_table *table)
+{
+    GPtrArray *spots = index_records(table, &table->blind_spots, sizeof(struct table_blind_spot));
+    for (guint i = spots->len; i-- > 0;) {
+        const struct table_blind_spot *spot = spots->pdata[i];
+        if (spot->count <= 0 || !table_text(table, spot->name))
+            g_ptr_array_remove_index(spots, i);
     }
     return spots;
 }

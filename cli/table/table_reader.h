@@ -53,3 +53,9 @@ char *table_runtimes(const struct site_table *table);
 
 /* The struct table_blind_spot of each thing that was not seen. All have a name. */
 GPtrArray *table_blind_spots(const struct site_table *table);
+
+/* Each struct table_loss, in no order. */
+GPtrArray *table_losses(const struct site_table *table);
+
+/* Each struct table_breach, oldest first. Several processes may have recorded the same. */
+GPtrArray *table_breaches(const struct site_table *table);

@@ -9,6 +9,7 @@
  * The other callbacks run after `attach` only. */
 #pragma once
 
+#include "object_terms.h"
 #include "registers.h"
 #include "unwind/elf/dynamic_table.h"
 #include "unwind/walk/module_table.h"
@@ -45,7 +46,8 @@ struct chance {
 
 /* The agent's answer to an allocation. It is small enough to be returned in a register. */
 struct injection {
-    uint32_t collections; /* enum collection; 0 means that the allocation just goes on */
+    uint16_t collections; /* enum collection; 0 means that the allocation just goes on */
+    bool is_sampled;      /* it is one of the first hits of its stack; see `samples_hits` */
     uint32_t ticket;      /* for adapter_retract */
 };
 
@@ -59,6 +61,9 @@ struct managed_frame {
     uintptr_t sp;
     const void *code;  /* for `name_frame` */
     intptr_t position; /* for `name_frame` */
+    /* From `locate_frames`: the extension's function that this frame has called, or 0. A finding
+     * shows it even if it has left no native frame, because it ended in a tail call. */
+    uintptr_t callee;
 };
 
 enum {
@@ -89,7 +94,14 @@ struct dumped_thread {
 
 struct dumped_frame {
     struct managed_name name;
-    uintptr_t sp; /* as in managed_frame */
+    uintptr_t sp, callee; /* as in managed_frame */
+};
+
+/* An object that still points to a lost one. */
+struct holder {
+    enum holder_kind kind;
+    char type[TYPE_NAME_BYTES];
+    uintptr_t marker; /* the function that tells the collector of its references, or 0 */
 };
 
 /* The loader binds no call inside a program that has the runtime linked in, nor inside a library
@@ -139,6 +151,8 @@ struct adapter {
     /* Stacks through an extension are stressed by default; without this callback, all are. It is
      * asked once per module. */
     bool (*is_extension)(const struct module *module);
+    /* Runs once for each module that is found to be in scope. It must not allocate. */
+    void (*saw_extension)(const struct module *module);
     /* How many allocations of a thread stay in scope after an extension's last one. */
     unsigned allocations_after_extension;
 
@@ -169,6 +183,13 @@ struct adapter {
     void (*dump_begin)(void);
     /* Runs after the last thread is read. A crash is recorded without either call. */
     void (*dump_end)(void);
+
+    /* It wants `is_sampled`, to guard a buffer or check an object that the allocation makes. */
+    bool samples_hits;
+    /* `block` is a tracked object (objects.h) or else from malloc, and leads to `lost`. Fills the
+     * zeroed `holder` if the block is or belongs to a live object that the collector cannot read
+     * by itself. It runs inside object_gone or objects_survey. */
+    void (*name_holder)(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);
 
     /* Runs after each malloc and realloc, in every mode, while adapter_watch_heap is on. */
     void (*saw_heap_block)(const struct call *call, void *old, void *block, size_t bytes);
@@ -221,7 +242,7 @@ enum {
     ADAPTER_POISON_BYTE = 0xdb /* eight of them make an address that cannot be mapped */
 };
 
-/* While it is on, free() overwrites the calling thread's blocks. Turn it on for a forced
+/* While it is on, the calling thread's free() leads to the quarantine. Turn it on for a forced
  * collection, so that C memory which a finalizer frees too early does not go on looking right. */
 static inline void adapter_poison_frees(bool on)
 {
@@ -231,6 +252,10 @@ static inline void adapter_poison_frees(bool on)
 /* Calls function(argument). Allocations beneath it, such as those of finalizers in a forced
  * collection, are not sites. They are told by their stack, so a longjmp leaves nothing stuck. */
 void adapter_unobserved(void (*function)(void *), void *argument);
+
+/* Zeroes the stack beneath the caller. A collector that scans the stack would take a dead frame's
+ * copy of a lost object for a reference. */
+void adapter_clear_stale_stack(void);
 
 /* Turns `saw_heap_block` on or off. While it is on, an idle agent costs more. */
 void adapter_watch_heap(const struct adapter *adapter, bool on);
@@ -271,6 +296,9 @@ static inline bool adapter_module_holds(const struct module *module, uintptr_t a
  * read the whole symbol table. */
 bool adapter_module_defines(const struct module *module, const char *prefix);
 bool adapter_module_imports(const struct module *module, const char *prefix);
+
+/* Makes `module`'s calls of the function `name` lead to `hook`. It must have been relocated. */
+void adapter_rebind(const struct module *module, const char *name, const void *hook);
 
 /* Appends as much of `text` as fits to the string in `to`, which has `size` bytes. */
 void adapter_append_text(char *to, size_t size, const char *text);

@@ -2,6 +2,7 @@
 #include "adapters.h"
 #include "unwind/base/memory.h"
 #include "unwind/base/thread_blocks.h"
+#include "unwind/patch/patcher.h"
 #include "unwind/walk/frame_symbol.h"
 
 #include <string.h>
@@ -57,9 +58,35 @@ bool adapter_module_imports(const struct module *module, const char *prefix)
     return has_symbol(module, prefix, false);
 }
 
+static void rebind_among(const struct dynamic_table *table, const Elf64_Rela *imports, size_t count,
+                         const char *name, const void *hook)
+{
+    struct patcher patcher = {0};
+    for (const Elf64_Rela *import = imports; import < imports + count; import++) {
+        const Elf64_Sym *symbol = &table->symbols[ELF64_R_SYM(import->r_info)];
+        uintptr_t *slot = (uintptr_t *)(table->bias + import->r_offset);
+        if (symbol->st_shndx == SHN_UNDEF && strcmp(table->strings + symbol->st_name, name) == 0)
+            patcher_store(&patcher, table, slot, (uintptr_t)hook);
+    }
+    patcher_finish(&patcher);
+}
+
+void adapter_rebind(const struct module *module, const char *name, const void *hook)
+{
+    struct dynamic_table table = adapter_module_table(module);
+    rebind_among(&table, table.calls, table.call_count, name, hook);
+    rebind_among(&table, table.relocations, table.relocation_count, name, hook);
+}
+
 void adapter_append_text(char *to, size_t size, const char *text)
 {
     strncat(to, text, size - 1 - strlen(to));
+}
+
+__attribute__((noinline)) void adapter_clear_stale_stack(void)
+{
+    char stale[4096]; /* covers a collector's frames, down to the one that scans the stack */
+    explicit_bzero(stale, sizeof stale);
 }
 
 /* After a longjmp it is stale, so it counts only while its frame looks the same. */

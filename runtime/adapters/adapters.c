@@ -2,6 +2,7 @@
 #include "adapters.h"
 
 #include "inner_calls.h"
+#include "objects.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -43,6 +44,7 @@ static struct runtime {
     for (struct runtime * (runtime) = runtimes; (runtime) < runtimes + ADAPTER_COUNT; (runtime)++)
 
 struct adapter_host adapter_host;
+struct object_host object_host;
 
 const struct adapter *adapters_attached_list[ADAPTER_COUNT + 1];
 
@@ -52,6 +54,11 @@ static struct runtime *runtime_of(const struct adapter *adapter)
     while (runtime->adapter != adapter)
         runtime++;
     return runtime;
+}
+
+unsigned adapters_number(const struct adapter *adapter)
+{
+    return (unsigned)(runtime_of(adapter) - runtimes);
 }
 
 static void set_presence(struct runtime *changed, enum presence presence)

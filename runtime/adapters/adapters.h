@@ -27,6 +27,9 @@ static inline const struct adapter *const *adapters_attached(void)
     return adapters_attached_list;
 }
 
+/* Its place in adapter_table.h. */
+unsigned adapters_number(const struct adapter *adapter);
+
 /* `lead` and `text` together make a clause. */
 typedef void adapter_caveat_visitor(const struct adapter *adapter, const char *lead,
                                     const char *text, void *context);

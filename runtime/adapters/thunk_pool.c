@@ -25,5 +25,5 @@ size_t thunk_make(struct thunk_target target)
 uintptr_t thunk_unwrap(uintptr_t address)
 {
     size_t number = (address - (uintptr_t)thunks) / THUNK_BYTES;
-    return number < THUNK_COUNT ? (uintptr_t)thunk_targets[number].function : address;
+    return number < THUNK_COUNT ? thunk_unwrap((uintptr_t)thunk_targets[number].function) : address;
 }

@@ -56,6 +56,22 @@ uintptr_t elf_symbols_find_definition(const struct elf_file *file, const char *n
     return 0;
 }
 
+const char *elf_symbols_find_variable(const struct elf_file *file, uint64_t address)
+{
+    struct elf_symbols table;
+    if (!file->elf ||
+        (!elf_symbols_open(&table, file, SHT_SYMTAB) && !elf_symbols_open(&table, file, SHT_DYNSYM)))
+        return NULL;
+    for (size_t i = 1; i < table.count; i++) {
+        GElf_Sym symbol;
+        const char *name = elf_symbols_get(&table, i, &symbol);
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT &&
+            address - symbol.st_value < symbol.st_size)
+            return name;
+    }
+    return NULL;
+}
+
 bool elf_symbol_may_be_function(const GElf_Sym *symbol, const char *name)
 {
     int type = GELF_ST_TYPE(symbol->st_info);

@@ -21,6 +21,9 @@ const char *elf_symbols_get(const struct elf_symbols *table, size_t number, GElf
 /* The address in the file of a variable or function in .symtab, or 0. */
 uintptr_t elf_symbols_find_definition(const struct elf_file *file, const char *name);
 
+/* The name of the variable that covers `address`, or null. It reads every symbol. */
+const char *elf_symbols_find_variable(const struct elf_file *file, uint64_t address);
+
 /* Whether it is a function, or a label that names one if it lies in code. */
 bool elf_symbol_may_be_function(const GElf_Sym *symbol, const char *name);
 

@@ -5,6 +5,7 @@
 #include "dwarf_sections.h"
 #include "readable_name.h"
 #include "source_index.h"
+#include "unwind/elf/elf_symbols.h"
 #include "unwind/elf/symbol_table.h"
 
 #include <stdlib.h>
@@ -139,4 +140,13 @@ size_t symbolizer_lookup(struct symbolizer *symbolizer, uint64_t address, bool e
      * debug information. */
     name_by_symbol(symbolizer, instruction, address, &frames[count - 1]);
     return count;
+}
+
+/* A function's static variable has a number after its name: "cache.0". */
+char *symbolizer_name_variable(struct symbolizer *symbolizer, uint64_t address)
+{
+    const char *name = symbolizer ? elf_symbols_find_variable(&symbolizer->module, address)
+                                        ?: elf_symbols_find_variable(&symbolizer->debug, address)
+                                  : NULL;
+    return name ? name_demangle(name, strcspn(name, ".@")) : NULL;
 }

@@ -53,3 +53,6 @@ void symbolizer_close(struct symbolizer *symbolizer);
  * `exact` it is a return address, and the call that ends there is named. */
 size_t symbolizer_lookup(struct symbolizer *symbolizer, uint64_t address, bool exact,
                          struct source_frame *frames, size_t max);
+
+/* The name of the global variable at `address`, for the caller to free; or null. It is slow. */
+char *symbolizer_name_variable(struct symbolizer *symbolizer, uint64_t address);

@@ -24,6 +24,8 @@ static struct loan {
 static struct kernel_action template;
 static int ignored_signal; /* the one that is borrowed although it was inherited as ignored */
 static _Atomic unsigned launches;
+static fault_filter *_Atomic filter;
+static struct sigaction filtered; /* the program's action for SIGSEGV, while the filter precedes it */
 
 static struct loan *loan_of(int signal)
 {
@@ -76,6 +78,15 @@ static void note_change(int signal, const struct sigaction *action)
         listening_mark_set(borrowed);
 }
 
+/* It ends in a tail call, so the program's handler finds the stack that the kernel has made. */
+static void filter_fault(int signal, siginfo_t *info, void *context)
+{
+    if (!filter(info, context))
+        filtered.sa_sigaction(signal, info, context);
+}
+
+static void put_filter_first(int signal);
+
 INTERPOSE_LIBC(int, sigaction, (int signal, const struct sigaction *action, struct sigaction *old))
 {
     struct loan *loan = loan_of(signal);
@@ -92,9 +103,34 @@ INTERPOSE_LIBC(int, sigaction, (int signal, const struct sigaction *action, stru
     int result = REAL(sigaction)(signal, action, &before);
     if (action == &ours)
         catch_directly(signal);
+    if (result == 0 && before.sa_sigaction == filter_fault)
+        before = filtered;
+    put_filter_first(signal);
     if (result == 0 && old)
         *old = before.sa_sigaction == loan->handler ? shown : before;
     return result;
+}
+
+static void put_filter_first(int signal)
+{
+    struct sigaction action;
+    if (signal != SIGSEGV || !filter || REAL(sigaction)(signal, NULL, &action) != 0 ||
+        action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN ||
+        action.sa_sigaction == loans[signal].handler || action.sa_sigaction == filter_fault)
+        return;
+    filtered = action;
+    action.sa_sigaction = filter_fault;
+    action.sa_flags |= SA_SIGINFO;
+    REAL(sigaction)(signal, &action, NULL);
+}
+
+bool dispositions_filter_faults(fault_filter *chosen)
+{
+    if (!loan_of(SIGSEGV))
+        return false;
+    if (!atomic_exchange(&filter, chosen))
+        put_filter_first(SIGSEGV);
+    return true;
 }
 
 /* libc's older functions call its sigaction directly. They differ in the flags that they give a
@@ -117,6 +153,9 @@ static sighandler_t set_handler(sighandler_t (*next)(int, sighandler_t), int sig
         REAL(sigaction)(signal, &action, NULL);
         catch_directly(signal);
     }
+    if (before == catching(filter_fault).sa_handler)
+        before = filtered.sa_handler;
+    put_filter_first(signal);
     return before == ours ? shown : before;
 }
 

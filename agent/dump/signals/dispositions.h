@@ -14,6 +14,13 @@
  * with all signals blocked. For the constructor. */
 void dispositions_borrow(int signal, signal_handler *handler, bool even_if_ignored);
 
+/* Returns true if it has dealt with the fault, of which the program then hears nothing. */
+typedef bool fault_filter(const siginfo_t *info, const ucontext_t *context);
+
+/* From now on, runs `filter` before any handler that the program has for SIGSEGV. Returns false
+ * unless that signal has been borrowed. */
+bool dispositions_filter_faults(fault_filter *filter);
+
 /* Gives a signal back for good. */
 void dispositions_give_back(int signal);
 

@@ -1,12 +1,11 @@
 /* The Boehm-Demers-Weiser collector, libgc. It has no managed frames and no extensions, so every
  * stack is stressed. */
+#include "boehm_objects.h"
 #include "runtime/adapters/interpose.h"
 #include "unwind/base/thread_blocks.h"
 
 #include <string.h>
 #include <wchar.h>
-
-extern const struct adapter boehm_adapter;
 
 enum {
     KIND_NORMAL = 1, /* libgc's number for memory that is cleared and scanned */
@@ -46,6 +45,8 @@ static const char *attach(const struct module *runtime)
     if (!gc.is_init_called || !gc.is_disabled || !gc.get_gc_no ||
         !adapter_any_symbol(runtime, "GC_malloc_kind"))
         return "this version is not supported (8.0 and later are)";
+    if (objects_are_tracked())
+        boehm_objects_prepare(runtime);
     return NULL;
 }
 
@@ -61,7 +62,10 @@ static unsigned plan(struct chance chance)
 static void collect(void *unused)
 {
     (void)unused;
-    gc.gcollect();
+    if (objects_are_tracked())
+        boehm_objects_survey(gc.gcollect);
+    else
+        gc.gcollect();
 }
 
 static bool is_observed(void)
@@ -104,6 +108,12 @@ static void before_allocation(const struct call *call, size_t bytes)
         adapter_retract(injection);
 }
 
+static void after_allocation(const struct call *call, const void *object, size_t bytes)
+{
+    if (objects_are_tracked() && is_observed() && !is_nested(call))
+        boehm_object_made(call, object, bytes);
+}
+
 #define AMONG_HOOKS __attribute__((section("shake_boehm")))
 #define LIST(...) __VA_ARGS__
 
@@ -114,15 +124,18 @@ static void before_allocation(const struct call *call, size_t bytes)
     statement;                                                                                     \
     running = outer
 
-#define ALLOCATOR_OF(result, name, parameters, arguments, bytes)                                   \
+#define ALLOCATOR_OF(result, made, name, parameters, arguments, bytes)                                 \
     INTERPOSE(boehm_adapter, AMONG_HOOKS result, name, parameters)                                 \
     {                                                                                              \
-        before_allocation(THIS_CALL(), bytes);                                                     \
+        size_t wanted = (bytes); \
+        before_allocation(THIS_CALL(), wanted);                                                     \
         WHILE_RUNNING(result answer = REAL(name)(LIST arguments));                                 \
+        after_allocation(THIS_CALL(), made, wanted); \
+        __asm__ volatile("" ::: "memory"); \
         return answer;                                                                             \
     }
 
-#define ALLOCATOR(...) ALLOCATOR_OF(void *, __VA_ARGS__)
+#define ALLOCATOR(...) ALLOCATOR_OF(void *, answer, __VA_ARGS__)
 
 /* With GC_DEBUG, a program calls the second. Its last arguments are a file and a line. */
 #define BOTH_ALLOCATORS(name, parameters, arguments, bytes)                                        \
@@ -156,7 +169,7 @@ ALLOCATOR(GC_finalized_malloc, (size_t size, const void *closure), (size, closur
 ALLOCATOR(GC_malloc_explicitly_typed, (size_t size, uintptr_t type), (size, type), size)
 ALLOCATOR(GC_malloc_explicitly_typed_ignore_off_page, (size_t size, uintptr_t type), (size, type),
           size)
-ALLOCATOR_OF(int, GC_posix_memalign, (void **object, size_t alignment, size_t size),
+ALLOCATOR_OF(int, answer ? NULL : *object, GC_posix_memalign, (void **object, size_t alignment, size_t size),
              (object, alignment, size), size)
 ALLOCATOR(GC_calloc_explicitly_typed, (size_t count, size_t size, uintptr_t type),
           (count, size, type), (count * size))
@@ -179,6 +192,8 @@ INTERPOSE(boehm_adapter, AMONG_HOOKS void, GC_generic_malloc_many,
     }
     before_allocation(THIS_CALL(), size);
     WHILE_RUNNING(*list = list_of_one(REAL(GC_malloc_kind)(size, kind)));
+    after_allocation(THIS_CALL(), *list, size);
+    __asm__ volatile("" ::: "memory");
 }
 
 INTERPOSE(boehm_adapter, AMONG_HOOKS void *, GC_malloc_many, (size_t size))
@@ -187,6 +202,7 @@ INTERPOSE(boehm_adapter, AMONG_HOOKS void *, GC_malloc_many, (size_t size))
         return REAL(GC_malloc_many)(size);
     before_allocation(THIS_CALL(), size);
     WHILE_RUNNING(void *object = REAL(GC_malloc_kind)(size, KIND_NORMAL));
+    after_allocation(THIS_CALL(), object, size);
     return list_of_one(object);
 }
 
@@ -198,4 +214,5 @@ const struct adapter boehm_adapter = {
     .attach = attach,
     .plan = plan,
     .rounds = ROUNDS,
+    .name_holder = boehm_name_holder,
 };

@@ -2,6 +2,8 @@
 #include "jvm_boundary.h"
 
 #include "jvm_collect.h"
+#include "jvm_weak_references.h"
+#include "runtime/adapters/objects.h"
 #include "runtime/adapters/thunks.h"
 #include "unwind/base/thread_blocks.h"
 
@@ -29,6 +31,8 @@ static void cross(const struct call *call, struct jvm_crossing now)
     struct injection injection = adapter_allocation(&jvm_adapter, call, 0);
     if (injection.collections && !jvm_collect(now.env, now.code))
         adapter_retract(injection);
+    else if (injection.collections && objects_are_tracked())
+        jvm_weak_references_survey(now.env);
     errno = saved_errno;
 }
 
@@ -67,7 +71,7 @@ static void cross_for_call(struct jni *env, const struct call *call)
 static void before_call(const struct call *call, struct thunk_call *passage)
 {
     if (adapter_host.mode == AGENT_GC)
-        cross_for_call(passage->first_argument, call);
+        cross_for_call(passage->arguments[0], call);
 }
 
 static void enter_method(const struct call *call, struct thunk_call *passage)
@@ -75,14 +79,14 @@ static void enter_method(const struct call *call, struct thunk_call *passage)
     (void)call;
     passage->scratch = running;
     running = &methods[passage->target - thunk_targets];
-    running_env = passage->first_argument;
+    running_env = passage->arguments[0];
     cross_for_method(running_env, JVM_AT_CALL);
 }
 
 static void leave_method(const struct call *call, struct thunk_call *passage)
 {
     (void)call;
-    cross_for_method(passage->first_argument, JVM_AT_RETURN);
+    cross_for_method(passage->arguments[0], JVM_AT_RETURN);
     running = passage->scratch;
 }
 
@@ -132,6 +136,23 @@ static void release_string_critical(struct jni *env, void *string, const void *c
     JNI(void, env, RELEASE_STRING_CRITICAL, string, characters);
     leave_critical(env, THIS_CALL());
     __asm__ volatile("" ::: "memory");
+}
+
+static void *new_weak_reference(struct jni *env, void *object)
+{
+    cross_for_call(env, THIS_CALL());
+    void *reference = JNI(void *, env, NEW_WEAK_GLOBAL_REF, object);
+    if (reference && code_at(THIS_CALL()->pc) == JVM_CODE_USER && !critical_depth)
+        jvm_weak_reference_made(env, THIS_CALL(), reference);
+    __asm__ volatile("" ::: "memory");
+    return reference;
+}
+
+static void delete_weak_reference(struct jni *env, void *reference)
+{
+    cross_for_call(env, THIS_CALL());
+    object_gone((uintptr_t)reference, FATE_NONE);
+    JNI(void, env, DELETE_WEAK_GLOBAL_REF, reference);
 }
 
 /* `signature` is as in "(I[DLjava/lang/String;)V". */
@@ -184,6 +205,10 @@ static bool watch_calls(void)
     table[JNI_GET_STRING_CRITICAL] = get_string_critical;
     table[JNI_RELEASE_ARRAY_CRITICAL] = release_array_critical;
     table[JNI_RELEASE_STRING_CRITICAL] = release_string_critical;
+    if (objects_are_tracked()) {
+        table[JNI_NEW_WEAK_GLOBAL_REF] = new_weak_reference;
+        table[JNI_DELETE_WEAK_GLOBAL_REF] = delete_weak_reference;
+    }
     int error = JVMTI(SET_JNI_FUNCTION_TABLE, table);
     JVMTI(DEALLOCATE, table);
     return error == 0;

@@ -184,7 +184,7 @@ static size_t locate_frames(const struct snapshot_thread *copy, struct native_st
         if (i > 0 && copy->frames[i].is_native)
             run = next_generated_run(stack, run + 1);
         frames[i] = (struct dumped_frame){copy->frames[i].name,
-                                          run < stack.depth ? stack.frames[run].sp : 0};
+                                          run < stack.depth ? stack.frames[run].sp : 0, 0};
     }
     return count;
 }

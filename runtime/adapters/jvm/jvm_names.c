@@ -66,3 +66,18 @@ bool jvm_name_frame(struct jni *env, struct java_frame frame, struct managed_nam
     JNI(void *, env, POP_LOCAL_FRAME, NULL);
     return is_shown;
 }
+
+void jvm_name_class_of(struct jni *env, void *object, char *name, size_t size)
+{
+    if (JNI(int, env, PUSH_LOCAL_FRAME, 1) != 0)
+        return;
+    char *signature;
+    void *class = JNI(void *, env, GET_OBJECT_CLASS, object);
+    if (JVMTI(GET_CLASS_SIGNATURE, class, &signature, NULL) == 0) {
+        if (*signature == 'L') /* an array is left as Class.getName has it */
+            signature_to_name(signature);
+        snprintf(name, size, "%s", signature);
+        JVMTI(DEALLOCATE, signature);
+    }
+    JNI(void *, env, POP_LOCAL_FRAME, NULL);
+}

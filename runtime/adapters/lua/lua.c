@@ -5,6 +5,7 @@
 #include "lua_birth.h"
 #include "lua_frames.h"
 #include "lua_heap.h"
+#include "lua_objects.h"
 #include "lua_runtime.h"
 #include "lua_threads.h"
 #include "runtime/adapters/interpose.h"
@@ -66,7 +67,6 @@ static const char *attach(const struct module *runtime)
     if (!lua.get_info || !lua.get_stack)
         adapter_note(&lua_adapter,
                      "it does not export its C API, so its functions are named by file and line");
-    lua.new_state = (uintptr_t)find_function("luaL_newstate", "_Z13luaL_newstatev");
     if (adapter_host.mode != AGENT_IDLE)
         adapter_watch_heap(&lua_adapter, true);
     return NULL;
@@ -114,6 +114,8 @@ const struct adapter lua_adapter = {
     .attach = attach,
     .plan = plan,
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
+    .samples_hits = true,
+    .name_holder = lua_name_holder,
     .walk = walk,
     .name_frame = lua_name_frame,
     .locate_frames = lua_locate_frames,

@@ -104,11 +104,26 @@ static void locate_frame(struct native_stack stack, size_t *next, struct managed
     }
 }
 
+SPECIALISED uintptr_t callee_of(enum access access, const struct managed_frame *frame)
+{
+    struct lua_call call;
+    struct lua_value value;
+    if (!runtime_read(access, &call, (uintptr_t)frame->code, sizeof call) ||
+        !(call.status & LUA_CALL_IS_C) || !runtime_read(access, &value, call.function, sizeof value))
+        return 0;
+    uintptr_t function = value.tag & LUA_TAG_COLLECTABLE
+                             ? runtime_word(access, value.value + LUA_CLOSURE_BODY)
+                             : value.value;
+    return adapter_module_holds(lua.module, function) ? 0 : function;
+}
+
 void lua_locate_frames(struct native_stack stack, struct managed_frame *frames, size_t count)
 {
     size_t next = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         locate_frame(stack, &next, &frames[i]);
+        frames[i].callee = callee_of(ACCESS_DIRECT, &frames[i]);
+    }
 }
 
 size_t lua_dump_thread(const struct dumped_thread *thread, struct dumped_frame *frames, size_t max)
@@ -119,7 +134,7 @@ size_t lua_dump_thread(const struct dumped_thread *thread, struct dumped_frame *
     size_t count = 0, next = 0;
     for (; count < max && cursor_next(ACCESS_CHECKED, &cursor, &frame); count++) {
         locate_frame(thread->stack, &next, &frame);
-        frames[count] = (struct dumped_frame){.sp = frame.sp};
+        frames[count] = (struct dumped_frame){.sp = frame.sp, .callee = callee_of(ACCESS_CHECKED, &frame)};
         lua_name_frame(&frame, &frames[count].name);
     }
     return count;

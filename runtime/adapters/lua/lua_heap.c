@@ -7,10 +7,11 @@
 #include "lua_heap.h"
 
 #include "lua_birth.h"
-#include "lua_quarantine.h"
+#include "lua_objects.h"
 #include "lua_runtime.h"
 #include "lua_threads.h"
 #include "runtime/adapters/code_key.h"
+#include "runtime/adapters/objects.h"
 #include "unwind/base/thread_blocks.h"
 
 #include <string.h>
@@ -18,8 +19,6 @@
 enum {
     MAX_STATES = 256, /* at one time; see WRAPPERS */
     THREAD_BYTES = LUA_EXTRA_SPACE + sizeof(struct lua_thread),
-    /* lauxlib.c compiles to 12 KiB, so its allocator is this close to luaL_newstate. */
-    AUXILIARY_LIBRARY_BYTES = 16 << 10,
 };
 
 /* A program may keep an allocator that it got from lua_getallocf, so `real` never changes. */
@@ -29,8 +28,7 @@ static struct state {
     struct lua_global *_Atomic global; /* null while the slot is free */
     uintptr_t retrying_caller;         /* luaM_malloc_, or 0 if that is not known */
     bool is_retrying;
-    bool uses_malloc; /* any other allocator may count its blocks, so none is held back */
-    struct lua_quarantine quarantine;
+    struct injection injection; /* the latest */
 } states[MAX_STATES];
 
 /* Until the first injection, the program must behave as it does alone. */
@@ -80,7 +78,8 @@ static bool stress(struct state *state, const struct call *call, size_t bytes)
     /* While a state is being built, only Lua itself can be the caller. */
     if (global->nil.tag != LUA_TAG_NIL && adapter_module_holds(lua.module, call->pc))
         state->retrying_caller = call->pc;
-    if (!adapter_allocation(&lua_adapter, call, bytes).collections)
+    state->injection = adapter_allocation(&lua_adapter, call, bytes);
+    if (!state->injection.collections)
         return false;
     is_poisoning = true;
     state->is_retrying = call->pc == state->retrying_caller;
@@ -89,18 +88,15 @@ static bool stress(struct state *state, const struct call *call, size_t bytes)
     return state->is_retrying;
 }
 
-static void retire(struct state *state)
-{
-    lua_quarantine_empty(&state->quarantine);
-    state->global = NULL;
-}
-
 static void release(struct state *state, const struct call *call, struct request *request)
 {
     uintptr_t block = (uintptr_t)request->block;
+    bool is_withheld = false;
+    if (block && objects_are_tracked())
+        object_gone(block, is_poisoning ? FATE_FREED : FATE_NONE);
     if (block + THREAD_BYTES == (uintptr_t)state->global) {
         lua_threads_remove(block + LUA_EXTRA_SPACE);
-        retire(state);
+        state->global = NULL;
     } else if (block) {
         if (request->old_size == THREAD_BYTES)
             lua_threads_remove(block + LUA_EXTRA_SPACE);
@@ -111,12 +107,28 @@ static void release(struct state *state, const struct call *call, struct request
         bool is_from_host_wrapper = state->global->allocator != state->wrapper;
         if (is_poisoning && (is_from_lua || is_from_host_wrapper))
             memset(request->block, ADAPTER_POISON_BYTE, request->old_size);
-        if (is_poisoning && is_from_lua && state->uses_malloc) {
-            lua_quarantine_add(&state->quarantine, request->block, request->old_size);
-            return;
-        }
+        is_withheld = is_poisoning && is_from_lua;
     }
+    if (is_withheld)
+        adapter_poison_frees(true);
     perform(request);
+    if (is_withheld)
+        adapter_poison_frees(is_finalizing);
+}
+
+/* C code can hold a pointer into a string or a userdata, so those may go on guarded pages. */
+static void make_object(struct state *state, const struct call *call, struct request *request)
+{
+    enum lua_tag tag = (enum lua_tag)request->old_size;
+    if (tag == LUA_TAG_STRING || tag == LUA_TAG_USERDATA)
+        object_guard_buffer(state->injection);
+    if (!objects_are_tracked()) {
+        perform(request);
+        return;
+    }
+    adapter_unobserved(perform, request);
+    lua_object_made(call, state->global, state->real,
+                    (struct lua_block){(uintptr_t)request->block, request->new_size, tag});
 }
 
 /* For a new block, `old_size` is the tag of the object that it will be, or 0. */
@@ -132,6 +144,10 @@ static void *allocate(struct state *state, const struct call *call, struct reque
         (is_object || adapter_module_holds(lua.module, call->pc)) && !is_new_state) {
         adapter_count(&lua_adapter, call, bytes);
         adapter_unobserved(perform, request); /* the block that malloc provides counts once */
+    } else if (adapter_host.mode == AGENT_GC && is_object) {
+        make_object(state, call, request);
+    } else if (objects_are_tracked()) {
+        adapter_unobserved(perform, request); /* Lua's own blocks are no holders */
     } else {
         perform(request);
     }
@@ -204,14 +220,12 @@ void lua_heap_wrap(struct lua_global *global)
         if (real == wrappers[slot])
             real = states[slot].real;
         if (states[slot].global == global) /* lua_setallocf has replaced its wrapper */
-            retire(&states[slot]);
+            states[slot].global = NULL;
     }
     for (size_t slot = 0; slot < MAX_STATES; slot++) {
         struct state *state = &states[slot];
         if (!claim(state, real, global))
             continue;
-        uintptr_t from_below = (uintptr_t)real - (lua.new_state - AUXILIARY_LIBRARY_BYTES);
-        state->uses_malloc = from_below < 2 * AUXILIARY_LIBRARY_BYTES && !global->allocator_context;
         state->retrying_caller = 0;
         lua_threads_add(global->main_thread);
         global->allocator = state->wrapper = wrappers[slot];

@@ -10,9 +10,14 @@ typedef void *lua_allocator(void *context, void *block, size_t old_size, size_t 
 enum lua_tag {
     LUA_TAG_NIL = 0,
     LUA_TAG_STRING = 4, /* the first kind of object */
+    LUA_TAG_TABLE = 5,
+    LUA_TAG_FUNCTION = 6,
+    LUA_TAG_USERDATA = 7,
     LUA_TAG_THREAD = 8,
     LUA_TAG_PROTOTYPE = 10, /* the last */
     LUA_TAG_LONG_STRING = 20,
+    LUA_TAG_C_CLOSURE = 38,
+    LUA_TAG_COLLECTABLE = 64, /* a bit that only a value has */
     LUA_TAG_LUA_CLOSURE = 70,
 };
 
@@ -21,6 +26,7 @@ enum {
     LUA_CLOSURE_BODY = 24,       /* where a closure has its prototype or C function */
     LUA_FIRST_STACK_BYTES = 720, /* a new thread's first allocation */
     LUA_STOPPED_INTERNALLY = 2,  /* GCSTPGC */
+    LUA_WHITE_BITS = 3 << 3,
     LUA_LINE_IS_ABSOLUTE = -128, /* ABSLINEINFO */
     LUA_MAX_RELATIVE_LINES = 128,
 };
@@ -37,6 +43,14 @@ struct lua_string {
     uint8_t tag, unread[2];
     uint8_t short_length;
     size_t long_length;
+};
+
+/* CClosure, with two upvalues. Every object starts with its first three members. */
+struct lua_c_closure {
+    uintptr_t next;
+    uint8_t tag, marked, upvalue_count;
+    uintptr_t gray_list, function;
+    struct lua_value upvalues[2];
 };
 
 enum lua_call_status {
@@ -76,13 +90,17 @@ struct lua_global {
     size_t last_bad_major; /* lastatomic: the objects that it traversed, or 0 */
     uintptr_t unread_strings[2];
     struct lua_value registry, nil; /* `nil` becomes one when the state is complete */
-    uint8_t unread_seed[6];
+    uint32_t unread_seed;
+    uint8_t current_white, unread_phase;
     uint8_t is_generational; /* gckind */
     uint8_t no_emergency;    /* gcstopem */
     uint8_t unread_ratios[2];
     uint8_t stopped; /* gcstp */
-    uintptr_t unread_lists[19];
+    uintptr_t all_objects; /* allgc */
+    uintptr_t unread_lists[18];
     uintptr_t main_thread;
+    uintptr_t unread_names[26];
+    uintptr_t metatables[LUA_TAG_THREAD + 1]; /* mt */
 };
 
 /* Proto */

@@ -9,7 +9,6 @@ struct lua_runtime {
     const struct module *module;
     int (*get_stack)(const struct lua_thread *thread, int level, uintptr_t *debug);
     int (*get_info)(const struct lua_thread *thread, const char *what, uintptr_t *debug);
-    uintptr_t new_state; /* luaL_newstate */
 };
 
 extern __attribute__((visibility("hidden"))) struct lua_runtime lua;

@@ -1,5 +1,7 @@
 /* A VM that describes itself through <stackshake/stress.h>. All its stacks are stressed. */
 #include "runtime/adapters/interpose.h"
+#include "runtime/adapters/objects.h"
+#include "runtime/adapters/quarantine.h"
 #include "runtime/adapters/runtime_memory.h"
 #include "stress_link.h"
 
@@ -9,6 +11,7 @@
 extern const struct adapter own_vm_adapter;
 
 static const struct stress_vm *_Atomic vm;
+static _Atomic unsigned forced_collections; /* under way; a collector may sweep on other threads */
 
 /* One run of the VM's walker. `out` is what its `add` fills. */
 struct vm_walk {
@@ -109,8 +112,37 @@ static unsigned plan(struct chance chance)
 
 static void stress_point(const struct call *call, size_t bytes)
 {
-    if (adapter_allocation(&own_vm_adapter, call, bytes).collections)
-        adapter_unobserved(vm->collect, vm->collect_context);
+    if (!adapter_allocation(&own_vm_adapter, call, bytes).collections)
+        return;
+    forced_collections++;
+    adapter_unobserved(vm->collect, vm->collect_context);
+    forced_collections--;
+}
+
+static void made(const struct call *call, const void *object, size_t bytes, const char *type)
+{
+    if (objects_are_tracked() &&
+        object_made(&own_vm_adapter, call, (uintptr_t)object, bytes) == ROLE_WATCHED && type)
+        object_name((uintptr_t)object, type);
+}
+
+/* The agent cannot root an object here, so it keeps one by leaving its memory as it is. */
+static bool freed(void *object, size_t bytes)
+{
+    bool is_forced = forced_collections > 0;
+    if (objects_are_tracked() &&
+        object_gone((uintptr_t)object, is_forced ? FATE_FREED : FATE_NONE) == ROLE_KEPT)
+        return true;
+    if (!is_forced || !quarantine_admits(bytes))
+        return false;
+    memset(object, ADAPTER_POISON_BYTE, bytes);
+    return true;
+}
+
+const struct stress_objects *shake_agent_stress_objects_1(void)
+{
+    static const struct stress_objects handlers = {made, freed};
+    return adapter_host.mode == AGENT_GC ? &handlers : NULL;
 }
 
 /* The adapter has no marker, since a program may link libstackshake.so for other reasons. */

@@ -2,14 +2,18 @@
 #include "stress_link.h"
 
 #pragma weak shake_agent_stress_link_1
+#pragma weak shake_agent_stress_objects_1
 
 static struct stress_vm vm;
 static stress_point_handler *handler;
+static const struct stress_objects *objects;
 
 static void link_to_agent(void)
 {
     if (shake_agent_stress_link_1)
         handler = shake_agent_stress_link_1(&vm);
+    if (handler && shake_agent_stress_objects_1)
+        objects = shake_agent_stress_objects_1();
 }
 
 void shake_stress_attach(void (*collect)(void *context), void *context)
@@ -35,6 +39,19 @@ void shake_stress_point(size_t bytes)
         return;
     handler(THIS_CALL(), bytes);
     __asm__ volatile("" ::: "memory"); /* no tail call: the handler reads this frame */
+}
+
+void shake_stress_made(const void *object, size_t bytes, const char *type)
+{
+    if (__builtin_expect(objects == NULL, 1))
+        return;
+    objects->made(THIS_CALL(), object, bytes, type);
+    __asm__ volatile("" ::: "memory");
+}
+
+bool shake_stress_freed(void *object, size_t bytes)
+{
+    return objects && object && objects->freed(object, bytes);
 }
 
 bool shake_stress_frame(struct shake_stress_stack *stack, const char *function, const char *file,

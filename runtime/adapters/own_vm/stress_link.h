@@ -25,3 +25,12 @@ typedef void stress_point_handler(const struct call *call, size_t bytes);
 /* Returns the handler for stress points, or null if the agent does not watch allocations. */
 __attribute__((visibility("default"))) stress_point_handler *
 shake_agent_stress_link_1(const struct stress_vm *vm);
+
+struct stress_objects {
+    void (*made)(const struct call *call, const void *object, size_t bytes, const char *type);
+    bool (*freed)(void *object, size_t bytes);
+};
+
+/* Returns null if the agent has no use for single objects. */
+__attribute__((visibility("default"))) const struct stress_objects *
+shake_agent_stress_objects_1(void);

@@ -1,11 +1,12 @@
 /* CPython 3.10 to 3.14, as a program or as libpython. docs/python.md says what is stressed. */
 #include "python_frames.h"
 #include "python_heap.h"
+#include "python_objects.h"
+#include "python_rules.h"
 #include "python_runtime.h"
 #include "runtime/adapters/effort.h"
 
 #include <stdatomic.h>
-#include <string.h>
 
 enum {
     /* Python can make, change and drop an extension's objects with no allocation inside it. */
@@ -45,11 +46,12 @@ static void wrap_once_started(const struct call *call, void *old, void *block, s
         return;
     adapter_watch_heap(&python_adapter, false);
     python_heap_wrap(trigger);
+    python_objects_prepare();
 }
 
 static bool is_suspect(const struct module *extension)
 {
-    return extension && !strstr(extension->path, "/lib-dynload/");
+    return extension && !python_is_bundled(extension);
 }
 
 static unsigned plan(struct chance chance)
@@ -90,6 +92,9 @@ const struct adapter python_adapter = {
     .refine = refine,
     .is_extension = is_extension,
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
+    .saw_extension = python_rules_watch,
+    .samples_hits = true,
+    .name_holder = python_name_holder,
     .walk = walk,
     .name_frame = python_name_frame,
     .dump_thread = python_dump_thread,

@@ -1,8 +1,11 @@
 /* Reports Python's allocations, and poisons what a forced collection frees. */
 #include "python_heap.h"
 
+#include "python_rules.h"
 #include "python_runtime.h"
 #include "runtime/adapters/code_key.h"
+#include "runtime/adapters/objects.h"
+#include "runtime/adapters/quarantine.h"
 #include "runtime/adapters/runtime_memory.h"
 #include "runtime/adapters/shadow_map.h"
 
@@ -12,15 +15,12 @@ enum {
     FREED_BYTE = 0xdd,
     /* A block's size is noted in words, so that at most its first 2 KiB are poisoned. */
     SIZE_UNIT = 8,
-    /* Poisoned blocks are never reused, up to this much in all. */
-    MAX_WITHHELD_BYTES = 64 << 20,
     LARGEST_POOLED_BYTES = 512,
 };
 
 static struct python_allocator real_objects, real_memory;
 static const struct python_trigger *trigger;
 static struct shadow_map sizes; /* Python's `free` is not told the size */
-static _Atomic size_t withheld_bytes;
 static ptrdiff_t objects; /* interpreters with their own GIL may lose an update */
 
 struct request {
@@ -46,10 +46,21 @@ static void perform(void *argument)
         request->block = real->realloc(real->context, request->block, request->bytes);
 }
 
+static void forget(const void *block, enum object_fate fate)
+{
+    shadow_map_set(&sizes, (uintptr_t)block, 0);
+    if (objects_are_tracked())
+        object_gone((uintptr_t)block, fate);
+}
+
 static void allocate_under_stress(const struct call *call, struct request *request)
 {
     bool is_new_object = request->real == &real_objects && request->function != REALLOC;
-    bool injected = is_new_object && trigger->before_object(call, request->bytes);
+    struct injection injection = {0};
+    if (is_new_object)
+        injection = trigger->before_object(call, request->bytes);
+    else if (request->block)
+        forget(request->block, FATE_NONE);
     perform(request);
     if (!request->block)
         return;
@@ -58,8 +69,12 @@ static void allocate_under_stress(const struct call *call, struct request *reque
     shadow_map_set(&sizes, (uintptr_t)request->block,
                    units < UINT8_MAX ? (uint8_t)units : UINT8_MAX);
     /* Stale contents often look valid to a tp_traverse that runs too early. */
-    if (injected && request->function == MALLOC)
+    if (injection.collections && request->function == MALLOC)
         memset(request->block, UNSET_BYTE, request->bytes);
+    if (injection.is_sampled)
+        python_rules_sample((uintptr_t)request->block);
+    if (objects_are_tracked() && request->real == &real_objects)
+        object_made(&python_adapter, call, (uintptr_t)request->block, request->bytes);
 }
 
 static void *allocate(const struct call *call, struct request *request)
@@ -75,22 +90,23 @@ static void *allocate(const struct call *call, struct request *request)
     return request->block;
 }
 
-/* Returns whether the block is withheld from reuse. */
-static bool poison(void *block)
+/* Returns whether the block is withheld from reuse. A larger one reaches the quarantine through
+ * free(). */
+static bool free_under_stress(void *block)
 {
-    size_t bytes = shadow_map_get(&sizes, (uintptr_t)block) * (size_t)SIZE_UNIT;
-    memset(block, FREED_BYTE, bytes);
-    if (bytes == 0 || bytes > LARGEST_POOLED_BYTES || withheld_bytes > MAX_WITHHELD_BYTES)
+    size_t bytes = python_heap_block_size((uintptr_t)block);
+    bool is_forced = trigger->before_free();
+    forget(block, is_forced ? FATE_FREED : FATE_NONE);
+    if (!is_forced)
         return false;
-    withheld_bytes += bytes;
-    return true;
+    memset(block, FREED_BYTE, bytes);
+    return bytes > 0 && bytes <= LARGEST_POOLED_BYTES && quarantine_admits(bytes);
 }
 
 static void release(const struct python_allocator *real, void *block)
 {
-    if (block && trigger && trigger->before_free() && poison(block))
-        return;
-    real->free(real->context, block);
+    if (!block || !trigger || !free_under_stress(block))
+        real->free(real->context, block);
 }
 
 static void *object_malloc(void *context, size_t bytes)
@@ -169,4 +185,9 @@ void python_heap_wrap(const struct python_trigger *chosen)
 size_t python_heap_objects(void)
 {
     return objects > 0 ? (size_t)objects : 0;
+}
+
+size_t python_heap_block_size(uintptr_t block)
+{
+    return shadow_map_get(&sizes, block) * (size_t)SIZE_UNIT;
 }

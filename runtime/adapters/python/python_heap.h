@@ -8,3 +8,6 @@ void python_heap_wrap(const struct python_trigger *trigger);
 
 /* About how many objects exist. Only `gc` counts them. */
 size_t python_heap_objects(void);
+
+/* Under `gc`, the size of the block that is in use at this multiple of 16, up to 2 KiB; else 0. */
+size_t python_heap_block_size(uintptr_t block);

@@ -86,6 +86,57 @@ struct python_collector {
     ptrdiff_t long_lived_total, long_lived_pending;
 };
 
+/* PyGC_Head, which precedes a container. The low bits of both are flags. */
+struct python_links {
+    uintptr_t next, previous;
+};
+
+enum {
+    PYTHON_LINK_FLAGS = 3
+};
+
+enum python_type_flags {
+    PYTHON_IS_HEAP_TYPE = 1 << 9,
+    PYTHON_IS_CONTAINER = 1 << 14, /* Py_TPFLAGS_HAVE_GC */
+    PYTHON_IS_LIST = 1 << 25,
+    PYTHON_IS_TUPLE = 1 << 26,
+    PYTHON_IS_BYTES = 1 << 27,
+    PYTHON_IS_STRING = 1 << 28,
+    PYTHON_IS_DICT = 1 << 29,
+};
+
+/* Py_TPFLAGS_TYPE_SUBCLASS */
+static const unsigned long python_is_metatype = 1UL << 31;
+
+struct python_object {
+    uint32_t references; /* the low half, which is all that an object has that can die */
+    uint32_t unread;
+    const struct python_type *type;
+};
+
+typedef int python_visitor(struct python_object *object, void *context);
+
+/* The start of PyTypeObject. */
+struct python_type {
+    struct python_object object;
+    ptrdiff_t unread_size;
+    const char *name;
+    ptrdiff_t unread_sizes[2];
+    void (*dealloc)(struct python_object *object);
+    void *unread_methods[14];
+    unsigned long flags;
+    const char *unread_doc;
+    int (*traverse)(struct python_object *object, python_visitor *visit, void *context);
+    void *unread_clear_and_compare[2];
+    ptrdiff_t weak_list_offset;
+    void *unread_tables[5];
+    const struct python_type *base;
+    void *unread_more[14];
+    void *del;
+    unsigned unread_version;
+    void *finalize;
+};
+
 /* The rest is public: PyMethodDef, the start of PyModuleDef, struct _inittab, PyMemAllocatorEx and
  * PyMemAllocatorDomain. */
 struct python_method {

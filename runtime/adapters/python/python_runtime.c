@@ -43,7 +43,7 @@ static bool find_functions(const struct module *module)
            FIND(add_pending_call, "_PyEval_AddPendingCall") &&
            FIND(new_function, "PyCFunction_NewEx") && FIND(call, "PyObject_CallFunction") &&
            FIND(tuple_get, "PyTuple_GetItem") && FIND(is_true, "PyObject_IsTrue") &&
-           FIND(release, "Py_DecRef");
+           FIND(release, "Py_DecRef") && FIND(destroy, "_Py_Dealloc");
 #undef FIND
 }
 
@@ -62,4 +62,17 @@ const char *python_runtime_open(const struct module *module)
         python.layout.code_size)
         return "free-threaded and trace-refs builds of CPython are not supported";
     return NULL;
+}
+
+bool python_runs_main_interpreter(void)
+{
+    uintptr_t thread = (uintptr_t)python.running_thread();
+    return thread && python.is_initialized() &&
+           runtime_word(ACCESS_DIRECT, thread + PYTHON_THREAD_INTERPRETER) ==
+               (uintptr_t)python.main_interpreter();
+}
+
+bool python_is_bundled(const struct module *extension)
+{
+    return strstr(extension->path, "/lib-dynload/") != NULL;
 }

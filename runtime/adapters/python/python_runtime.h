@@ -29,6 +29,7 @@ struct python_runtime {
     void *(*tuple_get)(void *tuple, ptrdiff_t index);
     int (*is_true)(void *object);
     void (*release)(void *object);
+    void (*destroy)(void *object);
 };
 
 extern __attribute__((visibility("hidden"))) struct python_runtime python;
@@ -36,3 +37,9 @@ extern const struct adapter python_adapter;
 
 /* Fills `python`. Returns null, or why this CPython is declined. */
 const char *python_runtime_open(const struct module *module);
+
+/* Whether the caller, which holds a GIL, is in the main interpreter, and that has started. */
+bool python_runs_main_interpreter(void);
+
+/* Whether an extension belongs to the standard library. */
+bool python_is_bundled(const struct module *extension);

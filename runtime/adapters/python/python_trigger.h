@@ -7,8 +7,8 @@
 struct python_trigger {
     /* Runs inside `before_object`. */
     bool (*can_collect)(void);
-    /* Runs before an object's allocation. Returns whether a collection is to follow it. */
-    bool (*before_object)(const struct call *call, size_t bytes);
+    /* Runs before an object's allocation. The result has collections if they are to follow it. */
+    struct injection (*before_object)(const struct call *call, size_t bytes);
     /* Runs before a block is freed. Returns whether a forced collection is under way. */
     bool (*before_free)(void);
 };

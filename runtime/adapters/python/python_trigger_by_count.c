@@ -2,6 +2,7 @@
  * generation's count has passed its threshold. So an injection raises the counts and leaves the
  * rest to Python. If the object was no container, the counts are put back at the allocator's next
  * call. */
+#include "python_objects.h"
 #include "python_runtime.h"
 #include "python_trigger.h"
 #include "runtime/adapters/runtime_memory.h"
@@ -126,30 +127,31 @@ static struct caller *caller_at(uintptr_t pc)
     return caller;
 }
 
-static bool before_object(const struct call *call, size_t bytes)
+static struct injection before_object(const struct call *call, size_t bytes)
 {
+    struct injection injection = {0};
     settle();
     struct python_collector *collector = running_collector();
     if (!collector || collector->collecting) {
         last_allocation.caller = NULL;
-        return false;
+        return injection;
     }
     learn_from_last_allocation(collector);
     /* Only Python itself makes containers. An extension's own PyObject_Malloc never does. */
     if (!adapter_module_holds(python.module, call->pc))
-        return false;
+        return injection;
     struct caller *caller = caller_at(call->pc);
-    if (caller->makes != MAKES_PLAIN_OBJECTS) {
-        struct injection injection = adapter_allocation(&python_adapter, call, bytes);
-        if (injection.collections) {
-            raise_counts(collector, injection);
-            return true;
-        }
+    if (caller->makes != MAKES_PLAIN_OBJECTS)
+        injection = adapter_allocation(&python_adapter, call, bytes);
+    if (injection.collections) {
+        python_objects_survey();
+        raise_counts(collector, injection);
+        return injection;
     }
     last_allocation.caller = caller;
     last_allocation.collector = collector;
     last_allocation.count = collector->generations[PYTHON_YOUNG].count;
-    return false;
+    return injection;
 }
 
 static bool before_free(void)

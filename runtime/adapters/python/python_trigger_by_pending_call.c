@@ -1,9 +1,11 @@
 /* From 3.12, CPython collects only where it handles pending work, between two bytecodes. So an
  * injection adds a pending call that collects. */
+#include "python_objects.h"
 #include "python_runtime.h"
 #include "python_trigger.h"
-#include "runtime/adapters/runtime_memory.h"
 #include "unwind/base/thread_blocks.h"
+
+#include <string.h>
 
 /* One pending call serves all the allocations up to the next bytecode. The main interpreter's GIL
  * guards these two variables. */
@@ -49,8 +51,10 @@ static void collect(void *argument)
     const struct injection *injection = argument;
     int generation = injection->collections & COLLECT_MAJOR ? PYTHON_OLD : PYTHON_MIDDLE;
     void *result = NULL;
-    if (!python.error_occurred() && collects_by_itself())
+    if (!python.error_occurred() && collects_by_itself()) {
+        python_objects_survey();
         result = call_gc("collect", "i", generation);
+    }
     if (!result)
         adapter_retract(*injection);
     python.release(result);
@@ -81,19 +85,18 @@ static bool schedule(struct injection injection)
     return is_stronger;
 }
 
-static bool before_object(const struct call *call, size_t bytes)
+static struct injection before_object(const struct call *call, size_t bytes)
 {
     if (is_collecting)
-        return false;
+        return (struct injection){0};
     struct injection injection = adapter_allocation(&python_adapter, call, bytes);
-    if (!injection.collections)
-        return false;
-    if (is_any_collecting || !schedule(injection)) {
+    if (injection.collections && (is_any_collecting || !schedule(injection))) {
         adapter_retract(injection);
-        return false;
+        injection.collections = 0;
     }
-    scheduled = injection;
-    return true;
+    if (injection.collections)
+        scheduled = injection;
+    return injection;
 }
 
 static bool before_free(void)
@@ -104,11 +107,7 @@ static bool before_free(void)
 /* Another interpreter may end before it runs its pending calls, so only the main one counts. */
 static bool can_collect(void)
 {
-    uintptr_t thread = (uintptr_t)python.running_thread();
-    return thread && python.is_initialized() &&
-           runtime_word(ACCESS_DIRECT, thread + PYTHON_THREAD_INTERPRETER) ==
-               (uintptr_t)python.main_interpreter() &&
-           python.gc_is_enabled();
+    return python_runs_main_interpreter() && python.gc_is_enabled();
 }
 
 const struct python_trigger python_trigger_by_pending_call = {can_collect, before_object,

@@ -1,9 +1,11 @@
 /* GNU R 4: where its allocations are seen, and which of them are stressed. */
 #include "r_collect.h"
 #include "r_frames.h"
+#include "r_tracking.h"
 #include "runtime/adapters/effort.h"
 #include "runtime/adapters/entry_points.h"
 #include "runtime/adapters/interpose.h"
+#include "runtime/adapters/objects.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -92,6 +94,8 @@ static void before_allocation(const struct call *call, size_t bytes, const r_obj
     struct injection injection = adapter_allocation(&r_adapter, call, bytes);
     if (injection.collections)
         r_collect(injection, kept, count);
+    if (bytes > R_DATA + R_LARGEST_NODE_DATA)
+        object_guard_buffer(injection);
 }
 
 /* 0 for the types that are made of pairs, or are no vectors at all. */
@@ -120,14 +124,14 @@ INTERPOSE(r_adapter, r_object, Rf_allocVector3, (unsigned type, ptrdiff_t length
 {
     if (observed && item_bytes(type) && length >= 0)
         before_allocation(THIS_CALL(), R_DATA + (size_t)length * item_bytes(type), NULL, 0);
-    return REAL(Rf_allocVector3)(type, length, allocator);
+    RETURN_MADE(observed, r_object_made, REAL(Rf_allocVector3)(type, length, allocator));
 }
 
 INTERPOSE(r_adapter, r_object, Rf_cons, (r_object head, r_object tail))
 {
     if (observed)
         before_allocation(THIS_CALL(), R_PAIR_BYTES, (r_object[]){head, tail}, 2);
-    return REAL(Rf_cons)(head, tail);
+    RETURN_MADE(observed, r_object_made, REAL(Rf_cons)(head, tail));
 }
 
 INTERPOSE(r_adapter, r_object, Rf_NewEnvironment,
@@ -135,21 +139,21 @@ INTERPOSE(r_adapter, r_object, Rf_NewEnvironment,
 {
     if (observed)
         before_allocation(THIS_CALL(), R_PAIR_BYTES, (r_object[]){names, values, parent}, 3);
-    return REAL(Rf_NewEnvironment)(names, values, parent);
+    RETURN_MADE(observed, r_object_made, REAL(Rf_NewEnvironment)(names, values, parent));
 }
 
 INTERPOSE(r_adapter, r_object, Rf_allocSExp, (unsigned type))
 {
     if (observed && type != R_NIL)
         before_allocation(THIS_CALL(), R_PAIR_BYTES, NULL, 0);
-    return REAL(Rf_allocSExp)(type);
+    RETURN_MADE(observed, r_object_made, REAL(Rf_allocSExp)(type));
 }
 
 INTERPOSE(r_adapter, r_object, Rf_allocS4Object, (void))
 {
     if (observed)
         before_allocation(THIS_CALL(), R_PAIR_BYTES, NULL, 0);
-    return REAL(Rf_allocS4Object)();
+    RETURN_MADE(observed, r_object_made, REAL(Rf_allocS4Object)());
 }
 
 /* A package may also call a routine from C, where it knows that nothing is allocated. */
@@ -259,6 +263,7 @@ const struct adapter r_adapter = {
     .rounds = ROUNDS,
     .is_extension = is_extension,
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
+    .samples_hits = true,
     .walk = r_frames_walk,
     .name_frame = r_frames_name,
     .locate_frames = r_frames_locate,

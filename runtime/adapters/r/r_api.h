@@ -40,22 +40,26 @@ enum {
 enum {
     R_ATTRIBUTES = 8,
     R_NEXT_NODE = 16,
+    R_PREVIOUS_NODE = 24,
     R_HEAD = 32,
     R_TAIL = 40,
     R_TAG = 48,
     R_PAIR_BYTES = 56,
     R_LENGTH = 32,
     R_DATA = 48,
+    R_LARGEST_NODE_DATA = 128, /* a vector with more is a block from malloc */
 };
 
 #define R_FUNCTIONS(FUNCTION)                                                                      \
     FUNCTION(r_object, R_ParseEvalString, (const char *, r_object))                                \
+    FUNCTION(void, R_PreserveObject, (r_object)) \
     FUNCTION(r_object, Rf_allocVector3, (unsigned, ptrdiff_t, void *))                             \
     FUNCTION(void, Rf_begincontext,                                                                \
              (void *, int, r_object, r_object, r_object, r_object, r_object))                      \
     FUNCTION(r_object, Rf_cons, (r_object, r_object))                                              \
     FUNCTION(r_object, Rf_install, (const char *))                                                 \
     FUNCTION(r_object, Rf_protect, (r_object))                                                     \
+    FUNCTION(const char *, Rf_type2char, (unsigned)) \
     FUNCTION(void, Rf_unprotect, (int))
 
 #define R_VARIABLES(VARIABLE)                                                                      \

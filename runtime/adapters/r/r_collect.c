@@ -2,13 +2,15 @@
  * Unlike R_gc, that runs no finalizers, which R never runs inside an allocation. */
 #include "r_collect.h"
 
+#include "r_free_nodes.h"
+#include "r_tracking.h"
+#include "runtime/adapters/objects.h"
+
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    SIZE_CLASSES = 6, /* pairs, then vectors of 8, 16, 32, 64 and 128 bytes */
     /* The counter is set to a number that nothing else holds, and falls with each allocation. */
     PROBE_WAIT = 1987654321,
     PROBE_ALLOCATIONS = 1000,
@@ -57,32 +59,7 @@ bool r_collect_prepare(void)
                             ? ".Internal(gctorture2(strtoi(Sys.getenv('R_GCTORTURE')), 0L, FALSE))"
                             : ".Internal(gctorture2(0L, 0L, FALSE))",
                         *r.R_BaseEnv);
-    return countdown != NULL;
-}
-
-static uint32_t *flags_of(r_object object)
-{
-    return (uint32_t *)object;
-}
-
-/* The nodes of a size class form a ring through a head inside libR, and all that follow the newest
- * one are free. A minor collection puts what it frees before those that are spoiled already. */
-static void poison_free_nodes(unsigned size_class, bool to_the_end)
-{
-    size_t offset = size_class ? R_DATA : R_HEAD;
-    size_t bytes = size_class ? sizeof(double) << (size_class - 1) : R_PAIR_BYTES - R_HEAD;
-    r_object node = size_class ? r.Rf_allocVector3(R_BYTES, (ptrdiff_t)bytes, NULL) : new_pair();
-    for (; !adapter_module_holds(r.module, node); node = *(r_object *)(node + R_NEXT_NODE)) {
-        uint32_t *flags = flags_of(node);
-        if ((*flags >> R_SIZE_CLASS_SHIFT & R_SIZE_CLASS_MASK) != size_class)
-            return;
-        if ((*flags & R_TYPE_MASK) != R_FREED) {
-            *flags |= R_FREED;
-            memset((void *)(node + offset), ADAPTER_POISON_BYTE, bytes);
-        } else if (!to_the_end) {
-            return;
-        }
-    }
+    return countdown && r_free_nodes_find();
 }
 
 static void collect_minor(void)
@@ -134,12 +111,13 @@ static void collect(void *argument)
     adapter_poison_frees(false);
     r.Rf_unprotect(1);
 
-    if (!(*flags_of(witness) & R_MARKED)) {
+    if (!(*(const uint32_t *)witness & R_MARKED)) {
         injection->collections = 0;
         return;
     }
-    for (unsigned size_class = 0; size_class < SIZE_CLASSES; size_class++)
-        poison_free_nodes(size_class, is_major);
+    r_free_nodes_spoil(is_major);
+    if (objects_are_tracked())
+        r_objects_survey();
 }
 
 void r_collect(struct injection injection, const r_object *kept, int count)

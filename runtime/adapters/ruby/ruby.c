@@ -1,16 +1,17 @@
 /* CRuby 3.1 to 4.0: where its allocations are seen, and which of them are stressed. */
 #include "ruby_api.h"
+#include "ruby_barriers.h"
 #include "ruby_collect.h"
 #include "ruby_frames.h"
 #include "ruby_methods.h"
+#include "ruby_objects.h"
 #include "ruby_stack.h"
 #include "runtime/adapters/effort.h"
 #include "runtime/adapters/interpose.h"
+#include "runtime/adapters/objects.h"
 #include "unwind/base/thread_blocks.h"
 
-#include <fnmatch.h>
 #include <pthread.h>
-#include <string.h>
 
 enum {
     /* The smallest slot. `sites` counts every object as one, and what it owns under malloc. */
@@ -35,13 +36,14 @@ static bool is_running_ruby(void)
     return observed && ruby.ruby_thread_has_gvl_p() && !ruby.rb_during_gc();
 }
 
-static void before_allocation(const struct call *call, size_t bytes)
+static struct injection before_allocation(const struct call *call, size_t bytes)
 {
     if (!is_running_ruby())
-        return;
+        return (struct injection){0};
     struct injection injection = adapter_allocation(&ruby_adapter, call, bytes);
     if (injection.collections)
         ruby_collect(injection);
+    return injection;
 }
 
 /* Ruby code may run here, unlike inside an allocation, so this is the place for compaction. */
@@ -61,29 +63,37 @@ void ruby_method_entered(const struct call *call, struct thunk_call *passage)
 static void before_buffer(const struct call *call, size_t bytes)
 {
     if (adapter_host.mode == AGENT_GC)
-        before_allocation(call, bytes);
+        object_guard_buffer(before_allocation(call, bytes));
 }
 
 /* The functions' parameters differ between versions. All are words, and none has more than five. */
-#define INTERPOSE_ALLOCATOR(name, report, bytes)                                                   \
-    INTERPOSE(ruby_adapter, uintptr_t, name,                                                       \
-              (uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e))                   \
-    {                                                                                              \
-        report(THIS_CALL(), bytes);                                                                \
-        return REAL(name)(a, b, c, d, e);                                                          \
+#define WORDS (uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e)
+
+#define INTERPOSE_OBJECT(name) \
+    INTERPOSE(ruby_adapter, uintptr_t, name, WORDS) \
+    { \
+        before_allocation(THIS_CALL(), OBJECT_BYTES); \
+        RETURN_MADE(is_running_ruby(), ruby_object_made, REAL(name)(a, b, c, d, e)); \
     }
 
-INTERPOSE_ALLOCATOR(rb_wb_protected_newobj_of, before_allocation, OBJECT_BYTES)
-INTERPOSE_ALLOCATOR(rb_wb_unprotected_newobj_of, before_allocation, OBJECT_BYTES)
-INTERPOSE_ALLOCATOR(rb_ec_wb_protected_newobj_of, before_allocation, OBJECT_BYTES)
-INTERPOSE_ALLOCATOR(rb_newobj_of, before_allocation, OBJECT_BYTES)
-INTERPOSE_ALLOCATOR(rb_data_object_wrap, before_allocation, OBJECT_BYTES)
-INTERPOSE_ALLOCATOR(rb_data_object_zalloc, before_allocation, OBJECT_BYTES)
-INTERPOSE_ALLOCATOR(rb_data_typed_object_wrap, before_allocation, OBJECT_BYTES)
-INTERPOSE_ALLOCATOR(rb_data_typed_object_zalloc, before_allocation, OBJECT_BYTES)
-INTERPOSE_ALLOCATOR(ruby_xcalloc, before_buffer, (a * b))
-INTERPOSE_ALLOCATOR(ruby_xrealloc, before_buffer, b)
-INTERPOSE_ALLOCATOR(ruby_xrealloc2, before_buffer, (b * c))
+#define INTERPOSE_BUFFER(name, bytes) \
+    INTERPOSE(ruby_adapter, uintptr_t, name, WORDS) \
+    { \
+        before_buffer(THIS_CALL(), bytes); \
+        return REAL(name)(a, b, c, d, e); \
+    }
+
+INTERPOSE_OBJECT(rb_wb_protected_newobj_of)
+INTERPOSE_OBJECT(rb_wb_unprotected_newobj_of)
+INTERPOSE_OBJECT(rb_ec_wb_protected_newobj_of)
+INTERPOSE_OBJECT(rb_newobj_of)
+INTERPOSE_OBJECT(rb_data_object_wrap)
+INTERPOSE_OBJECT(rb_data_object_zalloc)
+INTERPOSE_OBJECT(rb_data_typed_object_wrap)
+INTERPOSE_OBJECT(rb_data_typed_object_zalloc)
+INTERPOSE_BUFFER(ruby_xcalloc, (a * b))
+INTERPOSE_BUFFER(ruby_xrealloc, b)
+INTERPOSE_BUFFER(ruby_xrealloc2, (b * c))
 
 /* Up to Ruby 3.3, the allocator of plain objects calls none of the above. */
 static ruby_value (*real_allocate_instance)(ruby_value);
@@ -91,7 +101,7 @@ static ruby_value (*real_allocate_instance)(ruby_value);
 static __attribute__((noinline)) ruby_value allocate_instance(ruby_value class)
 {
     before_allocation(THIS_CALL(), OBJECT_BYTES);
-    return real_allocate_instance(class);
+    RETURN_MADE(is_running_ruby(), ruby_object_made, real_allocate_instance(class));
 }
 
 /* Ruby defines BasicObject's allocator before any other. */
@@ -122,7 +132,7 @@ static void saw_heap_block(const struct call *call, void *old, void *block, size
     (void)old;
     (void)block;
     if (call->pc == xmalloc_callers[0] || call->pc == xmalloc_callers[1])
-        before_allocation(call, bytes);
+        before_buffer(call, bytes);
     else if (learning_caller && adapter_module_holds(ruby.module, call->pc))
         *learning_caller = call->pc;
 }
@@ -152,6 +162,7 @@ INTERPOSE(ruby_adapter, int, ruby_setup, (void))
     libc = module_at((uintptr_t)pthread_self);
     if (adapter_host.mode == AGENT_GC) {
         ruby_collect_prepare();
+        ruby_objects_prepare();
         watch_xmalloc();
     }
     observed = adapter_host.observing;
@@ -175,25 +186,13 @@ INTERPOSE(ruby_adapter, int, ruby_vm_destruct, (void *vm))
     return REAL(ruby_vm_destruct)(vm);
 }
 
-static bool path_matches(const struct module *module, const char *pattern)
-{
-    return fnmatch(pattern, module->path, 0) == 0;
-}
-
-/* The standard library's extensions lie in lib/ruby/3.1.0/, or in a folder beneath it. */
-static bool is_bundled(const struct module *module)
-{
-    return path_matches(module, "*/ruby/[0-9].[0-9].0/*") && !strstr(module->path, "/gems/") &&
-           !strstr(module->path, "/extensions/");
-}
-
 /* Encodings are only tables, and Monitor#synchronize is on the stack of every `require`. */
 static bool is_extension(const struct module *module)
 {
     if (module == ruby.module || !adapter_module_imports(module, "rb_"))
         return false;
-    return !is_bundled(module) ||
-           !(path_matches(module, "*/enc/*") || path_matches(module, "*/monitor.so"));
+    return !ruby_is_bundled(module) ||
+           !(ruby_path_matches(module, "*/enc/*") || ruby_path_matches(module, "*/monitor.so"));
 }
 
 /* Whether Ruby may collect shows only when it is tried. Its own start is left alone: 3.1 lacks a
@@ -205,7 +204,7 @@ static unsigned plan(struct chance chance)
 
 static unsigned refine(struct chance chance)
 {
-    bool is_suspect = chance.extension && !is_bundled(chance.extension);
+    bool is_suspect = chance.extension && !ruby_is_bundled(chance.extension);
     return effort_plan(chance, is_suspect, entering_method);
 }
 
@@ -228,6 +227,9 @@ const struct adapter ruby_adapter = {
     .rounds = ROUNDS,
     .is_extension = is_extension,
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
+    .saw_extension = ruby_barriers_watch,
+    .samples_hits = true,
+    .name_holder = ruby_name_holder,
     .walk = walk,
     .name_frame = ruby_frames_name,
     .locate_frames = ruby_frames_locate,

@@ -1,17 +1,19 @@
 /* Finds libruby's functions, and the layout of its version. */
 #include "ruby_api.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
+#include <string.h>
 
 struct ruby_api ruby;
 
 static const struct ruby_layout layouts[] = {
     /* version, ec, nt, thread_id, control frame, insns_info */
-    {3, 1, 40, 0, 80, 64, 120, true, true, "double_heap"},
-    {3, 2, 48, 40, 8, 64, 112, false, true, "expand_heap"},
-    {3, 3, 48, 40, 16, 56, 112, false, true, "expand_heap"},
-    {3, 4, 48, 40, 16, 56, 112, false, false, "expand_heap"},
-    {4, 0, 48, 40, 16, 56, 112, false, false, "expand_heap"},
+    {3, 1, 40, 0, 80, 64, 120, true, true, "double_heap", 3 << 5, 16},
+    {3, 2, 48, 40, 8, 64, 112, false, true, "expand_heap", 3 << 5, 16},
+    {3, 3, 48, 40, 16, 56, 112, false, true, "expand_heap", 1 << 5, 16},
+    {3, 4, 48, 40, 16, 56, 112, false, false, "expand_heap", 1 << 5, 16},
+    {4, 0, 48, 40, 16, 56, 112, false, false, "expand_heap", 1 << 5, 24},
 };
 
 static const struct ruby_layout *layout_of(const int *version)
@@ -44,4 +46,16 @@ const char *ruby_api_load(const struct module *runtime)
     RUBY_FUNCTIONS(LOAD)
 #undef LOAD
     return NULL;
+}
+
+bool ruby_path_matches(const struct module *module, const char *pattern)
+{
+    return fnmatch(pattern, module->path, 0) == 0;
+}
+
+/* The standard library's extensions lie in lib/ruby/3.1.0/, or in a folder beneath it. */
+bool ruby_is_bundled(const struct module *module)
+{
+    return ruby_path_matches(module, "*/ruby/[0-9].[0-9].0/*") && !strstr(module->path, "/gems/") &&
+           !strstr(module->path, "/extensions/");
 }

@@ -4,14 +4,13 @@
 #include "ruby_collect.h"
 
 #include "ruby_api.h"
+#include "ruby_objects.h"
 
 #include <string.h>
 
 enum {
     /* The end of a lazy sweep may free enough to put off the collection. */
     ATTEMPTS = 3,
-    /* Covers the collector's frames, down to the one that scans the stack. */
-    STALE_STACK_BYTES = 4096,
     RUBY_TRUE = 0x14,
     PASS_KEYWORDS = 1, /* RB_PASS_KEYWORDS */
 };
@@ -39,18 +38,11 @@ void ruby_collect_prepare(void)
     ruby.rb_gc_stat(major_count); /* the first call allocates */
 }
 
-/* Ruby scans the machine stack, where a dead frame's copy of a lost object would keep it alive. */
-static __attribute__((noinline)) void clear_stale_stack(void)
-{
-    char stale[STALE_STACK_BYTES];
-    explicit_bzero(stale, sizeof stale);
-}
-
 static bool collect_under_pressure(size_t bytes)
 {
     size_t count = ruby.rb_gc_count();
     for (int attempt = 0; attempt < ATTEMPTS && ruby.rb_gc_count() == count; attempt++) {
-        clear_stale_stack();
+        adapter_clear_stale_stack();
         ruby.rb_gc_adjust_memory_usage((ssize_t)bytes);
         ruby.ruby_xfree(ruby.ruby_xmalloc(1));
         ruby.rb_gc_adjust_memory_usage(-(ssize_t)bytes);
@@ -75,6 +67,17 @@ static int poison_free_slots(void *start, void *end, size_t stride, void *unused
     return 0;
 }
 
+/* The next collection may die of what this one frees, so that is reported at once. */
+static bool collect_and_survey(size_t pressure)
+{
+    adapter_poison_frees(true);
+    bool has_run = collect_under_pressure(pressure);
+    adapter_poison_frees(false);
+    if (has_run)
+        ruby_objects_survey(FATE_FREED);
+    return has_run;
+}
+
 /* The minor collection comes first, as a major one would rescue an object that a missing write
  * barrier has hidden. One that runs above the old limit makes the next one major. */
 static void collect(void *argument)
@@ -87,14 +90,13 @@ static void collect(void *argument)
     bool major_follows = ruby.rb_gc_stat(old_malloc_bytes) + pressure > old_limit;
     size_t majors = ruby.rb_gc_stat(major_count);
 
-    adapter_poison_frees(true);
-    if (!collect_under_pressure(pressure))
+    if (!collect_and_survey(pressure)) {
         injection->collections = 0;
-    else if (major_follows && ruby.rb_gc_stat(major_count) == majors)
-        collect_under_pressure(ruby.rb_gc_stat(malloc_limit) + 1);
-    adapter_poison_frees(false);
-    if (injection->collections)
-        ruby.rb_objspace_each_objects(poison_free_slots, NULL);
+        return;
+    }
+    if (major_follows && ruby.rb_gc_stat(major_count) == majors)
+        collect_and_survey(ruby.rb_gc_stat(malloc_limit) + 1);
+    ruby.rb_objspace_each_objects(poison_free_slots, NULL);
 }
 
 /* GC.compact moves few objects. This moves all that may move, and then checks every reference. */
@@ -109,6 +111,7 @@ static void move_everything(void *unused)
     ruby.rb_hash_aset(options, symbol(ruby.layout->grow_heap), RUBY_TRUE);
     ruby.rb_hash_aset(options, symbol("toward"), symbol("empty"));
     ruby.rb_funcallv_kw(gc, verify, 1, &options, PASS_KEYWORDS);
+    ruby_objects_survey(FATE_MOVED);
 }
 
 bool ruby_collect(struct injection injection)
@@ -123,4 +126,16 @@ bool ruby_collect(struct injection injection)
 void ruby_compact(void)
 {
     adapter_unobserved(move_everything, NULL);
+}
+
+static void collect_gently(void *has_run)
+{
+    *(bool *)has_run = collect_under_pressure(ruby.rb_gc_stat(malloc_limit) + 1);
+}
+
+bool ruby_collect_gently(void)
+{
+    bool has_run;
+    adapter_unobserved(collect_gently, &has_run);
+    return has_run;
 }

@@ -12,3 +12,7 @@ bool ruby_collect(struct injection injection);
 
 /* Runs Ruby code, so it may switch threads and raise what another thread has sent. */
 void ruby_compact(void);
+
+/* One collection that poisons nothing and is no injection. It is minor unless a major one is due.
+ * Returns false if Ruby may not collect now. */
+bool ruby_collect_gently(void);

@@ -68,6 +68,11 @@ static uintptr_t locate(struct locator *locator, const struct ruby_frame *frame)
                               : locate_ruby_method(locator, frame);
 }
 
+static uintptr_t callee_of(const struct ruby_frame *frame)
+{
+    return frame->is_c_method && !adapter_module_holds(ruby.module, frame->code) ? frame->code : 0;
+}
+
 static uint64_t hash_text(struct runtime_text text, uint64_t seed)
 {
     return XXH3_64bits_withSeed((const void *)text.bytes, text.length, seed);
@@ -135,7 +140,9 @@ void ruby_frames_locate(struct native_stack stack, struct managed_frame *frames,
     for (size_t i = 0; i < count; i++) {
         struct ruby_stack rest = stack_from(&frames[i]);
         struct ruby_frame frame;
-        frames[i].sp = ruby_stack_next(&rest, &frame) ? locate(&locator, &frame) : 0;
+        bool is_read = ruby_stack_next(&rest, &frame);
+        frames[i].sp = is_read ? locate(&locator, &frame) : 0;
+        frames[i].callee = is_read ? callee_of(&frame) : 0;
     }
     for (size_t i = count - 1; i > 0; i--)
         if (!frames[i - 1].sp)
@@ -150,7 +157,7 @@ size_t ruby_frames_dump(const struct dumped_thread *thread, struct dumped_frame 
     struct ruby_frame frame;
     size_t count = 0;
     for (; count < max && ruby_stack_next(&stack, &frame); count++) {
-        frames[count] = (struct dumped_frame){.sp = locate(&locator, &frame)};
+        frames[count] = (struct dumped_frame){.sp = locate(&locator, &frame), .callee = callee_of(&frame)};
         name_frame(stack, frame, &frames[count].name);
     }
     for (size_t i = count; i > 1; i--)

@@ -2,6 +2,7 @@
  * front of each extension's method. Only the thread that holds the GVL defines methods. */
 #include "ruby_methods.h"
 
+#include "ruby_barriers.h"
 #include "runtime/adapters/entry_points.h"
 #include "runtime/adapters/interpose.h"
 
@@ -56,13 +57,18 @@ static void remember(ruby_id id, const char *name)
     used += size;
 }
 
+static void *wrap(void *function, int arity)
+{
+    return ruby_barriers_wrap(entry_point_wrap(&ruby_adapter, function, ruby_method_entered), arity);
+}
+
 /* Returns the function to define the method with. */
-static void *notice(const char *name, void *function)
+static void *notice(const char *name, void *function, int arity)
 {
     if (!adapter_is_attached(&ruby_adapter))
         return function;
     remember(ruby.rb_intern(name), name);
-    return entry_point_wrap(&ruby_adapter, function, ruby_method_entered);
+    return wrap(function, arity);
 }
 
 struct definition {
@@ -76,7 +82,7 @@ struct definition {
 static void define(void *argument)
 {
     const struct definition *call = argument;
-    call->definer(call->owner, call->name, notice(call->name, call->function), call->arity);
+    call->definer(call->owner, call->name, notice(call->name, call->function, call->arity), call->arity);
 }
 
 /* An extension defines hundreds of methods, each from a place of its own. Collections in there
@@ -101,7 +107,7 @@ INTERPOSE_DEFINER(rb_define_module_function)
 INTERPOSE(ruby_adapter, void, rb_define_global_function,
           (const char *name, void *function, int arity))
 {
-    REAL(rb_define_global_function)(name, notice(name, function), arity);
+    REAL(rb_define_global_function)(name, notice(name, function, arity), arity);
 }
 
 INTERPOSE(ruby_adapter, void, rb_define_method_id,
@@ -109,7 +115,7 @@ INTERPOSE(ruby_adapter, void, rb_define_method_id,
 {
     if (adapter_is_attached(&ruby_adapter)) {
         remember(id, ruby.rb_id2name(id));
-        function = entry_point_wrap(&ruby_adapter, function, ruby_method_entered);
+        function = wrap(function, arity);
     }
     REAL(rb_define_method_id)(owner, id, function, arity);
 }

@@ -1,6 +1,7 @@
 /* The layouts of vm_core.h, method.h and iseq.c that Ruby 3.1 to 4.0 have in common. */
 #include "ruby_stack.h"
 
+#include "ruby_data.h"
 #include "ruby_methods.h"
 #include "runtime/adapters/thunks.h"
 
@@ -29,9 +30,6 @@ enum {
 
 /* An object's flags. */
 enum {
-    TYPE_MASK = 0x1f,
-    TYPE_STRING = 5,
-    TYPE_ARRAY = 7,
     STRING_NOT_EMBEDDED = 1 << 13,
     STRING_LENGTH_SHIFT = 14,
     STRING_LENGTH_MASK = 0x1f,
@@ -83,7 +81,7 @@ static uintptr_t thread_list; /* the head of a ring, inside the main Ractor */
 static struct runtime_text text_of(enum access access, ruby_value string)
 {
     uintptr_t flags = runtime_field(access, string, 0);
-    if ((flags & TYPE_MASK) != TYPE_STRING)
+    if ((flags & RUBY_TYPE_MASK) != RUBY_TYPE_STRING)
         return (struct runtime_text){0};
     size_t length = runtime_field(access, string, STRING_LENGTH);
     if (flags & STRING_NOT_EMBEDDED)
@@ -98,7 +96,7 @@ static struct runtime_text text_of(enum access access, ruby_value string)
 static struct runtime_text path_of(enum access access, ruby_value path)
 {
     uintptr_t flags = runtime_field(access, path, 0);
-    if ((flags & TYPE_MASK) != TYPE_ARRAY)
+    if ((flags & RUBY_TYPE_MASK) != RUBY_TYPE_ARRAY)
         return text_of(access, path);
     uintptr_t items = flags & ARRAY_EMBEDDED ? path + ARRAY_EMBEDDED_ITEMS
                                              : runtime_field(access, path, ARRAY_ITEMS);

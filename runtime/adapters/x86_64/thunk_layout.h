@@ -5,6 +5,8 @@
 #define THUNK_COUNT 4608
 #define THUNK_BYTES 16
 
+#define THUNK_REGISTER_ARGUMENTS 6
+
 /* Of struct thunk_target. */
 #define THUNK_TARGET_BYTES 40
 #define THUNK_FUNCTION 8
@@ -19,7 +21,7 @@
 /* How many words of a call's arguments lie on the stack. */
 static inline size_t thunk_stack_words(size_t integers, size_t floats)
 {
-    const size_t integer_registers = 6, float_registers = 8;
+    const size_t integer_registers = THUNK_REGISTER_ARGUMENTS, float_registers = 8;
     return (integers > integer_registers ? integers - integer_registers : 0) +
            (floats > float_registers ? floats - float_registers : 0);
 }

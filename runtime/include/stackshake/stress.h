@@ -24,6 +24,15 @@ void shake_stress_attach(void (*collect)(void *context), void *context);
  * on this thread. `bytes` is for the report of `stackshake sites`. */
 void shake_stress_point(size_t bytes);
 
+/* Optional, as a pair: with them, a finding names the lost object and the stack that made it.
+ *
+ * Call the first after each allocation. `type` is copied, and may be null. Call the second before
+ * an object's memory is freed or reused; a buffer that it owns counts as an object of its own. If
+ * that returns true, the agent has taken the memory: leave it as it is, for good. It takes up to
+ * 64 MiB of what forced collections free, and in a replay the objects that it suspects. */
+void shake_stress_made(const void *object, size_t bytes, const char *type);
+bool shake_stress_freed(void *object, size_t bytes);
+
 struct shake_stress_stack;
 
 /* Optional. `walk` passes the calling thread's own frames to shake_stress_frame, innermost first.

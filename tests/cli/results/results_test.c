@@ -54,7 +54,7 @@ static struct results *random_results(void)
                                      below(9),
                                      below(3),
                                      below(2),
-                                     below(2)};
+                                     below(2), below(2)};
         results_add_frame(results, &frame);
     }
     for (uint32_t count = below(8); count > 0; count--) {

@@ -1,0 +1,25 @@
+/* What happens to malloc's blocks under `gc`: some move to guarded pages, those that a forced
+ * collection frees go to the quarantine, and a replay may track them all. */
+#pragma once
+
+#include "registers.h"
+
+struct real_heap {
+    void *(*malloc)(size_t);
+    void *(*realloc)(void *, size_t);
+    void (*free)(void *);
+    size_t (*usable_size)(void *); /* null if the allocator has none: then no block is held back */
+};
+
+void block_care_start(struct real_heap allocator);
+
+/* These two concern the calling thread. */
+void block_care_poison(bool on);
+void block_care_guard_next(void);
+
+/* Takes a block that the allocator has just given, or null. Returns what the program gets. */
+void *block_care_adopt(const struct call *call, void *block, size_t bytes);
+
+/* In place of realloc and free. */
+void *block_care_resize(void *block, size_t bytes);
+void block_care_free(void *block);

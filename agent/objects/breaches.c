@@ -1,0 +1,37 @@
+/* Keeps the first breach of each rule by each function. */
+#include "breaches.h"
+
+#include "agent/sites/frame_records.h"
+#include "agent/sites/key_cache.h"
+#include "agent/sites/observe.h"
+
+void breaches_note_check(void)
+{
+    if (!agent.table->has_checked)
+        agent.table->has_checked = true;
+}
+
+void breaches_note_suspicion(uint64_t suspects)
+{
+    agent.table->suspects |= suspects;
+}
+
+void breaches_record(const struct adapter *adapter, const struct call *call, struct breach breach)
+{
+    static struct key_cache recorded;
+    uint64_t key = adapter_mix(adapter_mix(0, (uintptr_t)breach.rule), breach.function);
+    if (key_cache_find(&recorded, key, &(uint32_t){0}))
+        return;
+    key_cache_add(&recorded, key, 1);
+
+    struct site_table *table = agent.table;
+    const struct table_site *site = observe_site(adapter, call);
+    struct table_breach *record = site_table_allocate(table, sizeof *record);
+    if (!record)
+        return;
+    record->rule = site_table_add_text(table, breach.rule);
+    record->type = site_table_add_text(table, breach.type);
+    record->function = frame_record_at(breach.function, 0, &(struct managed_name){0});
+    record->stack = site ? site->stack : 0;
+    site_table_push(table, &table->last_breach, &record->previous);
+}

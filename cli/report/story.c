@@ -1,0 +1,72 @@
+/* Made here, freed here, used here. */
+#include "story.h"
+
+#include "wording.h"
+
+static void clear_chapter(void *chapter)
+{
+    g_free(((struct chapter *)chapter)->heading);
+}
+
+static void add_stack(GArray *story, const char *heading, struct result_stack stack, bool is_effect)
+{
+    if (stack.depth)
+        g_array_append_vals(story, &(struct chapter){g_strdup(heading), stack, NULL, is_effect}, 1);
+}
+
+static void add_injection(GArray *story, const struct results *results,
+                          const struct result_finding *finding, uint32_t index)
+{
+    const struct result_injection *injection = &finding->injections[index];
+    const struct result_site *site = results_find_site(results, injection->site);
+    bool is_fatal = finding->lost && finding->lost->injection == index + 1;
+    struct chapter chapter = {.heading = is_fatal ? wording_fatal_injection(finding->lost, injection)
+                                                  : wording_injection(injection)};
+    if (site) {
+        chapter.stack = site->stack;
+        chapter.end = site->end;
+    }
+    g_array_append_val(story, chapter);
+}
+
+static const char *heading_of_failure(enum finding_kind kind)
+{
+    switch (kind) {
+    case FINDING_CRASH:
+        return "Then the program crashed here";
+    case FINDING_HANG:
+        return "Then the program hung here";
+    case FINDING_USE:
+        return "Then freed memory was used here";
+    default:
+        return "Seen here";
+    }
+}
+
+GArray *story_of(const struct results *results, const struct result_finding *finding)
+{
+    GArray *story = g_array_new(FALSE, FALSE, sizeof(struct chapter));
+    g_array_set_clear_func(story, clear_chapter);
+    const struct result_lost lost = finding->lost ? *finding->lost : (struct result_lost){0};
+    add_stack(story, "Made here", lost.stack, false);
+    for (uint32_t i = 0; i < (finding_is_oom(finding) ? 1 : finding->injection_count); i++)
+        add_injection(story, results, finding, i);
+    add_stack(story, "Used afterwards here", lost.used, true);
+    add_stack(story, heading_of_failure(FINDING_USE), finding->touched, true);
+    if (finding->kind != FINDING_USE || !lost.used.depth)
+        add_stack(story, heading_of_failure(finding->kind), finding->stack, true);
+    /* A mark function or a variable's name tells more than where its struct was allocated. */
+    if (!lost.marker)
+        add_stack(story, "Still pointed to from memory that was allocated here", lost.holder_stack, true);
+    return story;
+}
+
+const char *story_advice(const struct result_finding *finding)
+{
+    if (finding->lost || finding->advice)
+        return finding->lost ? finding->lost->advice : finding->advice;
+    if (finding_is_oom(finding) || finding->injection_count == 0)
+        return NULL;
+    return "No lost object is named. It may have been made earlier: look for one that was still in "
+           "use at the collection, but that the collector could not see.";
+}

@@ -1,0 +1,17 @@
+/* Puts a finding's stacks in the order of events, each with its heading, for every form of report. */
+#pragma once
+
+#include "cli/results/results.h"
+
+struct chapter {
+    char *heading; /* safe to print */
+    struct result_stack stack;
+    const char *end; /* as in result_site, or null */
+    bool is_effect;  /* it follows the injections */
+};
+
+/* An array of struct chapter. Of an oom finding's allocations it has only the first. */
+GArray *story_of(const struct results *results, const struct result_finding *finding);
+
+/* The paragraph that ends a finding, or null. It may hold users' bytes. */
+const char *story_advice(const struct result_finding *finding);

@@ -1,0 +1,270 @@
+/* Around a call of a method, this lists what its protected receiver and arguments refer to. A new
+ * reference for which the extension has called no barrier is only a suspicion: libruby may have
+ * called one, or the owner may be too new to need it.
+ *
+ * So a second run ages the suspect owners between calls, as any long-lived program would. The harm
+ * is shown when a minor collection then passes over an owner that refers to a young object. */
+#include "ruby_barriers.h"
+
+#include "ruby_collect.h"
+#include "ruby_data.h"
+#include "ruby_frames.h"
+#include "ruby_objects.h"
+#include "ruby_stack.h"
+#include "runtime/adapters/objects.h"
+#include "runtime/adapters/thunks.h"
+
+#include <xxhash.h>
+
+enum {
+    SNAPSHOTS = 32,    /* of the innermost calls */
+    KNOWN_BITS = 4096, /* a collision hides a reference, and does no other harm */
+    MAX_ARGUMENTS = 8,
+    /* For each so many references that a method's checks have listed, it skips one more call. */
+    REFERENCES_PER_SKIP = 1 << 16,
+    COLLECTIONS_TO_AGE = 3, /* RVALUE_OLD_AGE */
+    AGEINGS_PER_STACK = 2,
+    MAX_PROOFS = 256, /* tried per method */
+    STACK_FRAMES = 8,
+    STACK_COUNTERS = 1 << 16,
+};
+
+/* By the number of a method's thunk. Ractors may race for these and for the snapshots, which can
+ * cost a check but not fake the harm. */
+static struct method {
+    int arity;
+    uintptr_t function;
+    uint64_t key; /* for rule_suspect */
+    size_t calls, references, proofs;
+} methods[THUNK_COUNT];
+
+static struct snapshot {
+    const struct thunk_call *passage; /* stale if that call has raised */
+    ruby_value owner;
+    uint64_t known[KNOWN_BITS / 64];
+} snapshots[SNAPSHOTS];
+
+struct listing {
+    struct method *method;
+    struct snapshot *snapshot;
+    size_t unannounced, young; /* of the new references */
+};
+
+static struct method *method_of(const struct thunk_call *passage)
+{
+    return &methods[passage->target - thunk_targets];
+}
+
+/* Returns whether it was known. */
+static bool add_known(struct snapshot *snapshot, ruby_value child)
+{
+    uint64_t bit = adapter_mix(0, child) % KNOWN_BITS, mask = UINT64_C(1) << bit % 64;
+    bool was_known = snapshot->known[bit / 64] & mask;
+    snapshot->known[bit / 64] |= mask;
+    return was_known;
+}
+
+static void announce(ruby_value owner, ruby_value child)
+{
+    for (struct snapshot *snapshot = snapshots; snapshot < snapshots + SNAPSHOTS; snapshot++)
+        if (snapshot->owner == owner)
+            add_known(snapshot, child);
+}
+
+static void write_barrier(ruby_value owner, ruby_value child)
+{
+    announce(owner, child);
+    ruby.rb_gc_writebarrier(owner, child);
+}
+
+static bool is_old(ruby_value object)
+{
+    return (ruby_word(object, 0) & ruby.layout->old_flags) == ruby.layout->old_flags;
+}
+
+static bool is_protected(ruby_value value)
+{
+    const struct ruby_data_type *type = ruby_is_data(value) ? ruby_data_of(value).type : NULL;
+    return type && type->mark && type->flags & RUBY_IS_PROTECTED &&
+           !adapter_module_holds(ruby.module, (uintptr_t)type);
+}
+
+static uint64_t key_of_type(ruby_value owner)
+{
+    const char *name = ruby_data_of(owner).type->name;
+    return name ? XXH3_64bits(name, strlen(name)) : 0;
+}
+
+static void age(ruby_value owner, bool is_return)
+{
+    static uint8_t ageings[STACK_COUNTERS];
+    struct managed_frame frames[STACK_FRAMES];
+    uint64_t key = is_return;
+    for (size_t i = ruby_frames_walk(frames, STACK_FRAMES); i-- > 0;)
+        key = adapter_mix(key, frames[i].key);
+    if (ageings[key % STACK_COUNTERS] == AGEINGS_PER_STACK)
+        return;
+    ageings[key % STACK_COUNTERS]++;
+    for (unsigned i = 0; i < COLLECTIONS_TO_AGE && !is_old(owner) && ruby_collect_gently(); i++)
+        continue;
+}
+
+/* Nothing runs between an object's allocation and its `initialize` or `initialize_copy`. */
+static bool is_initializer(void)
+{
+    struct ruby_stack stack = ruby_stack_of_caller();
+    struct ruby_frame frame;
+    return !ruby_stack_next(&stack, &frame) || !frame.label.bytes ||
+           strncmp((const char *)frame.label.bytes, "initialize", strlen("initialize")) == 0;
+}
+
+static void list_known(ruby_value child, void *argument)
+{
+    struct listing *listing = argument;
+    listing->method->references++;
+    add_known(listing->snapshot, child);
+}
+
+static void take_snapshot(struct thunk_call *passage, ruby_value owner)
+{
+    static size_t newest;
+    struct method *method = method_of(passage);
+    rule_check_begins();
+    if (rule_is_suspect(method->key) && !is_old(owner) && !is_initializer())
+        age(owner, false);
+    for (size_t i = 0; !passage->scratch && i < SNAPSHOTS; i++)
+        if (snapshots[i].passage == passage)
+            snapshots[i].passage = NULL;
+    size_t index = 0;
+    while (index < SNAPSHOTS && snapshots[index].passage)
+        index++;
+    struct snapshot *snapshot = &snapshots[index < SNAPSHOTS ? index : newest++ % SNAPSHOTS];
+    *snapshot = (struct snapshot){.passage = passage, .owner = owner};
+    passage->scratch = snapshot;
+    ruby.rb_objspace_reachable_objects_from(owner, list_known,
+                                            &(struct listing){method, snapshot, 0, 0});
+}
+
+static void enter_method(const struct call *call, struct thunk_call *passage)
+{
+    (void)call;
+    struct method *method = method_of(passage);
+    if (method->calls++ % (method->references / REFERENCES_PER_SKIP + 1) ||
+        !ruby.ruby_thread_has_gvl_p() || ruby.rb_during_gc())
+        return;
+    void *const *values = passage->arguments;
+    size_t count = method->arity < 0 ? 1 : (size_t)method->arity + 1;
+    size_t most = THUNK_REGISTER_ARGUMENTS;
+    if (method->arity == -1) { /* (int argc, VALUE *argv, VALUE self) */
+        if (is_protected((ruby_value)values[2]))
+            take_snapshot(passage, (ruby_value)values[2]);
+        count = (uint32_t)(uintptr_t)values[0];
+        most = MAX_ARGUMENTS;
+        values = values[1];
+    }
+    for (size_t i = 0; i < count && i < most; i++)
+        if (is_protected((ruby_value)values[i]))
+            take_snapshot(passage, (ruby_value)values[i]);
+}
+
+static struct {
+    struct ruby_data data;
+    bool is_visited;
+} probe;
+
+static void mark_through_probe(void *data)
+{
+    probe.is_visited = true;
+    if (probe.data.mark_function)
+        ((void (*)(void *))probe.data.mark_function)(data);
+    else
+        for (const size_t *offset = probe.data.type->mark; *offset != SIZE_MAX; offset++)
+            ruby.rb_gc_mark(ruby_word((uintptr_t)data, *offset));
+}
+
+/* For one collection, the owner gets a copy of its type whose mark function tells. */
+static bool is_passed_over(ruby_value owner)
+{
+    probe.data = ruby_data_of(owner);
+    probe.is_visited = false;
+    struct ruby_data_type copy = *probe.data.type;
+    copy.mark = mark_through_probe;
+    copy.flags &= ~(uintptr_t)RUBY_MARKS_BY_LIST;
+    uintptr_t *type = (uintptr_t *)(owner + ruby.layout->data_type);
+    uintptr_t difference = (uintptr_t)&copy ^ (uintptr_t)probe.data.type;
+    *type ^= difference;
+    bool has_run = ruby_collect_gently();
+    *type ^= difference;
+    return has_run && !probe.is_visited;
+}
+
+/* A call further out on the same owner is not to blame for what this one has stored. */
+static void list_new(ruby_value child, void *argument)
+{
+    struct listing *listing = argument;
+    if (add_known(listing->snapshot, child))
+        return;
+    announce(listing->snapshot->owner, child);
+    listing->unannounced++;
+    if (rule_checks() == CHECK_HARM && is_old(listing->snapshot->owner) && !is_old(child)) {
+        listing->young++;
+        ruby_object_keep(child); /* so that the run survives the proof */
+    }
+}
+
+static void compare(const struct call *call, struct method *method, struct snapshot *snapshot)
+{
+    ruby_value owner = snapshot->owner;
+    struct listing listing = {method, snapshot, 0, 0};
+    ruby.rb_objspace_reachable_objects_from(owner, list_new, &listing);
+    *snapshot = (struct snapshot){0};
+    if (listing.unannounced) {
+        rule_suspect(method->key);
+        rule_suspect(key_of_type(owner));
+    }
+    if (listing.young && rule_is_suspect(method->key) && method->proofs++ < MAX_PROOFS &&
+        is_passed_over(owner))
+        rule_broken(&ruby_adapter, call,
+                    (struct breach){"write-barrier", method->function, ruby_object_type(owner)});
+}
+
+static void age_if_suspect(ruby_value value)
+{
+    if (rule_checks() == CHECK_HARM && is_protected(value) && !is_old(value) &&
+        rule_is_suspect(key_of_type(value)))
+        age(value, true);
+}
+
+static void leave_method(const struct call *call, struct thunk_call *passage)
+{
+    struct method *method = method_of(passage);
+    for (size_t i = 0; passage->scratch && i < SNAPSHOTS; i++)
+        if (snapshots[i].passage == passage && is_protected(snapshots[i].owner))
+            compare(call, method, &snapshots[i]);
+    if (passage->scratch)
+        age_if_suspect((ruby_value)passage->arguments[method->arity == -1 ? 2 : 0]);
+    if (rule_checks() == CHECK_HARM && !is_initializer())
+        age_if_suspect((ruby_value)passage->result);
+}
+
+void ruby_barriers_watch(const struct module *extension)
+{
+    if (rules_apply_to(extension, ruby_is_bundled(extension)))
+        adapter_rebind(extension, "rb_gc_writebarrier", write_barrier);
+}
+
+void *ruby_barriers_wrap(void *function, int arity)
+{
+    uintptr_t real = thunk_unwrap((uintptr_t)function);
+    const struct module *module = rule_checks() && real != (uintptr_t)function ? module_at(real) : NULL;
+    if (!module || !rules_apply_to(module, ruby_is_bundled(module)))
+        return function;
+    size_t stack_words = thunk_stack_words(arity > 0 ? (size_t)arity + 1 : 0, 0);
+    size_t number = thunk_make(
+        (struct thunk_target){thunk_around, function, enter_method, leave_method, stack_words});
+    /* One function may serve as methods of several arities. Only the first is checked. */
+    if (number == THUNK_COUNT || (methods[number].function && methods[number].arity != arity))
+        return function;
+    methods[number] = (struct method){arity, real, real - module->bias, 0, 0, 0};
+    return (void *)thunks[number];
+}
