@@ -72,6 +72,7 @@ static bool stress(struct state *state, const struct call *call, size_t bytes)
     struct lua_global *global = state->global;
     if (state->is_retrying) {
         state->is_retrying = false;
+        lua_objects_survey(global);
         demand_full_cycle(global);
         return false;
     }
@@ -93,7 +94,7 @@ static void release(struct state *state, const struct call *call, struct request
     uintptr_t block = (uintptr_t)request->block;
     bool is_withheld = false;
     if (block && objects_are_tracked())
-        object_gone(block, is_poisoning ? FATE_FREED : FATE_NONE);
+        object_gone(block, state->is_retrying || is_finalizing ? FATE_FREED : FATE_NONE);
     if (block + THREAD_BYTES == (uintptr_t)state->global) {
         lua_threads_remove(block + LUA_EXTRA_SPACE);
         state->global = NULL;

@@ -97,7 +97,9 @@ struct lua_global {
     uint8_t unread_ratios[2];
     uint8_t stopped; /* gcstp */
     uintptr_t all_objects; /* allgc */
-    uintptr_t unread_lists[18];
+    uintptr_t unread_lists[7];
+    uintptr_t to_finalize; /* tobefnz */
+    uintptr_t unread_more_lists[10];
     uintptr_t main_thread;
     uintptr_t unread_names[26];
     uintptr_t metatables[LUA_TAG_THREAD + 1]; /* mt */

@@ -46,6 +46,14 @@ void lua_object_made(const struct call *call, struct lua_global *global, lua_all
         object_name(block.address, type_names[block.tag]);
 }
 
+/* An object with a finalizer stays for another cycle, but what it owns is about to go. */
+void lua_objects_survey(const struct lua_global *global)
+{
+    for (uintptr_t object = global->to_finalize; object && objects_are_tracked();
+         object = ((const struct lua_c_closure *)object)->next)
+        object_gone(object, FATE_FREED);
+}
+
 /* During a sweep, the dead have the white that is not the current one. */
 void lua_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder)
 {

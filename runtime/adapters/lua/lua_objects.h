@@ -15,4 +15,7 @@ struct lua_block {
 void lua_object_made(const struct call *call, struct lua_global *global, lua_allocator *allocate,
                      struct lua_block block);
 
+/* Call it after an emergency collection. */
+void lua_objects_survey(const struct lua_global *global);
+
 void lua_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);

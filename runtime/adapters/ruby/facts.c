@@ -14,5 +14,5 @@ const struct runtime_facts ruby_facts = {
 [HOLDER_GLOBAL] = "Tell Ruby of the variable with rb_gc_register_address or rb_global_variable.",
 },
 .if_moved = "Compaction moved it while C code kept its old address. Pin it with rb_gc_mark or rb_gc_register_address, or update the address with rb_gc_location in a dcompact function.",
-.rules = {{"write-barrier", "stores a reference without a write barrier", "Its type has RUBY_TYPED_WB_PROTECTED, and once it had grown old, a minor collection did not mark the young object that it had been given. Store with RB_OBJ_WRITE, or call RB_OBJ_WRITTEN afterwards."}},
+.rules = {{"write-barrier", "stores a reference without a write barrier", "Its type has RUBY_TYPED_WB_PROTECTED, and once it had grown old, a minor collection passed over it after this call, and so would free a young object that it is given. Store with RB_OBJ_WRITE, or call RB_OBJ_WRITTEN afterwards."}},
 };

@@ -3,13 +3,15 @@
  * called one, or the owner may be too new to need it.
  *
  * So a second run ages the suspect owners between calls, as any long-lived program would. The harm
- * is shown when a minor collection then passes over an owner that refers to a young object. */
+ * is shown when a minor collection then passes over an owner whose new reference is to a young
+ * object, or to one that the caller has chosen and that could as well be young. */
 #include "ruby_barriers.h"
 
 #include "ruby_collect.h"
 #include "ruby_data.h"
 #include "ruby_frames.h"
 #include "ruby_objects.h"
+#include "ruby_owners.h"
 #include "ruby_stack.h"
 #include "runtime/adapters/objects.h"
 #include "runtime/adapters/thunks.h"
@@ -19,7 +21,9 @@
 enum {
     SNAPSHOTS = 32,    /* of the innermost calls */
     KNOWN_BITS = 4096, /* a collision hides a reference, and does no other harm */
-    MAX_ARGUMENTS = 8,
+    MAX_ARGUMENTS = THUNK_REGISTER_ARGUMENTS, /* with the receiver */
+    MAX_UNANNOUNCED = 8,
+    STEPS_FROM_ARGUMENT = 2, /* as to an item of an array in a hash of options */
     /* For each so many references that a method's checks have listed, it skips one more call. */
     REFERENCES_PER_SKIP = 1 << 16,
     COLLECTIONS_TO_AGE = 3, /* RVALUE_OLD_AGE */
@@ -47,12 +51,28 @@ static struct snapshot {
 struct listing {
     struct method *method;
     struct snapshot *snapshot;
-    size_t unannounced, young; /* of the new references */
+    size_t count;
+    ruby_value unannounced[MAX_UNANNOUNCED];
 };
 
 static struct method *method_of(const struct thunk_call *passage)
 {
     return &methods[passage->target - thunk_targets];
+}
+
+/* The receiver, and then the first arguments. With an arity of -1, the function takes their number,
+ * their array and the receiver; with -2, the receiver and an Array. */
+static size_t list_values(const struct thunk_call *passage, ruby_value values[MAX_ARGUMENTS])
+{
+    int arity = method_of(passage)->arity;
+    const ruby_value *words = (const ruby_value *)passage->arguments;
+    const ruby_value *arguments = arity == -1 ? (const ruby_value *)words[1] : words + 1;
+    size_t count = arity == -1 ? (uint32_t)words[0] : arity == -2 ? 1 : (size_t)arity;
+    count = count < MAX_ARGUMENTS ? count : MAX_ARGUMENTS - 1;
+    values[0] = words[arity == -1 ? 2 : 0];
+    for (size_t i = 0; i < count; i++)
+        values[i + 1] = arguments[i];
+    return count + 1;
 }
 
 /* Returns whether it was known. */
@@ -77,18 +97,6 @@ static void write_barrier(ruby_value owner, ruby_value child)
     ruby.rb_gc_writebarrier(owner, child);
 }
 
-static bool is_old(ruby_value object)
-{
-    return (ruby_word(object, 0) & ruby.layout->old_flags) == ruby.layout->old_flags;
-}
-
-static bool is_protected(ruby_value value)
-{
-    const struct ruby_data_type *type = ruby_is_data(value) ? ruby_data_of(value).type : NULL;
-    return type && type->mark && type->flags & RUBY_IS_PROTECTED &&
-           !adapter_module_holds(ruby.module, (uintptr_t)type);
-}
-
 static uint64_t key_of_type(ruby_value owner)
 {
     const char *name = ruby_data_of(owner).type->name;
@@ -105,7 +113,7 @@ static void age(ruby_value owner, bool is_return)
     if (ageings[key % STACK_COUNTERS] == AGEINGS_PER_STACK)
         return;
     ageings[key % STACK_COUNTERS]++;
-    for (unsigned i = 0; i < COLLECTIONS_TO_AGE && !is_old(owner) && ruby_collect_gently(); i++)
+    for (unsigned i = 0; i < COLLECTIONS_TO_AGE && !ruby_is_old(owner) && ruby_collect_gently(); i++)
         continue;
 }
 
@@ -130,7 +138,7 @@ static void take_snapshot(struct thunk_call *passage, ruby_value owner)
     static size_t newest;
     struct method *method = method_of(passage);
     rule_check_begins();
-    if (rule_is_suspect(method->key) && !is_old(owner) && !is_initializer())
+    if (rule_is_suspect(method->key) && !ruby_is_old(owner) && !is_initializer())
         age(owner, false);
     for (size_t i = 0; !passage->scratch && i < SNAPSHOTS; i++)
         if (snapshots[i].passage == passage)
@@ -142,7 +150,7 @@ static void take_snapshot(struct thunk_call *passage, ruby_value owner)
     *snapshot = (struct snapshot){.passage = passage, .owner = owner};
     passage->scratch = snapshot;
     ruby.rb_objspace_reachable_objects_from(owner, list_known,
-                                            &(struct listing){method, snapshot, 0, 0});
+                                            &(struct listing){.method = method, .snapshot = snapshot});
 }
 
 static void enter_method(const struct call *call, struct thunk_call *passage)
@@ -152,50 +160,10 @@ static void enter_method(const struct call *call, struct thunk_call *passage)
     if (method->calls++ % (method->references / REFERENCES_PER_SKIP + 1) ||
         !ruby.ruby_thread_has_gvl_p() || ruby.rb_during_gc())
         return;
-    void *const *values = passage->arguments;
-    size_t count = method->arity < 0 ? 1 : (size_t)method->arity + 1;
-    size_t most = THUNK_REGISTER_ARGUMENTS;
-    if (method->arity == -1) { /* (int argc, VALUE *argv, VALUE self) */
-        if (is_protected((ruby_value)values[2]))
-            take_snapshot(passage, (ruby_value)values[2]);
-        count = (uint32_t)(uintptr_t)values[0];
-        most = MAX_ARGUMENTS;
-        values = values[1];
-    }
-    for (size_t i = 0; i < count && i < most; i++)
-        if (is_protected((ruby_value)values[i]))
-            take_snapshot(passage, (ruby_value)values[i]);
-}
-
-static struct {
-    struct ruby_data data;
-    bool is_visited;
-} probe;
-
-static void mark_through_probe(void *data)
-{
-    probe.is_visited = true;
-    if (probe.data.mark_function)
-        ((void (*)(void *))probe.data.mark_function)(data);
-    else
-        for (const size_t *offset = probe.data.type->mark; *offset != SIZE_MAX; offset++)
-            ruby.rb_gc_mark(ruby_word((uintptr_t)data, *offset));
-}
-
-/* For one collection, the owner gets a copy of its type whose mark function tells. */
-static bool is_passed_over(ruby_value owner)
-{
-    probe.data = ruby_data_of(owner);
-    probe.is_visited = false;
-    struct ruby_data_type copy = *probe.data.type;
-    copy.mark = mark_through_probe;
-    copy.flags &= ~(uintptr_t)RUBY_MARKS_BY_LIST;
-    uintptr_t *type = (uintptr_t *)(owner + ruby.layout->data_type);
-    uintptr_t difference = (uintptr_t)&copy ^ (uintptr_t)probe.data.type;
-    *type ^= difference;
-    bool has_run = ruby_collect_gently();
-    *type ^= difference;
-    return has_run && !probe.is_visited;
+    ruby_value values[MAX_ARGUMENTS];
+    for (size_t i = 0, count = list_values(passage, values); i < count; i++)
+        if (ruby_is_protected_owner(values[i]))
+            take_snapshot(passage, values[i]);
 }
 
 /* A call further out on the same owner is not to blame for what this one has stored. */
@@ -205,32 +173,47 @@ static void list_new(ruby_value child, void *argument)
     if (add_known(listing->snapshot, child))
         return;
     announce(listing->snapshot->owner, child);
-    listing->unannounced++;
-    if (rule_checks() == CHECK_HARM && is_old(listing->snapshot->owner) && !is_old(child)) {
-        listing->young++;
+    if (rule_checks() == CHECK_HARM)
         ruby_object_keep(child); /* so that the run survives the proof */
-    }
+    if (listing->count < MAX_UNANNOUNCED)
+        listing->unannounced[listing->count++] = child;
 }
 
-static void compare(const struct call *call, struct method *method, struct snapshot *snapshot)
+/* A class is as a rule kept for good, and may be stored without a barrier. */
+static bool may_be_young(const struct thunk_call *passage, ruby_value owner, ruby_value child)
 {
+    ruby_value values[MAX_ARGUMENTS];
+    size_t count = ruby_is_module(child) ? 0 : list_values(passage, values);
+    for (size_t i = 0; i < count; i++)
+        if (values[i] != owner && ruby_leads_to(values[i], child, STEPS_FROM_ARGUMENT))
+            return true;
+    return !ruby_is_old(child);
+}
+
+static void compare(const struct call *call, const struct thunk_call *passage, struct snapshot *snapshot)
+{
+    struct method *method = method_of(passage);
     ruby_value owner = snapshot->owner;
-    struct listing listing = {method, snapshot, 0, 0};
+    struct listing listing = {.snapshot = snapshot};
     ruby.rb_objspace_reachable_objects_from(owner, list_new, &listing);
     *snapshot = (struct snapshot){0};
-    if (listing.unannounced) {
-        rule_suspect(method->key);
-        rule_suspect(key_of_type(owner));
-    }
-    if (listing.young && rule_is_suspect(method->key) && method->proofs++ < MAX_PROOFS &&
-        is_passed_over(owner))
+    bool is_exposed = false;
+    for (size_t i = 0; i < listing.count && !is_exposed; i++)
+        is_exposed = !ruby_owner_holds_otherwise(owner, listing.unannounced[i]) &&
+                     may_be_young(passage, owner, listing.unannounced[i]);
+    if (!is_exposed)
+        return;
+    rule_suspect(method->key);
+    rule_suspect(key_of_type(owner));
+    if (rule_checks() == CHECK_HARM && ruby_is_old(owner) && method->proofs++ < MAX_PROOFS &&
+        ruby_owner_is_passed_over(owner))
         rule_broken(&ruby_adapter, call,
                     (struct breach){"write-barrier", method->function, ruby_object_type(owner)});
 }
 
 static void age_if_suspect(ruby_value value)
 {
-    if (rule_checks() == CHECK_HARM && is_protected(value) && !is_old(value) &&
+    if (rule_checks() == CHECK_HARM && ruby_is_protected_owner(value) && !ruby_is_old(value) &&
         rule_is_suspect(key_of_type(value)))
         age(value, true);
 }
@@ -239,8 +222,8 @@ static void leave_method(const struct call *call, struct thunk_call *passage)
 {
     struct method *method = method_of(passage);
     for (size_t i = 0; passage->scratch && i < SNAPSHOTS; i++)
-        if (snapshots[i].passage == passage && is_protected(snapshots[i].owner))
-            compare(call, method, &snapshots[i]);
+        if (snapshots[i].passage == passage && ruby_is_protected_owner(snapshots[i].owner))
+            compare(call, passage, &snapshots[i]);
     if (passage->scratch)
         age_if_suspect((ruby_value)passage->arguments[method->arity == -1 ? 2 : 0]);
     if (rule_checks() == CHECK_HARM && !is_initializer())

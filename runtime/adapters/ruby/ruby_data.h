@@ -6,6 +6,8 @@
 /* ruby_value_type, in an object's first word. */
 enum ruby_type {
     RUBY_TYPE_NONE = 0,
+    RUBY_TYPE_CLASS = 2,
+    RUBY_TYPE_MODULE = 3,
     RUBY_TYPE_STRING = 5,
     RUBY_TYPE_ARRAY = 7,
     RUBY_TYPE_HASH = 8,
@@ -38,12 +40,26 @@ static inline uintptr_t ruby_word(ruby_value object, size_t offset)
     return *(const uintptr_t *)(object + offset);
 }
 
-/* `value` may be any, such as nil or an Integer. */
-static inline bool ruby_is_data(ruby_value value)
+static inline enum ruby_type ruby_type_of(ruby_value object)
+{
+    return ruby_word(object, 0) & RUBY_TYPE_MASK;
+}
+
+/* Whether it is more than a word, unlike nil or a small Integer. */
+static inline bool ruby_is_object(ruby_value value)
 {
     const ruby_value immediate_bits = 7, old_nil = 8;
-    return !(value & immediate_bits) && value > old_nil &&
-           (ruby_word(value, 0) & RUBY_TYPE_MASK) == RUBY_TYPE_DATA;
+    return !(value & immediate_bits) && value > old_nil;
+}
+
+static inline bool ruby_is_module(ruby_value object)
+{
+    return ruby_type_of(object) == RUBY_TYPE_CLASS || ruby_type_of(object) == RUBY_TYPE_MODULE;
+}
+
+static inline bool ruby_is_data(ruby_value value)
+{
+    return ruby_is_object(value) && ruby_type_of(value) == RUBY_TYPE_DATA;
 }
 
 /* Up to Ruby 3.4, the word after the type is 1 or 3 in a typed object, and an untyped one has its

@@ -56,7 +56,7 @@ const char *ruby_object_type(ruby_value object)
 {
     static const char *const kinds[RUBY_TYPE_MASK + 1] = {
         [RUBY_TYPE_STRING] = "String", [RUBY_TYPE_ARRAY] = "Array", [RUBY_TYPE_HASH] = "Hash"};
-    struct naming naming = {object, kinds[ruby_word(object, 0) & RUBY_TYPE_MASK]};
+    struct naming naming = {object, kinds[ruby_type_of(object)]};
     if (ruby_word(object, CLASS))
         adapter_unobserved(name_class, &naming);
     else if (ruby_is_data(object) && ruby_data_of(object).type)
@@ -67,7 +67,7 @@ const char *ruby_object_type(ruby_value object)
 /* Ruby's internal objects may point into dead frames, so they cannot be kept. */
 void ruby_object_made(const struct call *call, ruby_value object)
 {
-    if ((ruby_word(object, 0) & RUBY_TYPE_MASK) >= RUBY_TYPE_FIRST_INTERNAL) {
+    if (ruby_type_of(object) >= RUBY_TYPE_FIRST_INTERNAL) {
         object_gone(object, FATE_NONE);
         return;
     }
