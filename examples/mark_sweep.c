@@ -1,4 +1,5 @@
-/* A mark-and-sweep collector that stackshake can stress, through two calls.
+/* A mark-and-sweep collector that stackshake can stress, through two calls. Two more let it name
+ * the cell that is lost.
  *
  * Its heap is so large that it never collects here, so the program passes although copy() leaves a
  * cell unrooted. `stackshake gc -- mark_sweep` finds that, and passes `mark_sweep --fixed`. */
@@ -16,10 +17,15 @@ enum {
 struct cell {
     long value;
     struct cell *next;
-    bool marked;
 };
 
 static struct cell heap[HEAP_CELLS], *free_cells;
+static enum state {
+    FREE,
+    UNMARKED,
+    MARKED,
+    TAKEN, /* by the agent, for good */
+} states[HEAP_CELLS];
 static struct cell **roots[MAX_ROOTS];
 static int root_count;
 static bool fixed;
@@ -28,15 +34,18 @@ static void collect(void *unused)
 {
     (void)unused;
     for (int i = 0; i < root_count; i++)
-        for (struct cell *cell = *roots[i]; cell && !cell->marked; cell = cell->next)
-            cell->marked = true;
+        for (struct cell *cell = *roots[i]; cell && states[cell - heap] == UNMARKED; cell = cell->next)
+            states[cell - heap] = MARKED;
     free_cells = NULL;
-    for (struct cell *cell = heap; cell < heap + HEAP_CELLS; cell++) {
-        if (!cell->marked) {
-            *cell = (struct cell){.value = -1, .next = free_cells};
-            free_cells = cell;
+    for (int i = 0; i < HEAP_CELLS; i++) {
+        if (states[i] == UNMARKED)
+            states[i] = shake_stress_freed(&heap[i], sizeof heap[i]) ? TAKEN : FREE;
+        if (states[i] == MARKED)
+            states[i] = UNMARKED;
+        if (states[i] == FREE) {
+            heap[i] = (struct cell){.value = -1, .next = free_cells};
+            free_cells = &heap[i];
         }
-        cell->marked = false;
     }
 }
 
@@ -50,6 +59,8 @@ __attribute__((noinline)) static struct cell *cons(long value, struct cell *next
     assert(cell);
     free_cells = cell->next;
     *cell = (struct cell){.value = value, .next = next};
+    states[cell - heap] = UNMARKED;
+    shake_stress_made(cell, sizeof *cell, "cell");
     return cell;
 }
 

@@ -29,20 +29,26 @@ static bool points_to(const struct ledger_entry *block, const struct ledger_entr
            find_pointer(block->address, block->bytes, target);
 }
 
-static bool is_claimed(const struct search *search, const struct ledger_entry *block)
+enum claim {
+    UNCLAIMED,
+    CLAIMED, /* and entered in `lost` */
+    RUNTIMES_OWN,
+};
+
+static enum claim ask_adapter(const struct search *search, const struct ledger_entry *block)
 {
     const struct adapter *adapter = search->object->maker;
     struct holder holder = {0};
-    if (adapter->name_holder && (!block->maker || block->maker == adapter))
-        adapter->name_holder(block->address, block->maker != NULL, search->object->address,
-                             &holder);
+    if (adapter->name_holder && (!block->maker || block->maker == adapter) &&
+        !adapter->name_holder(block->address, block->maker != NULL, search->object->address, &holder))
+        return RUNTIMES_OWN;
     if (holder.kind == HOLDER_NONE)
-        return false;
+        return UNCLAIMED;
     search->lost->holder_kind = (uint8_t)holder.kind;
     search->lost->holder_type = site_table_add_text(agent.table, holder.type);
     search->lost->holder_frame = frame_record_at(holder.marker, 0, &(struct managed_name){0});
     search->lost->holder_site = block->site;
-    return true;
+    return CLAIMED;
 }
 
 static bool is_users_block(const struct search *search, const struct ledger_entry *block)
@@ -59,15 +65,16 @@ static bool search_blocks(const struct search *search)
     for (size_t i = 0; i < count; i++) {
         if (!points_to(&blocks[i], search->object))
             continue;
-        if (is_claimed(search, &blocks[i]))
+        enum claim claim = ask_adapter(search, &blocks[i]);
+        if (claim == CLAIMED)
             return true;
-        if (!unclaimed && is_users_block(search, &blocks[i]))
+        if (claim == UNCLAIMED && !unclaimed && is_users_block(search, &blocks[i]))
             unclaimed = &blocks[i];
     }
     if (!unclaimed)
         return false;
     for (size_t i = 0; i < count; i++)
-        if (points_to(&blocks[i], unclaimed) && is_claimed(search, &blocks[i]))
+        if (points_to(&blocks[i], unclaimed) && ask_adapter(search, &blocks[i]) == CLAIMED)
             return true;
     search->lost->holder_kind = HOLDER_HEAP;
     search->lost->holder_site = unclaimed->site;

@@ -118,14 +118,14 @@ static void put_fold(const struct text_report *report, struct result_stack stack
                      uint32_t count)
 {
     g_autofree char *frames = wording_count(count, "frame");
-    const char *separator = ": ";
+    const char *last = NULL;
     put(report, FAINT, "    #%-2u (%s in %s", start, frames,
         basename(results_frame(report->results, stack.frames[start])->module));
     for (uint32_t i = start; i < start + count; i++) {
         const char *function = results_frame(report->results, stack.frames[i])->function;
-        if (function) {
-            put(report, FAINT, "%s%s", separator, function);
-            separator = ", ";
+        if (function && function != last) {
+            put(report, FAINT, "%s%s", last ? ", " : ": ", function);
+            last = function;
         }
     }
     put_line(report, FAINT, 0, ")");

@@ -188,8 +188,9 @@ struct adapter {
     bool samples_hits;
     /* `block` is a tracked object (objects.h) or else from malloc, and leads to `lost`. Fills the
      * zeroed `holder` if the block is or belongs to a live object that the collector cannot read
-     * by itself. It runs inside object_gone or objects_survey. */
-    void (*name_holder)(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);
+     * by itself. Returns false for the runtime's own memory, whose stale pointers mean nothing. It
+     * runs inside object_gone or objects_survey. */
+    bool (*name_holder)(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);
 
     /* Runs after each malloc and realloc, in every mode, while adapter_watch_heap is on. */
     void (*saw_heap_block)(const struct call *call, void *old, void *block, size_t bytes);

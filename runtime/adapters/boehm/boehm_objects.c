@@ -113,10 +113,11 @@ void boehm_objects_survey(void (*collect)(void))
         gc.set_on_collection_event(handler);
 }
 
-void boehm_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder)
+bool boehm_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder)
 {
     (void)lost;
     const void *base = is_object ? gc.base(block) : NULL;
     if (base && gc.is_marked(base) && gc.get_kind_and_size(base, NULL) == KIND_ATOMIC)
         *holder = (struct holder){HOLDER_OBJECT, "block of atomic memory", 0};
+    return true;
 }

@@ -13,4 +13,4 @@ void boehm_object_made(const struct call *call, const void *object, size_t bytes
 /* Runs a full collection with `collect`, and reports and poisons what that frees. */
 void boehm_objects_survey(void (*collect)(void));
 
-void boehm_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);
+bool boehm_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);

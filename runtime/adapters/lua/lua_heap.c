@@ -54,8 +54,11 @@ static void perform(void *argument)
                                           request->new_size);
 }
 
-static void demand_full_cycle(struct lua_global *global)
+static void demand_full_cycle(const struct state *state)
 {
+    struct lua_global *global = state->global;
+    if (objects_are_tracked())
+        lua_objects_add_garbage(global, state->real);
     global->paid_bytes -= endless_debt - global->debt;
     global->debt = endless_debt;
     /* The generational mode, which lua5.4 uses, would pay it with a minor collection. After a major
@@ -72,8 +75,7 @@ static bool stress(struct state *state, const struct call *call, size_t bytes)
     struct lua_global *global = state->global;
     if (state->is_retrying) {
         state->is_retrying = false;
-        lua_objects_survey(global);
-        demand_full_cycle(global);
+        demand_full_cycle(state);
         return false;
     }
     /* While a state is being built, only Lua itself can be the caller. */
@@ -85,8 +87,16 @@ static bool stress(struct state *state, const struct call *call, size_t bytes)
     is_poisoning = true;
     state->is_retrying = call->pc == state->retrying_caller;
     if (!state->is_retrying)
-        demand_full_cycle(global);
+        demand_full_cycle(state);
     return state->is_retrying;
+}
+
+static void report_release(const struct state *state, uintptr_t block)
+{
+    bool is_forced = state->is_retrying || is_finalizing;
+    if (is_forced)
+        lua_objects_survey(state->global);
+    object_gone(block, is_forced ? FATE_FREED : FATE_NONE);
 }
 
 static void release(struct state *state, const struct call *call, struct request *request)
@@ -94,7 +104,7 @@ static void release(struct state *state, const struct call *call, struct request
     uintptr_t block = (uintptr_t)request->block;
     bool is_withheld = false;
     if (block && objects_are_tracked())
-        object_gone(block, state->is_retrying || is_finalizing ? FATE_FREED : FATE_NONE);
+        report_release(state, block);
     if (block + THREAD_BYTES == (uintptr_t)state->global) {
         lua_threads_remove(block + LUA_EXTRA_SPACE);
         state->global = NULL;

@@ -15,7 +15,10 @@ struct lua_block {
 void lua_object_made(const struct call *call, struct lua_global *global, lua_allocator *allocate,
                      struct lua_block block);
 
-/* Call it after an emergency collection. */
+/* Gives the next sweep something to free, so that it is seen before any finalizer runs. */
+void lua_objects_add_garbage(struct lua_global *global, lua_allocator *allocate);
+
+/* Call it in the sweep of a forced collection. */
 void lua_objects_survey(const struct lua_global *global);
 
-void lua_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);
+bool lua_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);

@@ -151,7 +151,9 @@ static enum object_fate judge(struct tracked_object block, void *unused)
     if (block.role == ROLE_WATCHED)
         object_name(block.address, object->type->name);
     bool is_visited = python_object_is_tracked(object) && python_extension_traverse(object->type);
-    return is_visited ? FATE_VISITED : FATE_NONE;
+    if (is_visited && object->references == 0) /* it is being freed, but not by the collector */
+        object_gone(block.address, FATE_VISITED);
+    return is_visited && object->references > 0 ? FATE_VISITED : FATE_NONE;
 }
 
 void python_objects_survey(void)
@@ -160,13 +162,14 @@ void python_objects_survey(void)
         objects_survey(&python_adapter, judge, NULL);
 }
 
-void python_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder)
+bool python_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder)
 {
     (void)lost;
     const struct python_object *object = is_object ? python_object_in(block) : NULL;
     if (!object || object->references == 0 || !python_extension_dealloc(object->type))
-        return;
+        return true;
     holder->kind = HOLDER_OBJECT;
     holder->marker = python_extension_traverse(object->type);
     adapter_append_text(holder->type, sizeof holder->type, object->type->name);
+    return true;
 }

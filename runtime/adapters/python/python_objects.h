@@ -20,4 +20,4 @@ void python_objects_prepare(void);
 /* Call it before a forced collection. */
 void python_objects_survey(void);
 
-void python_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);
+bool python_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);

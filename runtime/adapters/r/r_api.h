@@ -38,6 +38,7 @@ enum {
 /* Offsets in an object, in bytes. A symbol's name and an environment's frame lie where a pair's
  * head does, and an environment's hash table where its tag does. */
 enum {
+    R_REFERENCES = 4, /* 16 bits */
     R_ATTRIBUTES = 8,
     R_NEXT_NODE = 16,
     R_PREVIOUS_NODE = 24,

@@ -4,9 +4,12 @@
 #include "runtime/adapters/objects.h"
 #include "unwind/base/memory.h"
 
+/* With one more reference on record, R would copy the object where it now changes it in place. */
 static void keep(void *object)
 {
+    uint16_t *references = (uint16_t *)((r_object)object + R_REFERENCES), count = *references;
     r.R_PreserveObject((r_object)object);
+    *references = count;
 }
 
 static const char *name_type(unsigned type)

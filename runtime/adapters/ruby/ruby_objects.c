@@ -117,7 +117,7 @@ static void notice_lost(ruby_value child, void *argument)
 }
 
 /* Ruby's own structs, such as a fiber's, have stale references beyond what they mark. */
-void ruby_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder)
+bool ruby_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder)
 {
     struct owner_search search = {.block = block, .lost = lost};
     if (!is_object)
@@ -125,9 +125,10 @@ void ruby_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct ho
     struct ruby_data data = search.owner ? ruby_data_of(search.owner) : (struct ruby_data){0};
     if (!search.owner ||
         adapter_module_holds(ruby.module, (uintptr_t)(data.mark_function ?: data.type)))
-        return;
+        return !search.owner;
     ruby.rb_objspace_reachable_objects_from(search.owner, notice_lost, &search);
     holder->kind = search.marks_lost ? HOLDER_MARKING_OBJECT : HOLDER_OBJECT;
     holder->marker = (uintptr_t)data.mark_function;
     adapter_append_text(holder->type, sizeof holder->type, ruby_object_type(search.owner));
+    return true;
 }

@@ -17,4 +17,4 @@ const char *ruby_object_type(ruby_value object);
 /* Gives this fate to each tracked object that has left its slot. */
 void ruby_objects_survey(enum object_fate fate);
 
-void ruby_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);
+bool ruby_name_holder(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);
