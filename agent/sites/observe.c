@@ -26,6 +26,11 @@ union stack_scope {
     uint32_t word;
 };
 
+enum {
+    /* A script makes nearly all objects, and a walk through a test framework takes microseconds. */
+    MANAGED_DEPTH_OUT_OF_SCOPE = 5
+};
+
 static struct key_cache sites_by_stack, scopes_by_stack;
 
 /* What a thread needs to observe allocations. When the thread ends, a later one may inherit it. */
@@ -125,11 +130,11 @@ static inline table_ref count(struct observer *observer, const struct call *call
 
 /* Lists the managed frames, and returns the key of the whole stack. */
 static inline uint64_t whole_key(struct observer *observer, const struct call *call,
-                                 struct stack_summary native, const struct adapter *allocator)
+                                 struct stack_summary native, const struct adapter *allocator, size_t managed_depth)
 {
     if (adapters_attached()[0] || native.has_dex_pc)
         return native.id ^
-               workspace_walk_managed(&observer->workspace, call, allocator, native.has_dex_pc);
+               workspace_walk_managed(&observer->workspace, call, allocator, native.has_dex_pc, managed_depth);
     workspace_forget_managed(&observer->workspace);
     return native.id;
 }
@@ -211,7 +216,7 @@ static struct injection stress(struct observer *observer, const struct call *cal
                                             guarded_pages_are_plentiful() &&
                                             take_sample(allocator, native.id)};
     }
-    uint64_t key = whole_key(observer, call, native, allocator);
+    uint64_t key = whole_key(observer, call, native, allocator, MANAGED_MAX_DEPTH);
     table_ref ref = count(observer, call, key, bytes, true);
     union stack_scope suspect =
         after_extension || scope.extension ? thread.last_in_extension : (union stack_scope){0};
@@ -231,7 +236,7 @@ static inline struct injection observe(const struct adapter *allocator, const st
         return injection;
     struct stack_summary native = capture_summary(call, SITE_MAX_DEPTH);
     if (agent.mode == AGENT_SITES)
-        count(observer, call, whole_key(observer, call, native, allocator), bytes, true);
+        count(observer, call, whole_key(observer, call, native, allocator, MANAGED_MAX_DEPTH), bytes, true);
     else
         injection = stress(observer, call, native, allocator, bytes);
     leave();
@@ -261,7 +266,11 @@ struct table_site *observe_site(const struct adapter *adapter, const struct call
     if (!observer)
         return NULL;
     int saved_errno = errno;
-    uint64_t key = whole_key(observer, call, capture_summary(call, SITE_MAX_DEPTH), adapter);
+    struct stack_summary native = capture_summary(call, SITE_MAX_DEPTH);
+    bool is_in_scope = scope_is_everything(adapter) ||
+                       find_scope(&observer->workspace, call, native.id).extension;
+    uint64_t key = whole_key(observer, call, native, adapter,
+                             is_in_scope ? MANAGED_MAX_DEPTH : MANAGED_DEPTH_OUT_OF_SCOPE);
     table_ref ref = site_of(observer, call, key, true);
     errno = saved_errno;
     leave();

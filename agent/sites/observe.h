@@ -12,8 +12,8 @@ bool observe_heap(const struct call *call, size_t bytes);
 struct injection observe_managed(const struct adapter *adapter, const struct call *call,
                                  size_t bytes);
 
-/* The site that `call` would be if it were in scope, or null. No hit is counted. `adapter` is null
- * for a call of malloc. */
+/* The site of `call`, or null. No hit is counted. One that is out of scope has a few managed
+ * frames all the same. `adapter` is null for a call of malloc. */
 struct table_site *observe_site(const struct adapter *adapter, const struct call *call);
 
 /* Whether the stack at `call` has a frame in an extension, or may have. */

@@ -59,9 +59,9 @@ static uint64_t hash_keys(const struct managed_frame *frames, size_t count)
 }
 
 uint64_t workspace_walk_managed(struct workspace *workspace, const struct call *call,
-                                const struct adapter *allocator, bool has_dex_pc)
+                                const struct adapter *allocator, bool has_dex_pc, size_t max)
 {
-    size_t max = agent.depth < MANAGED_MAX_DEPTH ? agent.depth : MANAGED_MAX_DEPTH;
+    max = agent.depth < max ? agent.depth : max;
     workspace_forget_managed(workspace);
     if (has_dex_pc) {
         struct walk_result walk = capture_frames(call, workspace->native, SITE_MAX_DEPTH);

@@ -56,9 +56,10 @@ static inline void workspace_forget_managed(struct workspace *workspace)
 }
 
 /* Lists the managed frames of every attached runtime and of the dex pcs, and returns their hash, or
- * 0 if there are none. `allocator` is the adapter whose allocation this is, or null. */
+ * 0 if there are none. `allocator` is the adapter whose allocation this is, or null. `max` is
+ * MANAGED_MAX_DEPTH at most. */
 uint64_t workspace_walk_managed(struct workspace *workspace, const struct call *call,
-                                const struct adapter *allocator, bool has_dex_pc);
+                                const struct adapter *allocator, bool has_dex_pc, size_t max);
 
 /* Finds or makes the record of each managed frame. Returns false if the table is full. */
 bool workspace_name_managed(struct workspace *workspace);

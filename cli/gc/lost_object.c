@@ -33,7 +33,7 @@ static struct run *replay(struct proof *proof, const uint64_t *ids, guint count,
     request.orders.tracking = watched ? TRACK_HOLDERS : TRACK_FATES;
     request.kept = kept;
     request.watched = watched;
-    request.timeout *= 2; /* each allocation's stack is recorded */
+    request.timeout *= TRACKING_SLOWDOWN;
     progress_stage("looking for the lost object, run %u", ++proof->runs);
     g_autoptr(Run) run = launcher_interruption() ? NULL : launcher_run(&request);
     return run && run->ending != RUN_INTERRUPTED ? g_steal_pointer(&run) : NULL;

@@ -152,6 +152,8 @@ bool stress_run_usual(struct stress *stress)
 struct run_request stress_request(const struct stress *stress, const GArray *chosen)
 {
     double usual_seconds = stress->usual ? stress->usual->seconds : 0;
+    if (stress->kept->len)
+        usual_seconds *= TRACKING_SLOWDOWN;
     return (struct run_request){
         .orders = {.mode = stress->mode, .injections = INJECT_CHOSEN,
                    .tracking = stress->kept->len ? TRACK_ROLES : TRACK_NOTHING},

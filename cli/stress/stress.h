@@ -6,6 +6,10 @@
 #include "cli/run/launcher.h"
 #include "cli/table/table_names.h"
 
+enum {
+    TRACKING_SLOWDOWN = 3 /* of a run that takes the stack of every object, for its time limit */
+};
+
 struct stress {
     enum run_mode mode;
     char **command;
