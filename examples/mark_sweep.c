@@ -34,7 +34,8 @@ static void collect(void *unused)
 {
     (void)unused;
     for (int i = 0; i < root_count; i++)
-        for (struct cell *cell = *roots[i]; cell && states[cell - heap] == UNMARKED; cell = cell->next)
+        for (struct cell *cell = *roots[i]; cell && states[cell - heap] == UNMARKED;
+             cell = cell->next)
             states[cell - heap] = MARKED;
     free_cells = NULL;
     for (int i = 0; i < HEAP_CELLS; i++) {

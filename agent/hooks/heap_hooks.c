@@ -343,7 +343,7 @@ static int stand_in_for_all(struct dl_phdr_info *first, size_t size, void *has_a
     *(bool *)has_all = STAND_IN(malloc) && STAND_IN(calloc) && STAND_IN(realloc) &&
                        STAND_IN(memalign) && STAND_IN(aligned_alloc) && STAND_IN(posix_memalign) &&
                        STAND_IN(valloc) && STAND_IN(pvalloc) &&
- (agent.mode != AGENT_GC || STAND_IN(free));
+                       (agent.mode != AGENT_GC || STAND_IN(free));
 #undef STAND_IN
     return 1;
 }

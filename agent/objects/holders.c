@@ -40,7 +40,8 @@ static enum claim ask_adapter(const struct search *search, const struct ledger_e
     const struct adapter *adapter = search->object->maker;
     struct holder holder = {0};
     if (adapter->name_holder && (!block->maker || block->maker == adapter) &&
-        !adapter->name_holder(block->address, block->maker != NULL, search->object->address, &holder))
+        !adapter->name_holder(block->address, block->maker != NULL, search->object->address,
+                              &holder))
         return RUNTIMES_OWN;
     if (holder.kind == HOLDER_NONE)
         return UNCLAIMED;
@@ -91,7 +92,8 @@ static bool is_users_module(const struct module *module, const struct adapter *a
 
 struct global_search {
     const struct ledger_entry *object;
-    uintptr_t found[8]; /* one of each segment. Their modules are looked up outside the loader's lock. */
+    uintptr_t
+        found[8]; /* one of each segment. Their modules are looked up outside the loader's lock. */
     size_t count;
 };
 

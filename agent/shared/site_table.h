@@ -48,7 +48,7 @@ struct run_orders {
     enum run_injections injections;
     enum run_tracking tracking;
     enum rule_checks checks;
-    uint64_t suspects; /* for CHECK_HARM, from an earlier run */
+    uint64_t suspects;           /* for CHECK_HARM, from an earlier run */
     bool records_all;            /* else only chosen sites are recorded, which is quicker */
     bool stops_at_injection;     /* for a debugger */
     uint32_t shard, shard_count; /* with a count, inject only where id % count == shard */
@@ -89,9 +89,9 @@ struct table_site {
     uint32_t extension_frame; /* as in struct chance, at its first hit */
     uint8_t end;              /* enum shake_end */
     uint8_t role;             /* enum object_role */
-    bool left_out;        /* of the scope */
-    bool in_callback;     /* as in struct chance */
-    bool by_extension;    /* an extension allocates here, directly or through a wrapper */
+    bool left_out;            /* of the scope */
+    bool in_callback;         /* as in struct chance */
+    bool by_extension;        /* an extension allocates here, directly or through a wrapper */
     bool thinned;             /* its adapter skipped an injection */
     bool excluded;            /* by the command */
     bool over_budget;         /* it missed an injection */
@@ -153,10 +153,10 @@ struct table_loss {
 
 /* What is known of a watched object that met its fate. */
 struct table_lost {
-    uint8_t runtime;     /* its place in adapter_table.h */
-    uint8_t fate;        /* enum object_fate */
-    uint8_t holder_kind; /* enum holder_kind */
-    table_ref injection; /* the latest at the time */
+    uint8_t runtime;             /* its place in adapter_table.h */
+    uint8_t fate;                /* enum object_fate */
+    uint8_t holder_kind;         /* enum holder_kind */
+    table_ref injection;         /* the latest at the time */
     table_ref type, holder_type; /* strings */
     table_ref holder_site;       /* where the holder's memory was allocated */
     table_ref holder_frame;      /* at the holder's marker, or at a global variable */
@@ -232,7 +232,7 @@ struct site_table {
     _Atomic bool has_touch; /* of memory that a forced collection had freed */
     _Atomic table_ref touch_stack;
     _Atomic table_ref lost, last_breach;
-    _Atomic bool has_checked; /* as in rule_check_begins */
+    _Atomic bool has_checked;  /* as in rule_check_begins */
     _Atomic uint64_t suspects; /* as in rule_suspect */
     _Atomic int32_t pids[TABLE_PIDS];
 };

@@ -51,7 +51,7 @@ static struct injection record(struct table_site *site, struct chance chance, un
     if (agent.orders.stops_at_injection)
         debugger_stop();
     return (struct injection){.collections = (uint16_t)collections,
- .ticket = site_table_ref(table, entry)};
+                              .ticket = site_table_ref(table, entry)};
 }
 
 static unsigned round_of(uint32_t hit)

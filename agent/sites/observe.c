@@ -130,11 +130,12 @@ static inline table_ref count(struct observer *observer, const struct call *call
 
 /* Lists the managed frames, and returns the key of the whole stack. */
 static inline uint64_t whole_key(struct observer *observer, const struct call *call,
-                                 struct stack_summary native, const struct adapter *allocator, size_t managed_depth)
+                                 struct stack_summary native, const struct adapter *allocator,
+                                 size_t managed_depth)
 {
     if (adapters_attached()[0] || native.has_dex_pc)
-        return native.id ^
-               workspace_walk_managed(&observer->workspace, call, allocator, native.has_dex_pc, managed_depth);
+        return native.id ^ workspace_walk_managed(&observer->workspace, call, allocator,
+                                                  native.has_dex_pc, managed_depth);
     workspace_forget_managed(&observer->workspace);
     return native.id;
 }
@@ -213,8 +214,8 @@ static struct injection stress(struct observer *observer, const struct call *cal
             count(observer, call, adapter_mix(1, native.id), bytes, false);
         /* A script may make an object here, and hand it to an extension later. */
         return (struct injection){.is_sampled = thread.last_in_extension.word &&
-                                            guarded_pages_are_plentiful() &&
-                                            take_sample(allocator, native.id)};
+                                                guarded_pages_are_plentiful() &&
+                                                take_sample(allocator, native.id)};
     }
     uint64_t key = whole_key(observer, call, native, allocator, MANAGED_MAX_DEPTH);
     table_ref ref = count(observer, call, key, bytes, true);
@@ -236,7 +237,8 @@ static inline struct injection observe(const struct adapter *allocator, const st
         return injection;
     struct stack_summary native = capture_summary(call, SITE_MAX_DEPTH);
     if (agent.mode == AGENT_SITES)
-        count(observer, call, whole_key(observer, call, native, allocator, MANAGED_MAX_DEPTH), bytes, true);
+        count(observer, call, whole_key(observer, call, native, allocator, MANAGED_MAX_DEPTH),
+              bytes, true);
     else
         injection = stress(observer, call, native, allocator, bytes);
     leave();
@@ -267,8 +269,8 @@ struct table_site *observe_site(const struct adapter *adapter, const struct call
         return NULL;
     int saved_errno = errno;
     struct stack_summary native = capture_summary(call, SITE_MAX_DEPTH);
-    bool is_in_scope = scope_is_everything(adapter) ||
-                       find_scope(&observer->workspace, call, native.id).extension;
+    bool is_in_scope =
+        scope_is_everything(adapter) || find_scope(&observer->workspace, call, native.id).extension;
     uint64_t key = whole_key(observer, call, native, adapter,
                              is_in_scope ? MANAGED_MAX_DEPTH : MANAGED_DEPTH_OUT_OF_SCOPE);
     table_ref ref = site_of(observer, call, key, true);

@@ -145,8 +145,9 @@ static void keep_alike(struct stress *stress, const struct lost_object *lost)
     for (guint i = 0; i < sites->len; i++) {
         const struct table_site *site = sites->pdata[i];
         if (!site->left_out &&
-            results_same_origin(stress->results, lost->result.stack,
-                                table_names_stack(stress->names, stress->usual->table, site->stack)))
+            results_same_origin(
+                stress->results, lost->result.stack,
+                table_names_stack(stress->names, stress->usual->table, site->stack)))
             g_array_append_val(stress->kept, site->key);
     }
 }
@@ -167,8 +168,10 @@ static enum hunt_result report_finding(struct gc *gc, struct run *evidence, unsi
     struct stress *stress = &gc->stress;
     struct lost_object lost = {0};
     bool is_suppressed = !stress->only && failure_is_suppressed(stress, evidence);
-    bool is_proven = !stress->only && !is_suppressed && lost_object_find(stress, evidence, patience, &lost);
-    is_suppressed |= is_proven && site_filter_suppresses(&stress->filter, stress->results, lost.result.stack);
+    bool is_proven =
+        !stress->only && !is_suppressed && lost_object_find(stress, evidence, patience, &lost);
+    is_suppressed |=
+        is_proven && site_filter_suppresses(&stress->filter, stress->results, lost.result.stack);
     guint known = stress->results->findings->len;
     if (is_suppressed)
         gc_tally_mark(&gc->tally, evidence, SITE_SUPPRESSED);
@@ -240,7 +243,8 @@ static enum hunt_result attempt_hunt(struct gc *gc, unsigned attempt)
     g_autoptr(GArray) injections = table_injections(run->table);
     if (injections->len == 0)
         return report_flaky(stress, run);
-    return stress->only ? report_finding(gc, run, attempt) : find_cause(gc, run, injections, attempt);
+    return stress->only ? report_finding(gc, run, attempt)
+                        : find_cause(gc, run, injections, attempt);
 }
 
 /* Stresses until a run passes or a cause is confirmed. */

@@ -16,31 +16,36 @@ static uint32_t number_of_injection(const struct site_table *table, table_ref re
     const struct table_site *site = entry ? table_record(table, entry->site, sizeof *site) : NULL;
     g_autoptr(GArray) made = table_injections(table);
     for (guint i = 0; site && i < made->len; i++)
-        if (injection_list_at(made, i)->site == site->key && injection_list_at(made, i)->hit == entry->hit)
+        if (injection_list_at(made, i)->site == site->key &&
+            injection_list_at(made, i)->hit == entry->hit)
             return i + 1;
     return made->len == 1;
 }
 
 /* Fills in the holder, and says in `advice` what it is. */
 static void describe_holder(const struct stress *stress, const struct run *run,
-                            const struct table_lost *record, struct result_lost *lost, GString *advice)
+                            const struct table_lost *record, struct result_lost *lost,
+                            GString *advice)
 {
     const struct table_site *site = table_record(run->table, record->holder_site, sizeof *site);
     struct table_frame *frame = table_record(run->table, record->holder_frame, sizeof *frame);
     lost->holder_stack = failure_stack(stress, run, site ? site->stack : 0);
     if (record->holder_kind == HOLDER_GLOBAL) {
         lost->holder = frame ? table_names_variable(stress->names, run->table, frame) : NULL;
-        g_string_printf(advice, "The variable %s still pointed to it. ", lost->holder ?: "(unknown)");
+        g_string_printf(advice, "The variable %s still pointed to it. ",
+                        lost->holder ?: "(unknown)");
         return;
     }
-    lost->holder = results_intern(stress->results, record->holder_kind == HOLDER_HEAP
-                                                       ? "block from malloc"
-                                                       : table_text(run->table, record->holder_type));
+    lost->holder =
+        results_intern(stress->results, record->holder_kind == HOLDER_HEAP
+                                            ? "block from malloc"
+                                            : table_text(run->table, record->holder_type));
     g_autofree char *holder = wording_object(lost->holder);
     g_string_printf(advice, "A%s still pointed to it", holder + 1);
     if (frame) {
         struct result_stack named = table_names_frame(stress->names, run->table, frame);
-        const struct result_frame *marker = results_frame(stress->results, named.frames[named.depth - 1]);
+        const struct result_frame *marker =
+            results_frame(stress->results, named.frames[named.depth - 1]);
         g_autofree char *name = wording_frame(marker);
         lost->marker = results_intern(stress->results, name);
         g_string_append_printf(advice, ", and reports its references in %s", name);
@@ -65,7 +70,8 @@ bool lost_describe(const struct stress *stress, const struct run *failing, const
     const struct table_lost *record = table_record(table, table->lost, sizeof *record);
     const struct table_site *maker = site_table_find(table, &table->sites, site);
     if (!record || !maker || record->runtime >= G_N_ELEMENTS(runtime_facts) - 1 ||
-        record->fate == FATE_NONE || record->fate > FATE_FREED || record->holder_kind >= HOLDER_KINDS)
+        record->fate == FATE_NONE || record->fate > FATE_FREED ||
+        record->holder_kind >= HOLDER_KINDS)
         return false;
 
     struct result_lost *result = &lost->result;
@@ -79,7 +85,8 @@ bool lost_describe(const struct stress *stress, const struct run *failing, const
     g_autoptr(GString) advice = g_string_new(NULL);
     if (record->holder_kind != HOLDER_NONE)
         describe_holder(stress, failing, record, result, advice);
-    result->advice = results_intern(stress->results, g_string_append(advice, likely_fix(record) ?: "")->str);
+    result->advice =
+        results_intern(stress->results, g_string_append(advice, likely_fix(record) ?: "")->str);
     if (record->fate == FATE_VISITED)
         lost->suspect_type = result->type;
     else if (record->holder_kind == HOLDER_MARKING_OBJECT)

@@ -1,5 +1,5 @@
-/* The suspects are the sites whose objects the blamed collections have taken. The failure is replayed
- * while the objects of some are kept alive, until one site makes the difference. */
+/* The suspects are the sites whose objects the blamed collections have taken. The failure is
+ * replayed while the objects of some are kept alive, until one site makes the difference. */
 #include "lost_object.h"
 
 #include "cli/run/progress.h"
@@ -99,8 +99,7 @@ static GArray *list_suspects(const struct run *failing, const struct run *cured,
     GArray *ids = new_ids();
     for (guint i = 0; i < losses->len; i++) {
         const struct table_loss *loss = losses->pdata[i];
-        if (loss->key != except &&
-            (!cured || loss->count > count_losses(cured, loss->key)))
+        if (loss->key != except && (!cured || loss->count > count_losses(cured, loss->key)))
             g_array_append_val(ids, loss->key);
     }
     return ids;
@@ -118,7 +117,8 @@ static uint64_t single_out(struct proof *proof, const GArray *suspects)
 
 static bool has_holder(const struct run *watching)
 {
-    const struct table_lost *lost = table_record(watching->table, watching->table->lost, sizeof *lost);
+    const struct table_lost *lost =
+        table_record(watching->table, watching->table->lost, sizeof *lost);
     return lost && lost->holder_kind != HOLDER_NONE;
 }
 

@@ -65,7 +65,8 @@ static guint shortest_failing_end(const struct search *search, guint first, guin
 static void drop_needless(struct search *search)
 {
     for (guint i = 0; i < search->needed->len && search->needed->len > 1;) {
-        g_autofree void *dropped = g_memdup2(item_at(search->needed, i), g_array_get_element_size(search->needed));
+        g_autofree void *dropped =
+            g_memdup2(item_at(search->needed, i), g_array_get_element_size(search->needed));
         g_array_remove_index(search->needed, i);
         if (fails_with_range(search, 0, 0)) {
             i = 0;

@@ -17,6 +17,7 @@ enum {
  * if the failure did not repeat, and null if it needs too many. */
 GArray *minimise(const GArray *failing, failure_test *fails, void *context);
 
-/* The first step of that, for a list of anything: a new list, of neighbours, that fails with its last
- * item and not without. It takes about log n tests, and is empty if the whole list does not fail. */
+/* The first step of that, for a list of anything: a new list, of neighbours, that fails with its
+ * last item and not without. It takes about log n tests, and is empty if the whole list does not
+ * fail. */
 GArray *minimise_to_last(const GArray *list, failure_test *fails, void *context);

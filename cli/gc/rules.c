@@ -35,14 +35,16 @@ static bool has_breach(const struct run *run, const char *rule, uint64_t functio
     for (guint i = 0; i < breaches->len; i++) {
         const struct table_breach *breach = breaches->pdata[i];
         const struct table_frame *frame = function_of(run, breach);
-        if (frame && frame->key == function && g_strcmp0(table_text(run->table, breach->rule), rule) == 0)
+        if (frame && frame->key == function &&
+            g_strcmp0(table_text(run->table, breach->rule), rule) == 0)
             return true;
     }
     return false;
 }
 
 /* The stack at which the breach was seen, behind the guilty function unless that is on it. */
-static GArray *stack_with(const struct results *results, uint32_t function, struct result_stack seen)
+static GArray *stack_with(const struct results *results, uint32_t function,
+                          struct result_stack seen)
 {
     const struct result_frame *guilty = results_frame(results, function);
     GArray *stack = g_array_new(FALSE, FALSE, sizeof function);
@@ -58,10 +60,11 @@ static GArray *stack_with(const struct results *results, uint32_t function, stru
     return is_on_stack ? stack : g_array_prepend_val(stack, function);
 }
 
-static void add_finding(struct stress *stress, const struct run *run, const struct table_breach *breach,
-                        const struct rule_facts *rule)
+static void add_finding(struct stress *stress, const struct run *run,
+                        const struct table_breach *breach, const struct rule_facts *rule)
 {
-    struct result_stack named = table_names_frame(stress->names, run->table, function_of(run, breach));
+    struct result_stack named =
+        table_names_frame(stress->names, run->table, function_of(run, breach));
     uint32_t function = named.frames[named.depth - 1];
     g_autoptr(GArray) stack =
         stack_with(stress->results, function, failure_stack(stress, run, breach->stack));

@@ -28,8 +28,8 @@ static void write_finding(FILE *stream, const struct results *results, const cha
     markup_printf(stream, "    <testcase classname=\"%s\" name=\"%s", class, title);
     if (finding->injection_count > 0)
         fprintf(stream, " (site %016" PRIx64 ")", finding->injections[0].site);
-    markup_printf(stream, "\">\n      <failure type=\"%s\" message=\"%s\">%s</failure>\n",
-                  kind, headline, g_strchug(text));
+    markup_printf(stream, "\">\n      <failure type=\"%s\" message=\"%s\">%s</failure>\n", kind,
+                  headline, g_strchug(text));
     fputs("    </testcase>\n", stream);
 }
 

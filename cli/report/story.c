@@ -20,8 +20,9 @@ static void add_injection(GArray *story, const struct results *results,
     const struct result_injection *injection = &finding->injections[index];
     const struct result_site *site = results_find_site(results, injection->site);
     bool is_fatal = finding->lost && finding->lost->injection == index + 1;
-    struct chapter chapter = {.heading = is_fatal ? wording_fatal_injection(finding->lost, injection)
-                                                  : wording_injection(injection)};
+    struct chapter chapter = {.heading = is_fatal
+                                             ? wording_fatal_injection(finding->lost, injection)
+                                             : wording_injection(injection)};
     if (site) {
         chapter.stack = site->stack;
         chapter.end = site->end;
@@ -57,7 +58,8 @@ GArray *story_of(const struct results *results, const struct result_finding *fin
         add_stack(story, heading_of_failure(finding->kind), finding->stack, true);
     /* A mark function or a variable's name tells more than where its struct was allocated. */
     if (!lost.marker)
-        add_stack(story, "Still pointed to from memory that was allocated here", lost.holder_stack, true);
+        add_stack(story, "Still pointed to from memory that was allocated here", lost.holder_stack,
+                  true);
     return story;
 }
 

@@ -1,4 +1,5 @@
-/* Puts a finding's stacks in the order of events, each with its heading, for every form of report. */
+/* Puts a finding's stacks in the order of events, each with its heading, for every form of report.
+ */
 #pragma once
 
 #include "cli/results/results.h"

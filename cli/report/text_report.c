@@ -161,7 +161,8 @@ static void put_stack(const struct text_report *report, struct result_stack stac
         }
     }
     if (i < stack.depth) {
-        put(report, FAINT, "    ... %u more frames%s", stack.depth - i, i < end ? "" : ", as above");
+        put(report, FAINT, "    ... %u more frames%s", stack.depth - i,
+            i < end ? "" : ", as above");
         end_line(report);
     }
 }
@@ -247,8 +248,8 @@ static void put_quotation(const struct text_report *report, const char *heading,
     }
 }
 
-/* How many outer frames of `stack` need no repeating after `earlier`. The innermost line of a script
- * is shown again, to say where the stack stands. */
+/* How many outer frames of `stack` need no repeating after `earlier`. The innermost line of a
+ * script is shown again, to say where the stack stands. */
 static uint32_t count_known(const struct text_report *report, struct result_stack stack,
                             struct result_stack earlier)
 {
@@ -287,7 +288,8 @@ static void put_paragraph(const struct text_report *report, const char *text)
     end_line(report);
     while (*text) {
         size_t length = strlen(text);
-        const char *blank = length > PARAGRAPH_COLUMNS ? memrchr(text, ' ', PARAGRAPH_COLUMNS) : NULL;
+        const char *blank =
+            length > PARAGRAPH_COLUMNS ? memrchr(text, ' ', PARAGRAPH_COLUMNS) : NULL;
         g_autofree char *line = g_strndup(text, blank ? (size_t)(blank - text) : length);
         put_line(report, PLAIN, 2, line);
         text = blank ? blank + 1 : text + length;

@@ -127,7 +127,8 @@ static char *name_injection(GString *text, const struct result_injection *inject
     return safe_line(g_string_append_c(text, ')'));
 }
 
-char *wording_fatal_injection(const struct result_lost *lost, const struct result_injection *injection)
+char *wording_fatal_injection(const struct result_lost *lost,
+                              const struct result_injection *injection)
 {
     GString *text = g_string_new(lost->fate && *lost->fate ? lost->fate : "lost");
     text->str[0] = g_ascii_toupper(text->str[0]);

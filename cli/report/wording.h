@@ -17,7 +17,8 @@ char *wording_headline(const struct results *results, const struct result_findin
 char *wording_object(const char *type);
 
 /* "Freed by a collection here (minor; site 9f2c41d07b6e13aa, hit 1)" */
-char *wording_fatal_injection(const struct result_lost *lost, const struct result_injection *injection);
+char *wording_fatal_injection(const struct result_lost *lost,
+                              const struct result_injection *injection);
 
 /* "This allocation failed (site 9f2c41d07b6e13aa, hit 1)" */
 char *wording_injection(const struct result_injection *injection);

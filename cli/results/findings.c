@@ -113,7 +113,8 @@ static struct result_stack origin_of(const struct results *results, struct resul
     return origin;
 }
 
-bool results_same_origin(const struct results *results, struct result_stack a, struct result_stack b)
+bool results_same_origin(const struct results *results, struct result_stack a,
+                         struct result_stack b)
 {
     a = origin_of(results, a);
     b = origin_of(results, b);
@@ -140,7 +141,8 @@ static bool same_loss(const struct results *results, const struct result_lost *a
            results_same_origin(results, a->used, b->used) ||
            (a->holder && g_strcmp0(a->holder, b->holder) == 0 && g_strcmp0(a->type, b->type) == 0 &&
             is_from_script(results, a->stack) && is_from_script(results, b->stack) &&
-            (!a->holder_stack.depth || results_same_origin(results, a->holder_stack, b->holder_stack)));
+            (!a->holder_stack.depth ||
+             results_same_origin(results, a->holder_stack, b->holder_stack)));
 }
 
 static bool same_breach(const struct result_finding *a, const struct result_finding *b)

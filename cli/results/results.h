@@ -85,13 +85,13 @@ enum finding_kind {
 /* The object whose loss is proven to cause a finding. An unknown field is null or empty. */
 struct result_lost {
     const char *type;
-    const char *fate;          /* "freed", "moved" or "visited" */
-    uint32_t injection;        /* which of the finding's did that, counted from 1 */
-    struct result_stack stack; /* where it was made */
-    struct result_stack used;  /* where it was touched afterwards */
-    const char *holder;        /* the type or the variable that still pointed to it */
+    const char *fate;                 /* "freed", "moved" or "visited" */
+    uint32_t injection;               /* which of the finding's did that, counted from 1 */
+    struct result_stack stack;        /* where it was made */
+    struct result_stack used;         /* where it was touched afterwards */
+    const char *holder;               /* the type or the variable that still pointed to it */
     struct result_stack holder_stack; /* where the holder's memory was allocated */
-    const char *marker;        /* the holder's function that reports references to the collector */
+    const char *marker; /* the holder's function that reports references to the collector */
     const char *advice;
 };
 
@@ -100,17 +100,17 @@ struct result_lost {
 struct result_finding {
     enum finding_kind kind;
     const char *other_kind; /* the name of FINDING_OTHER */
-    int signal;          /* of a crash */
-    int status;          /* of FINDING_EXIT */
-    bool output_changed; /* of FINDING_EXIT: the status was the usual one */
+    int signal;             /* of a crash */
+    int status;             /* of FINDING_EXIT */
+    bool output_changed;    /* of FINDING_EXIT: the status was the usual one */
     const struct result_injection *injections;
     uint32_t injection_count;
-    struct result_stack stack; /* of the crash, the touch or the breach; may be empty */
+    struct result_stack stack;   /* of the crash, the touch or the breach; may be empty */
     struct result_stack touched; /* of a touch of freed memory that is neither that nor `lost`'s */
-    const struct result_lost *lost; /* or null */
+    const struct result_lost *lost;       /* or null */
     const char *rule, *function, *advice; /* of FINDING_RULE */
-    const char *output;        /* the command's last lines, or null */
-    const char *dump;          /* a hang's thread dump as text, or null */
+    const char *output;                   /* the command's last lines, or null */
+    const char *dump;                     /* a hang's thread dump as text, or null */
     const char *replay;
 };
 
@@ -182,7 +182,8 @@ const struct result_frame *results_telling_frame(const struct results *results,
 bool results_frame_is_runtimes(const struct result_frame *frame);
 
 /* Whether two stacks end in the same lines of the user's code, whoever called those. */
-bool results_same_origin(const struct results *results, struct result_stack a, struct result_stack b);
+bool results_same_origin(const struct results *results, struct result_stack a,
+                         struct result_stack b);
 
 static inline const struct result_frame *results_frame(const struct results *results,
                                                        uint32_t index)

@@ -144,8 +144,9 @@ static void write_finding(struct writer *writer, guint index)
     for (uint32_t i = 0; i < finding->injection_count; i++)
         json_array_append_new(injections, injection_value(&finding->injections[i]));
 
-    json_t *object = json_pack("{so so so so}", "kind", text_json(finding_kind_name(finding)), "sites",
-                               sites_value(finding), "injections", injections, "stack", stack_value(finding->stack) ?: json_array());
+    json_t *object = json_pack("{so so so so}", "kind", text_json(finding_kind_name(finding)),
+                               "sites", sites_value(finding), "injections", injections, "stack",
+                               stack_value(finding->stack) ?: json_array());
     json_object_set_new(object, "signal", number_unless_zero((uint64_t)finding->signal));
     if (finding->kind == FINDING_EXIT)
         json_object_set_new(object, "status", json_integer(finding->status));

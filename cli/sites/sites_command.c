@@ -44,7 +44,8 @@ static void add_top_sites(struct results *results, struct table_names *names,
     }
 }
 
-static bool report(struct site_table *table, char **command, const char *output, guint top, bool is_verbose)
+static bool report(struct site_table *table, char **command, const char *output, guint top,
+                   bool is_verbose)
 {
     struct results *results = results_new("sites", command);
     if (!table_explain_gaps(table, command[0], results)) {

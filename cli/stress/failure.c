@@ -51,7 +51,8 @@ int failure_signal(const struct stress *stress, const struct run *run)
     return run->ending == RUN_KILLED ? run->status : 0;
 }
 
-struct result_stack failure_stack(const struct stress *stress, const struct run *run, table_ref stack)
+struct result_stack failure_stack(const struct stress *stress, const struct run *run,
+                                  table_ref stack)
 {
     return results_copy_stack(stress->results, table_names_stack(stress->names, run->table, stack));
 }

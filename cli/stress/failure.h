@@ -22,4 +22,5 @@ bool failure_is_suppressed(struct stress *stress, const struct run *run);
 void failure_add_finding(struct stress *stress, struct run *run, const struct result_lost *lost);
 
 /* Names one of the run's stacks. It lasts as long as the results. */
-struct result_stack failure_stack(const struct stress *stress, const struct run *run, table_ref stack);
+struct result_stack failure_stack(const struct stress *stress, const struct run *run,
+                                  table_ref stack);

@@ -3,7 +3,8 @@
 
 #include "stress.h"
 
-/* The command line that runs with only these injections, or for null with all. Free it with g_free. */
+/* The command line that runs with only these injections, or for null with all. Free it with g_free.
+ */
 char *replay_line(const struct stress *stress, const GArray *injections);
 
 /* Whether the options have --gdb or --stop. */

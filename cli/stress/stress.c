@@ -124,7 +124,8 @@ static struct run *run_without_stress(struct stress *stress)
     request.orders.checks = CHECK_NOTHING;
     run = launcher_run(&request);
     if (run && has_passed(run)) {
-        const char *gap = "the runtime's rules were not checked, as the command failed while they were";
+        const char *gap =
+            "the runtime's rules were not checked, as the command failed while they were";
         message("%s", gap);
         results_add_unseen(stress->results, gap);
     }
@@ -155,7 +156,8 @@ struct run_request stress_request(const struct stress *stress, const GArray *cho
     if (stress->kept->len)
         usual_seconds *= TRACKING_SLOWDOWN;
     return (struct run_request){
-        .orders = {.mode = stress->mode, .injections = INJECT_CHOSEN,
+        .orders = {.mode = stress->mode,
+                   .injections = INJECT_CHOSEN,
                    .tracking = stress->kept->len ? TRACK_ROLES : TRACK_NOTHING},
         .chosen = chosen,
         .kept = stress->kept,

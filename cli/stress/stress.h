@@ -22,9 +22,9 @@ struct stress {
     struct site_filter filter;
 
     char *program;
-    int64_t deadline;  /* of the budget, as in run_orders */
-    struct run *usual; /* the run without injections */
-    GArray *kept; /* ids of the sites whose objects every run keeps alive */
+    int64_t deadline;    /* of the budget, as in run_orders */
+    struct run *usual;   /* the run without injections */
+    GArray *kept;        /* ids of the sites whose objects every run keeps alive */
     bool counts_touches; /* a touch of freed memory is a failure by itself */
     struct results *results;
     struct table_names *names;

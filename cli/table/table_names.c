@@ -185,13 +185,15 @@ static struct result_stack locate_frame(struct table_names *names, const struct 
 }
 
 /* A function that runs in a part of its own, such as its ".cold" one, only seems to have left. */
-static bool is_shown_already(const struct table_names *names, uint32_t depth, struct result_stack list)
+static bool is_shown_already(const struct table_names *names, uint32_t depth,
+                             struct result_stack list)
 {
     const struct result_frame *frame = results_frame(names->results, list.frames[0]);
     while (frame->tail_call && frame->function && depth-- > 0) {
         const struct result_frame *inner =
             results_frame(names->results, g_array_index(names->stack, uint32_t, depth));
-        if (inner->module == frame->module && inner->function == frame->function && !inner->tail_call)
+        if (inner->module == frame->module && inner->function == frame->function &&
+            !inner->tail_call)
             return true;
     }
     return false;

@@ -128,7 +128,8 @@ static GPtrArray *index_records(const struct site_table *table, const struct tab
     GPtrArray *records = g_ptr_array_new();
     for (unsigned level = 0; level < INDEX_LEVELS; level++) {
         size_t count = table_index_entries(level);
-        const uint64_t *entries = table_record(table, index->levels[level], count * sizeof *entries);
+        const uint64_t *entries =
+            table_record(table, index->levels[level], count * sizeof *entries);
         for (size_t i = 0; entries && i < count; i++) {
             void *record = table_record(table, (table_ref)entries[i], size);
             if (record)

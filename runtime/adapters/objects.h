@@ -68,12 +68,12 @@ static inline enum object_role object_made(const struct adapter *adapter, const 
 
 /* Ends an interposer with `allocation`, and passes its call and the new object to `report` if that
  * `is_wanted`. Otherwise it is a tail call, which leaves nothing on the stack for a collector. */
-#define RETURN_MADE(is_wanted, report, allocation) \
-    if (!objects_are_tracked() || !(is_wanted)) \
-        return allocation; \
-    uintptr_t made = allocation; \
-    report(THIS_CALL(), made); \
-    __asm__ volatile("" ::: "memory"); \
+#define RETURN_MADE(is_wanted, report, allocation)                                                 \
+    if (!objects_are_tracked() || !(is_wanted))                                                    \
+        return allocation;                                                                         \
+    uintptr_t made = allocation;                                                                   \
+    report(THIS_CALL(), made);                                                                     \
+    __asm__ volatile("" ::: "memory");                                                             \
     return made
 
 /* Gives a watched object's type as its users call it. The text is copied. */
@@ -95,8 +95,8 @@ static inline void objects_survey(const struct adapter *adapter, object_judge *j
     object_host.survey(adapter, judge, context);
 }
 
-/* At a sampled hit of a stressed run, the calling thread's next block from malloc gets pages of its own. So
- * does the block that `saw_heap_block` is being shown. See guarded_pages.h. */
+/* At a sampled hit of a stressed run, the calling thread's next block from malloc gets pages of its
+ * own. So does the block that `saw_heap_block` is being shown. See guarded_pages.h. */
 static inline void object_guard_buffer(struct injection injection)
 {
     if (injection.is_sampled)

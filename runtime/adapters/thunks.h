@@ -10,8 +10,9 @@
 struct thunk_call {
     const struct thunk_target *target;
     const void *scratch;
-    void *arguments[THUNK_REGISTER_ARGUMENTS]; /* the integers and pointers that came in registers */
-    void *result; /* for `after` */
+    void
+        *arguments[THUNK_REGISTER_ARGUMENTS]; /* the integers and pointers that came in registers */
+    void *result;                             /* for `after` */
 };
 
 typedef void thunk_hook(const struct call *call, struct thunk_call *passage);

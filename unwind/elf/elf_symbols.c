@@ -59,8 +59,8 @@ uintptr_t elf_symbols_find_definition(const struct elf_file *file, const char *n
 const char *elf_symbols_find_variable(const struct elf_file *file, uint64_t address)
 {
     struct elf_symbols table;
-    if (!file->elf ||
-        (!elf_symbols_open(&table, file, SHT_SYMTAB) && !elf_symbols_open(&table, file, SHT_DYNSYM)))
+    if (!file->elf || (!elf_symbols_open(&table, file, SHT_SYMTAB) &&
+                       !elf_symbols_open(&table, file, SHT_DYNSYM)))
         return NULL;
     for (size_t i = 1; i < table.count; i++) {
         GElf_Sym symbol;

@@ -25,7 +25,8 @@ static struct kernel_action template;
 static int ignored_signal; /* the one that is borrowed although it was inherited as ignored */
 static _Atomic unsigned launches;
 static fault_filter *_Atomic filter;
-static struct sigaction filtered; /* the program's action for SIGSEGV, while the filter precedes it */
+static struct sigaction
+    filtered; /* the program's action for SIGSEGV, while the filter precedes it */
 
 static struct loan *loan_of(int signal)
 {

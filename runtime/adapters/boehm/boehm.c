@@ -124,14 +124,14 @@ static void after_allocation(const struct call *call, const void *object, size_t
     statement;                                                                                     \
     running = outer
 
-#define ALLOCATOR_OF(result, made, name, parameters, arguments, bytes)                                 \
+#define ALLOCATOR_OF(result, made, name, parameters, arguments, bytes)                             \
     INTERPOSE(boehm_adapter, AMONG_HOOKS result, name, parameters)                                 \
     {                                                                                              \
-        size_t wanted = (bytes); \
-        before_allocation(THIS_CALL(), wanted);                                                     \
+        size_t wanted = (bytes);                                                                   \
+        before_allocation(THIS_CALL(), wanted);                                                    \
         WHILE_RUNNING(result answer = REAL(name)(LIST arguments));                                 \
-        after_allocation(THIS_CALL(), made, wanted); \
-        __asm__ volatile("" ::: "memory"); \
+        after_allocation(THIS_CALL(), made, wanted);                                               \
+        __asm__ volatile("" ::: "memory");                                                         \
         return answer;                                                                             \
     }
 
@@ -169,8 +169,8 @@ ALLOCATOR(GC_finalized_malloc, (size_t size, const void *closure), (size, closur
 ALLOCATOR(GC_malloc_explicitly_typed, (size_t size, uintptr_t type), (size, type), size)
 ALLOCATOR(GC_malloc_explicitly_typed_ignore_off_page, (size_t size, uintptr_t type), (size, type),
           size)
-ALLOCATOR_OF(int, answer ? NULL : *object, GC_posix_memalign, (void **object, size_t alignment, size_t size),
-             (object, alignment, size), size)
+ALLOCATOR_OF(int, answer ? NULL : *object, GC_posix_memalign,
+             (void **object, size_t alignment, size_t size), (object, alignment, size), size)
 ALLOCATOR(GC_calloc_explicitly_typed, (size_t count, size_t size, uintptr_t type),
           (count, size, type), (count * size))
 

@@ -1,11 +1,17 @@
 /* What the command knows of Lua. */
 #include "runtime/adapters/runtime_facts.h"
 
-const struct runtime_facts lua_facts = {.title = "Lua 5.4", .modules = {"liblua", "lua5."},
-.if_freed = {
-[HOLDER_NONE] = "Lua found no reference to it. Leave it on the stack while C code uses it, or anchor it with luaL_ref.",
-[HOLDER_OBJECT] = "Lua does not look inside a userdata. Anchor it in the holder with lua_setiuservalue.",
-[HOLDER_HEAP] = "Lua does not look there. Anchor it with luaL_ref until C code is done with it.",
-[HOLDER_GLOBAL] = "Lua does not look there. Anchor it in the registry with luaL_ref.",
-},
+const struct runtime_facts lua_facts = {
+    .title = "Lua 5.4",
+    .modules = {"liblua", "lua5."},
+    .if_freed =
+        {
+            [HOLDER_NONE] = "Lua found no reference to it. Leave it on the stack while C code uses "
+                            "it, or anchor it with luaL_ref.",
+            [HOLDER_OBJECT] = "Lua does not look inside a userdata. Anchor it in the holder with "
+                              "lua_setiuservalue.",
+            [HOLDER_HEAP] =
+                "Lua does not look there. Anchor it with luaL_ref until C code is done with it.",
+            [HOLDER_GLOBAL] = "Lua does not look there. Anchor it in the registry with luaL_ref.",
+        },
 };

@@ -109,7 +109,8 @@ SPECIALISED uintptr_t callee_of(enum access access, const struct managed_frame *
     struct lua_call call;
     struct lua_value value;
     if (!runtime_read(access, &call, (uintptr_t)frame->code, sizeof call) ||
-        !(call.status & LUA_CALL_IS_C) || !runtime_read(access, &value, call.function, sizeof value))
+        !(call.status & LUA_CALL_IS_C) ||
+        !runtime_read(access, &value, call.function, sizeof value))
         return 0;
     uintptr_t function = value.tag & LUA_TAG_COLLECTABLE
                              ? runtime_word(access, value.value + LUA_CLOSURE_BODY)
@@ -134,7 +135,8 @@ size_t lua_dump_thread(const struct dumped_thread *thread, struct dumped_frame *
     size_t count = 0, next = 0;
     for (; count < max && cursor_next(ACCESS_CHECKED, &cursor, &frame); count++) {
         locate_frame(thread->stack, &next, &frame);
-        frames[count] = (struct dumped_frame){.sp = frame.sp, .callee = callee_of(ACCESS_CHECKED, &frame)};
+        frames[count] =
+            (struct dumped_frame){.sp = frame.sp, .callee = callee_of(ACCESS_CHECKED, &frame)};
         lua_name_frame(&frame, &frames[count].name);
     }
     return count;

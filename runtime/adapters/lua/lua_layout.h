@@ -95,7 +95,7 @@ struct lua_global {
     uint8_t is_generational; /* gckind */
     uint8_t no_emergency;    /* gcstopem */
     uint8_t unread_ratios[2];
-    uint8_t stopped; /* gcstp */
+    uint8_t stopped;       /* gcstp */
     uintptr_t all_objects; /* allgc */
     uintptr_t unread_lists[7];
     uintptr_t to_finalize; /* tobefnz */

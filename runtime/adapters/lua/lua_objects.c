@@ -16,7 +16,8 @@ static THREAD_LOCAL const struct lua_global *latest_state;
 static uintptr_t new_pair(struct lua_global *global, lua_allocator *allocate, uintptr_t first,
                           uintptr_t second)
 {
-    const uint8_t any_object = LUA_TAG_C_CLOSURE | LUA_TAG_COLLECTABLE; /* marking asks the object */
+    const uint8_t any_object =
+        LUA_TAG_C_CLOSURE | LUA_TAG_COLLECTABLE; /* marking asks the object */
     struct lua_c_closure *pair = allocate(global->allocator_context, NULL, 0, sizeof *pair);
     if (!pair)
         return 0;

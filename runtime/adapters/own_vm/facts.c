@@ -2,5 +2,7 @@
 #include "runtime/adapters/runtime_facts.h"
 
 const struct runtime_facts own_vm_facts = {
-.if_freed = {[HOLDER_NONE] = "The collector found no reference to it. Add it to the roots while it is in use."},
+    .if_freed =
+        {[HOLDER_NONE] =
+             "The collector found no reference to it. Add it to the roots while it is in use."},
 };

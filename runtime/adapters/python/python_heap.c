@@ -21,7 +21,7 @@ enum {
 static struct python_allocator real_objects, real_memory;
 static const struct python_trigger *trigger;
 static struct shadow_map sizes; /* Python's `free` is not told the size */
-static ptrdiff_t objects; /* interpreters with their own GIL may lose an update */
+static ptrdiff_t objects;       /* interpreters with their own GIL may lose an update */
 
 struct request {
     const struct python_allocator *real;

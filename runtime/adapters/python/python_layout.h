@@ -116,7 +116,7 @@ struct python_object {
 
 typedef int python_visitor(struct python_object *object, void *context);
 
-/* The start of PyTypeObject. */
+/* PyTypeObject. Up to 3.11 it lacks the last word. */
 struct python_type {
     struct python_object object;
     ptrdiff_t unread_size;
@@ -135,6 +135,7 @@ struct python_type {
     void *del;
     unsigned unread_version;
     void *finalize;
+    void *unread_end[2];
 };
 
 /* The rest is public: PyMethodDef, the start of PyModuleDef, struct _inittab, PyMemAllocatorEx and

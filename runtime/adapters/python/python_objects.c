@@ -75,9 +75,9 @@ uintptr_t python_extension_dealloc(const struct python_type *type)
     return extension_slot(type, offsetof(struct python_type, dealloc));
 }
 
-/* Python recycles dead lists, tuples and dicts without its allocator, so a block's first stack would
- * not be its object's. It does that only for the exact types. So a dying one gets a copy of its
- * type. */
+/* Python recycles dead lists, tuples and dicts without its allocator, so a block's first stack
+ * would not be its object's. It does that only for the exact types. So a dying one gets a copy of
+ * its type. */
 static struct recycled_type {
     const char *symbol;
     struct python_type *real;
@@ -101,7 +101,8 @@ void python_objects_prepare(void)
     static void (*const deallocs[])(struct python_object *) = {dealloc_0, dealloc_1, dealloc_2};
     for (size_t i = 0; objects_are_all_tracked() && i < sizeof recycled / sizeof *recycled; i++) {
         recycled[i].real = adapter_variable(python.module, recycled[i].symbol);
-        recycled[i].copy = *recycled[i].real;
+        memcpy(&recycled[i].copy, recycled[i].real,
+               sizeof recycled[i].copy - (python.layout.minor <= 11) * sizeof(void *));
         recycled[i].real->dealloc = deallocs[i];
     }
 }
@@ -109,7 +110,8 @@ void python_objects_prepare(void)
 /* Which other built-in types are recycled differs between versions. These never are. */
 static bool is_made_by_its_block(const struct python_type *type)
 {
-    static const char *const names[] = {"set", "frozenset", "bytearray", "function", "module", "type"};
+    static const char *const names[] = {"set",      "frozenset", "bytearray",
+                                        "function", "module",    "type"};
     const unsigned long flags = PYTHON_IS_HEAP_TYPE | PYTHON_IS_LIST | PYTHON_IS_TUPLE |
                                 PYTHON_IS_DICT | PYTHON_IS_BYTES | PYTHON_IS_STRING;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)

@@ -51,7 +51,8 @@ find_exposed_owner(const struct call *call, const struct python_object *field)
 {
     struct registers registers = {0};
     registers_of_caller(&registers);
-    for (uintptr_t at = (uintptr_t)&registers; at < call_sp(call) + SEARCHED_BYTES; at += sizeof at) {
+    for (uintptr_t at = (uintptr_t)&registers; at < call_sp(call) + SEARCHED_BYTES;
+         at += sizeof at) {
         const struct python_object *owner = as_exposed_owner(*(const volatile uintptr_t *)at);
         if (owner && owner != field && python_extension_dealloc(owner->type))
             return owner;
@@ -62,7 +63,8 @@ find_exposed_owner(const struct call *call, const struct python_object *field)
 static void destroy(struct python_object *field)
 {
     bool may_run_code = runs_code_itself(field->type) || python_object_is_tracked(field);
-    const struct python_object *owner = may_run_code ? find_exposed_owner(THIS_CALL(), field) : NULL;
+    const struct python_object *owner =
+        may_run_code ? find_exposed_owner(THIS_CALL(), field) : NULL;
     if (owner)
         rule_check_begins();
     if (owner && runs_code_at_death(field, 0))

@@ -1,5 +1,6 @@
 /* The collector takes one off an object's count for each reference that a tp_traverse reports. If
- * they report more than there are, a reference from outside is cancelled, and a live object cleared.
+ * they report more than there are, a reference from outside is cancelled, and a live object
+ * cleared.
  *
  * This counts the reports from the containers near a new object, which are only a part of all. It
  * does so between two bytecodes with no extension on the stack, when nothing is half built. */
@@ -123,5 +124,6 @@ void python_rules_sample(uintptr_t block)
         return;
     add(&samples, block);
     if (!is_scheduled)
-        is_scheduled = python.add_pending_call(python.main_interpreter(), check_samples, NULL, 0) == 0;
+        is_scheduled =
+            python.add_pending_call(python.main_interpreter(), check_samples, NULL, 0) == 0;
 }

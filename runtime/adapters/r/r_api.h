@@ -53,14 +53,14 @@ enum {
 
 #define R_FUNCTIONS(FUNCTION)                                                                      \
     FUNCTION(r_object, R_ParseEvalString, (const char *, r_object))                                \
-    FUNCTION(void, R_PreserveObject, (r_object)) \
+    FUNCTION(void, R_PreserveObject, (r_object))                                                   \
     FUNCTION(r_object, Rf_allocVector3, (unsigned, ptrdiff_t, void *))                             \
     FUNCTION(void, Rf_begincontext,                                                                \
              (void *, int, r_object, r_object, r_object, r_object, r_object))                      \
     FUNCTION(r_object, Rf_cons, (r_object, r_object))                                              \
     FUNCTION(r_object, Rf_install, (const char *))                                                 \
     FUNCTION(r_object, Rf_protect, (r_object))                                                     \
-    FUNCTION(const char *, Rf_type2char, (unsigned)) \
+    FUNCTION(const char *, Rf_type2char, (unsigned))                                               \
     FUNCTION(void, Rf_unprotect, (int))
 
 #define R_VARIABLES(VARIABLE)                                                                      \

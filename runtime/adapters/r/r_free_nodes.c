@@ -16,7 +16,7 @@ enum {
 /* The members New and Free of one R_GenHeap. */
 static struct ring {
     r_object peg, cursor;
-} *rings[SIZE_CLASSES];
+} * rings[SIZE_CLASSES];
 
 static r_object *link_of(r_object node, size_t link)
 {

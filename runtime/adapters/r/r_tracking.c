@@ -15,8 +15,8 @@ static void keep(void *object)
 static const char *name_type(unsigned type)
 {
     static const char *const names[R_TYPE_MASK + 1] = {
-        [R_CHARACTERS] = "CHARSXP",     [R_LOGICALS] = "logical vector",
-        [R_INTEGERS] = "integer vector", [R_DOUBLES] = "double vector",
+        [R_CHARACTERS] = "CHARSXP",       [R_LOGICALS] = "logical vector",
+        [R_INTEGERS] = "integer vector",  [R_DOUBLES] = "double vector",
         [R_COMPLEXES] = "complex vector", [R_STRINGS] = "character vector",
         [R_BYTES] = "raw vector",
     };

@@ -69,18 +69,18 @@ static void before_buffer(const struct call *call, size_t bytes)
 /* The functions' parameters differ between versions. All are words, and none has more than five. */
 #define WORDS (uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e)
 
-#define INTERPOSE_OBJECT(name) \
-    INTERPOSE(ruby_adapter, uintptr_t, name, WORDS) \
-    { \
-        before_allocation(THIS_CALL(), OBJECT_BYTES); \
-        RETURN_MADE(is_running_ruby(), ruby_object_made, REAL(name)(a, b, c, d, e)); \
+#define INTERPOSE_OBJECT(name)                                                                     \
+    INTERPOSE(ruby_adapter, uintptr_t, name, WORDS)                                                \
+    {                                                                                              \
+        before_allocation(THIS_CALL(), OBJECT_BYTES);                                              \
+        RETURN_MADE(is_running_ruby(), ruby_object_made, REAL(name)(a, b, c, d, e));               \
     }
 
-#define INTERPOSE_BUFFER(name, bytes) \
-    INTERPOSE(ruby_adapter, uintptr_t, name, WORDS) \
-    { \
-        before_buffer(THIS_CALL(), bytes); \
-        return REAL(name)(a, b, c, d, e); \
+#define INTERPOSE_BUFFER(name, bytes)                                                              \
+    INTERPOSE(ruby_adapter, uintptr_t, name, WORDS)                                                \
+    {                                                                                              \
+        before_buffer(THIS_CALL(), bytes);                                                         \
+        return REAL(name)(a, b, c, d, e);                                                          \
     }
 
 INTERPOSE_OBJECT(rb_wb_protected_newobj_of)

@@ -18,30 +18,32 @@ struct ruby_layout {
     bool string_length_in_flags; /* for an embedded string */
     bool hides_plain_objects;    /* no exported function sees their allocation */
     const char *grow_heap;       /* the keyword of GC.verify_compaction_references */
-    uintptr_t old_flags; /* all set in an object of the old generation */
-    size_t data_type; /* RTypedData.type */
+    uintptr_t old_flags;         /* all set in an object of the old generation */
+    size_t data_type;            /* RTypedData.type */
 };
 
 #define RUBY_FUNCTIONS(FUNCTION)                                                                   \
-    FUNCTION(ruby_value, rb_data_object_wrap, (ruby_value, void *, void (*)(void *), void (*)(void *))) \
+    FUNCTION(ruby_value, rb_data_object_wrap,                                                      \
+             (ruby_value, void *, void (*)(void *), void (*)(void *)))                             \
     FUNCTION(int, rb_during_gc, (void))                                                            \
     FUNCTION(ruby_value, rb_funcallv_kw, (ruby_value, ruby_id, int, const ruby_value *, int))      \
     FUNCTION(void, rb_gc_adjust_memory_usage, (ssize_t))                                           \
     FUNCTION(size_t, rb_gc_count, (void))                                                          \
     FUNCTION(ruby_value, rb_gc_disable, (void))                                                    \
     FUNCTION(ruby_value, rb_gc_enable, (void))                                                     \
-    FUNCTION(void, rb_gc_mark, (ruby_value)) \
-    FUNCTION(void, rb_gc_register_mark_object, (ruby_value)) \
+    FUNCTION(void, rb_gc_mark, (ruby_value))                                                       \
+    FUNCTION(void, rb_gc_register_mark_object, (ruby_value))                                       \
     FUNCTION(size_t, rb_gc_stat, (ruby_value))                                                     \
-    FUNCTION(void, rb_gc_writebarrier, (ruby_value, ruby_value)) \
+    FUNCTION(void, rb_gc_writebarrier, (ruby_value, ruby_value))                                   \
     FUNCTION(ruby_value, rb_hash_aset, (ruby_value, ruby_value, ruby_value))                       \
     FUNCTION(ruby_value, rb_hash_new, (void))                                                      \
     FUNCTION(const char *, rb_id2name, (ruby_id))                                                  \
     FUNCTION(ruby_value, rb_id2sym, (ruby_id))                                                     \
     FUNCTION(ruby_id, rb_intern, (const char *))                                                   \
-    FUNCTION(const char *, rb_obj_classname, (ruby_value)) \
+    FUNCTION(const char *, rb_obj_classname, (ruby_value))                                         \
     FUNCTION(void, rb_objspace_each_objects, (int (*)(void *, void *, size_t, void *), void *))    \
-    FUNCTION(void, rb_objspace_reachable_objects_from, (ruby_value, void (*)(ruby_value, void *), void *)) \
+    FUNCTION(void, rb_objspace_reachable_objects_from,                                             \
+             (ruby_value, void (*)(ruby_value, void *), void *))                                   \
     FUNCTION(ruby_value, rb_path2class, (const char *))                                            \
     FUNCTION(int, rb_respond_to, (ruby_value, ruby_id))                                            \
     FUNCTION(ruby_value, rb_thread_current, (void))                                                \

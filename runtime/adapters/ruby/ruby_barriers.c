@@ -113,7 +113,8 @@ static void age(ruby_value owner, bool is_return)
     if (ageings[key % STACK_COUNTERS] == AGEINGS_PER_STACK)
         return;
     ageings[key % STACK_COUNTERS]++;
-    for (unsigned i = 0; i < COLLECTIONS_TO_AGE && !ruby_is_old(owner) && ruby_collect_gently(); i++)
+    for (unsigned i = 0; i < COLLECTIONS_TO_AGE && !ruby_is_old(owner) && ruby_collect_gently();
+         i++)
         continue;
 }
 
@@ -149,8 +150,8 @@ static void take_snapshot(struct thunk_call *passage, ruby_value owner)
     struct snapshot *snapshot = &snapshots[index < SNAPSHOTS ? index : newest++ % SNAPSHOTS];
     *snapshot = (struct snapshot){.passage = passage, .owner = owner};
     passage->scratch = snapshot;
-    ruby.rb_objspace_reachable_objects_from(owner, list_known,
-                                            &(struct listing){.method = method, .snapshot = snapshot});
+    ruby.rb_objspace_reachable_objects_from(
+        owner, list_known, &(struct listing){.method = method, .snapshot = snapshot});
 }
 
 static void enter_method(const struct call *call, struct thunk_call *passage)
@@ -190,7 +191,8 @@ static bool may_be_young(const struct thunk_call *passage, ruby_value owner, rub
     return !ruby_is_old(child);
 }
 
-static void compare(const struct call *call, const struct thunk_call *passage, struct snapshot *snapshot)
+static void compare(const struct call *call, const struct thunk_call *passage,
+                    struct snapshot *snapshot)
 {
     struct method *method = method_of(passage);
     ruby_value owner = snapshot->owner;
@@ -239,7 +241,8 @@ void ruby_barriers_watch(const struct module *extension)
 void *ruby_barriers_wrap(void *function, int arity)
 {
     uintptr_t real = thunk_unwrap((uintptr_t)function);
-    const struct module *module = rule_checks() && real != (uintptr_t)function ? module_at(real) : NULL;
+    const struct module *module =
+        rule_checks() && real != (uintptr_t)function ? module_at(real) : NULL;
     if (!module || !rules_apply_to(module, ruby_is_bundled(module)))
         return function;
     size_t stack_words = thunk_stack_words(arity > 0 ? (size_t)arity + 1 : 0, 0);

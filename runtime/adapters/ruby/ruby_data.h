@@ -63,7 +63,8 @@ static inline bool ruby_is_data(ruby_value value)
 }
 
 /* Up to Ruby 3.4, the word after the type is 1 or 3 in a typed object, and an untyped one has its
- * free function there. From 4.0 a flag tells, and the low bit of the type says that it is embedded. */
+ * free function there. From 4.0 a flag tells, and the low bit of the type says that it is embedded.
+ */
 static inline struct ruby_data ruby_data_of(ruby_value object)
 {
     const size_t mark_offset = 16, typed_offset = 24, data_offset = 32;

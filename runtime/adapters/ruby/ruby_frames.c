@@ -157,7 +157,8 @@ size_t ruby_frames_dump(const struct dumped_thread *thread, struct dumped_frame 
     struct ruby_frame frame;
     size_t count = 0;
     for (; count < max && ruby_stack_next(&stack, &frame); count++) {
-        frames[count] = (struct dumped_frame){.sp = locate(&locator, &frame), .callee = callee_of(&frame)};
+        frames[count] =
+            (struct dumped_frame){.sp = locate(&locator, &frame), .callee = callee_of(&frame)};
         name_frame(stack, frame, &frames[count].name);
     }
     for (size_t i = count; i > 1; i--)

@@ -59,7 +59,8 @@ static void remember(ruby_id id, const char *name)
 
 static void *wrap(void *function, int arity)
 {
-    return ruby_barriers_wrap(entry_point_wrap(&ruby_adapter, function, ruby_method_entered), arity);
+    return ruby_barriers_wrap(entry_point_wrap(&ruby_adapter, function, ruby_method_entered),
+                              arity);
 }
 
 /* Returns the function to define the method with. */
@@ -82,7 +83,8 @@ struct definition {
 static void define(void *argument)
 {
     const struct definition *call = argument;
-    call->definer(call->owner, call->name, notice(call->name, call->function, call->arity), call->arity);
+    call->definer(call->owner, call->name, notice(call->name, call->function, call->arity),
+                  call->arity);
 }
 
 /* An extension defines hundreds of methods, each from a place of its own. Collections in there

@@ -75,7 +75,7 @@ static void put_on_disguise(ruby_value owner, void (*mark)(void *data))
 bool ruby_owner_holds_otherwise(ruby_value owner, ruby_value child)
 {
     struct reach step = {.wanted = child,
-                        .followed_types = 1 << RUBY_TYPE_ARRAY | 1 << RUBY_TYPE_HASH};
+                         .followed_types = 1 << RUBY_TYPE_ARRAY | 1 << RUBY_TYPE_HASH};
     ruby.rb_objspace_reachable_objects_from(owner, take_step, &step);
     for (size_t i = 0; i < step.count; i++)
         if (step.next[i] != child && ruby_leads_to(step.next[i], child, 1))

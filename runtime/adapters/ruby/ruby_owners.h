@@ -1,5 +1,5 @@
-/* Questions about an object of a write-barrier-protected type and what it refers to. The GVL must be
- * held, and no collection be under way. */
+/* Questions about an object of a write-barrier-protected type and what it refers to. The GVL must
+ * be held, and no collection be under way. */
 #pragma once
 
 #include "ruby_api.h"

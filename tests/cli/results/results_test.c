@@ -54,7 +54,8 @@ static struct results *random_results(void)
                                      below(9),
                                      below(3),
                                      below(2),
-                                     below(2), below(2)};
+                                     below(2),
+                                     below(2)};
         results_add_frame(results, &frame);
     }
     for (uint32_t count = below(8); count > 0; count--) {
@@ -64,7 +65,22 @@ static struct results *random_results(void)
                                    below(SITE_FAILED)};
         results_add_site(results, &site);
         struct result_injection injection = {site.id, below(9), random_field(results), NULL};
-        struct result_finding finding = {.kind = below(3),
+        struct result_lost lost = {.type = random_field(results),
+                                   .fate = random_field(results),
+                                   .injection = below(3),
+                                   .stack = {frames, below(3)},
+                                   .used = {frames + 1, below(2)},
+                                   .holder = random_field(results),
+                                   .holder_stack = {frames, below(2)},
+                                   .marker = random_field(results),
+                                   .advice = random_field(results)};
+        struct result_finding finding = {.kind = below(FINDING_OTHER + 1),
+                                         .other_kind = "of a later release",
+                                         .touched = {frames, below(3)},
+                                         .lost = below(2) ? &lost : NULL,
+                                         .rule = random_field(results),
+                                         .function = random_field(results),
+                                         .advice = random_field(results),
                                          .signal = (int)below(32),
                                          .injections = &injection,
                                          .injection_count = 1,

@@ -4,6 +4,9 @@
 # names must be in a blamed stack. Where a collection in either of two functions loses the object,
 # it names both, as ONE|OTHER. CASE_RUNS repeats each run.
 #
+# A file `lost` has keys that the finding's `lost` must agree with; for a stack, a function in it.
+# A case that only a rule finds has `rule` in place of both: the rule's name and the guilty function.
+#
 # A script defines these two functions, then calls `case_tests RUNTIME` and `run_tests "$@"`:
 #   build_case FOLDER OUT [CFLAG...]   builds the case into the existing folder OUT
 #   case_command FOLDER OUT            sets the array `command`, which prints "ok" and exits 0
@@ -28,12 +31,31 @@ expect_blamed() {
             \$frames[.].function | IN(\"$2\" / \"|\" | .[]))"
 }
 
+# expect_lost RESULTS KEYS
+expect_lost() {
+    expect_json "$1" ".frames as \$frames | .findings[0].lost as \$lost | \$lost.advice != null and
+        ($2 | to_entries | all(.value as \$wanted | \$lost[.key] |
+            if type == \"array\" then any(\$frames[.[]].function == \$wanted; .) else . == \$wanted end))"
+}
+
+# expect_breach RESULTS RULE FUNCTION
+expect_breach() {
+    expect_json "$1" ".frames as \$frames | .findings | length == 1 and (.[0] | .kind == \"rule\" and
+        .rule == \"$2\" and .function == \"$3\" and any(\$frames[.stack[]].function == \"$3\"; .))"
+}
+
 # The bug must be one that an ordinary run hides, or `gc` would exit 2.
 check_bug_is_found() {
-    local run
+    local run rule function
     prepare_case "$1"
     for ((run = 0; run < ${CASE_RUNS:-1}; run++)); do
         TIME_LIMIT=$CASE_SECONDS expect_exit 1 stackshake gc -o results.json -- "${command[@]}"
+        if [[ -f $1/rule ]]; then
+            read -r rule function <"$1/rule"
+            expect_breach results.json "$rule" "$function"
+            continue
+        fi
+        [[ ! -f $1/lost ]] || expect_lost results.json "$(<"$1/lost")"
         expect_json results.json '.findings[0].sites | length > 0'
         expect_blamed results.json "$(<"$1/blamed")"
     done

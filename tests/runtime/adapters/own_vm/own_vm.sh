@@ -16,6 +16,8 @@ test_the_missing_root_of_a_small_collector_is_found() {
     expect_exit 1 stackshake gc -o results.json -- "$MARK_SWEEP"
     expect_json results.json "$STACK"' .frames as $frames | .findings[0].sites as $blamed |
         [.sites[] | select(.id == $blamed[0]) | names($frames)][0] | startswith("cons copy copy")'
+    expect_json results.json "$STACK"' .frames as $frames | .findings[0].lost |
+        .type == "cell" and (names($frames) | startswith("cons copy"))'
     expect_exit 0 stackshake gc -- "$MARK_SWEEP" --fixed
 }
 
@@ -53,6 +55,7 @@ test_blame_names_the_managed_lines_of_the_collection_and_the_crash() {
         ($finding | "crash " + names($frames))' results.json >stacks
     expect_match stacks '^site execute build@lib/list.toy:8 '
     expect_match stacks '^crash .* build@lib/list.toy:9 '
+    expect_json results.json '.findings[0] | has("lost") | not'
 }
 
 test_a_dump_shows_the_managed_frames() {

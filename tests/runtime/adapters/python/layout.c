@@ -112,6 +112,29 @@ static void compare_heap(const struct python_layout *layout)
 #endif
 }
 
+static void compare_types(void)
+{
+#define TYPE(ours, theirs) AT(offsetof(struct python_type, ours), PyTypeObject, theirs)
+    TYPE(name, tp_name);
+    TYPE(dealloc, tp_dealloc);
+    TYPE(flags, tp_flags);
+    TYPE(traverse, tp_traverse);
+    TYPE(weak_list_offset, tp_weaklistoffset);
+    TYPE(base, tp_base);
+    TYPE(del, tp_del);
+    TYPE(finalize, tp_finalize);
+    SAME(PYTHON_IS_HEAP_TYPE, Py_TPFLAGS_HEAPTYPE);
+    SAME(PYTHON_IS_CONTAINER, Py_TPFLAGS_HAVE_GC);
+    SAME(PYTHON_IS_LIST, Py_TPFLAGS_LIST_SUBCLASS);
+    SAME(PYTHON_IS_TUPLE, Py_TPFLAGS_TUPLE_SUBCLASS);
+    SAME(PYTHON_IS_BYTES, Py_TPFLAGS_BYTES_SUBCLASS);
+    SAME(PYTHON_IS_STRING, Py_TPFLAGS_UNICODE_SUBCLASS);
+    SAME(PYTHON_IS_DICT, Py_TPFLAGS_DICT_SUBCLASS);
+    SAME(python_is_metatype, Py_TPFLAGS_TYPE_SUBCLASS);
+    SAME(sizeof(struct python_links), sizeof(PyGC_Head));
+    AT(offsetof(struct python_links, previous), PyGC_Head, _gc_prev);
+}
+
 int main(void)
 {
     const struct python_layout *layout =
@@ -120,5 +143,6 @@ int main(void)
     compare_objects(layout);
     compare_frames(layout);
     compare_heap(layout);
+    compare_types();
     return differences != 0;
 }

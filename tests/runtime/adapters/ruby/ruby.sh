@@ -184,5 +184,59 @@ test_other_version_is_declined_by_name() {
     expect_match err 'Ruby 2.7 is not supported'
 }
 
+use_two_bugs() {
+    "${COMPILE[@]}" "$HERE/two_bugs.c" -o ext.so
+    command=("${BARE_RUBY[@]}" "$HERE/two_bugs.rb")
+}
+
+test_going_on_gives_one_finding_for_each_bug() {
+    use_two_bugs
+    expect_exit 1 stackshake gc --keep-going -o results.json -- "${command[@]}"
+    expect_json results.json '[.findings[].lost.holder] | sort == ["farewell", "greeting"]'
+    expect_exit 0 stackshake report --format json results.json results.json
+    expect_json out '.findings | length == 2'
+}
+
+test_a_function_that_ends_in_a_tail_call_is_shown() {
+    use_two_bugs
+    printf 'function:prepare\n' >suppressions
+    expect_exit 1 stackshake gc --suppressions suppressions -- "${command[@]}"
+    expect_match err '^Finding 1: a String was freed'
+    sed -n '/Made here:/,/^$/p' err >made
+    expect_match made '#[0-9]+ +twice at .*two_bugs.c .*\[tail call\]'
+}
+
+test_nameless_frames_of_ruby_are_folded_unless_all_are_asked_for() {
+    [[ ! -v TEST_RUBY ]] || skip "only Debian's Ruby is sure to be stripped"
+    use_case gc-guard
+    expect_exit 1 stackshake gc -o results.json -- "${BARE_RUBY[@]}" "$HERE/cases/gc-guard/test.rb"
+    expect_match err '\([0-9]+ frames in libruby[^ ]*: .*rb_funcallv\)'
+    expect_no_match err '#[0-9]+ +libruby'
+    expect_exit 0 stackshake report --verbose results.json
+    expect_match out '#[0-9]+ +libruby'
+    expect_no_match out 'frames in|more frames'
+}
+
+test_a_use_of_freed_memory_is_a_finding_of_its_own_kind_and_replays() {
+    use_case unchecked-read
+    expect_exit 1 stackshake gc -o results.json -- "${BARE_RUBY[@]}" "$HERE/cases/unchecked-read/test.rb"
+    expect_json results.json '.findings[0] | .kind == "use" and .stack == .lost.used'
+    expect_exit 1 bash -c "$(jq -r '.findings[0].replay' results.json)"
+    expect_match out '^ok$'
+    expect_match err '^Finding 1: use of freed memory in initials'
+}
+
+test_a_broken_rule_replays_merges_and_can_be_suppressed() {
+    use_case young-owner
+    command=("${BARE_RUBY[@]}" "$HERE/cases/young-owner/test.rb")
+    expect_exit 1 stackshake gc -o results.json -- "${command[@]}"
+    expect_exit 1 bash -c "$(jq -r '.findings[0].replay' results.json)"
+    expect_exit 0 stackshake report --format json results.json results.json
+    expect_breach out write-barrier configure
+    printf 'function:configure\n' >suppressions
+    expect_exit 0 stackshake gc --suppressions suppressions -- "${command[@]}"
+    expect_match err 'suppressed: configure stores'
+}
+
 case_tests ruby
 run_tests "$@"

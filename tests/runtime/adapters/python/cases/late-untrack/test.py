@@ -1,0 +1,10 @@
+import ext
+
+
+class Plain:
+    pass
+
+
+for _ in range(5):
+    ext.box([Plain()])
+print("ok")
