@@ -135,6 +135,8 @@ static void write_finding(FILE *stream, const struct results *results, guint ind
     write_quotation(stream, WORDING_DUMP, finding->dump);
     write_quotation(stream, WORDING_OUTPUT, finding->output);
     fputs("</div></div>\n", stream);
+    if (story_lacks_object(finding))
+        write_element(stream, "p", "muted", STORY_WITHOUT_OBJECT);
     if (story_advice(finding))
         write_element(stream, "p", "advice", story_advice(finding));
     if (finding->replay)

@@ -65,10 +65,10 @@ GArray *story_of(const struct results *results, const struct result_finding *fin
 
 const char *story_advice(const struct result_finding *finding)
 {
-    if (finding->lost || finding->advice)
-        return finding->lost ? finding->lost->advice : finding->advice;
-    if (finding_is_oom(finding) || finding->injection_count == 0)
-        return NULL;
-    return "No lost object is named. It may have been made earlier: look for one that was still in "
-           "use at the collection, but that the collector could not see.";
+    return finding->lost ? finding->lost->advice : finding->advice;
+}
+
+bool story_lacks_object(const struct result_finding *finding)
+{
+    return !finding->lost && finding->injection_count > 0 && !finding_is_oom(finding);
 }

@@ -16,3 +16,9 @@ GArray *story_of(const struct results *results, const struct result_finding *fin
 
 /* The paragraph that ends a finding, or null. It may hold users' bytes. */
 const char *story_advice(const struct result_finding *finding);
+
+/* Whether it blames collections but names no lost object. Then this follows their stacks. */
+bool story_lacks_object(const struct result_finding *finding);
+#define STORY_WITHOUT_OBJECT \
+    "The lost object may have been made earlier: look for one that was still in use here, but " \
+    "that the collector could not see."

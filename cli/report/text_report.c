@@ -97,7 +97,8 @@ static void put_frame(const struct text_report *report, uint32_t number,
     end_line(report);
 }
 
-/* How many frames from `start` on are a runtime's own, if any of them has no name; else 0. */
+/* How many frames from `start` on are a runtime's own, if any of them has no name; else 0. Where
+ * the stack ends in them, they tell how far the walk came. */
 static uint32_t count_foldable(const struct results *results, struct result_stack stack,
                                uint32_t start)
 {
@@ -110,7 +111,7 @@ static uint32_t count_foldable(const struct results *results, struct result_stac
             break;
         has_nameless |= !frame->function;
     }
-    return has_nameless ? end - start : 0;
+    return has_nameless && end < stack.depth ? end - start : 0;
 }
 
 /* The names that there are stay in the line: one is the function that the user has called. */
@@ -152,7 +153,7 @@ static void put_stack(const struct text_report *report, struct result_stack stac
     for (uint32_t lines = 0; i < end && (lines < limit || i + 1 == stack.depth); lines++) {
         const struct result_frame *frame = results_frame(report->results, stack.frames[i]);
         uint32_t folded = report->is_verbose ? 0 : count_foldable(report->results, stack, i);
-        if (folded) {
+        if (folded > 1) {
             put_fold(report, stack, i, folded);
             i += folded;
         } else {
@@ -268,21 +269,6 @@ static uint32_t count_known(const struct text_report *report, struct result_stac
     return report->is_verbose || known < least_worth_a_line ? 0 : known;
 }
 
-static void put_story(const struct text_report *report, const struct result_finding *finding)
-{
-    g_autoptr(GArray) story = story_of(report->results, finding);
-    struct result_stack earlier = {0};
-    for (guint i = 0; i < story->len; i++) {
-        const struct chapter *chapter = &g_array_index(story, struct chapter, i);
-        uint32_t known = count_known(report, chapter->stack, earlier);
-        put_heading(report, chapter->heading);
-        put_stack(report, chapter->stack, FINDING_FRAMES, known);
-        if (!known && (chapter->stack.depth <= FINDING_FRAMES || report->is_verbose))
-            put_walk_end(report, chapter->end);
-        earlier = chapter->stack;
-    }
-}
-
 static void put_paragraph(const struct text_report *report, const char *text)
 {
     end_line(report);
@@ -294,6 +280,33 @@ static void put_paragraph(const struct text_report *report, const char *text)
         put_line(report, PLAIN, 2, line);
         text = blank ? blank + 1 : text + length;
     }
+}
+
+/* `earlier` is the stack that was shown last. */
+static void put_chapters(const struct text_report *report, const GArray *story, bool are_effects,
+                         struct result_stack *earlier)
+{
+    for (guint i = 0; i < story->len; i++) {
+        const struct chapter *chapter = &g_array_index(story, struct chapter, i);
+        if (chapter->is_effect != are_effects)
+            continue;
+        uint32_t known = count_known(report, chapter->stack, *earlier);
+        put_heading(report, chapter->heading);
+        put_stack(report, chapter->stack, FINDING_FRAMES, known);
+        if (!known && (chapter->stack.depth <= FINDING_FRAMES || report->is_verbose))
+            put_walk_end(report, chapter->end);
+        *earlier = chapter->stack;
+    }
+}
+
+static void put_story(const struct text_report *report, const struct result_finding *finding)
+{
+    g_autoptr(GArray) story = story_of(report->results, finding);
+    struct result_stack earlier = {0};
+    put_chapters(report, story, false, &earlier);
+    if (story_lacks_object(finding))
+        put_paragraph(report, STORY_WITHOUT_OBJECT);
+    put_chapters(report, story, true, &earlier);
 }
 
 static void put_alternatives(const struct text_report *report, const struct result_finding *finding)

@@ -3,6 +3,7 @@
 
 #include "runtime/adapters/runtime_facts.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 const char *finding_kind_name(const struct result_finding *finding)
@@ -21,21 +22,15 @@ static const char *base_name(const char *path)
     return path ? basename(path) : "";
 }
 
-static bool module_starts_with(const struct result_frame *frame, const char *const *prefixes,
-                               size_t count)
-{
-    const char *name = base_name(frame->module);
-    for (size_t i = 0; i < count; i++)
-        if (prefixes[i] && g_str_has_prefix(name, prefixes[i]))
-            return true;
-    return false;
-}
-
 static bool in_language_library(const struct result_frame *frame)
 {
     static const char *const libraries[] = {"libc.so.",   "ld-linux",     "libstdc++.so.",
                                             "libc++.so.", "libgcc_s.so.", "libc++abi.so."};
-    return module_starts_with(frame, libraries, G_N_ELEMENTS(libraries));
+    const char *name = base_name(frame->module);
+    for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)
+        if (g_str_has_prefix(name, libraries[i]))
+            return true;
+    return false;
 }
 
 uint32_t results_own_frame(const struct results *results, struct result_stack stack)
@@ -49,11 +44,10 @@ uint32_t results_own_frame(const struct results *results, struct result_stack st
     return 0;
 }
 
-/* Even where a runtime's own frames have source lines, the user's code tells more. */
 bool results_frame_is_runtimes(const struct result_frame *frame)
 {
     for (const struct runtime_facts *const *facts = runtime_facts; *facts; facts++)
-        if (module_starts_with(frame, (*facts)->modules, G_N_ELEMENTS((*facts)->modules)))
+        if ((*facts)->modules && fnmatch((*facts)->modules, base_name(frame->module), FNM_EXTMATCH) == 0)
             return true;
     return false;
 }

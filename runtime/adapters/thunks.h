@@ -12,7 +12,6 @@ struct thunk_call {
     const void *scratch;
     void
         *arguments[THUNK_REGISTER_ARGUMENTS]; /* the integers and pointers that came in registers */
-    void *result;                             /* for `after` */
 };
 
 typedef void thunk_hook(const struct call *call, struct thunk_call *passage);

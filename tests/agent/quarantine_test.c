@@ -26,6 +26,9 @@ struct object_host object_host = {.arm_trap = arm_trap};
 
 static size_t held_bytes, releases;
 
+/* The quarantine hides its pointers from the leak checker. */
+static void *volatile all_blocks[ROUNDS + 1];
+
 static size_t random_size(void)
 {
     return 1 + (size_t)random() % (random() % 8 ? 200 : LARGEST);
@@ -41,8 +44,10 @@ static void release(void *block)
 
 static void *hold(size_t bytes)
 {
+    static size_t count;
     void *block = malloc(bytes);
     assert_non_null(block);
+    all_blocks[count++] = block;
     held_bytes += malloc_usable_size(block);
     quarantine_add(block, malloc_usable_size(block), release);
     return block;

@@ -3,7 +3,7 @@
 
 const struct runtime_facts jvm_facts = {
     .title = "HotSpot",
-    .modules = {"libjvm.so"},
+    .modules = "libjvm.so",
     .if_freed =
         {
             [HOLDER_NONE] =

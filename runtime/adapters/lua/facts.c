@@ -3,7 +3,7 @@
 
 const struct runtime_facts lua_facts = {
     .title = "Lua 5.4",
-    .modules = {"liblua", "lua5."},
+    .modules = "@(liblua*([-0-9.])?(-c++).so*|lua*([0-9.]))",
     .if_freed =
         {
             [HOLDER_NONE] = "Lua found no reference to it. Leave it on the stack while C code uses "

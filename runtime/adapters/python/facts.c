@@ -3,7 +3,7 @@
 
 const struct runtime_facts python_facts = {
     .title = "CPython",
-    .modules = {"libpython3", "python3"},
+    .modules = "@(libpython3*.so*|python3*([0-9.]))",
     .if_freed =
         {
             [HOLDER_NONE] =

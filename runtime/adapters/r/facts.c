@@ -3,7 +3,7 @@
 
 const struct runtime_facts r_facts = {
     .title = "R",
-    .modules = {"libR.so"},
+    .modules = "libR.so",
     .if_freed =
         {
             [HOLDER_NONE] = "Nothing protected it. PROTECT it from its allocation until its last "

@@ -3,7 +3,7 @@
 
 const struct runtime_facts ruby_facts = {
     .title = "Ruby",
-    .modules = {"libruby"},
+    .modules = "@(libruby*.so*|ruby*([0-9.]))",
     .abort_reason = "[BUG] ",
     .abort_report = "\n-- Control frame information",
     .if_freed =

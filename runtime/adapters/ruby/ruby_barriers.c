@@ -1,10 +1,9 @@
 /* Around a call of a method, this lists what its protected receiver and arguments refer to. A new
- * reference for which the extension has called no barrier is only a suspicion: libruby may have
- * called one, or the owner may be too new to need it.
+ * reference for which the extension has called no barrier is only a suspicion.
  *
- * So a second run ages the suspect owners between calls, as any long-lived program would. The harm
- * is shown when a minor collection then passes over an owner whose new reference is to a young
- * object, or to one that the caller has chosen and that could as well be young. */
+ * So a second run ages the owner before such a call, as any long-lived program would. The harm is
+ * shown when a minor collection then passes over it, though its new reference is to a young object,
+ * or to one that the caller has chosen and that could as well be young. */
 #include "ruby_barriers.h"
 
 #include "ruby_collect.h"
@@ -16,7 +15,7 @@
 #include "runtime/adapters/objects.h"
 #include "runtime/adapters/thunks.h"
 
-#include <xxhash.h>
+#include <string.h>
 
 enum {
     SNAPSHOTS = 32,    /* of the innermost calls */
@@ -97,25 +96,19 @@ static void write_barrier(ruby_value owner, ruby_value child)
     ruby.rb_gc_writebarrier(owner, child);
 }
 
-static uint64_t key_of_type(ruby_value owner)
-{
-    const char *name = ruby_data_of(owner).type->name;
-    return name ? XXH3_64bits(name, strlen(name)) : 0;
-}
-
-static void age(ruby_value owner, bool is_return)
+/* Afterwards the owner is old, and so is all that it refers to: nothing keeps it remembered. */
+static void age_everything(void)
 {
     static uint8_t ageings[STACK_COUNTERS];
     struct managed_frame frames[STACK_FRAMES];
-    uint64_t key = is_return;
+    uint64_t key = 0;
     for (size_t i = ruby_frames_walk(frames, STACK_FRAMES); i-- > 0;)
         key = adapter_mix(key, frames[i].key);
     if (ageings[key % STACK_COUNTERS] == AGEINGS_PER_STACK)
         return;
     ageings[key % STACK_COUNTERS]++;
-    for (unsigned i = 0; i < COLLECTIONS_TO_AGE && !ruby_is_old(owner) && ruby_collect_gently();
-         i++)
-        continue;
+    for (unsigned i = 0; i < COLLECTIONS_TO_AGE; i++)
+        ruby_collect_gently();
 }
 
 /* Nothing runs between an object's allocation and its `initialize` or `initialize_copy`. */
@@ -139,8 +132,8 @@ static void take_snapshot(struct thunk_call *passage, ruby_value owner)
     static size_t newest;
     struct method *method = method_of(passage);
     rule_check_begins();
-    if (rule_is_suspect(method->key) && !ruby_is_old(owner) && !is_initializer())
-        age(owner, false);
+    if (!passage->scratch && rule_is_suspect(method->key))
+        age_everything();
     for (size_t i = 0; !passage->scratch && i < SNAPSHOTS; i++)
         if (snapshots[i].passage == passage)
             snapshots[i].passage = NULL;
@@ -163,7 +156,7 @@ static void enter_method(const struct call *call, struct thunk_call *passage)
         return;
     ruby_value values[MAX_ARGUMENTS];
     for (size_t i = 0, count = list_values(passage, values); i < count; i++)
-        if (ruby_is_protected_owner(values[i]))
+        if (ruby_is_protected_owner(values[i]) && (i > 0 || ruby_is_old(values[i]) || !is_initializer()))
             take_snapshot(passage, values[i]);
 }
 
@@ -206,30 +199,17 @@ static void compare(const struct call *call, const struct thunk_call *passage,
     if (!is_exposed)
         return;
     rule_suspect(method->key);
-    rule_suspect(key_of_type(owner));
     if (rule_checks() == CHECK_HARM && ruby_is_old(owner) && method->proofs++ < MAX_PROOFS &&
         ruby_owner_is_passed_over(owner))
         rule_broken(&ruby_adapter, call,
                     (struct breach){"write-barrier", method->function, ruby_object_type(owner)});
 }
 
-static void age_if_suspect(ruby_value value)
-{
-    if (rule_checks() == CHECK_HARM && ruby_is_protected_owner(value) && !ruby_is_old(value) &&
-        rule_is_suspect(key_of_type(value)))
-        age(value, true);
-}
-
 static void leave_method(const struct call *call, struct thunk_call *passage)
 {
-    struct method *method = method_of(passage);
     for (size_t i = 0; passage->scratch && i < SNAPSHOTS; i++)
         if (snapshots[i].passage == passage && ruby_is_protected_owner(snapshots[i].owner))
             compare(call, passage, &snapshots[i]);
-    if (passage->scratch)
-        age_if_suspect((ruby_value)passage->arguments[method->arity == -1 ? 2 : 0]);
-    if (rule_checks() == CHECK_HARM && !is_initializer())
-        age_if_suspect((ruby_value)passage->result);
 }
 
 void ruby_barriers_watch(const struct module *extension)

@@ -39,10 +39,20 @@ test_text_has_colour_only_on_a_terminal_that_wants_it() {
 }
 
 test_only_an_interpreters_nameless_frames_are_folded() {
-    jq '.sites[3].stack = [0, 4, 4, 4, 3, 4, 4]' "$STORED" >nameless.json
+    jq '(.frames | length) as $own | .frames += [{module: "/x/ruby_ext.so", offset: 16}] |
+        .sites[3].stack = [0, 4, 4, 4, $own, $own, 3, 4, 4]' "$STORED" >nameless.json
     expect_exit 0 stackshake report --top 1 nameless.json
     expect_match out '#1  \(3 frames in ruby\)$'
-    expect_match out '#6  ruby\+0x1130'
+    expect_match out '#5  ruby_ext.so\+0x10$'
+    expect_match out '#8  ruby\+0x1130'
+}
+
+test_a_finding_of_an_unknown_kind_is_kept() {
+    jq '.findings[0].kind = "novel"' "$STORED" >later.json
+    expect_exit 0 stackshake report later.json
+    expect_match out '^Finding 1: novel'
+    expect_exit 0 stackshake report --format json later.json
+    expect_json out '.findings[0].kind == "novel"'
 }
 
 test_quoted_output_loses_its_colours() {

@@ -211,9 +211,8 @@ test_nameless_frames_of_ruby_are_folded_unless_all_are_asked_for() {
     use_case gc-guard
     expect_exit 1 stackshake gc -o results.json -- "${BARE_RUBY[@]}" "$HERE/cases/gc-guard/test.rb"
     expect_match err '\([0-9]+ frames in libruby[^ ]*: .*rb_funcallv\)'
-    expect_no_match err '#[0-9]+ +libruby'
     expect_exit 0 stackshake report --verbose results.json
-    expect_match out '#[0-9]+ +libruby'
+    expect_match out '#[0-9]+ +rb_funcallv '
     expect_no_match out 'frames in|more frames'
 }
 
