@@ -19,6 +19,6 @@ const char *story_advice(const struct result_finding *finding);
 
 /* Whether it blames collections but names no lost object. Then this follows their stacks. */
 bool story_lacks_object(const struct result_finding *finding);
-#define STORY_WITHOUT_OBJECT \
-    "The lost object may have been made earlier: look for one that was still in use here, but " \
+#define STORY_WITHOUT_OBJECT                                                                       \
+    "The lost object may have been made earlier: look for one that was still in use here, but "    \
     "that the collector could not see."

@@ -153,7 +153,7 @@ static void put_stack(const struct text_report *report, struct result_stack stac
     for (uint32_t lines = 0; i < end && (lines < limit || i + 1 == stack.depth); lines++) {
         const struct result_frame *frame = results_frame(report->results, stack.frames[i]);
         uint32_t folded = report->is_verbose ? 0 : count_foldable(report->results, stack, i);
-        if (folded > 1) {
+        if (folded) {
             put_fold(report, stack, i, folded);
             i += folded;
         } else {

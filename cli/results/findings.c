@@ -47,7 +47,8 @@ uint32_t results_own_frame(const struct results *results, struct result_stack st
 bool results_frame_is_runtimes(const struct result_frame *frame)
 {
     for (const struct runtime_facts *const *facts = runtime_facts; *facts; facts++)
-        if ((*facts)->modules && fnmatch((*facts)->modules, base_name(frame->module), FNM_EXTMATCH) == 0)
+        if ((*facts)->modules &&
+            fnmatch((*facts)->modules, base_name(frame->module), FNM_EXTMATCH) == 0)
             return true;
     return false;
 }

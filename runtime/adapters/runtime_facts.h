@@ -13,7 +13,7 @@ struct rule_facts {
 };
 
 struct runtime_facts {
-    const char *title;      /* in the list of supported collectors; null to stay out of it */
+    const char *title;   /* in the list of supported collectors; null to stay out of it */
     const char *modules; /* an extended glob for the file names of its library and executable */
     /* For a runtime that follows its reason for an abort with a long report: how the reason's line
      * begins, and a text in the rest of the report. */

@@ -156,7 +156,8 @@ static void enter_method(const struct call *call, struct thunk_call *passage)
         return;
     ruby_value values[MAX_ARGUMENTS];
     for (size_t i = 0, count = list_values(passage, values); i < count; i++)
-        if (ruby_is_protected_owner(values[i]) && (i > 0 || ruby_is_old(values[i]) || !is_initializer()))
+        if (ruby_is_protected_owner(values[i]) &&
+            (i > 0 || ruby_is_old(values[i]) || !is_initializer()))
             take_snapshot(passage, values[i]);
 }
 
