@@ -53,7 +53,7 @@ void *block_care_resize(void *block, size_t bytes)
 {
     if (block && objects_are_tracked())
         tracking_gone((uintptr_t)block, FATE_NONE);
-    if (!guarded_pages_hold(block)) {
+    if (!block || !guarded_pages_hold(block)) {
         quarantine_let_go(block, real.free);
         return real.realloc(block, bytes);
     }

@@ -74,5 +74,5 @@ void quarantine_add(void *block, size_t bytes, void (*release)(void *))
 bool quarantine_admits(size_t bytes)
 {
     static _Atomic size_t withheld;
-    return withheld <= MAX_BYTES_FOR_GOOD && (withheld += bytes) <= MAX_BYTES_FOR_GOOD;
+    return atomic_fetch_add(&withheld, bytes) + bytes <= MAX_BYTES_FOR_GOOD;
 }

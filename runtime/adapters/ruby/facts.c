@@ -11,14 +11,15 @@ const struct runtime_facts ruby_facts = {
             [HOLDER_NONE] =
                 "Ruby found no reference to it. If only a pointer into its bytes or its struct was "
                 "left, keep it alive with RB_GC_GUARD after the last use of that pointer.",
-            [HOLDER_OBJECT] = "Mark it with rb_gc_mark in the holder's mark function.",
+            [HOLDER_OBJECT] = "The holder does not mark it. Call rb_gc_mark on it in the dmark "
+                              "function of the holder's rb_data_type_t.",
             [HOLDER_MARKING_OBJECT] =
                 "The holder marks it, but a minor collection skips an old holder that it has not "
                 "been told of. Store it with RB_OBJ_WRITE, or drop RUBY_TYPED_WB_PROTECTED.",
             [HOLDER_HEAP] = "Ruby does not look there. Use ALLOCV_N for a temporary array, or let "
                             "an object own the memory and mark it with rb_gc_mark.",
-            [HOLDER_GLOBAL] =
-                "Tell Ruby of the variable with rb_gc_register_address or rb_global_variable.",
+            [HOLDER_GLOBAL] = "Ruby does not look there unless it is told to. Register the "
+                              "variable with rb_gc_register_address or rb_global_variable.",
         },
     .if_moved =
         "Compaction moved it while C code kept its old address. Pin it with rb_gc_mark or "

@@ -57,10 +57,11 @@ const char *ruby_object_type(ruby_value object)
     static const char *const kinds[RUBY_TYPE_MASK + 1] = {
         [RUBY_TYPE_STRING] = "String", [RUBY_TYPE_ARRAY] = "Array", [RUBY_TYPE_HASH] = "Hash"};
     struct naming naming = {object, kinds[ruby_type_of(object)]};
+    const struct ruby_data_type *type = ruby_is_data(object) ? ruby_data_of(object).type : NULL;
     if (ruby_word(object, CLASS))
         adapter_unobserved(name_class, &naming);
-    else if (ruby_is_data(object) && ruby_data_of(object).type)
-        naming.name = ruby_data_of(object).type->name;
+    else if (type)
+        naming.name = type->name;
     return naming.name ? naming.name : "";
 }
 

@@ -65,7 +65,8 @@ static void swap_type(ruby_value owner)
 static void put_on_disguise(ruby_value owner, void (*mark)(void *data))
 {
     disguise.real = ruby_data_of(owner);
-    disguise.type = *disguise.real.type;
+    if (disguise.real.type) /* as that of every protected owner is */
+        disguise.type = *disguise.real.type;
     disguise.type.mark = mark;
     disguise.type.flags &= ~(uintptr_t)RUBY_MARKS_BY_LIST;
     disguise.is_visited = false;
