@@ -6,6 +6,7 @@
 #include "agent/hooks/heap_hooks.h"
 #include "agent/hooks/new_hooks.h"
 #include "agent/objects/breaches.h"
+#include "agent/objects/entry_records.h"
 #include "agent/objects/tracking.h"
 #include "agent/shared/options.h"
 #include "agent/shared/table_mapping.h"
@@ -40,6 +41,8 @@ static void report_runtime(const struct adapter *adapter, const char *refusal, c
     struct site_table *table = agent.table;
     if (!table)
         return;
+    if (!refusal && adapter->has_extensions)
+        table->has_extensions = true;
     struct table_runtime *runtime;
     table_ref last = table->last_runtime;
     if (!table_mapping_reach(table, table->used))
@@ -117,6 +120,8 @@ static void offer_objects(void)
         .checking = breaches_note_check,
         .suspect = breaches_note_suspicion,
         .breach = breaches_record,
+        .counters_read = breaches_record_read,
+        .extension_noticed = entry_records_add,
         .is_in_extension = observe_is_in_extension,
         .is_chosen = scope_is_chosen,
         .guard_next_block = heap_hooks_guard_next,

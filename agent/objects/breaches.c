@@ -1,4 +1,4 @@
-/* Keeps the first breach of each rule by each function. */
+/* Keeps the first breach of each rule by each function, and each stack that reads the counters. */
 #include "breaches.h"
 
 #include "agent/sites/frame_records.h"
@@ -25,7 +25,7 @@ void breaches_record(const struct adapter *adapter, const struct call *call, str
     key_cache_add(&recorded, key, 1);
 
     struct site_table *table = agent.table;
-    const struct table_site *site = observe_site(adapter, call);
+    const struct table_site *site = observe_site(adapter, call, true);
     struct table_breach *record = site_table_allocate(table, sizeof *record);
     if (!record)
         return;
@@ -34,4 +34,18 @@ void breaches_record(const struct adapter *adapter, const struct call *call, str
     record->function = frame_record_at(breach.function, 0, &(struct managed_name){0});
     record->stack = site ? site->stack : 0;
     site_table_push(table, &table->last_breach, &record->previous);
+}
+
+void breaches_record_read(const struct adapter *adapter, const struct call *call)
+{
+    static struct key_cache recorded;
+    const struct table_site *site = observe_site(adapter, call, true);
+    if (!site || key_cache_find(&recorded, site->key, &(uint32_t){0}))
+        return;
+    key_cache_add(&recorded, site->key, 1);
+    struct table_counter_read *record = site_table_allocate(agent.table, sizeof *record);
+    if (record) {
+        record->stack = site->stack;
+        site_table_push(agent.table, &agent.table->last_counter_read, &record->previous);
+    }
 }

@@ -30,7 +30,7 @@ static void enter(const struct adapter *maker, uintptr_t address, size_t bytes,
 enum object_role tracking_made(const struct adapter *adapter, const struct call *call,
                                uintptr_t object, size_t bytes)
 {
-    const struct table_site *site = observe_site(adapter, call);
+    const struct table_site *site = observe_site(adapter, call, false);
     enum object_role role = site ? site->role : ROLE_NONE;
     enter(adapter, object, bytes, role || agent.orders.tracking >= TRACK_FATES ? site : NULL);
     return role;
@@ -39,7 +39,7 @@ enum object_role tracking_made(const struct adapter *adapter, const struct call 
 void tracking_note_block(const struct call *call, uintptr_t block, size_t bytes)
 {
     if (agent.orders.tracking == TRACK_HOLDERS)
-        enter(NULL, block, bytes, observe_site(NULL, call));
+        enter(NULL, block, bytes, observe_site(NULL, call, false));
 }
 
 void tracking_name(uintptr_t object, const char *type)

@@ -170,6 +170,19 @@ struct table_breach {
     table_ref stack;
 };
 
+/* A stack at which the program has read the collector's counters. */
+struct table_counter_read {
+    table_ref previous;
+    table_ref stack;
+};
+
+/* A frame in one of the user's extensions. It may be listed many times. */
+struct table_entry_point {
+    table_ref previous;
+    table_ref frame;
+    bool is_function; /* one that the extension has registered; else the frame is just anywhere */
+};
+
 enum {
     COUNTERS_PER_BLOCK = 1024
 };
@@ -231,9 +244,10 @@ struct site_table {
     _Atomic table_ref crash_stack;
     _Atomic bool has_touch; /* of memory that a forced collection had freed */
     _Atomic table_ref touch_stack;
-    _Atomic table_ref lost, last_breach;
-    _Atomic bool has_checked;  /* as in rule_check_begins */
-    _Atomic uint64_t suspects; /* as in rule_suspect */
+    _Atomic table_ref lost, last_breach, last_counter_read, last_entry_point;
+    _Atomic bool has_extensions; /* some runtime has such a thing */
+    _Atomic bool has_checked;    /* as in rule_check_begins */
+    _Atomic uint64_t suspects;   /* as in rule_suspect */
     _Atomic int32_t pids[TABLE_PIDS];
 };
 

@@ -262,17 +262,18 @@ struct injection observe_managed(const struct adapter *adapter, const struct cal
     return injection;
 }
 
-struct table_site *observe_site(const struct adapter *adapter, const struct call *call)
+struct table_site *observe_site(const struct adapter *adapter, const struct call *call,
+                                bool is_whole)
 {
     struct observer *observer = enter(call);
     if (!observer)
         return NULL;
     int saved_errno = errno;
     struct stack_summary native = capture_summary(call, SITE_MAX_DEPTH);
-    bool is_in_scope = scope_is_everything(adapter) ||
-                       find_scope(&observer->workspace, call, native.id).extension != 0;
+    is_whole = is_whole || scope_is_everything(adapter) ||
+               find_scope(&observer->workspace, call, native.id).extension != 0;
     uint64_t key = whole_key(observer, call, native, adapter,
-                             is_in_scope ? MANAGED_MAX_DEPTH : MANAGED_DEPTH_OUT_OF_SCOPE);
+                             is_whole ? MANAGED_MAX_DEPTH : MANAGED_DEPTH_OUT_OF_SCOPE);
     table_ref ref = site_of(observer, call, key, true);
     errno = saved_errno;
     leave();

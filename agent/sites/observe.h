@@ -12,9 +12,10 @@ bool observe_heap(const struct call *call, size_t bytes);
 struct injection observe_managed(const struct adapter *adapter, const struct call *call,
                                  size_t bytes);
 
-/* The site of `call`, or null. No hit is counted. One that is out of scope has a few managed
- * frames all the same. `adapter` is null for a call of malloc. */
-struct table_site *observe_site(const struct adapter *adapter, const struct call *call);
+/* The site of `call`, or null. No hit is counted. One that is out of scope has only its innermost
+ * managed frames, unless it `is_whole`. `adapter` is null for a call of malloc. */
+struct table_site *observe_site(const struct adapter *adapter, const struct call *call,
+                                bool is_whole);
 
 /* Whether the stack at `call` has a frame in an extension, or may have. */
 bool observe_is_in_extension(const struct call *call);

@@ -2,6 +2,7 @@
 #include "scope.h"
 
 #include "runtime/adapters/adapters.h"
+#include "runtime/adapters/objects.h"
 
 #include <string.h>
 
@@ -52,8 +53,20 @@ static bool decide(const struct module *module)
     return false;
 }
 
+static bool is_users(const struct module *extension)
+{
+    if (agent.module_globs || agent.stresses_all)
+        return true;
+    for (const struct adapter *const *adapter = adapters_attached(); *adapter; adapter++)
+        if ((*adapter)->is_bundled && (*adapter)->is_bundled(extension))
+            return false;
+    return true;
+}
+
 static void announce(const struct module *extension)
 {
+    if (is_users(extension))
+        extension_noticed(extension->start, false);
     for (const struct adapter *const *adapter = adapters_attached(); *adapter; adapter++)
         if ((*adapter)->saw_extension)
             (*adapter)->saw_extension(extension);
@@ -86,8 +99,7 @@ const struct shake_frame *scope_extension_frame(struct native_stack stack)
     return NULL;
 }
 
-bool scope_is_chosen(const struct module *module, bool is_bundled)
+bool scope_is_chosen(const struct module *module)
 {
-    return module && is_extension(module) &&
-           (!is_bundled || agent.module_globs || agent.stresses_all);
+    return module && is_extension(module) && is_users(module);
 }

@@ -15,4 +15,4 @@ static inline bool scope_is_everything(const struct adapter *allocator)
 
 /* Whether the module is an extension that the user means: not one that is bundled with its runtime,
  * unless --module or --all asks for it. */
-bool scope_is_chosen(const struct module *module, bool is_bundled);
+bool scope_is_chosen(const struct module *module);

@@ -1,44 +1,12 @@
 /* stackshake gc: forces collections in one run of a command, and blames those that break it. */
 #include "agent/shared/options.h"
-#include "blame.h"
 #include "cli/base/commands.h"
 #include "cli/base/message.h"
-#include "cli/report/text_report.h"
-#include "cli/run/progress.h"
-#include "cli/stress/failure.h"
 #include "cli/stress/replay.h"
-#include "cli/table/injection_list.h"
 #include "cli/table/table_gaps.h"
 #include "cli/table/table_reader.h"
-#include "gc_tally.h"
-#include "lost_object.h"
-#include "minimise.h"
-#include "rules.h"
+#include "hunt.h"
 #include "runtime/adapters/runtime_facts.h"
-
-enum {
-    /* How often the stress is run again after a failure that did not repeat. */
-    MAX_ATTEMPTS = 3,
-    /* One lost object can break the program at every later site. */
-    MAX_CAUSES = 10,
-};
-
-enum hunt_result {
-    HUNT_PASSED,
-    HUNT_FOUND,
-    HUNT_SUPPRESSED,
-    HUNT_NOT_REPEATED,
-    HUNT_ABANDONED,
-};
-
-struct gc {
-    struct stress stress;
-    gboolean keeps_going;
-    GArray *excluded; /* ids of the sites that are filtered out, or that findings have named */
-    GPtrArray *explained_types; /* as in rules_check */
-    bool has_shown_output;
-    struct gc_tally tally;
-};
 
 static bool has_site_in_scope(const GPtrArray *sites)
 {
@@ -79,7 +47,7 @@ static bool check_something_to_stress(const struct stress *stress)
         message("found %s, but saw no allocation of it", runtimes);
     else if (!any_declined)
         explain_no_collector(stress->command[0]);
-    message("nothing was tested");
+    stress_give_up(stress, "nothing was tested");
     return false;
 }
 
@@ -99,190 +67,6 @@ static void filter_sites(struct gc *gc)
     }
 }
 
-/* The first stressed run is the one whose output the user sees. */
-static struct run *run_stressed(struct gc *gc)
-{
-    struct stress *stress = &gc->stress;
-    struct run_request request = stress_request(stress, stress->only);
-    request.orders.records_all = true;
-    request.dumps_hang = stress->only != NULL;
-    if (!stress->only) {
-        request.orders.injections = INJECT_IN_SCOPE;
-        request.orders.deadline = stress->deadline;
-        request.orders.shard = (uint32_t)stress->filter.shard;
-        request.orders.shard_count = (uint32_t)stress->filter.shard_count;
-        request.excluded = gc->excluded;
-    }
-    request.streams = gc->has_shown_output ? STREAMS_QUIET : STREAMS_SHOWN;
-    gc->has_shown_output = true;
-    progress_stage("forcing collections");
-    return launcher_run(&request);
-}
-
-/* The other stacks through the same call in an extension would show the same bug again. */
-static void exclude_sites(struct gc *gc, const struct run *run)
-{
-    struct site_table *usual = gc->stress.usual->table;
-    g_autoptr(GPtrArray) sites = table_sites(usual);
-    g_autoptr(GArray) blamed = table_injections(run->table);
-    for (guint i = 0; i < blamed->len; i++) {
-        uint64_t id = injection_list_at(blamed, i)->site;
-        g_array_append_val(gc->excluded, id);
-        const struct table_site *culprit = site_table_find(usual, &usual->sites, id);
-        for (guint j = 0; culprit && culprit->extension_frame && j < sites->len; j++) {
-            const struct table_site *site = sites->pdata[j];
-            if (site->extension_frame == culprit->extension_frame)
-                g_array_append_val(gc->excluded, site->key);
-        }
-    }
-}
-
-/* Other stacks that end in the same lines of the user's code would lose their objects too. */
-static void keep_alike(struct stress *stress, const struct lost_object *lost)
-{
-    g_array_append_val(stress->kept, lost->site);
-    g_autoptr(GPtrArray) sites = table_sites(stress->usual->table);
-    for (guint i = 0; i < sites->len; i++) {
-        const struct table_site *site = sites->pdata[i];
-        if (!site->left_out &&
-            results_same_origin(
-                stress->results, lost->result.stack,
-                table_names_stack(stress->names, stress->usual->table, site->stack)))
-            g_array_append_val(stress->kept, site->key);
-    }
-}
-
-/* Returns whether there were any. */
-static bool print_findings_from(const struct stress *stress, guint first)
-{
-    struct text_report text = text_report_on(stderr, stress->results, stress->is_verbose);
-    for (guint i = first; i < stress->results->findings->len; i++) {
-        text_report_finding(&text, i);
-        fputc('\n', stderr);
-    }
-    return first < stress->results->findings->len;
-}
-
-static enum hunt_result report_finding(struct gc *gc, struct run *evidence, unsigned patience)
-{
-    struct stress *stress = &gc->stress;
-    struct lost_object lost = {0};
-    bool is_suppressed = !stress->only && failure_is_suppressed(stress, evidence);
-    bool is_proven =
-        !stress->only && !is_suppressed && lost_object_find(stress, evidence, patience, &lost);
-    is_suppressed |=
-        is_proven && site_filter_suppresses(&stress->filter, stress->results, lost.result.stack);
-    guint known = stress->results->findings->len;
-    if (is_suppressed)
-        gc_tally_mark(&gc->tally, evidence, SITE_SUPPRESSED);
-    else
-        failure_add_finding(stress, evidence, is_proven ? &lost.result : NULL);
-    bool is_new = print_findings_from(stress, known);
-    if (is_proven && !is_new && !is_suppressed)
-        message("that is the bug of an earlier finding");
-
-    if (is_proven && (gc->keeps_going || is_suppressed))
-        keep_alike(stress, &lost);
-    if (lost.suspect_type)
-        g_ptr_array_add(gc->explained_types, (char *)lost.suspect_type);
-    if (!is_proven || !is_new)
-        exclude_sites(gc, evidence);
-    return is_suppressed ? HUNT_SUPPRESSED : HUNT_FOUND;
-}
-
-static enum hunt_result report_flaky(const struct stress *stress, const struct run *run)
-{
-    g_autofree char *ending = failure_ending(stress, run);
-    message("in another run the command %s without any stress; it is flaky or cannot be run "
-            "twice, so no collection can be blamed",
-            ending);
-    return HUNT_ABANDONED;
-}
-
-static enum hunt_result find_cause(struct gc *gc, const struct run *run, const GArray *injections,
-                                   unsigned attempt)
-{
-    g_autofree char *ending = failure_ending(&gc->stress, run);
-    message("the command %s under stress; looking for the cause", ending);
-    struct blame blame = blame_injections(&gc->stress, injections, attempt);
-    g_autoptr(Run) evidence = blame.evidence;
-    switch (blame.verdict) {
-    case BLAME_CONFIRMED:
-        return report_finding(gc, evidence, attempt);
-    case BLAME_FAILS_UNSTRESSED:
-        return report_flaky(&gc->stress, evidence);
-    case BLAME_NOT_REPEATED:
-        message("that failure did not repeat with the same collections, so it is no finding");
-        return HUNT_NOT_REPEATED;
-    case BLAME_NEEDS_MANY:
-        message("it fails only after more than %d collections, so they may just make it too slow "
-                "for a time limit of its own; --hits 1 or --module makes fewer",
-                MINIMISE_MAX_NEEDED);
-        return HUNT_ABANDONED;
-    default:
-        return HUNT_ABANDONED;
-    }
-}
-
-static enum hunt_result attempt_hunt(struct gc *gc, unsigned attempt)
-{
-    struct stress *stress = &gc->stress;
-    g_autoptr(Run) run = run_stressed(gc);
-    if (!run)
-        return HUNT_ABANDONED;
-    gc_tally_add(&gc->tally, run);
-    if (run->ending == RUN_INTERRUPTED)
-        return HUNT_ABANDONED;
-    /* Where the program itself fails, that is what has to be explained. */
-    stress->counts_touches = !failure_is_visible(stress, run);
-    if (!failure_happened(stress, run)) {
-        if (!stress->only)
-            gc_tally_mark(&gc->tally, run, SITE_PASSED);
-        return HUNT_PASSED;
-    }
-    g_autoptr(GArray) injections = table_injections(run->table);
-    if (injections->len == 0)
-        return report_flaky(stress, run);
-    return stress->only ? report_finding(gc, run, attempt)
-                        : find_cause(gc, run, injections, attempt);
-}
-
-/* Stresses until a run passes or a cause is confirmed. */
-static enum hunt_result hunt(struct gc *gc)
-{
-    for (unsigned attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
-        enum hunt_result result = attempt_hunt(gc, attempt);
-        if (result != HUNT_NOT_REPEATED)
-            return result;
-    }
-    message(
-        "the command failed under stress %d times, but never repeatably; timing may play a part",
-        MAX_ATTEMPTS);
-    return HUNT_ABANDONED;
-}
-
-static int hunt_all(struct gc *gc)
-{
-    enum hunt_result result;
-    unsigned causes = 0;
-    do {
-        result = hunt(gc);
-        bool wants_more = result == HUNT_SUPPRESSED ||
-                          (result == HUNT_FOUND && gc->keeps_going && !gc->stress.only);
-        if (!wants_more)
-            break;
-    } while (++causes < MAX_CAUSES);
-    if (causes == MAX_CAUSES)
-        message("stopping after %d causes of failure; several may share one bug", MAX_CAUSES);
-    guint known = gc->stress.results->findings->len;
-    if (!gc->stress.only && (known == 0 || gc->keeps_going))
-        rules_check(&gc->stress, gc->explained_types);
-    print_findings_from(&gc->stress, known);
-    if (gc->stress.results->findings->len)
-        return EXIT_FINDING;
-    return result == HUNT_PASSED ? EXIT_CLEAN : EXIT_TROUBLE;
-}
-
 static int stress_and_summarise(struct gc *gc)
 {
     struct stress *stress = &gc->stress;
@@ -299,6 +83,7 @@ static int stress_and_summarise(struct gc *gc)
     launcher_stop();
     if (launcher_interruption())
         message("interrupted");
+    sensitivity_free(&gc->sensitivity);
     gc_tally_finish(&gc->tally);
     site_filter_explain(&stress->filter);
     return status == EXIT_CLEAN ? stress_clean_status(stress) : status;
@@ -310,6 +95,8 @@ int gc_command(int argc, char **argv)
     const GOptionEntry entries[] = {
         {"keep-going", 0, 0, G_OPTION_ARG_NONE, &gc.keeps_going,
          "After a finding, keep its lost object alive and look for more", NULL},
+        {"ignore-failing", 0, 0, G_OPTION_ARG_NONE, &gc.stress.ignores_failing,
+         "Pass over the tests that fail without stress, and judge the others", NULL},
         {"compare-output", 0, 0, G_OPTION_ARG_NONE, &gc.stress.compares_output,
          "Treat changed standard output as a failure", NULL},
         G_OPTION_ENTRY_NULL,

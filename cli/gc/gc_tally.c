@@ -6,6 +6,7 @@
 #include "cli/report/wording.h"
 #include "cli/table/injection_list.h"
 #include "cli/table/table_reader.h"
+#include "coverage.h"
 
 /* A stack is named only if the results are saved. A finding names its own. */
 static uint64_t add_sites(struct gc_tally *tally, struct site_table *table)
@@ -102,7 +103,19 @@ void gc_tally_finish(struct gc_tally *tally)
     g_autofree char *runtimes = table_runtimes(tally->stress->usual->table);
     g_autofree char *collections = wording_count(results->injections, "forced collection");
     g_autofree char *totals = wording_totals(results);
-    message("%s%s%s; %s", runtimes ? runtimes : "", runtimes ? ": " : "", collections, totals);
+    g_autofree char *extensions = coverage_measure(tally->stress);
+    message("%s%s%s%s%s; %s", runtimes ? runtimes : "", runtimes ? ": " : "",
+            extensions ? extensions : "", extensions ? "; " : "", collections, totals);
+    for (guint i = 0; i < results->extensions->len && !tally->stress->only; i++) {
+        g_autofree char *note = wording_extension(results->extensions->pdata[i]);
+        if (note)
+            message("%s", note);
+    }
+    g_autofree char *failures = wording_count(tally->inconclusive, "failure");
+    if (tally->inconclusive)
+        message("inconclusive: %s under stress that did not repeat", failures);
+    if (over_budget && !results->verdict.reason)
+        tally->stress->results->verdict.reason = VERDICT_PAST_BUDGET;
     if (stressed < results->sites->len && !tally->stress->only)
         explain_left_out(tally, results->sites->len - stressed, over_budget, thinned);
     g_hash_table_unref(tally->over_budget);

@@ -5,6 +5,7 @@
 
 /* To begin, set `stress` and leave the rest zeroed. */
 struct gc_tally {
+    guint inconclusive; /* failures that did not repeat */
     struct stress *stress;
     GHashTable *over_budget; /* ids of sites */
     GHashTable *thinned;     /* the same for those that an adapter skipped */

@@ -3,6 +3,7 @@
 
 #include "cli/base/message.h"
 #include "cli/report/wording.h"
+#include "cli/results/tests.h"
 #include "cli/run/progress.h"
 #include "cli/stress/failure.h"
 #include "cli/stress/replay.h"
@@ -71,7 +72,7 @@ static void add_finding(struct stress *stress, const struct run *run,
     g_autofree char *name = wording_frame(results_frame(stress->results, function));
     g_autofree char *object = wording_object(table_text(run->table, breach->type));
     g_autofree char *advice = g_strdup_printf("It did so for %s. %s", object, rule->advice);
-    g_autofree char *replay = replay_line(stress, NULL);
+    g_autofree char *replay = replay_line_with(stress, NULL);
     struct result_finding finding = {
         .kind = FINDING_RULE,
         .rule = rule->name,
@@ -80,6 +81,7 @@ static void add_finding(struct stress *stress, const struct run *run,
         .advice = advice,
         .replay = replay,
     };
+    finding.test = tests_name_running(stress->results, finding.stack);
     if (site_filter_suppresses(&stress->filter, stress->results, finding.stack))
         message("suppressed: %s %s", name, rule->deed);
     else

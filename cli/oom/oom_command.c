@@ -72,7 +72,8 @@ static bool check_repeatable(struct stress *stress, int count, enum run_streams 
         progress_clear();
         if (passed && oom_ending_judge(stress, run) > SITE_PASSED) {
             g_autofree char *ending = failure_ending(stress, run);
-            message("in another run the command %s without any stress: %s", ending, cause);
+            stress_give_up(stress, "in another run the command %s without any stress: %s", ending,
+                           cause);
             passed = false;
         }
     }
@@ -134,6 +135,8 @@ static void summarise(const struct oom *oom)
         message("stressed sites: %s", outcomes);
     if (oom->stress.only)
         return;
+    if (oom->leftovers.past_budget && !results->verdict.reason)
+        oom->stress.results->verdict.reason = VERDICT_PAST_BUDGET;
     explain_left_out(oom->out_of_scope, "outside --module");
     explain_left_out(oom->leftovers.past_budget, "past the budget");
     explain_left_out(oom->leftovers.not_reached, "that a second run did not reach");

@@ -7,3 +7,5 @@ void folded_write(const struct results *results, FILE *stream);
 void pprof_write(const struct results *results, FILE *stream);
 void junit_write(const struct results *results, FILE *stream);
 void html_write(const struct results *results, FILE *stream);
+void sarif_write(const struct results *results, FILE *stream);
+void github_write(const struct results *results, FILE *stream);

@@ -1,7 +1,6 @@
 /* Writes one self-contained page: the totals, the findings, then a flame graph of the sites. */
 #include "formats.h"
 
-#include "cli/results/safe_text.h"
 #include "html_parts.h"
 #include "markup.h"
 #include "wording.h"
@@ -30,19 +29,25 @@ static void write_header(const struct results *results, const char *run, FILE *s
     fputs("<header>\n<div class=\"title\"><h1>stackshake</h1>\n", stream);
     if (findings > 0)
         fprintf(stream, "<span class=\"verdict bad\">%s</span>\n", found);
+    else if (results_are_inconclusive(results))
+        fputs("<span class=\"verdict bad\">Inconclusive</span>\n", stream);
+    else if (results->injections > 0 && !results->verdict.reason)
+        fputs("<span class=\"verdict\">Verdict not recorded</span>\n", stream);
     else if (results->injections > 0)
         fputs("<span class=\"verdict good\">No findings</span>\n", stream);
     else if (!counted_only)
         fputs("<span class=\"verdict\">Nothing was stressed</span>\n", stream);
     fputs("<button id=\"theme\" type=\"button\">Light / dark</button></div>\n", stream);
+    g_autofree char *verdict = wording_verdict(results);
+    if (!counted_only)
+        markup_printf(stream, "<p>%s</p>\n", verdict);
     markup_printf(stream, "<p><code id=\"run\">%s</code></p>\n<p class=\"muted\">%s.", run, totals);
     if (outcomes)
         markup_printf(stream, " Stressed sites: %s.", outcomes);
     fputs("</p>\n", stream);
-    for (guint i = 0; i < results->unseen->len; i++) {
-        g_autofree char *text = safe_text(results->unseen->pdata[i], TEXT_LINE);
-        markup_printf(stream, "<p class=\"muted\">%s</p>\n", text);
-    }
+    g_autoptr(GPtrArray) notes = wording_notes(results);
+    for (guint i = 0; i < notes->len; i++)
+        markup_printf(stream, "<p class=\"muted\">%s</p>\n", (const char *)notes->pdata[i]);
     fputs("</header>\n", stream);
 }
 

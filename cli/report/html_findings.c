@@ -141,6 +141,8 @@ static void write_finding(FILE *stream, const struct results *results, guint ind
         write_element(stream, "p", "advice", story_advice(finding));
     if (finding->replay)
         write_replay(stream, finding->replay);
+    if (finding->source_replay)
+        write_replay(stream, finding->source_replay);
     fputs("</details>\n", stream);
 }
 

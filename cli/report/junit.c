@@ -3,6 +3,7 @@
 
 #include "cli/results/safe_text.h"
 #include "markup.h"
+#include "story.h"
 #include "text_report.h"
 #include "wording.h"
 
@@ -12,13 +13,7 @@
 static void write_finding(FILE *stream, const struct results *results, const char *class,
                           guint index)
 {
-    g_autofree char *text = NULL;
-    size_t size;
-    FILE *memory = open_memstream(&text, &size);
-    if (!memory)
-        g_error("out of memory");
-    text_report_finding(&(struct text_report){.stream = memory, .results = results}, index);
-    fclose(memory);
+    g_autofree char *text = text_report_finding_text(results, index);
 
     /* CI servers follow a test by its name: the site's id keeps it both steady and unique. */
     const struct result_finding *finding = results_finding(results, index);
@@ -28,24 +23,33 @@ static void write_finding(FILE *stream, const struct results *results, const cha
     markup_printf(stream, "    <testcase classname=\"%s\" name=\"%s", class, title);
     if (finding->injection_count > 0)
         fprintf(stream, " (site %016" PRIx64 ")", finding->injections[0].site);
-    markup_printf(stream, "\">\n      <failure type=\"%s\" message=\"%s\">%s</failure>\n", kind,
-                  headline, g_strchug(text));
+    const struct result_frame *frame = story_main_line(results, finding);
+    if (frame) {
+        g_autofree char *file = safe_text(story_relative_path(frame->file), TEXT_LINE);
+        markup_printf(stream, "\" file=\"%s\" line=\"%u", file, frame->line);
+    }
+    markup_printf(stream,
+                  "\" time=\"0\">\n      <failure type=\"%s\" message=\"%s\">%s</failure>\n", kind,
+                  headline, text);
     fputs("    </testcase>\n", stream);
 }
 
 static void write_other_sites(FILE *stream, const struct results *results, const char *class,
-                              bool skipped)
+                              const char *seconds, bool skipped)
 {
     g_autofree char *totals = wording_totals(results);
-    markup_printf(stream, "    <testcase classname=\"%s\" name=\"sites without a finding\">\n",
-                  class);
+    markup_printf(stream,
+                  "    <testcase classname=\"%s\" name=\"sites without a finding\" time=\"%s\">\n",
+                  class, seconds);
+    g_autofree char *verdict = wording_verdict(results);
+    if (results_are_inconclusive(results))
+        markup_printf(stream, "      <error message=\"%s\"/>\n", verdict);
     if (skipped)
         fputs("      <skipped message=\"no site was stressed\"/>\n", stream);
-    markup_printf(stream, "      <system-out>%s", totals);
-    for (guint i = 0; i < results->unseen->len; i++) {
-        g_autofree char *text = safe_text(results->unseen->pdata[i], TEXT_LINE);
-        markup_printf(stream, "\n%s", text);
-    }
+    markup_printf(stream, "      <system-out>%s\n%s", verdict, totals);
+    g_autoptr(GPtrArray) notes = wording_notes(results);
+    for (guint i = 0; i < notes->len; i++)
+        markup_printf(stream, "\n%s", (const char *)notes->pdata[i]);
     fputs("</system-out>\n    </testcase>\n", stream);
 }
 
@@ -55,17 +59,22 @@ void junit_write(const struct results *results, FILE *stream)
     g_autofree char *mode = safe_text(results->mode, TEXT_LINE);
     g_autofree char *class = g_strconcat("stackshake.", mode, NULL);
     guint failures = results->findings->len;
-    bool skipped = results->injections == 0;
+    bool has_error = results_are_inconclusive(results);
+    bool skipped = results->injections == 0 && !has_error;
+    char seconds[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(seconds, sizeof seconds, "%.3f", results->seconds);
 
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", stream);
-    fprintf(stream, "<testsuites name=\"stackshake\" tests=\"%u\" failures=\"%u\" errors=\"0\">\n",
-            failures + 1, failures);
+    fprintf(
+        stream,
+        "<testsuites name=\"stackshake\" tests=\"%u\" failures=\"%u\" errors=\"%d\" time=\"%s\">\n",
+        failures + 1, failures, has_error, seconds);
     markup_printf(stream,
-                  "  <testsuite name=\"%s\" tests=\"%u\" failures=\"%u\" errors=\"0\" "
-                  "skipped=\"%d\">\n",
-                  run, failures + 1, failures, skipped);
+                  "  <testsuite name=\"%s\" tests=\"%u\" failures=\"%u\" errors=\"%d\" "
+                  "skipped=\"%d\" time=\"%s\">\n",
+                  run, failures + 1, failures, has_error, skipped, seconds);
     for (guint i = 0; i < failures; i++)
         write_finding(stream, results, class, i);
-    write_other_sites(stream, results, class, skipped);
+    write_other_sites(stream, results, class, seconds, skipped);
     fputs("  </testsuite>\n</testsuites>\n", stream);
 }

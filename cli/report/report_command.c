@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define FORMAT_NAMES "text, json, folded, pprof, html or junit"
+#define FORMAT_NAMES "text, json, folded, pprof, html, junit, sarif or github"
 enum {
     DEFAULT_TOP_SITES = 10
 };
@@ -26,6 +26,8 @@ static const struct format {
     {"pprof", ".pb.gz", pprof_write},
     {"html", ".html", html_write},
     {"junit", ".xml", junit_write},
+    {"sarif", ".sarif", sarif_write},
+    {"github", NULL, github_write},
 };
 
 struct report {
@@ -39,7 +41,7 @@ static const struct format *choose_format(const char *name, const char *output)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (name ? strcmp(name, formats[i].name) == 0
-                 : output && g_str_has_suffix(output, formats[i].suffix))
+                 : output && formats[i].suffix && g_str_has_suffix(output, formats[i].suffix))
             return &formats[i];
     return name ? NULL : &formats[0];
 }

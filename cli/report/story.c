@@ -3,6 +3,8 @@
 
 #include "wording.h"
 
+#include <string.h>
+
 static void clear_chapter(void *chapter)
 {
     g_free(((struct chapter *)chapter)->heading);
@@ -71,4 +73,38 @@ const char *story_advice(const struct result_finding *finding)
 bool story_lacks_object(const struct result_finding *finding)
 {
     return !finding->lost && finding->injection_count > 0 && !finding_is_oom(finding);
+}
+
+/* A runtime's headers are inlined into an extension, so a function's own line is preferred. */
+const struct result_frame *story_line_of(const struct results *results, struct result_stack stack)
+{
+    const struct result_frame *script = NULL;
+    for (uint32_t i = 0; i < stack.depth; i++) {
+        const struct result_frame *frame = results_frame(results, stack.frames[i]);
+        if (!frame->file || !frame->line || !results_frame_is_users(frame) ||
+            (frame->inlined && g_str_has_suffix(frame->file, ".h")))
+            continue;
+        if (frame->kind == RESULT_FRAME_NATIVE)
+            return frame;
+        script = script ? script : frame;
+    }
+    return script;
+}
+
+const struct result_frame *story_main_line(const struct results *results,
+                                           const struct result_finding *finding)
+{
+    const struct result_frame *frame =
+        finding->lost ? story_line_of(results, finding->lost->stack) : NULL;
+    frame = frame ? frame : story_line_of(results, finding->stack);
+    const struct result_site *site =
+        finding->injection_count ? results_find_site(results, finding->injections[0].site) : NULL;
+    return frame || !site ? frame : story_line_of(results, site->stack);
+}
+
+const char *story_relative_path(const char *path)
+{
+    g_autofree char *here = g_get_current_dir();
+    size_t length = strlen(here);
+    return strncmp(path, here, length) == 0 && path[length] == '/' ? path + length + 1 : path;
 }

@@ -22,3 +22,13 @@ bool story_lacks_object(const struct result_finding *finding);
 #define STORY_WITHOUT_OBJECT                                                                       \
     "The lost object may have been made earlier: look for one that was still in use here, but "    \
     "that the collector could not see."
+
+/* The innermost frame of the user's that has a file and a line, or null. */
+const struct result_frame *story_line_of(const struct results *results, struct result_stack stack);
+
+/* The one such frame to show a finding at, or null. */
+const struct result_frame *story_main_line(const struct results *results,
+                                           const struct result_finding *finding);
+
+/* The rest of a path that lies beneath the current folder; else all of it. */
+const char *story_relative_path(const char *path);

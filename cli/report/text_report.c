@@ -61,13 +61,6 @@ static void put_line(const struct text_report *report, const char *style, int in
     end_line(report);
 }
 
-static const char *relative_to_here(const char *path)
-{
-    g_autofree char *here = g_get_current_dir();
-    size_t length = strlen(here);
-    return strncmp(path, here, length) == 0 && path[length] == '/' ? path + length + 1 : path;
-}
-
 static void put_frame(const struct text_report *report, uint32_t number,
                       const struct result_frame *frame)
 {
@@ -80,7 +73,7 @@ static void put_frame(const struct text_report *report, uint32_t number,
         "%s", name);
     if (frame->file) {
         put(report, PLAIN, " at ");
-        put(report, LOCATION, "%s", relative_to_here(frame->file));
+        put(report, LOCATION, "%s", story_relative_path(frame->file));
         if (frame->line)
             put(report, LOCATION, ":%u", frame->line);
     }
@@ -345,7 +338,23 @@ void text_report_finding(const struct text_report *report, size_t index)
         put_heading(report, "Replay");
         put_line(report, BOLD, 4, finding->replay);
     }
+    if (finding->source_replay) {
+        put_heading(report, "After a rebuild");
+        put_line(report, BOLD, 4, finding->source_replay);
+    }
     put_alternatives(report, finding);
+}
+
+char *text_report_finding_text(const struct results *results, size_t index)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *memory = open_memstream(&text, &size);
+    if (!memory)
+        g_error("out of memory");
+    text_report_finding(&(struct text_report){.stream = memory, .results = results}, index);
+    fclose(memory);
+    return g_strchug(text);
 }
 
 void text_report_findings(const struct text_report *report)
@@ -359,14 +368,18 @@ void text_report_all(const struct text_report *report, size_t top_count)
     g_autofree char *run = wording_run(report->results);
     g_autofree char *totals = wording_totals(report->results);
     g_autofree char *outcomes = wording_outcomes(report->results);
+    g_autofree char *verdict = wording_verdict(report->results);
+    if (strcmp(report->results->mode, "sites") != 0)
+        put_line(report, BOLD, 0, verdict);
     put_line(report, BOLD, 0, run);
     put_line(report, PLAIN, 0, totals);
     if (outcomes) {
         put(report, PLAIN, "Stressed sites: %s", outcomes);
         end_line(report);
     }
-    for (guint i = 0; i < report->results->unseen->len; i++)
-        put_line(report, PLAIN, 0, report->results->unseen->pdata[i]);
+    g_autoptr(GPtrArray) notes = wording_notes(report->results);
+    for (guint i = 0; i < notes->len; i++)
+        put_line(report, PLAIN, 0, notes->pdata[i]);
     text_report_top_sites(report, top_count);
     text_report_findings(report);
 }

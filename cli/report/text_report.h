@@ -27,6 +27,8 @@ void text_report_top_sites(const struct text_report *report, size_t count);
 
 /* Its story (story.h), the dump or the command's last lines, the advice and the replay command. */
 void text_report_finding(const struct text_report *report, size_t index);
+/* The same as plain text. Free it with g_free. */
+char *text_report_finding_text(const struct results *results, size_t index);
 void text_report_findings(const struct text_report *report);
 
 /* What was run and how much of it was stressed, the top sites, and all findings. */

@@ -99,7 +99,7 @@ char *wording_object(const char *type)
     return safe_line(g_string_append(text, type));
 }
 
-char *wording_headline(const struct results *results, const struct result_finding *finding)
+static char *describe(const struct results *results, const struct result_finding *finding)
 {
     const struct result_lost *lost = finding->lost;
     if (!lost)
@@ -117,6 +117,72 @@ char *wording_headline(const struct results *results, const struct result_findin
                                lost->fate ? lost->fate : "lost");
     }
     return safe_line(text);
+}
+
+static void append_test(GString *text, struct result_test test)
+{
+    g_string_append(text, test.name);
+    if (test.file)
+        g_string_append_printf(text, " (%s:%u)", basename(test.file), test.line);
+}
+
+char *wording_headline(const struct results *results, const struct result_finding *finding)
+{
+    g_autofree char *event = describe(results, finding);
+    GString *text = g_string_new(event);
+    if (finding->test.name)
+        append_test(g_string_append(text, ", in "), finding->test);
+    return safe_line(text);
+}
+
+char *wording_verdict(const struct results *results)
+{
+    if (!results->verdict.reason)
+        return g_strdup("Verdict not recorded");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "Verdict: %s (exit %d)", results->verdict.reason, results->verdict.exit);
+    return safe_line(text);
+}
+
+char *wording_sensitive(struct result_test test)
+{
+    GString *text = g_string_new("sensitive: ");
+    append_test(text, test);
+    return safe_line(g_string_append(text, " reads the collector's counters, and fails after an "
+                                           "extra collection; such collections are left out"));
+}
+
+char *wording_extension(const struct result_extension *extension)
+{
+    const guint most_names = 8;
+    g_autoptr(GPtrArray) stressed = results_entries(extension, ENTRY_STRESSED);
+    g_autoptr(GPtrArray) unreached = results_entries(extension, ENTRY_UNREACHED);
+    if (unreached->len == 0)
+        return NULL;
+    GString *text = g_string_new(basename(extension->module));
+    append_count(text, ": ", stressed->len, "entry point");
+    for (guint i = 0; i < MIN(unreached->len, most_names); i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : " stressed; no test reached ",
+                               (const char *)unreached->pdata[i]);
+    if (unreached->len > most_names)
+        g_string_append_printf(text, " and %u more", unreached->len - most_names);
+    return safe_line(text);
+}
+
+GPtrArray *wording_notes(const struct results *results)
+{
+    GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < results->sensitive->len; i++)
+        g_ptr_array_add(
+            notes, wording_sensitive(g_array_index(results->sensitive, struct result_test, i)));
+    for (guint i = 0; i < results->extensions->len; i++) {
+        char *note = wording_extension(results->extensions->pdata[i]);
+        if (note)
+            g_ptr_array_add(notes, note);
+    }
+    for (guint i = 0; i < results->unseen->len; i++)
+        g_ptr_array_add(notes, safe_text(results->unseen->pdata[i], TEXT_LINE));
+    return notes;
 }
 
 static char *name_injection(GString *text, const struct result_injection *injection)

@@ -13,6 +13,18 @@ char *wording_finding(const struct results *results, const struct result_finding
 /* "a String was freed while fields still used it"; as wording_finding without a lost object. */
 char *wording_headline(const struct results *results, const struct result_finding *finding);
 
+/* "Verdict: no findings (exit 0)" */
+char *wording_verdict(const struct results *results);
+
+/* Says that the test watches the collector. */
+char *wording_sensitive(struct result_test test);
+
+/* "ext.so: 2 entry points stressed; no test reached label", or null if there is nothing to say. */
+char *wording_extension(const struct result_extension *extension);
+
+/* Those two for all tests and extensions, and then what was not seen. */
+GPtrArray *wording_notes(const struct results *results);
+
 /* "an Array" */
 char *wording_object(const char *type);
 

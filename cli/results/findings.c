@@ -83,7 +83,7 @@ static bool same_location(const struct results *results, struct result_stack a,
     return same_frame(x, y);
 }
 
-static bool is_users(const struct result_frame *frame)
+bool results_frame_is_users(const struct result_frame *frame)
 {
     if (frame->kind != RESULT_FRAME_NATIVE)
         return frame->file != NULL;
@@ -98,9 +98,9 @@ static struct result_stack origin_of(const struct results *results, struct resul
     for (uint32_t i = 0; i < stack.depth && origin.depth < most_frames; i++) {
         const struct result_frame *frame = results_frame(results, stack.frames[i]);
         bool is_native = frame->kind == RESULT_FRAME_NATIVE;
-        if (origin.depth && !(is_native && is_users(frame)))
+        if (origin.depth && !(is_native && results_frame_is_users(frame)))
             break;
-        if (is_users(frame) && origin.depth++ == 0)
+        if (results_frame_is_users(frame) && origin.depth++ == 0)
             origin.frames = &stack.frames[i];
         if (origin.depth && !is_native)
             break;
@@ -191,10 +191,12 @@ static struct result_finding keep_failure(struct results *results, struct result
 {
     finding.stack = results_copy_stack(results, finding.stack);
     finding.touched = results_copy_stack(results, finding.touched);
-    const char **texts[] = {&finding.other_kind, &finding.rule, &finding.function, &finding.advice,
-                            &finding.output,     &finding.dump, &finding.replay};
+    const char **texts[] = {&finding.other_kind, &finding.rule,         &finding.function,
+                            &finding.advice,     &finding.output,       &finding.dump,
+                            &finding.replay,     &finding.source_replay};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = results_intern(results, *texts[i]);
+    finding.test = results_copy_test(results, finding.test);
     if (finding.lost)
         finding.lost = keep_lost(results, *finding.lost);
     return finding;

@@ -53,6 +53,8 @@ struct results *results_new(const char *mode, char *const *command)
         .frames = g_array_new(false, false, sizeof(struct result_frame)),
         .sites = g_array_new(false, false, sizeof(struct result_site)),
         .findings = g_array_new(false, false, sizeof(struct result_finding)),
+        .extensions = g_ptr_array_new_with_free_func((GDestroyNotify)results_extension_free),
+        .sensitive = g_array_new(false, false, sizeof(struct result_test)),
         .store = g_new(struct results_store, 1),
     };
     *results->store = (struct results_store){
@@ -79,6 +81,8 @@ void results_free(struct results *results)
     g_array_unref(results->findings);
     g_array_unref(results->sites);
     g_array_unref(results->frames);
+    g_array_unref(results->sensitive);
+    g_ptr_array_unref(results->extensions);
     g_ptr_array_unref(results->unseen);
     g_ptr_array_unref(results->commands);
     g_free(results);

@@ -82,6 +82,12 @@ enum finding_kind {
     FINDING_OTHER, /* from a later release */
 };
 
+struct result_test {
+    const char *name; /* null if there is no test */
+    const char *file;
+    uint32_t line;
+};
+
 /* The object whose loss is proven to cause a finding. An unknown field is null or empty. */
 struct result_lost {
     const char *type;
@@ -112,6 +118,27 @@ struct result_finding {
     const char *output;                   /* the command's last lines, or null */
     const char *dump;                     /* a hang's thread dump as text, or null */
     const char *replay;
+    const char *source_replay; /* one that outlives a rebuild, or null */
+    struct result_test test;
+};
+
+/* From least to most. */
+enum entry_state {
+    ENTRY_UNREACHED = 1,
+    ENTRY_REACHED, /* but no collection ran inside it */
+    ENTRY_STRESSED,
+};
+
+/* One of the user's. */
+struct result_extension {
+    const char *module;
+    bool is_stressed;
+    GTree *entries; /* from the names of its entry points to their enum entry_state */
+};
+
+struct result_verdict {
+    int exit;
+    const char *reason; /* null if none is recorded */
 };
 
 struct results {
@@ -124,6 +151,10 @@ struct results {
     GArray *frames;    /* of struct result_frame */
     GArray *sites;     /* of struct result_site */
     GArray *findings;  /* of struct result_finding */
+    struct result_verdict verdict;
+    double seconds;        /* that the run took, or 0 */
+    GPtrArray *extensions; /* of struct result_extension */
+    GArray *sensitive;     /* of struct result_test: those that watch the collector */
     struct results_store *store;
 };
 
@@ -155,6 +186,28 @@ void results_add_finding(struct results *results, const struct result_finding *f
 /* As results_add_finding, but the finding always stays one of its own. */
 void results_append_finding(struct results *results, const struct result_finding *finding);
 
+/* Raises an entry point's state, adding it and its extension if need be. `function` may be null. */
+void results_note_entry(struct results *results, const char *module, const char *function,
+                        enum entry_state state);
+
+/* The names of the entry points in this state, sorted. */
+GPtrArray *results_entries(const struct result_extension *extension, enum entry_state state);
+void results_extension_free(struct result_extension *extension);
+
+struct result_test results_copy_test(struct results *results, struct result_test test);
+
+/* Returns whether it is new. */
+bool results_add_sensitive(struct results *results, struct result_test test);
+
+/* Completes the verdict. A reason that is set already stays, unless findings or a signal tell more.
+ */
+void results_conclude(struct results *results, int exit);
+
+static inline bool results_are_inconclusive(const struct results *results)
+{
+    return results->verdict.reason && results->verdict.exit > 1;
+}
+
 /* Memory that lives as long as the results, aligned for any of the structures here. */
 void *results_allocate(struct results *results, size_t size);
 struct result_stack results_copy_stack(struct results *results, struct result_stack stack);
@@ -181,6 +234,10 @@ const struct result_frame *results_telling_frame(const struct results *results,
 /* Whether the frame lies in a runtime's own library or executable. */
 bool results_frame_is_runtimes(const struct result_frame *frame);
 
+/* Whether it is a line of a script, or native code that is neither a runtime's nor the C library's.
+ */
+bool results_frame_is_users(const struct result_frame *frame);
+
 /* Whether two stacks end in the same lines of the user's code, whoever called those. */
 bool results_same_origin(const struct results *results, struct result_stack a,
                          struct result_stack b);
@@ -204,6 +261,9 @@ static inline struct result_finding *results_finding(const struct results *resul
 /* Adds what `other` learned. Stress runs of one command (its shards, or a resumed run) have
  * counted the same allocations, so the higher count is kept; all other counts add up. */
 void results_merge(struct results *results, const struct results *other);
+
+/* The part of that which is not about sites and findings. It comes last. */
+void results_merge_coverage(struct results *results, const struct results *other);
 
 /* As output_file_save: never damages an existing file, and says why it failed. */
 bool results_save(const struct results *results, const char *path);

@@ -192,6 +192,12 @@ static struct result_lost read_lost(struct loader *loader, json_t *item)
     };
 }
 
+static struct result_test read_test(struct loader *loader, json_t *item)
+{
+    return (struct result_test){get_text(loader, item, "name"), get_text(loader, item, "file"),
+                                (uint32_t)get_number(loader, item, "line", UINT32_MAX)};
+}
+
 static enum finding_kind kind_named(const char *name)
 {
     enum finding_kind kind = 0;
@@ -223,6 +229,8 @@ static bool read_finding(json_t *item, void *context)
         .advice = get_text(loader, item, "advice"),
         .output = get_text(loader, item, "output"),
         .dump = get_text(loader, item, "dump"),
+        .source_replay = get_text(loader, item, "source_replay"),
+        .test = read_test(loader, get(loader, item, "test", JSON_OBJECT, "an object")),
         .replay = get_text(loader, item, "replay"),
     };
     results_append_finding(loader->results, &finding);
@@ -254,6 +262,41 @@ static void read_unseen(struct loader *loader, const json_t *list)
     }
 }
 
+static void read_extension(struct loader *loader, json_t *item)
+{
+    static const char *const keys[] = {[ENTRY_UNREACHED] = "unreached",
+                                       [ENTRY_REACHED] = "unstressed",
+                                       [ENTRY_STRESSED] = "stressed"};
+    const char *module = get_text(loader, item, "module");
+    results_note_entry(loader->results, module, NULL,
+                       get_flag(loader, item, "any_stressed") ? ENTRY_STRESSED : ENTRY_REACHED);
+    for (enum entry_state state = ENTRY_UNREACHED; state <= ENTRY_STRESSED; state++) {
+        const json_t *names = get_list(loader, item, keys[state]);
+        for (size_t i = 0; i < json_array_size(names); i++)
+            results_note_entry(loader->results, module, json_string_value(json_array_get(names, i)),
+                               state);
+    }
+}
+
+static void read_summary(struct loader *loader, json_t *root)
+{
+    struct results *results = loader->results;
+    json_t *verdict = get(loader, root, "verdict", JSON_OBJECT, "an object");
+    results->verdict =
+        (struct result_verdict){(int)get_number(loader, verdict, "exit", INT_MAX),
+                                results_intern(results, get_text(loader, verdict, "reason"))};
+    results->seconds = (double)get_number(loader, root, "milliseconds", UINT32_MAX) / 1000;
+    const json_t *list = get_list(loader, root, "extensions");
+    for (size_t i = 0; i < json_array_size(list); i++)
+        read_extension(loader, json_array_get(list, i));
+    list = get_list(loader, root, "sensitive");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        struct result_test test = read_test(loader, json_array_get(list, i));
+        if (test.name)
+            results_add_sensitive(results, test);
+    }
+}
+
 static bool read_heading(struct loader *loader, json_t *root)
 {
     json_int_t format = json_integer_value(json_object_get(root, "format"));
@@ -276,6 +319,7 @@ static bool read_heading(struct loader *loader, json_t *root)
     for (size_t i = 0; i < json_array_size(others); i++)
         read_command(loader, json_array_get(others, i), "other_commands");
     read_unseen(loader, get_list(loader, root, "unseen"));
+    read_summary(loader, root);
     return !loader->reader.problem;
 }
 

@@ -137,6 +137,39 @@ static json_t *lost_value(const struct result_lost *lost)
     return object;
 }
 
+static json_t *test_value(struct result_test test)
+{
+    json_t *object = json_pack("{so}", "name", text_json(test.name));
+    json_object_set_new(object, "file", text_json(test.file));
+    json_object_set_new(object, "line", number_unless_zero(test.line));
+    return object;
+}
+
+static void write_sensitive(struct writer *writer, guint index)
+{
+    json_text_value(
+        writer->piece, "",
+        test_value(g_array_index(writer->results->sensitive, struct result_test, index)));
+}
+
+static json_t *entries_value(const struct result_extension *extension, enum entry_state state)
+{
+    g_autoptr(GPtrArray) names = results_entries(extension, state);
+    g_ptr_array_add(names, NULL);
+    return command_value((char **)names->pdata);
+}
+
+static void write_extension(struct writer *writer, guint index)
+{
+    const struct result_extension *extension = writer->results->extensions->pdata[index];
+    json_text_value(writer->piece, "",
+                    json_pack("{so sb so so so}", "module", text_json(extension->module),
+                              "any_stressed", extension->is_stressed, "stressed",
+                              entries_value(extension, ENTRY_STRESSED), "unstressed",
+                              entries_value(extension, ENTRY_REACHED), "unreached",
+                              entries_value(extension, ENTRY_UNREACHED)));
+}
+
 static void write_finding(struct writer *writer, guint index)
 {
     const struct result_finding *finding = results_finding(writer->results, index);
@@ -161,6 +194,9 @@ static void write_finding(struct writer *writer, guint index)
     json_object_set_new(object, "output", text_json(finding->output));
     json_object_set_new(object, "dump", text_json(finding->dump));
     json_object_set_new(object, "replay", text_json(finding->replay));
+    json_object_set_new(object, "source_replay", text_json(finding->source_replay));
+    if (finding->test.name)
+        json_object_set_new(object, "test", test_value(finding->test));
     json_text_value(writer->piece, "", object);
 }
 
@@ -200,16 +236,27 @@ static void write_results(struct writer *writer)
     const struct results *results = writer->results;
     const GPtrArray *commands = results->commands;
     json_text_count(writer->piece, "{\"format\":", RESULTS_FORMAT);
+    if (results->verdict.reason)
+        json_text_value(writer->piece, ",\"verdict\":",
+                        json_pack("{si so}", "exit", results->verdict.exit, "reason",
+                                  text_json(results->verdict.reason)));
     json_text_count(writer->piece, ",\"id_scheme\":", results->id_scheme);
     json_text_string(writer->piece, ",\"mode\":", results->mode);
     json_text_value(writer->piece, ",\"command\":",
                     command_value(commands->len ? g_ptr_array_index(commands, 0) : NULL));
     json_text_count(writer->piece, ",\"allocations\":", results->allocations);
     json_text_count(writer->piece, ",\"injections\":", results->injections);
+    if (results->seconds > 0)
+        json_text_count(writer->piece,
+                        ",\"milliseconds\":", (uint64_t)(results->seconds * 1000 + 0.5));
     if (commands->len > 1)
         write_list(writer, "other_commands", commands->len - 1, write_other_command);
     if (results->unseen->len)
         write_list(writer, "unseen", results->unseen->len, write_unseen);
+    if (results->extensions->len)
+        write_list(writer, "extensions", results->extensions->len, write_extension);
+    if (results->sensitive->len)
+        write_list(writer, "sensitive", results->sensitive->len, write_sensitive);
     write_list(writer, "findings", results->findings->len, write_finding);
     write_list(writer, "sites", writer->sites.count, write_site);
     write_list(writer, "frames", results->frames->len, write_frame); /* sites may have added some */

@@ -1,4 +1,4 @@
-/* Shows progress on a terminal. */
+/* Shows progress. */
 #include "progress.h"
 
 #include <glib.h>
@@ -9,11 +9,12 @@
 enum {
     QUIET_MICROSECONDS = 1000000, /* short work needs no line */
     REDRAW_MICROSECONDS = 200000,
+    LOG_MICROSECONDS = 30000000, /* some CI servers end a job that is silent for minutes */
     USUAL_COLUMNS = 80,
 };
 
 static char stage[120];
-static int64_t started, drawn_at;
+static int64_t started, drawn_at, logged_at;
 static bool is_drawn, line_is_open;
 
 void progress_stage(const char *format, ...)
@@ -38,17 +39,22 @@ static int columns(void)
 void progress_tick(uint32_t injections)
 {
     int64_t now = g_get_monotonic_time();
-    if (!started || line_is_open || now - started < QUIET_MICROSECONDS ||
-        now - drawn_at < REDRAW_MICROSECONDS)
+    if (!started || now - started < QUIET_MICROSECONDS || now - drawn_at < REDRAW_MICROSECONDS)
         return;
     drawn_at = now;
     int width = columns();
-    if (!width)
+    if (width ? line_is_open : now - MAX(started, logged_at) < LOG_MICROSECONDS)
         return;
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "stackshake: [%d s] %s", (int)((now - started) / G_USEC_PER_SEC), stage);
     if (injections)
         g_string_append_printf(line, " (%u injected)", injections);
+    if (!width) {
+        fprintf(stderr, "%s%s\n", line_is_open ? "\n" : "", line->str);
+        line_is_open = false;
+        logged_at = now;
+        return;
+    }
     fprintf(stderr, "\r%.*s\033[K", width - 1, line->str);
     is_drawn = true;
 }

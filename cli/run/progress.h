@@ -1,4 +1,4 @@
-/* One line on a terminal that tells what long work is doing. Elsewhere it prints nothing. */
+/* One line on a terminal that tells what long work is doing. A log gets one now and then. */
 #pragma once
 
 #include <stdbool.h>

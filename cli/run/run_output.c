@@ -1,6 +1,7 @@
 /* Takes in what a run prints. */
 #include "run_output.h"
 
+#include "cli/results/tests.h"
 #include "runtime/adapters/runtime_facts.h"
 
 #include "progress.h"
@@ -125,14 +126,16 @@ static char *last_lines(const struct run_output *output)
     return lines;
 }
 
+bool run_output_is_cut(const struct run_output *output)
+{
+    return MAX(output->start[RUN_STDOUT]->len, output->start[RUN_STDERR]->len) >= START_BYTES;
+}
+
 void run_output_show(const struct run_output *output)
 {
-    bool is_cut = false;
-    for (int stream = 0; stream < RUN_STREAMS; stream++) {
+    for (int stream = 0; stream < RUN_STREAMS; stream++)
         pass_on(stream, output->start[stream]->str, output->start[stream]->len);
-        is_cut |= output->start[stream]->len >= START_BYTES;
-    }
-    if (is_cut) {
+    if (run_output_is_cut(output)) {
         g_autofree char *last = last_lines(output);
         g_autofree char *ending = g_strconcat("\n[stackshake: output left out]\n", last, NULL);
         pass_on(RUN_STDERR, ending, strlen(ending));
@@ -161,6 +164,15 @@ char *run_output_ending(const struct run_output *output)
             continue;
         g_autofree char *line = line_from(errors, (size_t)(reason - errors->str));
         return g_strconcat(line, "\n", NULL);
+    }
+    /* After a failed test, the last lines are often only totals, or those of rake. */
+    for (int stream = 0; stream < RUN_STREAMS; stream++) {
+        const char *failure = tests_find_failure(output->start[stream]->str), *end = failure;
+        for (unsigned lines = 0;
+             failure && *end && lines < LAST_LINES && end < failure + TAIL_BYTES; end++)
+            lines += *end == '\n';
+        if (failure)
+            return g_strndup(failure, (size_t)(end - failure));
     }
     return last_lines(output);
 }

@@ -30,12 +30,16 @@ bool run_output_is_open(const struct run_output *output);
 void run_output_close(struct run_output *output);
 void run_output_free(struct run_output *output);
 
+/* Whether `start` lacks some of it. */
+bool run_output_is_cut(const struct run_output *output);
+
 /* Passes on a run's output after all. */
 void run_output_show(const struct run_output *output);
 
 bool run_output_same_stdout(const struct run_output *one, const struct run_output *other);
 
-/* The last lines, or else the first line of a runtime's own crash report. Free it with g_free. */
+/* The first line of a runtime's own crash report, a failed test's, or else the last lines. Free it
+ * with g_free. */
 char *run_output_ending(const struct run_output *output);
 
 /* Quotes the first line of standard output that differs, from both. Free it with g_free. */

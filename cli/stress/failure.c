@@ -1,17 +1,30 @@
 /* Reads a failure off a run. */
 #include "failure.h"
 
+#include "cli/results/tests.h"
+#include "cli/run/progress.h"
 #include "cli/table/injection_list.h"
 #include "cli/table/table_reader.h"
+#include "failing_tests.h"
+#include "places.h"
 #include "replay.h"
 
 #include <signal.h>
 #include <string.h>
 
+/* The agent also hears of a child's crash, which a wrapper may turn into any exit status. That
+ * tells nothing if some child crashes in the usual run too, as a test of crashes does. */
+static bool has_recorded_crash(const struct stress *stress, const struct run *run)
+{
+    return run->table->crash_signal && !stress->usual->table->crash_signal;
+}
+
 bool failure_is_visible(const struct stress *stress, const struct run *run)
 {
     if (run->ending != RUN_EXITED)
         return run->ending != RUN_INTERRUPTED;
+    if (run->status != 0 && !has_recorded_crash(stress, run) && failing_tests_excuse(stress, run))
+        return false;
     return run->status != 0 || (stress->compares_output &&
                                 !run_output_same_stdout(&run->output, &stress->usual->output));
 }
@@ -35,13 +48,6 @@ char *failure_ending(const struct stress *stress, const struct run *run)
     if (run->status == 0 && stress->compares_output)
         return g_strdup("printed something else");
     return g_strdup_printf("exited with status %d", run->status);
-}
-
-/* The agent also hears of a child's crash, which a wrapper may turn into any exit status. That
- * tells nothing if some child crashes in the usual run too, as a test of crashes does. */
-static bool has_recorded_crash(const struct stress *stress, const struct run *run)
-{
-    return run->table->crash_signal && !stress->usual->table->crash_signal;
 }
 
 int failure_signal(const struct stress *stress, const struct run *run)
@@ -92,6 +98,40 @@ static void describe_failure(const struct stress *stress, const struct run *run,
     }
 }
 
+/* The test in which it failed says more than the one in which the collector ran. */
+static struct result_test find_test(struct results *results, const struct result_finding *finding)
+{
+    const struct result_site *site =
+        finding->injection_count
+            ? results_find_site(results, finding->injections[finding->injection_count - 1].site)
+            : NULL;
+    struct result_stack none = {0};
+    const struct result_stack stacks[] = {finding->lost ? finding->lost->used : none,
+                                          finding->stack, site ? site->stack : none};
+    struct result_test test = {0};
+    for (size_t i = 0; !test.name && i < G_N_ELEMENTS(stacks); i++)
+        test = tests_name_running(results, stacks[i]);
+    return test;
+}
+
+/* A place has more sites than were blamed, and those may hide the bug. So it is tried. */
+static char *try_source_replay(const struct stress *stress, const GArray *injections)
+{
+    g_autoptr(GPtrArray) places =
+        stress->mode == RUN_GC && !stress->only ? places_of(stress, injections) : NULL;
+    if (!places || launcher_interruption())
+        return NULL;
+    g_autoptr(GArray) chosen = injection_list_new();
+    places_choose_sites(stress, places, chosen);
+    struct run_request request = stress_request(stress, chosen);
+    request.orders.records_all = true;
+    progress_stage("trying a replay by name");
+    g_autoptr(Run) run = launcher_run(&request);
+    g_ptr_array_add(places, NULL);
+    g_autofree char *only = g_strjoinv(",", (char **)places->pdata);
+    return run && failure_happened(stress, run) ? replay_line_with(stress, only) : NULL;
+}
+
 void failure_add_finding(struct stress *stress, struct run *run, const struct result_lost *lost)
 {
     g_autoptr(GArray) listed = table_injections(run->table);
@@ -110,6 +150,10 @@ void failure_add_finding(struct stress *stress, struct run *run, const struct re
     struct result_finding finding = {
         .injections = injections, .injection_count = listed->len, .replay = replay, .lost = lost};
     describe_failure(stress, run, &finding);
+    finding.test = find_test(stress->results, &finding);
+    g_autofree char *source_replay =
+        run->ending == RUN_HUNG ? NULL : try_source_replay(stress, listed);
+    finding.source_replay = source_replay;
     if (lost && lost->used.depth)
         finding.touched = (struct result_stack){0};
     g_autofree char *output = finding.output_changed

@@ -12,10 +12,9 @@
 static const enum option_id site_options[] = {OPTION_ALL, OPTION_DEPTH, OPTION_MODULE,
                                               OPTION_MAPPING};
 
-char *replay_line(const struct stress *stress, const GArray *injections)
+char *replay_line_with(const struct stress *stress, const char *only)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autofree char *only = injections ? injection_list_text(injections) : NULL;
     char timeout[G_ASCII_DTOSTR_BUF_SIZE];
     g_strv_builder_add_many(words, program_invocation_name, stress->results->mode, NULL);
     if (only)
@@ -24,6 +23,8 @@ char *replay_line(const struct stress *stress, const GArray *injections)
         agent_flags_spell(words, site_options[i]);
     if (stress->compares_output)
         g_strv_builder_add(words, "--compare-output");
+    if (stress->ignores_failing)
+        g_strv_builder_add(words, "--ignore-failing");
     if (stress->timeout > 0)
         g_strv_builder_add_many(words, "--timeout",
                                 g_ascii_formatd(timeout, sizeof timeout, "%g", stress->timeout),
@@ -32,6 +33,12 @@ char *replay_line(const struct stress *stress, const GArray *injections)
     g_strv_builder_addv(words, (const char **)stress->command);
     g_auto(GStrv) line = g_strv_builder_end(words);
     return shell_line(line);
+}
+
+char *replay_line(const struct stress *stress, const GArray *injections)
+{
+    g_autofree char *only = injection_list_text(injections);
+    return replay_line_with(stress, only);
 }
 
 bool replay_is_debugged(const struct stress *stress)
@@ -68,13 +75,17 @@ int replay_debug(const struct stress *stress)
     if (!run)
         return EXIT_TROUBLE;
     if (!run->table->injection_count)
-        return replay_not_reached();
+        return replay_not_reached(stress);
     return run->ending == RUN_EXITED && run->status == 0 && !run->table->has_touch ? EXIT_CLEAN
                                                                                    : EXIT_FINDING;
 }
 
-int replay_not_reached(void)
+int replay_not_reached(const struct stress *stress)
 {
-    return trouble("the command did not reach the injections in --only; their ids change when its "
-                   "code does");
+    if (stress->places->len && !stress->only->len)
+        return stress_give_up(stress,
+                              "no site in scope has a frame at a function or line of --only");
+    return stress_give_up(
+        stress, "the command did not reach the injections in --only; their ids change when its "
+                "code does");
 }

@@ -3,9 +3,12 @@
 
 #include "stress.h"
 
-/* The command line that runs with only these injections, or for null with all. Free it with g_free.
+/* The command line that runs with only these injections. Free it with g_free.
  */
 char *replay_line(const struct stress *stress, const GArray *injections);
+
+/* The same with this text for --only, or for null without that option. */
+char *replay_line_with(const struct stress *stress, const char *only);
 
 /* Whether the options have --gdb or --stop. */
 bool replay_is_debugged(const struct stress *stress);
@@ -18,4 +21,4 @@ bool replay_start_gdb(const struct stress *stress, const char *own_preload);
 int replay_debug(const struct stress *stress);
 
 /* Says that --only made no injection, and returns the exit status. */
-int replay_not_reached(void);
+int replay_not_reached(const struct stress *stress);

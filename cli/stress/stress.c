@@ -9,7 +9,9 @@
 #include "cli/run/progress.h"
 #include "cli/table/injection_list.h"
 #include "cli/table/table_gaps.h"
+#include "failing_tests.h"
 #include "failure.h"
+#include "places.h"
 #include "replay.h"
 
 #include <sys/resource.h>
@@ -42,9 +44,19 @@ static bool parse_only(struct stress *stress, char **lists)
         return false;
     }
     stress->only = lists ? injection_list_new() : NULL;
-    for (; lists && *lists; lists++)
-        if (!injection_list_parse(stress->only, *lists))
-            return false;
+    stress->places = g_ptr_array_new_with_free_func(g_free);
+    for (; lists && *lists; lists++) {
+        g_auto(GStrv) items = g_strsplit(**lists ? *lists : ",", ",", -1);
+        for (char **item = items; *item; item++)
+            if (place_is_meant(g_strstrip(*item)))
+                g_ptr_array_add(stress->places, g_strdup(*item));
+            else if (!injection_list_parse(stress->only, *item))
+                return false;
+    }
+    if (stress->places->len && replay_is_debugged(stress)) {
+        message("--gdb and --stop need site ids: replay without them first, which prints those");
+        return false;
+    }
     return true;
 }
 
@@ -58,8 +70,8 @@ static bool parse(struct stress *stress, GOptionContext *context, int argc, char
         {"budget", 0, 0, G_OPTION_ARG_STRING, &budget, "Inject nothing after this long", "SECONDS"},
         {"timeout", 0, 0, G_OPTION_ARG_STRING, &timeout,
          "Call it a hang when a run goes this long without an injection", "SECONDS"},
-        {"only", 0, 0, G_OPTION_ARG_STRING_ARRAY, &only, "Replay: make only these injections",
-         "SITE[:HIT],..."},
+        {"only", 0, 0, G_OPTION_ARG_STRING_ARRAY, &only,
+         "Replay only these; an item may also be a FUNCTION or FILE:LINE", "SITE[:HIT],..."},
         {"gdb", 0, 0, G_OPTION_ARG_NONE, &stress->in_gdb, "Run the replay under gdb", NULL},
         {"stop", 0, 0, G_OPTION_ARG_NONE, &stress->stops,
          "Stop the replay just before each injection, for a debugger", NULL},
@@ -91,6 +103,9 @@ bool stress_start(struct stress *stress, GOptionContext *context, int argc, char
         !(stress->program = preload_find_command(stress->command[0])) || !preload_export())
         return false;
     stress->results = results_new(run_mode_name(stress->mode), stress->command);
+    stress->started = g_get_monotonic_time();
+    stress->ignored_tests = g_ptr_array_new();
+    stress->focused_tests = g_ptr_array_new();
     stress->kept = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     stress->names = table_names_new(stress->results);
     if (stress->in_gdb)
@@ -118,7 +133,8 @@ static struct run *run_without_stress(struct stress *stress)
         .timeout = stress->timeout,
     };
     struct run *run = launcher_run(&request);
-    if (!run || run->ending == RUN_INTERRUPTED || has_passed(run) || !run->table->has_checked)
+    if (!run || run->ending == RUN_INTERRUPTED || has_passed(run) || !run->table->has_checked ||
+        (stress->ignores_failing && !run->table->crash_signal))
         return run;
     run_free(run);
     request.orders.checks = CHECK_NOTHING;
@@ -139,15 +155,29 @@ bool stress_run_usual(struct stress *stress)
     stress->usual = run;
     if (!run || run->ending == RUN_INTERRUPTED)
         return false;
-    if (!has_passed(run)) {
+    if (!has_passed(run) && !(stress->ignores_failing && failing_tests_learn(stress, run))) {
         g_autofree char *ending = failure_ending(stress, run);
         run_output_show(&run->output);
-        message("the command %s without any stress, so nothing was tested", ending);
+        failing_tests_learn(stress, run);
+        stress_give_up(stress, "the command %s without any stress, so nothing was tested", ending);
         return false;
     }
     if (stress->budget > 0)
         stress->deadline = g_get_monotonic_time() + (int64_t)(stress->budget * G_USEC_PER_SEC);
+    if (stress->places->len)
+        places_choose_sites(stress, stress->places, stress->only);
     return table_explain_gaps(run->table, stress->command[0], stress->results);
+}
+
+int stress_give_up(const struct stress *stress, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *reason = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!stress->results->verdict.reason)
+        stress->results->verdict.reason = results_intern(stress->results, reason);
+    return trouble("%s", reason);
 }
 
 struct run_request stress_request(const struct stress *stress, const GArray *chosen)
@@ -172,26 +202,35 @@ int stress_clean_status(const struct stress *stress)
         site_filter_left_nothing(&stress->filter))
         return EXIT_CLEAN;
     if (stress->only)
-        return replay_not_reached();
-    return trouble("%s, so nothing was tested", stress->mode == RUN_GC
-                                                    ? "no collection took place"
-                                                    : "no allocation was failed");
+        return replay_not_reached(stress);
+    return stress_give_up(stress, "%s, so nothing was tested",
+                          stress->mode == RUN_GC ? "no collection took place"
+                                                 : "no allocation was failed");
 }
 
 int stress_finish(struct stress *stress, int status)
 {
     if (stress->results) {
+        bool is_cut_short = launcher_interruption() && status != EXIT_FINDING;
+        results_conclude(stress->results,
+                         is_cut_short ? EXIT_SIGNALLED + launcher_interruption() : status);
+        stress->results->seconds =
+            (double)(g_get_monotonic_time() - stress->started) / G_USEC_PER_SEC;
         bool has_run = stress->usual && stress->usual->table->process_count;
         if (stress->output && has_run && !results_save(stress->results, stress->output))
             status = EXIT_TROUBLE;
         if (has_run && !site_filter_record(&stress->filter, stress->results))
             status = EXIT_TROUBLE;
         g_array_unref(stress->kept);
+        g_ptr_array_unref(stress->ignored_tests);
+        g_ptr_array_unref(stress->focused_tests);
         table_names_free(stress->names);
         results_free(stress->results);
     }
     if (launcher_interruption() && status != EXIT_FINDING)
         status = EXIT_SIGNALLED + launcher_interruption();
+    if (stress->places)
+        g_ptr_array_unref(stress->places);
     site_filter_close(&stress->filter);
     run_free(stress->usual);
     if (stress->only)

@@ -10,6 +10,8 @@ enum {
     TRACKING_SLOWDOWN = 3 /* of a run that takes the stack of every object, for its time limit */
 };
 
+#define VERDICT_PAST_BUDGET "no findings, but the budget ran out before all sites were stressed"
+
 struct stress {
     enum run_mode mode;
     char **command;
@@ -18,14 +20,17 @@ struct stress {
     char *output;
     double timeout, budget; /* seconds, or 0 */
     GArray *only;           /* of struct listed_injection, or null */
-    gboolean compares_output, stops, in_gdb, is_verbose;
+    GPtrArray *places; /* the other items of --only; their sites join `only` after the usual run */
+    gboolean compares_output, stops, in_gdb, is_verbose, ignores_failing;
     struct site_filter filter;
 
     char *program;
+    int64_t started;
     int64_t deadline;    /* of the budget, as in run_orders */
     struct run *usual;   /* the run without injections */
     GArray *kept;        /* ids of the sites whose objects every run keeps alive */
     bool counts_touches; /* a touch of freed memory is a failure by itself */
+    GPtrArray *ignored_tests, *focused_tests; /* their names; see failing_tests.h */
     struct results *results;
     struct table_names *names;
 };
@@ -36,6 +41,10 @@ bool stress_start(struct stress *stress, GOptionContext *context, int argc, char
 
 /* Runs the command without injections, unseen. Says why and returns false unless it passes. */
 bool stress_run_usual(struct stress *stress);
+
+/* Says why the stress has not come to a result, and keeps the first such reason for the verdict.
+ * Returns EXIT_TROUBLE. */
+G_GNUC_PRINTF(2, 3) int stress_give_up(const struct stress *stress, const char *format, ...);
 
 /* A quiet run with only the `chosen` injections, which may be none, and the timeout for a hang. */
 struct run_request stress_request(const struct stress *stress, const GArray *chosen);

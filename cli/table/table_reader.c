@@ -149,6 +149,16 @@ GPtrArray *table_breaches(const struct site_table *table)
     return list_records(table, table->last_breach, sizeof(struct table_breach));
 }
 
+GPtrArray *table_counter_reads(const struct site_table *table)
+{
+    return list_records(table, table->last_counter_read, sizeof(struct table_counter_read));
+}
+
+GPtrArray *table_entry_points(const struct site_table *table)
+{
+    return list_records(table, table->last_entry_point, sizeof(struct table_entry_point));
+}
+
 GPtrArray *table_blind_spots(const struct site_table *table)
 {
     GPtrArray *spots = index_records(table, &table->blind_spots, sizeof(struct table_blind_spot));

@@ -59,3 +59,7 @@ GPtrArray *table_losses(const struct site_table *table);
 
 /* Each struct table_breach, oldest first. Several processes may have recorded the same. */
 GPtrArray *table_breaches(const struct site_table *table);
+
+/* Each struct table_counter_read, and each struct table_entry_point, oldest first. */
+GPtrArray *table_counter_reads(const struct site_table *table);
+GPtrArray *table_entry_points(const struct site_table *table);

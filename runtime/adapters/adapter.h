@@ -148,9 +148,12 @@ struct adapter {
     unsigned (*refine)(struct chance chance);
     unsigned rounds; /* per site unless --hits is given; 0 means the agent's default */
 
+    bool has_extensions; /* so the summary should name those that were stressed */
     /* Stacks through an extension are stressed by default; without this callback, all are. It is
      * asked once per module. */
     bool (*is_extension)(const struct module *module);
+    /* Whether an extension came with the runtime or its test tools, and so is not the user's. */
+    bool (*is_bundled)(const struct module *extension);
     /* Runs once for each module that is found to be in scope. It must not allocate. */
     void (*saw_extension)(const struct module *module);
     /* How many allocations of a thread stay in scope after an extension's last one. */

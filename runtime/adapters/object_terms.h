@@ -31,6 +31,7 @@ enum rule_checks {
     CHECK_NOTHING,
     CHECK_SUSPICIONS, /* by looking only */
     CHECK_HARM,       /* also with collections, where it takes those to show the harm */
+    CHECK_COUNTERS,   /* no rule, but where the program reads the collector's counters */
 };
 
 enum {

@@ -36,8 +36,10 @@ struct object_host {
     void (*checking)(void);
     void (*suspect)(uint64_t suspects);
     void (*breach)(const struct adapter *adapter, const struct call *call, struct breach breach);
+    void (*counters_read)(const struct adapter *adapter, const struct call *call);
+    void (*extension_noticed)(uintptr_t address, bool is_function);
     bool (*is_in_extension)(const struct call *call);
-    bool (*is_chosen)(const struct module *extension, bool is_bundled);
+    bool (*is_chosen)(const struct module *extension);
     void (*guard_next_block)(void);
     bool (*arm_trap)(void);
 };
@@ -139,10 +141,29 @@ static inline void rule_broken(const struct adapter *adapter, const struct call 
     __asm__ volatile("" ::: "memory");
 }
 
-/* Whether the rules are checked in this extension. `is_bundled` if it came with the runtime. */
-static inline bool rules_apply_to(const struct module *extension, bool is_bundled)
+static inline bool rules_are_checked(void)
 {
-    return object_host.checks != CHECK_NOTHING && object_host.is_chosen(extension, is_bundled);
+    return object_host.checks == CHECK_SUSPICIONS || object_host.checks == CHECK_HARM;
+}
+
+/* Whether they are in this module, which may be null. */
+static inline bool rules_apply_to(const struct module *module)
+{
+    return rules_are_checked() && object_host.is_chosen(module);
+}
+
+/* Under CHECK_COUNTERS, records that the program asks for the collector's counters at `call`. */
+static inline void counters_read(const struct adapter *adapter, const struct call *call)
+{
+    object_host.counters_read(adapter, call);
+    __asm__ volatile("" ::: "memory");
+}
+
+/* Tells the command of one of the user's extensions, by an address in it: that of a function which
+ * it has registered with the runtime, or any other. */
+static inline void extension_noticed(uintptr_t address, bool is_function)
+{
+    object_host.extension_noticed(address, is_function);
 }
 
 /* Whether the stack at `call` has a frame in an extension. */

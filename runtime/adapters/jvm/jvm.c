@@ -108,6 +108,11 @@ static bool is_extension(const struct module *module)
     return jvm_code_of(module) != JVM_CODE_CORE && !adapter_module_imports(module, "JLI_Launch");
 }
 
+static bool is_bundled(const struct module *module)
+{
+    return jvm_code_of(module) == JVM_CODE_STOCK;
+}
+
 /* Beyond the first generated frame, a stack depends on what the JIT has compiled. */
 static size_t cut(struct native_stack stack)
 {
@@ -156,8 +161,10 @@ const struct adapter jvm_adapter = {
     .name = "HotSpot",
     .marker = "JVM_FindLoadedClass",
     .attach = attach,
+    .has_extensions = true,
     .plan = plan,
     .is_extension = is_extension,
+    .is_bundled = is_bundled,
     .cut = cut,
     .walk = walk,
     .name_frame = name_frame,

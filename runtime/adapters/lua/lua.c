@@ -9,7 +9,9 @@
 #include "lua_runtime.h"
 #include "lua_threads.h"
 #include "runtime/adapters/interpose.h"
+#include "runtime/adapters/objects.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,6 +96,22 @@ INTERPOSE(lua_adapter, void *, lua_newuserdatauv,
     return userdata;
 }
 
+/* No option has more than three arguments, in any version. */
+INTERPOSE(lua_adapter, int, lua_gc, (struct lua_thread * thread, int option, ...))
+{
+    const int count_option = 3; /* LUA_GCCOUNT */
+    va_list arguments;
+    va_start(arguments, option);
+    int first = va_arg(arguments, int), second = va_arg(arguments, int),
+        third = va_arg(arguments, int);
+    va_end(arguments);
+    if (option == count_option && rule_checks() == CHECK_COUNTERS &&
+        adapter_is_attached(&lua_adapter) &&
+        lua_heap_allocating_state() == (const void *)thread->global)
+        counters_read(&lua_adapter, THIS_CALL());
+    return REAL(lua_gc)(thread, option, first, second, third);
+}
+
 static unsigned plan(struct chance chance)
 {
     (void)chance;
@@ -112,6 +130,7 @@ const struct adapter lua_adapter = {
     .inner_calls = {IN_EVERY_MODE & ~(1 << AGENT_IDLE), "lua_newuserdatauv", NULL},
     .prepare = prepare,
     .attach = attach,
+    .has_extensions = true,
     .plan = plan,
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
     .samples_hits = true,

@@ -5,6 +5,7 @@
 #include "lua_threads.h"
 #include "runtime/adapters/code_key.h"
 #include "runtime/adapters/function_span.h"
+#include "runtime/adapters/objects.h"
 #include "runtime/adapters/runtime_memory.h"
 
 struct cursor {
@@ -118,12 +119,24 @@ SPECIALISED uintptr_t callee_of(enum access access, const struct managed_frame *
     return adapter_module_holds(lua.module, function) ? 0 : function;
 }
 
+/* Every stack is in scope, so the agent does not look for extensions. */
+static void notice_extension(uintptr_t function)
+{
+    static const struct module *last;
+    if (!function || adapter_host.mode != AGENT_GC ||
+        (last && adapter_module_holds(last, function)))
+        return;
+    last = module_at(function);
+    extension_noticed(function, false);
+}
+
 void lua_locate_frames(struct native_stack stack, struct managed_frame *frames, size_t count)
 {
     size_t next = 0;
     for (size_t i = 0; i < count; i++) {
         locate_frame(stack, &next, &frames[i]);
         frames[i].callee = callee_of(ACCESS_DIRECT, &frames[i]);
+        notice_extension(frames[i].callee);
     }
 }
 

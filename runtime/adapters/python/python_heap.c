@@ -1,6 +1,7 @@
 /* Reports Python's allocations, and poisons what a forced collection frees. */
 #include "python_heap.h"
 
+#include "python_counters.h"
 #include "python_rules.h"
 #include "python_runtime.h"
 #include "runtime/adapters/code_key.h"
@@ -71,6 +72,8 @@ static void allocate_under_stress(const struct call *call, struct request *reque
     /* Stale contents often look valid to a tp_traverse that runs too early. */
     if (injection.collections && request->function == MALLOC)
         memset(request->block, UNSET_BYTE, request->bytes);
+    if (rule_checks() == CHECK_COUNTERS)
+        python_counters_watch();
     if (injection.is_sampled)
         python_rules_sample((uintptr_t)request->block);
     if (objects_are_tracked() && request->real == &real_objects)

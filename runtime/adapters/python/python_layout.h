@@ -142,12 +142,13 @@ struct python_type {
  * PyMemAllocatorDomain. */
 struct python_method {
     const char *name;
-    void *unread[3];
+    void *function;
+    void *unread[2];
 };
 
 struct python_module_definition {
     void *unread[8];
-    const struct python_method *methods;
+    struct python_method *methods;
 };
 
 struct python_built_in {

@@ -76,6 +76,6 @@ static void destroy(struct python_object *field)
 
 void python_rules_watch(const struct module *extension)
 {
-    if (rules_apply_to(extension, python_is_bundled(extension)))
+    if (rules_apply_to(extension))
         adapter_rebind(extension, "_Py_Dealloc", destroy);
 }

@@ -71,7 +71,7 @@ static void blame(const struct call *call, const struct node *node)
     const struct python_type *type = node->reporter->type;
     uintptr_t function = python_extension_traverse(type);
     const struct module *module = module_at(function);
-    if (module && rules_apply_to(module, python_is_bundled(module)))
+    if (module && rules_apply_to(module))
         rule_broken(&python_adapter, call, (struct breach){"traverse-count", function, type->name});
 }
 
@@ -120,7 +120,7 @@ static int check_samples(void *unused)
 
 void python_rules_sample(uintptr_t block)
 {
-    if (rule_checks() == CHECK_NOTHING || !python_runs_main_interpreter())
+    if (!rules_are_checked() || !python_runs_main_interpreter())
         return;
     add(&samples, block);
     if (!is_scheduled)

@@ -76,3 +76,14 @@ bool python_is_bundled(const struct module *extension)
 {
     return strstr(extension->path, "/lib-dynload/") != NULL;
 }
+
+struct python_method *python_method_of_gc(const char *name)
+{
+    const struct python_built_in *module = *python.built_in_modules;
+    while (module->name && strcmp(module->name, "gc") != 0)
+        module++;
+    struct python_method *method = module->name ? module->define()->methods : NULL;
+    while (method && method->name && strcmp(method->name, name) != 0)
+        method++;
+    return method && method->name ? method : NULL;
+}

@@ -43,3 +43,6 @@ bool python_runs_main_interpreter(void);
 
 /* Whether an extension belongs to the standard library. */
 bool python_is_bundled(const struct module *extension);
+
+/* The entry of a function of the gc module, which need not have been imported; or null. */
+struct python_method *python_method_of_gc(const char *name);

@@ -5,8 +5,6 @@
 #include "python_trigger.h"
 #include "unwind/base/thread_blocks.h"
 
-#include <string.h>
-
 /* One pending call serves all the allocations up to the next bytecode. The main interpreter's GIL
  * guards these two variables. */
 static struct injection scheduled;
@@ -14,22 +12,11 @@ static bool is_any_collecting;
 
 static THREAD_LOCAL bool is_collecting;
 
-static const struct python_method *method_of_gc(const char *name)
-{
-    const struct python_built_in *module = *python.built_in_modules;
-    while (module->name && strcmp(module->name, "gc") != 0)
-        module++;
-    const struct python_method *method = module->name ? module->define()->methods : NULL;
-    while (method && method->name && strcmp(method->name, name) != 0)
-        method++;
-    return method && method->name ? method : NULL;
-}
-
 /* Calls a function of the gc module, none of which needs the module itself. An import would show in
  * sys.modules, and could wait for a lock. Returns a new reference, or null. */
 static void *call_gc(const char *name, const char *format, int argument)
 {
-    const struct python_method *method = method_of_gc(name);
+    const struct python_method *method = python_method_of_gc(name);
     void *function = method ? python.new_function(method, NULL, NULL) : NULL;
     void *result = function ? python.call(function, format, argument) : NULL;
     python.release(function);

@@ -2,6 +2,7 @@
 #include "ruby_api.h"
 #include "ruby_barriers.h"
 #include "ruby_collect.h"
+#include "ruby_counters.h"
 #include "ruby_frames.h"
 #include "ruby_methods.h"
 #include "ruby_objects.h"
@@ -163,6 +164,7 @@ INTERPOSE(ruby_adapter, int, ruby_setup, (void))
     if (adapter_host.mode == AGENT_GC) {
         ruby_collect_prepare();
         ruby_objects_prepare();
+        ruby_counters_watch();
         watch_xmalloc();
     }
     observed = adapter_host.observing;
@@ -222,11 +224,13 @@ const struct adapter ruby_adapter = {
     .inner_calls = {IN_EVERY_MODE, "ruby_setup", INLINED_CALLS_NOTE},
     .catches_signals_at_start = true, /* to die of them as an exception */
     .attach = ruby_api_load,
+    .has_extensions = true,
     .plan = plan,
     .refine = refine,
     .rounds = ROUNDS,
     .is_extension = is_extension,
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
+    .is_bundled = ruby_is_bundled,
     .saw_extension = ruby_barriers_watch,
     .samples_hits = true,
     .name_holder = ruby_name_holder,

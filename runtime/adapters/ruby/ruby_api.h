@@ -7,6 +7,11 @@
 typedef uintptr_t ruby_value; /* VALUE */
 typedef uintptr_t ruby_id;    /* ID */
 
+enum {
+    RUBY_FALSE = 0,
+    RUBY_TRUE = 0x14,
+};
+
 /* What differs between versions. Offsets are in bytes; the names on the right are Ruby's. */
 struct ruby_layout {
     int major, minor;

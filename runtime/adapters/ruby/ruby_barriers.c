@@ -215,7 +215,7 @@ static void leave_method(const struct call *call, struct thunk_call *passage)
 
 void ruby_barriers_watch(const struct module *extension)
 {
-    if (rules_apply_to(extension, ruby_is_bundled(extension)))
+    if (rules_apply_to(extension))
         adapter_rebind(extension, "rb_gc_writebarrier", write_barrier);
 }
 
@@ -223,8 +223,8 @@ void *ruby_barriers_wrap(void *function, int arity)
 {
     uintptr_t real = thunk_unwrap((uintptr_t)function);
     const struct module *module =
-        rule_checks() && real != (uintptr_t)function ? module_at(real) : NULL;
-    if (!module || !rules_apply_to(module, ruby_is_bundled(module)))
+        rules_are_checked() && real != (uintptr_t)function ? module_at(real) : NULL;
+    if (!module || !rules_apply_to(module))
         return function;
     size_t stack_words = thunk_stack_words(arity > 0 ? (size_t)arity + 1 : 0, 0);
     size_t number = thunk_make(

@@ -11,7 +11,6 @@
 enum {
     /* The end of a lazy sweep may free enough to put off the collection. */
     ATTEMPTS = 3,
-    RUBY_TRUE = 0x14,
     PASS_KEYWORDS = 1, /* RB_PASS_KEYWORDS */
 };
 
@@ -128,14 +127,25 @@ void ruby_compact(void)
     adapter_unobserved(move_everything, NULL);
 }
 
+/* Pressure would make every other collection a major one. */
 static void collect_gently(void *has_run)
 {
-    *(bool *)has_run = collect_under_pressure(ruby.rb_gc_stat(malloc_limit) + 1);
+    ruby_value gc = ruby.rb_path2class("GC");
+    ruby_id start = ruby.rb_intern("start");
+    if (ruby.rb_gc_disable() != RUBY_FALSE)
+        return;
+    ruby.rb_gc_enable();
+    if (!ruby.rb_respond_to(gc, start))
+        return;
+    ruby_value options = ruby.rb_hash_new();
+    ruby.rb_hash_aset(options, symbol("full_mark"), RUBY_FALSE);
+    ruby.rb_funcallv_kw(gc, start, 1, &options, PASS_KEYWORDS);
+    *(bool *)has_run = true;
 }
 
 bool ruby_collect_gently(void)
 {
-    bool has_run;
+    bool has_run = false;
     adapter_unobserved(collect_gently, &has_run);
     return has_run;
 }

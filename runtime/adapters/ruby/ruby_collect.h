@@ -14,5 +14,5 @@ bool ruby_collect(struct injection injection);
 void ruby_compact(void);
 
 /* One collection that poisons nothing and is no injection. It is minor unless a major one is due.
- * Returns false if Ruby may not collect now. */
+ * Returns false if Ruby may not collect now. Like ruby_compact, it runs Ruby code. */
 bool ruby_collect_gently(void);

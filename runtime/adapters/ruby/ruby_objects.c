@@ -44,9 +44,8 @@ struct naming {
 /* This allocates for a class without a name, while the object may be only half made. */
 static void name_class(void *argument)
 {
-    const ruby_value ruby_false = 0;
     struct naming *naming = argument;
-    bool was_enabled = ruby.rb_gc_disable() == ruby_false;
+    bool was_enabled = ruby.rb_gc_disable() == RUBY_FALSE;
     naming->name = ruby.rb_obj_classname(naming->object);
     if (was_enabled)
         ruby.rb_gc_enable();

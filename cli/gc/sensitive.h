@@ -1,0 +1,17 @@
+/* Tells a bug from a test that watches the collector, and so fails after any extra collection. */
+#pragma once
+
+#include "cli/stress/stress.h"
+
+/* Starts zeroed. */
+struct sensitivity {
+    GArray *reads; /* of struct result_stack: where the command reads the collector's counters */
+};
+
+/* `evidence` has failed with just the blamed injections, and no lost object explains that. If it
+ * did not crash, and each injection is in a test that reads the counters, this lists that test in
+ * the results, appends the sites to do without to `excluded`, and returns true. */
+bool sensitivity_explains(struct sensitivity *sensitivity, struct stress *stress,
+                          const struct run *evidence, GArray *excluded);
+
+void sensitivity_free(struct sensitivity *sensitivity);

@@ -1,0 +1,75 @@
+/* The tests still run, but their failing is passed over. */
+#include "failing_tests.h"
+
+#include "cli/base/message.h"
+#include "cli/results/safe_text.h"
+#include "cli/results/tests.h"
+
+enum {
+    MAX_NAMES = 10 /* in the advice to use the flag */
+};
+
+/* The names are interned. A run that did not come to its end has none. */
+static GPtrArray *list_failed(const struct stress *stress, const struct run *run)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (int stream = 0; run->ending == RUN_EXITED && stream < RUN_STREAMS; stream++)
+        tests_list_failed(stress->results, run->output.start[stream]->str, names);
+    return names;
+}
+
+bool failing_tests_excuse(const struct stress *stress, const struct run *run)
+{
+    if (!stress->ignores_failing || run_output_is_cut(&run->output))
+        return false;
+    g_autoptr(GPtrArray) names = list_failed(stress, run);
+    for (guint i = 0; i < names->len; i++)
+        if (!g_ptr_array_find(stress->ignored_tests, names->pdata[i], NULL) &&
+            (!stress->focused_tests->len ||
+             g_ptr_array_find(stress->focused_tests, names->pdata[i], NULL)))
+            return false;
+    return names->len > 0;
+}
+
+void failing_tests_focus(struct stress *stress, const struct run *run)
+{
+    g_ptr_array_set_size(stress->focused_tests, 0);
+    if (!run || !stress->ignores_failing)
+        return;
+    g_autoptr(GPtrArray) names = list_failed(stress, run);
+    for (guint i = 0; i < names->len; i++)
+        if (!g_ptr_array_find(stress->ignored_tests, names->pdata[i], NULL))
+            g_ptr_array_add(stress->focused_tests, names->pdata[i]);
+}
+
+static void advise(const GPtrArray *names)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < MIN(names->len, MAX_NAMES); i++)
+        g_string_append_printf(list, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
+    if (names->len > MAX_NAMES)
+        g_string_append_printf(list, " and %u more", names->len - MAX_NAMES);
+    g_autofree char *shown = safe_text(list->str, TEXT_LINE);
+    message("failed without stress: %s; --ignore-failing judges the other tests", shown);
+}
+
+bool failing_tests_learn(struct stress *stress, const struct run *run)
+{
+    if (stress->mode != RUN_GC || run_output_is_cut(&run->output))
+        return false;
+    g_autoptr(GPtrArray) names = list_failed(stress, run);
+    if (!stress->ignores_failing && names->len)
+        advise(names);
+    guint known = stress->ignored_tests->len;
+    for (guint i = 0; stress->ignores_failing && i < names->len; i++) {
+        if (g_ptr_array_find(stress->ignored_tests, names->pdata[i], NULL))
+            continue;
+        g_ptr_array_add(stress->ignored_tests, names->pdata[i]);
+        g_autofree char *sentence = g_strdup_printf(
+            "left out: the test %s, which fails without stress", (const char *)names->pdata[i]);
+        g_autofree char *shown = safe_text(sentence, TEXT_LINE);
+        message("%s", shown);
+        results_add_unseen(stress->results, sentence);
+    }
+    return stress->ignored_tests->len > known;
+}
