@@ -1,4 +1,5 @@
 shake_script_test(gc_command gc.sh)
+shake_script_test(gc_suites suites.sh)
 shake_unit_test(injections_test SANITIZED
   SOURCES injections_test.c ../../../cli/table/injection_list.c ../../../cli/gc/minimise.c
   LIBRARIES shake_commands)

@@ -55,6 +55,32 @@ test_a_finding_of_an_unknown_kind_is_kept() {
     expect_json out '.findings[0].kind == "novel"'
 }
 
+test_every_format_leads_with_the_verdict() {
+    jq '.findings = [] | .verdict = {exit: 2, reason: "it is flaky"}' "$STORED" >flaky.json
+    expect_exit 0 stackshake report flaky.json "$STORED"
+    expect_equal "$(head -n 1 out)" 'Verdict: it is flaky (exit 2)'
+    expect_exit 0 stackshake report --format html flaky.json
+    expect_no_match out 'No findings'
+    expect_exit 0 stackshake report --format junit flaky.json
+    expect_match out '<error message="Verdict: it is flaky'
+    expect_exit 0 stackshake report --format github flaky.json
+    expect_equal "$(<out)" '::error title=stackshake::Verdict: it is flaky (exit 2)'
+    expect_exit 0 stackshake report -o flaky.sarif flaky.json
+    expect_json flaky.sarif '.runs[0].invocations[0] | .executionSuccessful == false and .exitCode == 2'
+    expect_exit 0 stackshake report "$STORED"
+    expect_equal "$(head -n 1 out)" 'Verdict not recorded'
+}
+
+test_annotations_stand_at_the_users_line_and_stay_text() {
+    jq '(.frames[] | select(.file == "ext.c") | .file) = "a b,%:é.c"' "$STORED" >odd.json
+    expect_exit 0 stackshake report --format github odd.json
+    expect_match out '^::error file=a b%2C%25%3Aé.c,line=[0-9]+,title=crash'
+    expect_equal "$(wc -l <out)" 3
+    expect_exit 0 stackshake report --format sarif odd.json
+    expect_json out '.runs[0].results[0].locations[0].physicalLocation.artifactLocation.uri ==
+        "a%20b%2C%25%3A%C3%A9.c"'
+}
+
 test_quoted_output_loses_its_colours() {
     jq '.findings[0].output = "\u001b[1;31m1 failure\u001b[0m\r\nbye\n"' "$STORED" >colours.json
     expect_exit 0 stackshake report colours.json

@@ -74,22 +74,32 @@ static struct results *random_results(void)
                                    .holder_stack = {frames, below(2)},
                                    .marker = random_field(results),
                                    .advice = random_field(results)};
-        struct result_finding finding = {.kind = below(FINDING_OTHER + 1),
-                                         .other_kind = "of a later release",
-                                         .touched = {frames, below(3)},
-                                         .lost = below(2) ? &lost : NULL,
-                                         .rule = random_field(results),
-                                         .function = random_field(results),
-                                         .advice = random_field(results),
-                                         .signal = (int)below(32),
-                                         .injections = &injection,
-                                         .injection_count = 1,
-                                         .stack = site.stack,
-                                         .output = random_field(results),
-                                         .replay = random_field(results)};
+        struct result_finding finding = {
+            .kind = below(FINDING_OTHER + 1),
+            .other_kind = "of a later release",
+            .touched = {frames, below(3)},
+            .lost = below(2) ? &lost : NULL,
+            .rule = random_field(results),
+            .function = random_field(results),
+            .advice = random_field(results),
+            .signal = (int)below(32),
+            .injections = &injection,
+            .injection_count = 1,
+            .stack = site.stack,
+            .test = {random_field(results), random_field(results), below(9)},
+            .source_replay = random_field(results),
+            .output = random_field(results),
+            .replay = random_field(results)};
         if (below(3) == 0)
             results_add_finding(results, &finding);
     }
+    for (uint32_t count = below(5); count > 0; count--) {
+        results_note_entry(results, below(2) ? "a.so" : "b.so", below(2) ? "f" : "g",
+                           ENTRY_UNREACHED + below(3));
+        results_add_sensitive(results, (struct result_test){"test", "a.rb", below(9)});
+    }
+    if (below(2))
+        results_conclude(results, (int)below(3));
     return results;
 }
 

@@ -1,0 +1,142 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2016 # jq and RbConfig have variables too
+# `stackshake gc` on test suites: their frameworks, sensitive and failing tests, and the verdict.
+# shellcheck source=../../check.sh
+source "$SOURCE/tests/check.sh"
+
+readonly SUITES=$SOURCE/tests/cli/gc/suites PYTHON=/usr/bin/python3
+readonly MINITEST=(/usr/bin/ruby -I. "$SUITES/minitest.rb" --seed 1)
+export PYTHONPATH=.:$SUITES PYTHONDONTWRITEBYTECODE=1 LUA_CPATH='./?.so;;'
+
+# build RUNTIME CASE [CFLAG...]: makes ./ext.so of an adapter's case.
+build() {
+    local package=$1 headers
+    case $1 in
+    python) package=python3 ;;
+    lua) package=lua5.4 ;;
+    r) package=libR ;;
+    esac
+    read -ra headers < <(pkg-config --cflags "$package")
+    cc -O2 -g -fPIC -shared "${headers[@]}" "${@:3}" \
+        "$SOURCE/tests/runtime/adapters/$1/cases/$2/ext.c" -o ext.so
+}
+
+# expect_framework FUNCTION TEST LINE BROKEN_TEST COMMAND...: a replay at FUNCTION names TEST, and
+# with BROKEN set, the run without stress names BROKEN_TEST.
+expect_framework() {
+    expect_exit 1 stackshake gc --only "$1" -o r.json -- "${@:5}"
+    expect_json r.json ".findings[0].test | .name == \"$2\" and .line == $3"
+    BROKEN=1 expect_exit 2 stackshake gc -o r.json -- "${@:5}"
+    expect_match err "failed without stress: .*$4.*; --ignore-failing"
+    expect_json r.json '.verdict | .exit == 2 and (.reason | contains("without any stress"))'
+}
+
+test_minitest() {
+    build ruby gc-guard
+    expect_framework fields FieldTest#test_fields 7 FieldTest#test_broken "${MINITEST[@]}"
+}
+
+test_test_unit() {
+    build ruby gc-guard
+    expect_framework fields FieldTest#test_fields 7 'test_broken\(FieldTest\)' \
+        /usr/bin/ruby -I. "$SUITES/test_unit.rb"
+}
+
+test_rspec() {
+    build ruby gc-guard
+    expect_framework fields 'splits rows' 5 'fields is broken' rspec -I. "$SUITES/fields_spec.rb"
+}
+
+needs_collections_in_allocations() {
+    "$PYTHON" -c 'import sys; sys.exit(sys.version_info >= (3, 12))' || skip "no bug from CPython 3.12"
+}
+
+test_unittest() {
+    needs_collections_in_allocations
+    build python early-track
+    expect_framework new_pair PairTest.test_pairs 9 test_broken "$PYTHON" -m unittest test_pairs
+}
+
+test_pytest() {
+    needs_collections_in_allocations
+    build python early-track
+    expect_framework new_pair test_pairs 6 test_broken \
+        "$PYTHON" -m pytest -p no:cacheprovider "$SUITES/test_functions.py"
+}
+
+test_busted() {
+    build lua popped-string
+    expect_framework describe_spec.lua:5 'has its text' 4 'a label is broken' \
+        lua5.4 /usr/bin/busted "$SUITES/describe_spec.lua"
+}
+
+test_testthat() {
+    build r missing-protect
+    cp "$SUITES/test-bounds.R" .
+    EXTENSION=$PWD/ext.so expect_framework bounds 'bounds surround' 3 'is broken' Rscript --vanilla \
+        -e 'testthat::test_file("test-bounds.R", reporter = "check", stop_on_failure = TRUE)'
+}
+
+test_junit() {
+    local jdk=/usr/lib/jvm/default-java case=$SOURCE/tests/runtime/adapters/jvm/cases/weak-reference
+    local classes=.:/usr/share/java/junit4.jar
+    cc -O2 -g -fPIC -shared "-I$jdk/include" "-I$jdk/include/linux" "$case/ext.c" -o libext.so
+    "$jdk/bin/javac" -cp "$classes" -d . "$case/WeakReference.java" "$SUITES/LabelTest.java"
+    expect_framework "$(<"$case/blamed")" LabelTest.labels 7 'broken\(LabelTest\)' \
+        "$jdk/bin/java" -Djava.library.path=. -cp "$classes" org.junit.runner.JUnitCore LabelTest
+}
+
+test_a_bug_is_found_beside_sensitive_failing_and_flaky_tests() {
+    build ruby gc-guard
+    WATCH=1 BROKEN=1 expect_exit 1 stackshake gc --ignore-failing -o r.json -- "${MINITEST[@]}"
+    expect_match err '^Finding 1: a String was freed .*, in FieldTest#test_fields \(minitest.rb:7\)$'
+    expect_json r.json '.verdict == {exit: 1, reason: "1 finding"} and
+        (.findings[0].output | contains("FieldTest#test_"))'
+}
+
+test_those_tests_alone_are_listed_and_no_finding() {
+    build ruby gc-guard -DFIXED
+    WATCH=1 BROKEN=1 expect_exit 0 stackshake gc --ignore-failing -o r.json -- "${MINITEST[@]}"
+    expect_match err 'left out: the test FieldTest#test_broken,'
+    expect_match err 'left out: the test FieldTest#test_flaky,'
+    expect_json r.json '[.sensitive[].name] == ["FieldTest#test_no_collection"] and .verdict.exit == 0'
+}
+
+test_a_python_test_that_counts_collections_is_sensitive() {
+    build python early-track -DFIXED
+    WATCH=1 expect_exit 0 stackshake gc -o r.json -- "$PYTHON" -m unittest test_pairs
+    expect_json r.json '[.sensitive[].name] == ["PairTest.test_no_collection"]'
+}
+
+test_a_lua_script_that_counts_bytes_is_sensitive_but_its_bug_is_found() {
+    build lua popped-string -DFIXED
+    expect_exit 0 stackshake gc -- lua5.4 "$SUITES/counts_bytes.lua"
+    expect_match err 'sensitive: main chunk \(counts_bytes.lua:5\)'
+    build lua popped-string
+    expect_exit 1 stackshake gc -- lua5.4 "$SUITES/counts_bytes.lua"
+    expect_match err '^Finding 1: a string was freed'
+}
+
+test_a_source_replay_outlives_a_rebuild() {
+    build lua popped-string
+    cp "$SOURCE/tests/runtime/adapters/lua/cases/popped-string/test.lua" .
+    expect_exit 1 stackshake gc -o r.json -- lua5.4 test.lua
+    build lua popped-string -O0
+    expect_exit 2 bash -c "$(jq -r '.findings[0].replay' r.json)"
+    expect_exit 1 bash -c "$(jq -r '.findings[0].source_replay' r.json)"
+    expect_exit 1 stackshake gc --only ext.c:10 -- lua5.4 test.lua
+    expect_exit 2 stackshake gc --only no_such_function -- lua5.4 test.lua
+    expect_match err 'no site in scope has a frame'
+}
+
+test_the_summary_names_extensions_and_unreached_entry_points() {
+    build ruby missing-mark -DFIXED
+    expect_exit 0 stackshake gc -o r.json -- /usr/bin/ruby --disable-gems -I. -rext -e 'Tag.make("a")'
+    expect_match err 'Ruby: stressed ext.so; '
+    expect_match err 'no test reached label$'
+    expect_json r.json '.extensions[0] | .unreached == ["label"] and any(.stressed[]; . == "make")'
+    expect_exit 0 stackshake gc -- /usr/bin/ruby --disable-gems -rstringio -e 'StringIO.new.puts 1'
+    expect_match err 'Ruby: none of your extensions was stressed; '
+}
+
+run_tests "$@"

@@ -1,0 +1,21 @@
+import gc
+import os
+import unittest
+
+import ext
+
+
+class PairTest(unittest.TestCase):
+    def test_pairs(self):
+        for number in range(10):
+            ext.pair([number, number + 1])
+
+    def test_broken(self):
+        self.assertNotIn("BROKEN", os.environ)
+
+    @unittest.skipUnless("WATCH" in os.environ, "only on request")
+    def test_no_collection(self):
+        gc.collect()
+        before = gc.get_stats()
+        ext.pair([1, 2])
+        self.assertEqual(before, gc.get_stats())
