@@ -15,3 +15,6 @@ set_target_properties(stackshake-cli PROPERTIES
   OUTPUT_NAME stackshake RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(stackshake-cli PRIVATE shake_commands)
 install(TARGETS stackshake-cli RUNTIME DESTINATION bin)
+
+configure_file(run/stackshake_one_test.rb ${PROJECT_BINARY_DIR}/lib/stackshake/ COPYONLY)
+install(FILES run/stackshake_one_test.rb DESTINATION lib/stackshake)

@@ -91,7 +91,8 @@ static bool fails_reliably(const GArray *injections, void *context)
 /* More patience with the failing runs asks for as many more passing ones, squared. */
 static void confirm(struct inquiry *inquiry, const GArray *injections)
 {
-    if (injections->len && inquiry->stress->usual->seconds > SLOW_RUN_SECONDS) {
+    if (injections->len && !inquiry->stress->selected_test &&
+        inquiry->stress->usual->seconds > SLOW_RUN_SECONDS) {
         g_autofree char *replay = replay_line(inquiry->stress, injections);
         message("confirming a likely cause: %s", replay);
     }

@@ -1,7 +1,7 @@
 /* Stresses the command, and decides what each failure is and how to go on after it. */
 #include "hunt.h"
 
-#include "blame.h"
+#include "blame_in_test.h"
 #include "cli/base/message.h"
 #include "cli/report/text_report.h"
 #include "cli/run/progress.h"
@@ -156,7 +156,9 @@ static enum hunt_result find_cause(struct gc *gc, const struct run *run, const G
 {
     g_autofree char *ending = failure_ending(&gc->stress, run);
     message("the command %s under stress; looking for the cause", ending);
-    struct blame blame = blame_injections(&gc->stress, injections, attempt);
+    struct blame blame = attempt == 1 ? blame_in_test(&gc->stress, run) : (struct blame){0};
+    if (!blame.evidence)
+        blame = blame_injections(&gc->stress, injections, attempt);
     g_autoptr(Run) evidence = blame.evidence;
     switch (blame.verdict) {
     case BLAME_CONFIRMED:
@@ -213,6 +215,7 @@ static enum hunt_result hunt(struct gc *gc)
 {
     for (unsigned attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
         enum hunt_result result = attempt_hunt(gc, attempt);
+        gc->stress.selected_test = NULL;
         if (result != HUNT_NOT_REPEATED)
             return result;
     }

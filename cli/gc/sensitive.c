@@ -20,6 +20,7 @@ static GArray *list_reads(const struct stress *stress)
     struct run_request request = stress_request(stress, NULL);
     request.orders =
         (struct run_orders){.mode = RUN_GC, .records_all = true, .checks = CHECK_COUNTERS};
+    request.test = NULL;
     request.timeout *= TRACKING_SLOWDOWN;
     progress_stage("looking for a test that watches the collector");
     g_autoptr(Run) run = launcher_interruption() ? NULL : launcher_run(&request);

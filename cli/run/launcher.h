@@ -21,6 +21,7 @@ struct run_request {
     const GArray *excluded; /* of site ids, for INJECT_IN_SCOPE; may be null */
     const GArray *kept;     /* of the ids of the sites with ROLE_KEPT; may be null */
     uint64_t watched;       /* the id of the site with ROLE_WATCHED unless it is kept; or 0 */
+    const char *test;       /* the only one to run, as in one_test.h; or null */
     enum run_streams streams;
     /* A run that goes this long without a new injection is ended as hung. 0 is no limit. */
     double timeout;

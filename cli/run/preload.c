@@ -108,15 +108,20 @@ static void prepend_to_variable(const char *variable, const char *item)
     g_setenv(variable, list, TRUE);
 }
 
-bool preload_export(void)
+char *preload_folder(void)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    if (!self) {
+    g_autofree char *bin = self ? g_path_get_dirname(self) : NULL;
+    return bin ? g_canonicalize_filename("../lib/stackshake", bin) : NULL;
+}
+
+bool preload_export(void)
+{
+    g_autofree char *folder = preload_folder();
+    if (!folder) {
         message("cannot find the agent, because /proc is not mounted");
         return false;
     }
-    g_autofree char *bin = g_path_get_dirname(self);
-    g_autofree char *folder = g_canonicalize_filename("../lib/stackshake", bin);
     g_autofree char *agent = g_build_filename(folder, AGENT_FILE, NULL);
     if (access(agent, R_OK) != 0) {
         message("cannot read the agent, %s: %s", agent, strerror(errno));

@@ -12,5 +12,8 @@ const char *preload_obstacle(const char *path);
 /* As preload_find_program, but a program with an obstacle is refused. */
 char *preload_find_command(const char *name);
 
+/* The agent's folder, for g_free; or null, silently. */
+char *preload_folder(void);
+
 /* Changes this process's environment so that the programs it starts load the agent. */
 bool preload_export(void);

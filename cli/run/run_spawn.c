@@ -4,6 +4,7 @@
 #include "agent/shared/options.h"
 #include "cli/base/message.h"
 #include "cli/table/injection_list.h"
+#include "one_test.h"
 #include "progress.h"
 
 #include <errno.h>
@@ -77,13 +78,13 @@ static bool make_table(struct run *run)
 
 /* As a shell does with a script that has no #! line. */
 static int spawn_in_shell(pid_t *pid, const posix_spawn_file_actions_t *actions,
-                          const posix_spawnattr_t *attributes)
+                          const posix_spawnattr_t *attributes, char **environment)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "/bin/sh", every_run.path, NULL);
     g_strv_builder_addv(builder, (const char **)every_run.command + 1);
     g_auto(GStrv) words = g_strv_builder_end(builder);
-    return posix_spawn(pid, words[0], actions, attributes, words, every_run.environment);
+    return posix_spawn(pid, words[0], actions, attributes, words, environment);
 }
 
 /* A run with `streams` also gets a session, so that all of it can be ended, and so that it cannot
@@ -91,8 +92,10 @@ static int spawn_in_shell(pid_t *pid, const posix_spawn_file_actions_t *actions,
 static int spawn(struct run *run, const int *streams)
 {
     g_autofree char *table = g_strdup_printf("/proc/%s/fd/%d", every_run.own_pid, run->table_file);
-    every_run.environment =
-        g_environ_setenv(every_run.environment, agent_options[OPTION_TABLE].variable, table, TRUE);
+    g_auto(GStrv) environment = g_environ_setenv(g_strdupv(every_run.environment),
+                                                 agent_options[OPTION_TABLE].variable, table, TRUE);
+    if (run->request.test)
+        environment = one_test_select(environment, run->request.test);
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -105,9 +108,9 @@ static int spawn(struct run *run, const int *streams)
                              POSIX_SPAWN_SETSIGMASK | (streams ? POSIX_SPAWN_SETSID : 0));
 
     int error = posix_spawn(&run->pid, every_run.path, &actions, &attributes, every_run.command,
-                            every_run.environment);
+                            environment);
     if (error == ENOEXEC)
-        error = spawn_in_shell(&run->pid, &actions, &attributes);
+        error = spawn_in_shell(&run->pid, &actions, &attributes, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;

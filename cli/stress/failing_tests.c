@@ -73,3 +73,12 @@ bool failing_tests_learn(struct stress *stress, const struct run *run)
     }
     return stress->ignored_tests->len > known;
 }
+
+const char *failing_tests_first(const struct stress *stress, const struct run *run)
+{
+    g_autoptr(GPtrArray) names = list_failed(stress, run);
+    for (guint i = 0; i < names->len; i++)
+        if (!g_ptr_array_find(stress->ignored_tests, names->pdata[i], NULL))
+            return names->pdata[i];
+    return NULL;
+}

@@ -13,3 +13,6 @@ void failing_tests_focus(struct stress *stress, const struct run *run);
 /* Takes a run that has failed without stress. With the flag, leaves its failed tests out from now
  * on, and returns whether any was new. Without it, names them and the flag. */
 bool failing_tests_learn(struct stress *stress, const struct run *run);
+
+/* The first test that has failed in this run and is not left out, or null. */
+const char *failing_tests_first(const struct stress *stress, const struct run *run);

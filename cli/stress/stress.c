@@ -191,6 +191,7 @@ struct run_request stress_request(const struct stress *stress, const GArray *cho
                    .tracking = stress->kept->len ? TRACK_ROLES : TRACK_NOTHING},
         .chosen = chosen,
         .kept = stress->kept,
+        .test = stress->selected_test,
         .timeout = stress->timeout > 0 ? stress->timeout
                                        : TIMEOUT_SECONDS + TIMEOUT_FACTOR * usual_seconds,
     };

@@ -31,6 +31,7 @@ struct stress {
     GArray *kept;        /* ids of the sites whose objects every run keeps alive */
     bool counts_touches; /* a touch of freed memory is a failure by itself */
     GPtrArray *ignored_tests, *focused_tests; /* their names; see failing_tests.h */
+    const char *selected_test;                /* the only one that stress_request runs, or null */
     struct results *results;
     struct table_names *names;
 };

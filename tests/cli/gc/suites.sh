@@ -60,7 +60,7 @@ test_unittest() {
 test_pytest() {
     needs_collections_in_allocations
     build python early-track
-    expect_framework new_pair test_pairs 6 test_broken \
+    expect_framework new_pair test_pairs 7 test_broken \
         "$PYTHON" -m pytest -p no:cacheprovider "$SUITES/test_functions.py"
 }
 
@@ -84,6 +84,29 @@ test_junit() {
     "$jdk/bin/javac" -cp "$classes" -d . "$case/WeakReference.java" "$SUITES/LabelTest.java"
     expect_framework "$(<"$case/blamed")" LabelTest.labels 7 'broken\(LabelTest\)' \
         "$jdk/bin/java" -Djava.library.path=. -cp "$classes" org.junit.runner.JUnitCore LabelTest
+}
+
+# expect_short_search COMMAND...: its slow test runs without stress, under it, and once to confirm.
+expect_short_search() {
+    rm -f slow
+    SLOW=1 expect_exit 1 stackshake gc --module ext.so -o r.json -- "$@"
+    expect_json r.json '.findings[0].lost != null'
+    (($(wc -l <slow) <= 3)) || fail "the slow test ran $(wc -l <slow) times"
+}
+
+test_the_search_runs_only_the_failed_ruby_test() {
+    build ruby gc-guard
+    printf '%s\n' "require 'rake/testtask'" \
+        "Rake::TestTask.new { |task| task.libs << '.'; task.test_files = ['$SUITES/minitest.rb'] }" >Rakefile
+    expect_short_search rake test
+    expect_short_search /usr/bin/ruby -I. "$SUITES/test_unit.rb"
+    expect_short_search rspec -I. "$SUITES/fields_spec.rb"
+}
+
+test_the_search_runs_only_the_failed_python_test() {
+    needs_collections_in_allocations
+    build python early-track
+    expect_short_search "$PYTHON" -m pytest -p no:cacheprovider "$SUITES/test_functions.py"
 }
 
 test_a_bug_is_found_beside_sensitive_failing_and_flaky_tests() {

@@ -7,5 +7,6 @@ RSpec.describe 'fields' do
     rows.each { |row| expect(fields(row)).to eq row.cells }
   end
 
+  it('is slow') { ENV['SLOW'] && File.write('slow', "\n", mode: 'a') && sleep(1) }
   it('is broken') { expect(ENV['BROKEN']).to be_nil }
 end

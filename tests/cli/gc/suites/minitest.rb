@@ -17,6 +17,8 @@ class FieldTest < Minitest::Test
     assert_equal before, GC.count
   end
 
+  def test_slow = ENV['SLOW'] && File.write('slow', "\n", mode: 'a') && sleep(1)
+
   def test_broken = refute(ENV['BROKEN'])
 
   # It passes in the first run, and then fails in two of three.

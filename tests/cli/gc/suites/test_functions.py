@@ -1,4 +1,5 @@
 import os
+import time
 
 import ext
 
@@ -10,3 +11,10 @@ def test_pairs():
 
 def test_broken():
     assert "BROKEN" not in os.environ
+
+
+def test_slow():
+    if "SLOW" in os.environ:
+        with open("slow", "a") as runs:
+            runs.write("\n")
+        time.sleep(1)

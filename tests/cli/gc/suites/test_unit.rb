@@ -9,5 +9,7 @@ class FieldTest < Test::Unit::TestCase
     rows.each { |row| assert_equal row.cells, fields(row) }
   end
 
+  def test_slow = ENV['SLOW'] && File.write('slow', "\n", mode: 'a') && sleep(1)
+
   def test_broken = assert_nil(ENV['BROKEN'])
 end
