@@ -3,6 +3,7 @@
 
 #include "agent/dump/crash.h"
 #include "agent/dump/dump.h"
+#include "agent/hooks/block_care.h"
 #include "agent/hooks/heap_hooks.h"
 #include "agent/hooks/new_hooks.h"
 #include "agent/objects/breaches.h"
@@ -124,7 +125,7 @@ static void offer_objects(void)
         .extension_noticed = entry_records_add,
         .is_in_extension = observe_is_in_extension,
         .is_chosen = scope_is_chosen,
-        .guard_next_block = heap_hooks_guard_next,
+        .guard_next_block = block_care_guard_next,
         .arm_trap = crash_arm_trap,
     };
 }
@@ -152,7 +153,7 @@ static void start(void)
         .retract = injection_retract,
         .report = report_runtime,
         .watch_heap = heap_hooks_watch,
-        .poison_frees = heap_hooks_poison,
+        .poison_frees = block_care_poison,
     });
     dump_start();
     heap_hooks_start();

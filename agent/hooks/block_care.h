@@ -13,7 +13,7 @@ struct real_heap {
 
 void block_care_start(struct real_heap allocator);
 
-/* These two concern the calling thread. */
+/* See adapter_poison_frees and object_guard_buffer. */
 void block_care_poison(bool on);
 void block_care_guard_next(void);
 

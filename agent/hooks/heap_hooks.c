@@ -42,7 +42,7 @@ enum duty {
     ATTACH_RUNTIME = 1 << 1,
     OBSERVE = 1 << 2,
     SHOW_BLOCKS = 1 << 3,
-    TEND_BLOCKS = 1 << 4, /* they are tracked, or some thread has asked for poison or a guard */
+    TEND_BLOCKS = 1 << 4, /* in a run of `gc` that may inject */
 };
 
 static _Atomic unsigned duties = FIND_ALLOCATOR;
@@ -280,11 +280,16 @@ EXPORT void free(void *block)
     route.free(block);
 }
 
-EXPORT size_t malloc_usable_size(void *block)
+static size_t hooked_usable_size(void *block)
 {
     if (duties & FIND_ALLOCATOR)
         find_allocator();
     return guarded_pages_hold(block) ? guarded_block_size(block) : next_usable_size(block);
+}
+
+EXPORT size_t malloc_usable_size(void *block)
+{
+    return hooked_usable_size(block);
 }
 
 /* Like glibc's own reallocarray, this calls whichever realloc the program binds, which may be the
@@ -299,22 +304,6 @@ EXPORT void *reallocarray(void *old, size_t count, size_t size)
 void heap_hooks_watch(bool on)
 {
     set_duty(SHOW_BLOCKS, on);
-}
-
-void heap_hooks_poison(bool on)
-{
-    block_care_poison(on);
-    if (on && !(duties & TEND_BLOCKS))
-        set_duty(TEND_BLOCKS, true);
-}
-
-void heap_hooks_guard_next(void)
-{
-    if (agent.orders.injections == INJECT_NOWHERE)
-        return;
-    block_care_guard_next();
-    if (!(duties & TEND_BLOCKS))
-        set_duty(TEND_BLOCKS, true);
 }
 
 /* Makes libc's own symbol for `function` lead to `hook`, if that is what the hook calls. */
@@ -343,7 +332,9 @@ static int stand_in_for_all(struct dl_phdr_info *first, size_t size, void *has_a
     *(bool *)has_all = STAND_IN(malloc) && STAND_IN(calloc) && STAND_IN(realloc) &&
                        STAND_IN(memalign) && STAND_IN(aligned_alloc) && STAND_IN(posix_memalign) &&
                        STAND_IN(valloc) && STAND_IN(pvalloc) &&
-                       (agent.mode != AGENT_GC || STAND_IN(free));
+                       (!(duties & TEND_BLOCKS) ||
+                        (STAND_IN(free) && stand_in(&libc, "malloc_usable_size", next_usable_size,
+                                                    hooked_usable_size)));
 #undef STAND_IN
     return 1;
 }
@@ -360,7 +351,7 @@ static void start_block_care(void)
     bool knows_sizes = module_at((uintptr_t)next_usable_size) == module_at((uintptr_t)real.free);
     block_care_start((struct real_heap){real.malloc, real.realloc, real.free,
                                         knows_sizes ? next_usable_size : NULL});
-    set_duty(TEND_BLOCKS, agent.orders.tracking != TRACK_NOTHING);
+    set_duty(TEND_BLOCKS, agent.orders.injections != INJECT_NOWHERE);
 }
 
 void heap_hooks_start(void)

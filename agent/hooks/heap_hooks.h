@@ -9,10 +9,6 @@ void heap_hooks_start(void);
 /* Whether adapters are shown each block. */
 void heap_hooks_watch(bool on);
 
-/* See adapter_poison_frees and object_guard_buffer. */
-void heap_hooks_poison(bool on);
-void heap_hooks_guard_next(void);
-
 /* A library that is loaded with RTLD_DEEPBIND looks for malloc in libc before the agent. From now
  * on it finds the hooks there. Returns false if they lead to another allocator, and so cannot stand
  * in for libc's. */

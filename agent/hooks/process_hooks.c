@@ -23,7 +23,9 @@ static void before_load(Lmid_t name_space, const char *file, int mode)
     if (name_space != LM_ID_BASE) {
         blind_spots_note(BLIND_NAMESPACE, file);
     } else if (mode & RTLD_DEEPBIND) {
-        bool hides_heap = agent_observes_heap() && !heap_hooks_stand_in_for_libc();
+        /* Under `gc`, it may free a block that lies on guarded pages. */
+        bool has_hooks = agent.mode != AGENT_IDLE && heap_hooks_stand_in_for_libc();
+        bool hides_heap = agent_observes_heap() && !has_hooks;
         blind_spots_note(hides_heap ? BLIND_DEEP_HEAP : BLIND_DEEP_BOUND, file);
     }
 }

@@ -104,7 +104,9 @@ static enum hunt_result report_finding(struct gc *gc, struct run *evidence, unsi
         !stress->only && !is_suppressed && lost_object_find(stress, evidence, patience, &lost);
     is_suppressed |=
         is_proven && site_filter_suppresses(&stress->filter, stress->results, lost.result.stack);
-    if (!stress->only && !is_suppressed && !is_proven &&
+    /* Keeping garbage alive also cures a test that weighs it. */
+    bool is_beyond_doubt = is_proven && (lost.result.holder || lost.suspect_type);
+    if (!stress->only && !is_suppressed && !is_beyond_doubt &&
         sensitivity_explains(&gc->sensitivity, stress, evidence, gc->excluded))
         return HUNT_EXCUSED;
     guint known = stress->results->findings->len;

@@ -35,7 +35,7 @@ static const char FAILURE[] =
     "^ *\\d+\\) (?:Failure|Error):\\r?\\n(\\S.*?)(?: \\[.*\\])?:\\r?$|" /* minitest */
     "^(?:Failure|Error): (\\S.*?\\([\\w:]+\\))|"                        /* test-unit */
     "^  \\d+\\) (\\S.*?)\\r?\\n +(?:Failure/Error|Got \\d+ failures)|"  /* RSpec */
-    "^_{3,} (\\S.*?) _{3,}\\r?$|"                                       /* pytest */
+    "^_+ (?!_ )(\\S.*?) _+\\r?$|"                                       /* pytest */
     "^(?:FAIL|ERROR): (\\S+ \\(\\S+\\))|"                               /* unittest */
     "^(?:──|--) (?:Failure|Error) \\(.*?\\): (.+?)(?: (?:─|-)+)?\\r?$|" /* testthat */
     "^(?:Failure|Error) (?:→|->) .*\\n(.+?)\\r?$|"                      /* busted */
@@ -162,11 +162,15 @@ void tests_list_failed(struct results *results, const char *output, GPtrArray *n
 {
     g_autoptr(GRegex) regex = g_regex_new(FAILURE, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, output, 0, &match); g_match_info_matches(match);
+    for (g_regex_match(regex, output, 0, &match);
+         g_match_info_matches(match) && names->len < TESTS_MAX_FAILED;
          g_match_info_next(match, NULL)) {
         g_autofree char *text = g_match_info_fetch(match, g_match_info_get_match_count(match) - 1);
         char *name = (char *)results_intern(results, text);
-        if (!g_ptr_array_find(names, name, NULL))
-            g_ptr_array_add(names, name);
+        for (unsigned number = 2; g_ptr_array_find(names, name, NULL); number++) {
+            g_autofree char *numbered = g_strdup_printf("%s [%u]", text, number);
+            name = (char *)results_intern(results, numbered);
+        }
+        g_ptr_array_add(names, name);
     }
 }

@@ -14,6 +14,10 @@ struct result_test tests_name_running(struct results *results, struct result_sta
 /* Where a framework begins to describe the first failed test in `output`, or null. */
 const char *tests_find_failure(const char *output);
 
-/* Appends the interned name of each test that `output` reports as failed, unless it is in `names`.
- */
+enum {
+    TESTS_MAX_FAILED = 500
+};
+
+/* Appends the interned name of each test that `output` reports as failed, until `names` has
+ * TESTS_MAX_FAILED. A name that comes again gets a number. */
 void tests_list_failed(struct results *results, const char *output, GPtrArray *names);

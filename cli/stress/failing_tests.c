@@ -5,22 +5,33 @@
 #include "cli/results/safe_text.h"
 #include "cli/results/tests.h"
 
+#include <string.h>
+
 enum {
     MAX_NAMES = 10 /* in the advice to use the flag */
 };
 
-/* The names are interned. A run that did not come to its end has none. */
+/* The names are interned. There are none unless all are known: the run has come to its end, and its
+ * output can be read whole. */
 static GPtrArray *list_failed(const struct stress *stress, const struct run *run)
 {
     GPtrArray *names = g_ptr_array_new();
-    for (int stream = 0; run->ending == RUN_EXITED && stream < RUN_STREAMS; stream++)
-        tests_list_failed(stress->results, run->output.start[stream]->str, names);
+    bool is_whole = run->ending == RUN_EXITED && !run_output_is_cut(&run->output);
+    for (int stream = 0; is_whole && stream < RUN_STREAMS; stream++) {
+        const GString *output = run->output.start[stream];
+        for (const char *part = output->str; part < output->str + output->len;
+             part += strlen(part) + 1)
+            if (*part)
+                tests_list_failed(stress->results, part, names);
+    }
+    if (names->len == TESTS_MAX_FAILED)
+        g_ptr_array_set_size(names, 0);
     return names;
 }
 
 bool failing_tests_excuse(const struct stress *stress, const struct run *run)
 {
-    if (!stress->ignores_failing || run_output_is_cut(&run->output))
+    if (!stress->ignores_failing)
         return false;
     g_autoptr(GPtrArray) names = list_failed(stress, run);
     for (guint i = 0; i < names->len; i++)
@@ -55,7 +66,7 @@ static void advise(const GPtrArray *names)
 
 bool failing_tests_learn(struct stress *stress, const struct run *run)
 {
-    if (stress->mode != RUN_GC || run_output_is_cut(&run->output))
+    if (stress->mode != RUN_GC)
         return false;
     g_autoptr(GPtrArray) names = list_failed(stress, run);
     if (!stress->ignores_failing && names->len)

@@ -23,10 +23,10 @@ bool failure_is_visible(const struct stress *stress, const struct run *run)
 {
     if (run->ending != RUN_EXITED)
         return run->ending != RUN_INTERRUPTED;
-    if (run->status != 0 && !has_recorded_crash(stress, run) && failing_tests_excuse(stress, run))
-        return false;
-    return run->status != 0 || (stress->compares_output &&
-                                !run_output_same_stdout(&run->output, &stress->usual->output));
+    bool is_excused =
+        run->status == 0 || (!has_recorded_crash(stress, run) && failing_tests_excuse(stress, run));
+    return !is_excused || (stress->compares_output &&
+                           !run_output_same_stdout(&run->output, &stress->usual->output));
 }
 
 bool failure_happened(const struct stress *stress, const struct run *run)

@@ -26,7 +26,8 @@ static bool is_at(const struct result_frame *frame, const char *place)
     if (!frame->file || !strchr(place, ':'))
         return false;
     g_autofree char *own = g_strdup_printf("/%s:%u", frame->file, frame->line);
-    return g_str_has_suffix(own, place) && own[strlen(own) - length - 1] == '/';
+    return g_str_has_suffix(own, place) && strlen(own) > length &&
+           own[strlen(own) - length - 1] == '/';
 }
 
 /* Stacks share nearly all their frames, so each is judged once. */

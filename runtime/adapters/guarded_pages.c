@@ -26,6 +26,9 @@ struct run {
     uint32_t next_free; /* as in `first_free` */
     uint8_t order;
     _Atomic bool is_in_use;
+    /* For each page of a trap: how many more faults are its own. Threads may fault at one time, but
+     * a jump into it would for ever. */
+    _Atomic uint8_t faults_left;
 };
 
 struct guarded_range guarded_range;
@@ -146,6 +149,8 @@ void guarded_block_trap(void *block)
 {
     struct run *run = retire(block);
     size_t size = (size_t)PAGE_BYTES << run->order;
+    for (size_t page = 0; page < size / PAGE_BYTES; page++)
+        run[page].faults_left = UINT8_MAX;
     if (!object_host.arm_trap() || system_call(SYS_mprotect, block, size, PROT_NONE) != 0) {
         memset(block, ADAPTER_POISON_BYTE, run->bytes);
         return;
@@ -157,6 +162,9 @@ void guarded_block_trap(void *block)
 bool guarded_page_reopen(const void *address)
 {
     void *page = (void *)page_start((uintptr_t)address);
+    if (!run_of(page)->faults_left)
+        return false;
+    run_of(page)->faults_left--;
     if (system_call(SYS_mprotect, page, PAGE_BYTES, PROT_READ | PROT_WRITE) != 0)
         return false;
     memset(page, ADAPTER_POISON_BYTE, PAGE_BYTES);

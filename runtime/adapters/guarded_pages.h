@@ -34,5 +34,5 @@ void guarded_block_free(void *block);
 void guarded_block_trap(void *block);
 
 /* For a fault's handler: fills the page at `address` with poison, so that the program can go on as
- * it would have without the trap. Returns whether that worked. */
+ * it would have without the trap. Returns false if the page is no trap. */
 bool guarded_page_reopen(const void *address);

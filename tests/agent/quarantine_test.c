@@ -85,6 +85,7 @@ static void a_trap_is_unreadable_until_it_is_reopened_and_takes_no_room(void **s
         size_t bytes = random_size();
         unsigned char *block = guarded_block_new(bytes);
         assert_true(guarded_pages_hold(block) && guarded_block_size(block) == bytes);
+        assert_false(guarded_page_reopen(block));
         block[0] = block[bytes - 1] = 1;
         quarantine_add(block, bytes, release);
         assert_false(memory_is_readable((uintptr_t)block) ||

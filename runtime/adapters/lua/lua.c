@@ -3,15 +3,14 @@
  * Every stack is in scope: a collection of Lua's small heap is cheap, and the one that frees an
  * extension's object often comes in plain Lua code, long after the extension has returned. */
 #include "lua_birth.h"
+#include "lua_counters.h"
 #include "lua_frames.h"
 #include "lua_heap.h"
 #include "lua_objects.h"
 #include "lua_runtime.h"
 #include "lua_threads.h"
 #include "runtime/adapters/interpose.h"
-#include "runtime/adapters/objects.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,6 +65,7 @@ static const char *attach(const struct module *runtime)
     lua.get_info = find_function("lua_getinfo", "_Z11lua_getinfoP9lua_StatePKcP9lua_Debug");
     lua.get_stack = find_function("lua_getstack", "_Z12lua_getstackP9lua_StateiP9lua_Debug");
     lua_names_reset();
+    lua_counters_watch(find_function("lua_gc", "_Z6lua_gcP9lua_Stateiz"));
     if (!lua.get_info || !lua.get_stack)
         adapter_note(&lua_adapter,
                      "it does not export its C API, so its functions are named by file and line");
@@ -94,22 +94,6 @@ INTERPOSE(lua_adapter, void *, lua_newuserdatauv,
         lua_threads_add((uintptr_t)thread);
     }
     return userdata;
-}
-
-/* No option has more than three arguments, in any version. */
-INTERPOSE(lua_adapter, int, lua_gc, (struct lua_thread * thread, int option, ...))
-{
-    const int count_option = 3; /* LUA_GCCOUNT */
-    va_list arguments;
-    va_start(arguments, option);
-    int first = va_arg(arguments, int), second = va_arg(arguments, int),
-        third = va_arg(arguments, int);
-    va_end(arguments);
-    if (option == count_option && rule_checks() == CHECK_COUNTERS &&
-        adapter_is_attached(&lua_adapter) &&
-        lua_heap_allocating_state() == (const void *)thread->global)
-        counters_read(&lua_adapter, THIS_CALL());
-    return REAL(lua_gc)(thread, option, first, second, third);
 }
 
 static unsigned plan(struct chance chance)

@@ -6,6 +6,7 @@
 #include "python_heap.h"
 #include "python_objects.h"
 #include "python_rules.h"
+#include "runtime/adapters/function_span.h"
 #include "runtime/adapters/objects.h"
 
 enum {
@@ -60,6 +61,22 @@ find_exposed_owner(const struct call *call, const struct python_object *field)
     return NULL;
 }
 
+/* A subclass's tp_dealloc calls its base's. It is the one that has made the call at `pc`, or else
+ * the first in that module. */
+static uintptr_t guilty_dealloc(const struct python_type *type, uintptr_t pc)
+{
+    const struct module *module = module_at(pc);
+    uintptr_t guilty = 0;
+    for (const struct python_type *next = type; module && next; next = next->base) {
+        uintptr_t function = (uintptr_t)next->dealloc;
+        if (function_span_holds(function_span_at(function), pc))
+            return function;
+        if (!guilty && adapter_module_holds(module, function))
+            guilty = function;
+    }
+    return guilty ? guilty : python_extension_dealloc(type);
+}
+
 static void destroy(struct python_object *field)
 {
     bool may_run_code = runs_code_itself(field->type) || python_object_is_tracked(field);
@@ -69,7 +86,7 @@ static void destroy(struct python_object *field)
         rule_check_begins();
     if (owner && runs_code_at_death(field, 0))
         rule_broken(&python_adapter, THIS_CALL(),
-                    (struct breach){"dealloc-tracked", python_extension_dealloc(owner->type),
+                    (struct breach){"dealloc-tracked", guilty_dealloc(owner->type, THIS_CALL()->pc),
                                     owner->type->name});
     python.destroy(field);
 }

@@ -6,6 +6,7 @@
 /* ruby_value_type, in an object's first word. */
 enum ruby_type {
     RUBY_TYPE_NONE = 0,
+    RUBY_TYPE_OBJECT = 1,
     RUBY_TYPE_CLASS = 2,
     RUBY_TYPE_MODULE = 3,
     RUBY_TYPE_STRING = 5,
@@ -20,7 +21,9 @@ enum ruby_type {
 struct ruby_data_type {
     const char *name;
     void *mark; /* a function, or with RUBY_MARKS_BY_LIST a list of offsets */
-    void *unread[6];
+    void *unread_functions[4];
+    const struct ruby_data_type *parent;
+    void *unread_data;
     uintptr_t flags;
 };
 

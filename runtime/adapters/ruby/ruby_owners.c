@@ -5,6 +5,8 @@
 #include "ruby_collect.h"
 #include "ruby_data.h"
 
+#include <stdatomic.h>
+
 enum {
     MAX_WIDTH = 64 /* how many of an object's references are followed further */
 };
@@ -55,28 +57,41 @@ static struct {
     bool is_visited;
 } disguise;
 
+/* A collection may run finalizers and other threads, which must not take the disguise meanwhile. */
+static atomic_flag is_disguise_worn;
+
 static void swap_type(ruby_value owner)
 {
     *(uintptr_t *)(owner + ruby.layout->data_type) ^=
         (uintptr_t)&disguise.type ^ (uintptr_t)disguise.real.type;
 }
 
-/* Another swap_type ends it. */
-static void put_on_disguise(ruby_value owner, void (*mark)(void *data))
+static bool put_on_disguise(ruby_value owner, void (*mark)(void *data))
 {
+    if (atomic_flag_test_and_set(&is_disguise_worn))
+        return false;
     disguise.real = ruby_data_of(owner);
     if (disguise.real.type) /* as that of every protected owner is */
         disguise.type = *disguise.real.type;
     disguise.type.mark = mark;
     disguise.type.flags &= ~(uintptr_t)RUBY_MARKS_BY_LIST;
+    disguise.type.parent = disguise.real.type; /* so that it passes for that */
     disguise.is_visited = false;
     swap_type(owner);
+    return true;
+}
+
+static void take_off_disguise(ruby_value owner)
+{
+    swap_type(owner);
+    atomic_flag_clear(&is_disguise_worn);
 }
 
 bool ruby_owner_holds_otherwise(ruby_value owner, ruby_value child)
 {
     struct reach step = {.wanted = child,
-                         .followed_types = 1 << RUBY_TYPE_ARRAY | 1 << RUBY_TYPE_HASH};
+                         .followed_types = 1 << RUBY_TYPE_ARRAY | 1 << RUBY_TYPE_HASH |
+                                           1 << RUBY_TYPE_OBJECT | 1 << RUBY_TYPE_DATA};
     ruby.rb_objspace_reachable_objects_from(owner, take_step, &step);
     for (size_t i = 0; i < step.count; i++)
         if (step.next[i] != child && ruby_leads_to(step.next[i], child, 1))
@@ -84,9 +99,10 @@ bool ruby_owner_holds_otherwise(ruby_value owner, ruby_value child)
 
     /* From Ruby 4.0, an internal object holds the instance variables. */
     step = (struct reach){.wanted = child, .followed_types = 1 << RUBY_TYPE_FIRST_INTERNAL};
-    put_on_disguise(owner, NULL);
+    if (!put_on_disguise(owner, NULL))
+        return true;
     ruby.rb_objspace_reachable_objects_from(owner, take_step, &step);
-    swap_type(owner);
+    take_off_disguise(owner);
     for (size_t i = 0; i < step.count && !step.has_found; i++)
         step.has_found = ruby_leads_to(step.next[i], child, 1);
     return step.has_found;
@@ -104,8 +120,9 @@ static void mark_and_tell(void *data)
 
 bool ruby_owner_is_passed_over(ruby_value owner)
 {
-    put_on_disguise(owner, mark_and_tell);
-    bool has_run = ruby_collect_gently();
-    swap_type(owner);
-    return has_run && !disguise.is_visited;
+    if (!put_on_disguise(owner, mark_and_tell))
+        return false;
+    bool is_passed_over = ruby_collect_gently() && !disguise.is_visited;
+    take_off_disguise(owner);
+    return is_passed_over;
 }

@@ -13,7 +13,7 @@ bool ruby_is_old(ruby_value object);
 bool ruby_leads_to(ruby_value object, ruby_value child, unsigned steps);
 
 /* Whether the owner also holds `child` where libruby has stored it with a barrier: in an instance
- * variable, or in one of the owner's arrays or hashes. */
+ * variable, or in another object that the owner refers to. */
 bool ruby_owner_holds_otherwise(ruby_value owner, ruby_value child);
 
 /* Runs a minor collection, and returns whether that did not mark from the owner. */
