@@ -270,8 +270,9 @@ struct table_site *observe_site(const struct adapter *adapter, const struct call
         return NULL;
     int saved_errno = errno;
     struct stack_summary native = capture_summary(call, SITE_MAX_DEPTH);
-    is_whole = is_whole || scope_is_everything(adapter) ||
-               find_scope(&observer->workspace, call, native.id).extension != 0;
+    is_whole |= scope_is_everything(adapter);
+    if (!is_whole)
+        is_whole = find_scope(&observer->workspace, call, native.id).extension;
     uint64_t key = whole_key(observer, call, native, adapter,
                              is_whole ? MANAGED_MAX_DEPTH : MANAGED_DEPTH_OUT_OF_SCOPE);
     table_ref ref = site_of(observer, call, key, true);

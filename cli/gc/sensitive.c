@@ -146,8 +146,11 @@ bool sensitivity_explains(struct sensitivity *sensitivity, struct stress *stress
         struct result_stack stack = g_array_index(stacks, struct result_stack, i);
         struct result_stack read = *find_read(sensitivity, stress->results, stack);
         g_array_append_val(excluded, injection_list_at(blamed, i)->site);
-        list_test(stress, meet(stress->results, stack, read), read);
-        exclude_up_to_read(stress, meet(stress->results, stack, read), read, excluded);
+        struct meeting at = meet(stress->results, stack, read);
+        if (at.collection && at.read) {
+            list_test(stress, at, read);
+            exclude_up_to_read(stress, at, read, excluded);
+        }
     }
     return true;
 }

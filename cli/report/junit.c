@@ -1,4 +1,6 @@
-/* Writes JUnit XML: a failed test for each finding, and one more test for all other sites. */
+/* Writes JUnit XML: a failed test for each finding, and one more test for all other sites.
+ * Results hold no times, so that equal runs give equal files; but some readers need the attribute.
+ */
 #include "formats.h"
 
 #include "cli/results/safe_text.h"
@@ -35,12 +37,12 @@ static void write_finding(FILE *stream, const struct results *results, const cha
 }
 
 static void write_other_sites(FILE *stream, const struct results *results, const char *class,
-                              const char *seconds, bool skipped)
+                              bool skipped)
 {
     g_autofree char *totals = wording_totals(results);
     markup_printf(stream,
-                  "    <testcase classname=\"%s\" name=\"sites without a finding\" time=\"%s\">\n",
-                  class, seconds);
+                  "    <testcase classname=\"%s\" name=\"sites without a finding\" time=\"0\">\n",
+                  class);
     g_autofree char *verdict = wording_verdict(results);
     if (results_are_inconclusive(results))
         markup_printf(stream, "      <error message=\"%s\"/>\n", verdict);
@@ -61,20 +63,18 @@ void junit_write(const struct results *results, FILE *stream)
     guint failures = results->findings->len;
     bool has_error = results_are_inconclusive(results);
     bool skipped = results->injections == 0 && !has_error;
-    char seconds[G_ASCII_DTOSTR_BUF_SIZE];
-    g_ascii_formatd(seconds, sizeof seconds, "%.3f", results->seconds);
 
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", stream);
     fprintf(
         stream,
-        "<testsuites name=\"stackshake\" tests=\"%u\" failures=\"%u\" errors=\"%d\" time=\"%s\">\n",
-        failures + 1, failures, has_error, seconds);
+        "<testsuites name=\"stackshake\" tests=\"%u\" failures=\"%u\" errors=\"%d\" time=\"0\">\n",
+        failures + 1, failures, has_error);
     markup_printf(stream,
                   "  <testsuite name=\"%s\" tests=\"%u\" failures=\"%u\" errors=\"%d\" "
-                  "skipped=\"%d\" time=\"%s\">\n",
-                  run, failures + 1, failures, has_error, skipped, seconds);
+                  "skipped=\"%d\" time=\"0\">\n",
+                  run, failures + 1, failures, has_error, skipped);
     for (guint i = 0; i < failures; i++)
         write_finding(stream, results, class, i);
-    write_other_sites(stream, results, class, seconds, skipped);
+    write_other_sites(stream, results, class, skipped);
     fputs("  </testsuite>\n</testsuites>\n", stream);
 }

@@ -369,9 +369,11 @@ void text_report_all(const struct text_report *report, size_t top_count)
     g_autofree char *totals = wording_totals(report->results);
     g_autofree char *outcomes = wording_outcomes(report->results);
     g_autofree char *verdict = wording_verdict(report->results);
-    if (strcmp(report->results->mode, "sites") != 0)
+    if (report->results->verdict.reason)
         put_line(report, BOLD, 0, verdict);
     put_line(report, BOLD, 0, run);
+    if (!report->results->verdict.reason && strcmp(report->results->mode, "sites") != 0)
+        put_line(report, PLAIN, 0, verdict);
     put_line(report, PLAIN, 0, totals);
     if (outcomes) {
         put(report, PLAIN, "Stressed sites: %s", outcomes);

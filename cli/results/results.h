@@ -152,7 +152,6 @@ struct results {
     GArray *sites;     /* of struct result_site */
     GArray *findings;  /* of struct result_finding */
     struct result_verdict verdict;
-    double seconds;        /* that the run took, or 0 */
     GPtrArray *extensions; /* of struct result_extension */
     GArray *sensitive;     /* of struct result_test: those that watch the collector */
     struct results_store *store;

@@ -285,7 +285,6 @@ static void read_summary(struct loader *loader, json_t *root)
     results->verdict =
         (struct result_verdict){(int)get_number(loader, verdict, "exit", INT_MAX),
                                 results_intern(results, get_text(loader, verdict, "reason"))};
-    results->seconds = (double)get_number(loader, root, "milliseconds", UINT32_MAX) / 1000;
     const json_t *list = get_list(loader, root, "extensions");
     for (size_t i = 0; i < json_array_size(list); i++)
         read_extension(loader, json_array_get(list, i));

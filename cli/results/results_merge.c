@@ -103,7 +103,6 @@ void results_merge(struct results *results, const struct results *other)
         merge_site(&merge, *results_site(other, i));
     for (guint i = 0; i < other->findings->len; i++)
         merge_finding(&merge, *results_finding(other, i));
-    results->seconds += other->seconds;
     results_merge_coverage(results, other);
     g_array_unref(merge.stack);
     g_free(merge.frame_indexes);

@@ -246,9 +246,6 @@ static void write_results(struct writer *writer)
                     command_value(commands->len ? g_ptr_array_index(commands, 0) : NULL));
     json_text_count(writer->piece, ",\"allocations\":", results->allocations);
     json_text_count(writer->piece, ",\"injections\":", results->injections);
-    if (results->seconds > 0)
-        json_text_count(writer->piece,
-                        ",\"milliseconds\":", (uint64_t)(results->seconds * 1000 + 0.5));
     if (commands->len > 1)
         write_list(writer, "other_commands", commands->len - 1, write_other_command);
     if (results->unseen->len)

@@ -103,7 +103,6 @@ bool stress_start(struct stress *stress, GOptionContext *context, int argc, char
         !(stress->program = preload_find_command(stress->command[0])) || !preload_export())
         return false;
     stress->results = results_new(run_mode_name(stress->mode), stress->command);
-    stress->started = g_get_monotonic_time();
     stress->ignored_tests = g_ptr_array_new();
     stress->focused_tests = g_ptr_array_new();
     stress->kept = g_array_new(FALSE, FALSE, sizeof(uint64_t));
@@ -215,8 +214,6 @@ int stress_finish(struct stress *stress, int status)
         bool is_cut_short = launcher_interruption() && status != EXIT_FINDING;
         results_conclude(stress->results,
                          is_cut_short ? EXIT_SIGNALLED + launcher_interruption() : status);
-        stress->results->seconds =
-            (double)(g_get_monotonic_time() - stress->started) / G_USEC_PER_SEC;
         bool has_run = stress->usual && stress->usual->table->process_count;
         if (stress->output && has_run && !results_save(stress->results, stress->output))
             status = EXIT_TROUBLE;

@@ -25,7 +25,6 @@ struct stress {
     struct site_filter filter;
 
     char *program;
-    int64_t started;
     int64_t deadline;    /* of the budget, as in run_orders */
     struct run *usual;   /* the run without injections */
     GArray *kept;        /* ids of the sites whose objects every run keeps alive */

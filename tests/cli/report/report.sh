@@ -68,7 +68,7 @@ test_every_format_leads_with_the_verdict() {
     expect_exit 0 stackshake report -o flaky.sarif flaky.json
     expect_json flaky.sarif '.runs[0].invocations[0] | .executionSuccessful == false and .exitCode == 2'
     expect_exit 0 stackshake report "$STORED"
-    expect_equal "$(head -n 1 out)" 'Verdict not recorded'
+    expect_match out '^Verdict not recorded$'
 }
 
 test_annotations_stand_at_the_users_line_and_stay_text() {
