@@ -16,5 +16,6 @@ set_target_properties(stackshake-cli PROPERTIES
 target_link_libraries(stackshake-cli PRIVATE shake_commands)
 install(TARGETS stackshake-cli RUNTIME DESTINATION bin)
 
-configure_file(run/stackshake_one_test.rb ${PROJECT_BINARY_DIR}/lib/stackshake/ COPYONLY)
+configure_file(run/stackshake_one_test.rb
+  ${PROJECT_BINARY_DIR}/lib/stackshake/stackshake_one_test.rb COPYONLY)
 install(FILES run/stackshake_one_test.rb DESTINATION lib/stackshake)
