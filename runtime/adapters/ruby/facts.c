@@ -1,6 +1,7 @@
 /* What the command knows of Ruby. */
 #include "runtime/adapters/runtime_facts.h"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): the sentences span lines */
 const struct runtime_facts ruby_facts = {
     .title = "Ruby",
     .modules = "@(libruby*.so*|ruby*([0-9.]))",
@@ -8,9 +9,9 @@ const struct runtime_facts ruby_facts = {
     .abort_report = "\n-- Control frame information",
     .if_freed =
         {
-            [HOLDER_NONE] =
-                "Ruby found no reference to it. If only a pointer into its bytes or its struct was "
-                "left, keep it alive with RB_GC_GUARD after the last use of that pointer.",
+            [HOLDER_NONE] = "Ruby found no reference to it. If only a pointer into its bytes or "
+                            "its struct was left, "
+                            "keep it alive with RB_GC_GUARD after the last use of that pointer.",
             [HOLDER_OBJECT] = "The holder does not mark it. Call rb_gc_mark on it in the dmark "
                               "function of the holder's rb_data_type_t.",
             [HOLDER_MARKING_OBJECT] =
@@ -29,3 +30,4 @@ const struct runtime_facts ruby_facts = {
                "collection passed over it after this call, and so would free a young object that "
                "it is given. Store with RB_OBJ_WRITE, or call RB_OBJ_WRITTEN afterwards."}},
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */

@@ -99,6 +99,11 @@ test_the_search_runs_only_the_failed_ruby_test() {
     printf '%s\n' "require 'rake/testtask'" \
         "Rake::TestTask.new { |task| task.libs << '.'; task.test_files = ['$SUITES/minitest.rb'] }" >Rakefile
     expect_short_search rake test
+}
+
+test_the_search_runs_only_the_failed_test_of_other_ruby_frameworks() {
+    [[ ${GEMS:-} ]] || skip "GEMS is not set"
+    build ruby gc-guard
     expect_short_search /usr/bin/ruby -I. "$SUITES/test_unit.rb"
     expect_short_search rspec -I. "$SUITES/fields_spec.rb"
 }
@@ -127,7 +132,7 @@ test_those_tests_alone_are_listed_and_no_finding() {
 
 test_a_python_test_that_counts_collections_is_sensitive() {
     build python early-track -DFIXED
-    WATCH=1 expect_exit 0 stackshake gc -o r.json -- "$PYTHON" -m unittest test_pairs
+    WATCH=1 expect_exit 0 stackshake gc --hits 1 -o r.json -- "$PYTHON" -m unittest test_pairs
     expect_json r.json '[.sensitive[].name] == ["PairTest.test_no_collection"]'
 }
 
