@@ -87,7 +87,8 @@ static bool is_users_module(const struct module *module, const struct adapter *a
     return module && !agent_holds(module->start) &&
            !adapter_module_holds(module, (uintptr_t)gnu_get_libc_version()) &&
            !adapter_module_holds(module, _r_debug.r_brk) &&
-           !(adapter->marker && adapter_symbol(module, adapter->marker));
+           (adapter->find_extension ||
+            !(adapter->marker && adapter_symbol(module, adapter->marker)));
 }
 
 struct global_search {

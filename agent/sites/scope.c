@@ -87,8 +87,19 @@ static bool is_extension(const struct module *module)
     return *answer == YES;
 }
 
+static const struct shake_frame *find_linked_in(struct native_stack stack)
+{
+    const struct shake_frame *frame = NULL;
+    for (const struct adapter *const *adapter = adapters_attached(); *adapter && !frame; adapter++)
+        frame = (*adapter)->find_extension ? (*adapter)->find_extension(stack) : NULL;
+    return frame;
+}
+
 const struct shake_frame *scope_extension_frame(struct native_stack stack)
 {
+    const struct shake_frame *linked_in = agent.module_globs ? NULL : find_linked_in(stack);
+    if (linked_in)
+        return linked_in;
     const struct module *previous = NULL;
     for (size_t i = 0; i < stack.depth; i++) {
         const struct module *module = module_of_frame(&stack.frames[i]);

@@ -52,13 +52,32 @@ static void add_record(struct path_builder *builder, table_ref record)
         step->frame = record;
 }
 
-static void add_managed(struct path_builder *builder, size_t index)
+static void add_managed(struct path_builder *builder, table_ref record, uintptr_t callee)
 {
     struct workspace *workspace = builder->workspace;
-    add_record(builder, workspace->named[workspace->managed_count - 1 - index].record);
-    uintptr_t callee = workspace->managed[index].callee;
+    add_record(builder, record);
     if (has_left_no_frame(workspace, callee))
         add_record(builder, frame_record_at(callee, TABLE_FRAME_TAIL_CALL, &workspace->name));
+}
+
+/* Adds the managed frames that stand for a native one. Returns false if it is to be shown itself,
+ * as it is too once inlined functions have taken up the spare room. */
+static bool add_compiled(struct path_builder *builder, size_t index)
+{
+    struct workspace *workspace = builder->workspace;
+    const struct shake_frame *frame = &workspace->native[index];
+    struct dumped_frame *named = &workspace->compiled;
+    int count = adapters_name_compiled(frame, 0, named);
+    size_t still_to_come = index + 2 * workspace->managed_count;
+    if (count == NOT_COMPILED ||
+        builder->depth + (size_t)count + 1 + still_to_come > STORED_MAX_DEPTH)
+        return false;
+    for (int level = count - 1; level >= 0; level--) {
+        if (count > 1)
+            adapters_name_compiled(frame, level, named);
+        add_managed(builder, frame_record_managed(&named->name), named->callee);
+    }
+    return true;
 }
 
 table_ref stack_store(struct workspace *workspace)
@@ -71,10 +90,13 @@ table_ref stack_store(struct workspace *workspace)
     struct path_builder builder = {.workspace = workspace};
     size_t native = workspace->native_count, managed = workspace->managed_count;
     while (native || managed) {
-        if (managed && merge.managed[managed - 1].inner_natives >= native)
-            add_managed(&builder, merge.managed[--managed].index);
-        else
-            add_native(&builder, --native);
+        if (managed && merge.managed[managed - 1].inner_natives >= native) {
+            size_t index = merge.managed[--managed].index;
+            add_managed(&builder, workspace->named[workspace->managed_count - 1 - index].record,
+                        workspace->managed[index].callee);
+        } else if (!add_compiled(&builder, --native)) {
+            add_native(&builder, native);
+        }
     }
 
     struct stored_path *path = &workspace->path;

@@ -29,6 +29,7 @@ struct workspace {
     enum shake_end end;
     bool last_site_was_new; /* they come in runs */
     struct managed_name name;
+    struct dumped_frame compiled;
     struct stored_path path;
     struct shake_frame native[SITE_MAX_DEPTH];
     uint64_t native_keys[SITE_MAX_DEPTH]; /* stack_hash_frame_key of each */

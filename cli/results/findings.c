@@ -44,11 +44,16 @@ uint32_t results_own_frame(const struct results *results, struct result_stack st
     return 0;
 }
 
+static bool matches(const char *glob, const char *text)
+{
+    return glob && text && fnmatch(glob, text, FNM_EXTMATCH) == 0;
+}
+
 bool results_frame_is_runtimes(const struct result_frame *frame)
 {
     for (const struct runtime_facts *const *facts = runtime_facts; *facts; facts++)
-        if ((*facts)->modules &&
-            fnmatch((*facts)->modules, base_name(frame->module), FNM_EXTMATCH) == 0)
+        if (matches((*facts)->modules, base_name(frame->module)) ||
+            matches((*facts)->functions, frame->function))
             return true;
     return false;
 }

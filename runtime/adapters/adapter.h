@@ -97,6 +97,10 @@ struct dumped_frame {
     uintptr_t sp, callee; /* as in managed_frame */
 };
 
+enum {
+    NOT_COMPILED = -1 /* see `name_compiled` */
+};
+
 /* An object that still points to a lost one. */
 struct holder {
     enum holder_kind kind;
@@ -152,6 +156,9 @@ struct adapter {
     /* Stacks through an extension are stressed by default; without this callback, all are. It is
      * asked once per module. */
     bool (*is_extension)(const struct module *module);
+    /* For extensions that are linked into the runtime's own module: the frame that puts `stack` in
+     * scope, or null. The adapter passes their functions to extension_noticed itself. */
+    const struct shake_frame *(*find_extension)(struct native_stack stack);
     /* Whether an extension came with the runtime or its test tools, and so is not the user's. */
     bool (*is_bundled)(const struct module *extension);
     /* Runs once for each module that is found to be in scope. It must not allocate. */
@@ -171,6 +178,11 @@ struct adapter {
     void (*name_frame)(const struct managed_frame *frame, struct managed_name *name);
     /* Runs right after `walk` at a new site, to set each `sp` that `walk` could not. */
     void (*locate_frames)(struct native_stack stack, struct managed_frame *frames, size_t count);
+
+    /* For a runtime whose functions have native frames, which then need no `walk`. Returns how many
+     * managed frames are shown in place of `frame`, or NOT_COMPILED, and fills the zeroed `named`
+     * with the one at `level`; 0 is the innermost. Async-signal-safe. */
+    int (*name_compiled)(const struct shake_frame *frame, int level, struct dumped_frame *named);
 
     /* Lists a thread's managed frames for a dump or a crash, innermost first. It must take no lock
      * and allocate nothing. `frames` is zeroed, and must stay so past the count. For a blocked

@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #define ADAPTER(name) extern const struct adapter name##_adapter;
 #include "adapter_table.h"
@@ -145,7 +146,7 @@ void adapter_note(const struct adapter *adapter, const char *text)
 void adapters_list_caveats(adapter_caveat_visitor *visit, void *context)
 {
     FOR_EACH_RUNTIME (runtime) {
-        if (!runtime->adapter->dump_thread)
+        if (!runtime->adapter->dump_thread && !runtime->adapter->name_compiled)
             continue;
         if (runtime->presence == DECLINED)
             visit(runtime->adapter, "its frames are not shown: ", runtime->refusal, context);
@@ -269,6 +270,19 @@ void adapter_watch_heap(const struct adapter *adapter, bool on)
     FOR_EACH_RUNTIME (runtime)
         any |= runtime->watches_heap;
     adapter_host.watch_heap(any);
+}
+
+int adapters_name_compiled(const struct shake_frame *frame, int level, struct dumped_frame *named)
+{
+    for (const struct adapter *const *adapter = adapters_attached(); *adapter; adapter++) {
+        if (!(*adapter)->name_compiled)
+            continue;
+        memset(named, 0, sizeof *named);
+        int count = (*adapter)->name_compiled(frame, level, named);
+        if (count != NOT_COMPILED)
+            return count;
+    }
+    return NOT_COMPILED;
 }
 
 void adapters_show_heap_block(const struct call *call, void *old, void *block, size_t bytes)

@@ -37,6 +37,9 @@ typedef void adapter_caveat_visitor(const struct adapter *adapter, const char *l
 /* Visits each refusal and note that bears on a dump. Async-signal-safe. */
 void adapters_list_caveats(adapter_caveat_visitor *visit, void *context);
 
+/* Asks the attached adapters' `name_compiled`. Async-signal-safe. */
+int adapters_name_compiled(const struct shake_frame *frame, int level, struct dumped_frame *named);
+
 /* Calls `saw_heap_block` of the adapters that watch the heap. */
 void adapters_show_heap_block(const struct call *call, void *old, void *block, size_t bytes);
 

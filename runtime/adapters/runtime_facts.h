@@ -15,6 +15,8 @@ struct rule_facts {
 struct runtime_facts {
     const char *title;   /* in the list of supported collectors; null to stay out of it */
     const char *modules; /* an extended glob for the file names of its library and executable */
+    /* For one that is linked into the user's program: a glob for the functions of its API. */
+    const char *functions;
     /* For a runtime that follows its reason for an abort with a long report: how the reason's line
      * begins, and a text in the rest of the report. */
     const char *abort_reason, *abort_report;

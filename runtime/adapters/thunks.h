@@ -12,6 +12,7 @@ struct thunk_call {
     const void *scratch;
     void
         *arguments[THUNK_REGISTER_ARGUMENTS]; /* the integers and pointers that came in registers */
+    uintptr_t result;                         /* for `after`, if it is an integer or a pointer */
 };
 
 typedef void thunk_hook(const struct call *call, struct thunk_call *passage);

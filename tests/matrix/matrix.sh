@@ -46,6 +46,9 @@ test_adapter() {
     r) settings=("TEST_RSCRIPT=$prefix/bin/Rscript" CC=clang) ;;
     python) settings=("TEST_PYTHON=$prefix/bin/python") ;;
     lua) settings=("TEST_LUA=$prefix/bin/lua") ;;
+    # The compiler takes these from the activation of its environment.
+    ocaml) settings=("TEST_OCAMLOPT=$prefix/bin/ocamlopt" "OCAMLLIB=$prefix/lib/ocaml"
+        "CONDA_OCAML_MKEXE=cc -Wl,-E") ;;
     jvm) settings=("TEST_JDK=$prefix/lib/jvm") ;;
     boehm) settings=("CPATH=$prefix/include" {,LD_}"LIBRARY_PATH=$prefix/lib") ;;
     esac

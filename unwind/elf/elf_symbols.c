@@ -47,10 +47,8 @@ uintptr_t elf_symbols_find_definition(const struct elf_file *file, const char *n
     for (size_t i = 1; i < table.count; i++) {
         GElf_Sym symbol;
         const char *own = elf_symbols_get(&table, i, &symbol);
-        if (own && symbol.st_shndx != SHN_UNDEF &&
-            (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT ||
-             GELF_ST_TYPE(symbol.st_info) == STT_FUNC) &&
-            strcmp(own, name) == 0)
+        if (own && symbol.st_shndx != SHN_UNDEF && GELF_ST_TYPE(symbol.st_info) != STT_FILE &&
+            GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC && strcmp(own, name) == 0)
             return symbol.st_value;
     }
     return 0;

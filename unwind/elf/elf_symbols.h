@@ -18,7 +18,7 @@ bool elf_symbols_open(struct elf_symbols *table, const struct elf_file *file, GE
 /* Reads one symbol, and returns its name, or null if it is damaged. */
 const char *elf_symbols_get(const struct elf_symbols *table, size_t number, GElf_Sym *symbol);
 
-/* The address in the file of a variable or function in .symtab, or 0. */
+/* The value of a variable, function or label in .symtab, or 0. */
 uintptr_t elf_symbols_find_definition(const struct elf_file *file, const char *name);
 
 /* The name of the variable that covers `address`, or null. It reads every symbol. */

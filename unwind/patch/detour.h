@@ -19,6 +19,11 @@ struct detour {
  * writing code. No thread may be inside the function, and no two may call this at once. */
 bool detour_make(const struct dynamic_table *module, struct detour detour);
 
+/* Returns the address of a jump to `hook` that lies within reach of `function`'s callers, for those
+ * of them that are to be changed instead of the function; or 0. It counts as a stub of `function`.
+ */
+uintptr_t detour_relay(uintptr_t function, const void *hook);
+
 /* A stub has no unwind info. For a thread that was interrupted in one, this gives the pc in the
  * module that stands for the same state. Any other pc is returned as it is. Async-signal-safe. */
 uintptr_t detour_pc_in_module(uintptr_t pc);

@@ -3,6 +3,7 @@
 
 #include "agent/sites/agent.h"
 #include "agent/sites/frame_merge.h"
+#include "runtime/adapters/adapters.h"
 #include "unwind/walk/frame_symbol.h"
 
 #include <string.h>
@@ -92,6 +93,20 @@ static void add_managed(struct naming *naming, const struct managed_name *name)
     buffer_add(&naming->frames, &ref, sizeof ref);
 }
 
+/* Adds the managed frames that stand for a native one. Returns false if it is to be shown itself.
+ */
+static bool add_compiled(struct naming *naming, const struct shake_frame *frame)
+{
+    struct dumped_frame named;
+    int count = adapters_name_compiled(frame, 0, &named);
+    for (int level = 0; level < count; level++) {
+        if (level > 0)
+            adapters_name_compiled(frame, level, &named);
+        add_managed(naming, &named.name);
+    }
+    return count != NOT_COMPILED;
+}
+
 struct snapshot_stack naming_stack(struct naming *naming, const struct reading *reading)
 {
     size_t depth = reading->walk.depth, managed_count = reading->managed_count;
@@ -104,7 +119,8 @@ struct snapshot_stack naming_stack(struct naming *naming, const struct reading *
     for (size_t i = 0, m = 0; i <= depth; i++) {
         for (; m < managed_count && managed[m].inner_natives == i; m++)
             add_managed(naming, &reading->managed[managed[m].index].name);
-        if (i < depth && !agent_holds(reading->native[i].pc))
+        if (i < depth && !agent_holds(reading->native[i].pc) &&
+            !add_compiled(naming, &reading->native[i]))
             add_native(naming, &reading->native[i]);
     }
 

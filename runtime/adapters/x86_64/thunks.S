@@ -4,11 +4,12 @@
 
 #include <cet.h>
 
-/* The frame of a body, below the saved rbp. It starts with a struct thunk_call, whose last member
- * is the saved registers. */
+/* The frame of a body, below the saved rbp. It starts with a struct thunk_call, whose last members
+ * are the saved registers. */
 #define FRAME_BYTES 200
 #define TARGET (-FRAME_BYTES)
 #define INTEGERS (TARGET + 16) /* rdi, rsi, rdx, rcx, r8, r9, and rax for a variadic call */
+#define RESULT (INTEGERS + 48)
 #define FLOATS (-128)
 
 .macro function name
@@ -121,10 +122,10 @@ function thunk_around
     .globl thunk_return
     .hidden thunk_return
 thunk_return:
-    mov %rax, FLOATS + 16(%rbp)
+    mov %rax, RESULT(%rbp)
     movups %xmm0, FLOATS(%rbp)
     call_hook THUNK_AFTER
-    mov FLOATS + 16(%rbp), %rax
+    mov RESULT(%rbp), %rax
     movups FLOATS(%rbp), %xmm0
     leave_frame
     ret

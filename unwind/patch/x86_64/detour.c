@@ -14,7 +14,7 @@ enum {
     JUMP_BYTES = 5,
     LANDING_PAD_BYTES = 4,
     REACH = 1 << 30, /* from a function to its stub; the other GiB is left for the module's size */
-    MAX_PAGES = 32,  /* 1,600 detours: a runtime needs 50, and new ones each time it is loaded */
+    MAX_PAGES = 96,  /* 4,900 stubs: a runtime needs 50 each time it is loaded, OCaml one a stub */
 };
 
 /* Each moved instruction keeps its offset and its length, and all that is added after them is a
@@ -156,11 +156,31 @@ static bool redirect(const struct dynamic_table *module, uintptr_t origin, const
     return memcmp((const void *)origin, bytes, sizeof bytes) == 0;
 }
 
-bool detour_make(const struct dynamic_table *module, struct detour detour)
+/* `size` bytes of instructions move there from `origin`. */
+static struct stub *new_stub(uintptr_t origin, size_t size, const void *hook)
 {
     enum {
         JUMP_THROUGH = 0x25
     };
+    struct stub *stub = free_stub_near(origin);
+    if (!stub || !protect_page_of(stub, PROT_READ | PROT_WRITE | PROT_EXEC))
+        return NULL;
+    *stub = (struct stub){.hook = hook, .origin = origin};
+    write_through_word(stub->to_hook, JUMP_THROUGH, &stub->hook);
+    move_instructions(stub, size);
+    protect_page_of(stub, PROT_READ | PROT_EXEC);
+    stubs_in_last_page++;
+    return stub;
+}
+
+uintptr_t detour_relay(uintptr_t function, const void *hook)
+{
+    struct stub *stub = new_stub(function, 0, hook);
+    return stub ? (uintptr_t)stub->to_hook : 0;
+}
+
+bool detour_make(const struct dynamic_table *module, struct detour detour)
+{
     /* Indirect calls may have to land on an endbr64, so that stays. */
     size_t kept =
         detour.size >= LANDING_PAD_BYTES &&
@@ -170,14 +190,9 @@ bool detour_make(const struct dynamic_table *module, struct detour detour)
     uintptr_t origin = detour.function + kept;
     size_t size = bytes_to_move((const uint8_t *)origin, detour.size - kept);
     bool is_in_one_page = origin % PAGE_BYTES <= PAGE_BYTES - sizeof(uintptr_t);
-    struct stub *stub = size && is_in_one_page ? free_stub_near(origin) : NULL;
-    if (!stub || !protect_page_of(stub, PROT_READ | PROT_WRITE | PROT_EXEC))
+    struct stub *stub = size && is_in_one_page ? new_stub(origin, size, detour.hook) : NULL;
+    if (!stub)
         return false;
-    *stub = (struct stub){.hook = detour.hook, .origin = origin};
-    write_through_word(stub->to_hook, JUMP_THROUGH, &stub->hook);
-    move_instructions(stub, size);
-    protect_page_of(stub, PROT_READ | PROT_EXEC);
-    stubs_in_last_page++;
 
     void *before = *detour.original;
     *detour.original = stub->moved;
