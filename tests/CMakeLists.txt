@@ -1,4 +1,5 @@
-# The kinds of test. The folders below mirror the product's.
+# The kinds of test. The folders below mirror the product's. `./dev test FOLDER` configures them all
+# with the packages of one, so none may insist on a package before it is built.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 set(SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -36,6 +37,14 @@ endfunction()
 # shake_script_test(NAME SCRIPT [ARG...]): a bash script that sources check.sh.
 function(shake_script_test name script)
   shake_register_test(${name} bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+endfunction()
+
+# shake_tests_use(TARGET...): this folder's scripts run those programs of other folders. Every folder
+# has the product, and the programs of agent/programs.
+function(shake_tests_use)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  add_custom_target(used_by_${folder} ALL)
+  add_dependencies(used_by_${folder} ${ARGN})
 endfunction()
 
 # shake_fuzzer(NAME SOURCES ... LIBRARIES ... SEEDS FILE...): a libFuzzer target. An ordinary

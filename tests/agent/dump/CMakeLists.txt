@@ -16,6 +16,7 @@ dump_program(locks-O0 programs/locks.c -O0)
 dump_program(no_eintr_retry-O0 ../hosts/no_eintr_retry.c -O0)
 target_link_libraries(dump_waits PRIVATE m)
 
+shake_tests_use(hosts)
 foreach(name frames harmless incidents predicaments soak)
   shake_script_test(dump_${name} ${name}.sh)
 endforeach()

@@ -1,3 +1,4 @@
+shake_tests_use(dexvm)
 shake_script_test(gc_command gc.sh)
 shake_script_test(gc_suites suites.sh)
 set_tests_properties(gc_suites PROPERTIES COST 1000) # the longest, so it starts first

@@ -27,6 +27,7 @@ endforeach()
 set_target_properties(program_with_jit PROPERTIES ENABLE_EXPORTS ON)
 add_executable(write_sample write_sample.c)
 target_link_libraries(write_sample PRIVATE stackshake)
+shake_tests_use(jit_stack)
 shake_script_test(jit_tools jit_tools_test.sh)
 
 add_library(print_on_trap MODULE print_on_trap.c)

@@ -10,6 +10,7 @@ if(ANDROID_BACKTRACE AND ANDROID_BACKTRACE_INCLUDE_DIR)
   target_link_libraries(android_unwinder PRIVATE stackshake ${ANDROID_BACKTRACE})
 endif()
 
+shake_tests_use(dexvm)
 shake_script_test(dexvm dexvm_test.sh)
 # A test of its own, so that ctest shows when it is skipped.
 shake_script_test(dexvm_android dexvm_test.sh androids_unwinder_sees_the_same_frames)

@@ -1,0 +1,2 @@
+shake_script_test(report_formats report.sh)
+shake_script_test(report_page page.sh)
