@@ -91,6 +91,7 @@ static void join_run(struct site_table *table)
     agent.stresses_all = option_is_on(OPTION_ALL);
     agent.depth = option_number(OPTION_DEPTH, SITE_MAX_DEPTH);
     agent.rounds = option_number(OPTION_HITS, 0);
+    agent.is_thorough = option_is_on(OPTION_THOROUGH) || agent.stresses_all || agent.rounds > 1;
     agent.mode = modes[table->orders.mode];
     if (table->process_count) /* the start of the first one was not counted */
         blind_spots_note_arrival(first_argument);

@@ -1,4 +1,4 @@
-/* Only the run without injections keeps the list. */
+/* Only a run that records all sites keeps the list. */
 #include "entry_records.h"
 
 #include "agent/sites/frame_records.h"
@@ -6,7 +6,7 @@
 void entry_records_add(uintptr_t address, bool is_function)
 {
     struct site_table *table = agent.table;
-    if (agent.mode != AGENT_GC || agent.orders.injections != INJECT_NOWHERE)
+    if (agent.mode != AGENT_GC || !agent.orders.records_all)
         return;
     struct table_entry_point *record = site_table_allocate(table, sizeof *record);
     if (!record)

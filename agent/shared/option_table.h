@@ -9,6 +9,8 @@ OPTION(DEPTH, "depth", OPTION_IS_NUMBER, FOR_STRESS | FOR_SITES, "N",
        "Tell sites apart by their innermost N native and N managed frames only")
 OPTION(HITS, "hits", OPTION_IS_NUMBER, FOR_STRESS, "N",
        "Inject at N hits of each site: its 1st, 2nd, 4th, 8th, ...")
+OPTION(THOROUGH, "thorough", OPTION_IS_SWITCH, FOR_GC, NULL,
+       "Stress a path through C again for every site that has it; this is much slower")
 OPTION(DUMP_FILE, "dump-file", OPTION_IS_PATH, FOR_ALL, "FILE",
        "Append dumps to FILE instead of standard error; %p stands for the process id")
 OPTION(DUMP_SIGNAL, "dump-signal", OPTION_IS_TEXT, FOR_ALL, "SIGNAL",

@@ -92,7 +92,7 @@ struct table_site {
     bool left_out;            /* of the scope */
     bool in_callback;         /* as in struct chance */
     bool by_extension;        /* an extension allocates here, directly or through a wrapper */
-    bool thinned;             /* its adapter skipped an injection */
+    bool thinned;             /* an injection was due, but not worth its cost */
     bool excluded;            /* by the command */
     bool over_budget;         /* it missed an injection */
 };

@@ -10,6 +10,7 @@ struct agent {
     struct run_orders orders;
     const char *module_globs; /* one a line, or null */
     bool stresses_all;
+    bool is_thorough;     /* no hit is thinned, except in callbacks */
     uint32_t depth;       /* of a site: the most native frames, and the most managed ones */
     uint32_t rounds;      /* 0 leaves it to the adapter */
     uintptr_t start, end; /* of the agent's own module */

@@ -2,6 +2,7 @@
 #include "injection.h"
 
 #include "debugger_stop.h"
+#include "effort.h"
 
 #include <time.h>
 
@@ -60,7 +61,8 @@ static unsigned round_of(uint32_t hit)
 }
 
 struct injection injection_consider(struct table_site *site, const struct adapter *allocator,
-                                    struct chance chance)
+                                    struct chance chance, struct workspace *workspace,
+                                    const struct call *call)
 {
     uint32_t wanted = wanted_hits(site, allocator), used = site->chances;
     unsigned collections = 0;
@@ -82,8 +84,10 @@ struct injection injection_consider(struct table_site *site, const struct adapte
     const struct table_choice *choice = site_table_at(agent.table, site->choice);
     if (allocator && site->choice && choice->collections[chance.round])
         collections = choice->collections[chance.round];
-    else if (allocator && allocator->refine)
-        collections = allocator->refine(chance);
+    else if (allocator && allocator->costs && workspace_capture_native(workspace, call))
+        collections =
+            effort_choose(allocator, chance, collections,
+                          (struct native_stack){workspace->native, workspace->native_count});
     if (allocator && !collections) {
         site->thinned = true;
         return (struct injection){0};

@@ -2,6 +2,7 @@
  * process's key cache, and only for a new stack through its frames. */
 #include "observe.h"
 
+#include "effort.h"
 #include "injection.h"
 #include "key_cache.h"
 #include "runtime/adapters/adapters.h"
@@ -28,7 +29,9 @@ union stack_scope {
 
 enum {
     /* A script makes nearly all objects, and a walk through a test framework takes microseconds. */
-    MANAGED_DEPTH_OUT_OF_SCOPE = 5
+    MANAGED_DEPTH_OUT_OF_SCOPE = 5,
+    /* Coarse, so that a few allocations more or fewer seldom change which hits are thinned. */
+    EARNING_STEP = 1 << 16,
 };
 
 static struct key_cache sites_by_stack, scopes_by_stack;
@@ -43,7 +46,7 @@ static struct thread_blocks observers = {.block_size = sizeof(struct observer)};
 
 static THREAD_LOCAL struct {
     struct thread_claim claim;
-    uint32_t left_after_extension;
+    uint32_t allocations, left_after_extension;
     union stack_scope last_in_extension;
     /* The allocation that the thread is working on. What it allocates meanwhile is not a site. */
     const struct call *busy_at;
@@ -170,8 +173,9 @@ static bool take_sample(const struct adapter *allocator, uint64_t key)
            ++hits[key % COUNTERS];
 }
 
-static struct injection consider(table_ref ref, const struct adapter *allocator,
-                                 union stack_scope suspect, bool after_extension)
+static struct injection consider(struct observer *observer, const struct call *call, table_ref ref,
+                                 const struct adapter *allocator, union stack_scope suspect,
+                                 bool after_extension)
 {
     struct table_site *record = site_table_at(agent.table, ref);
     if (suspect.word && !record->extension_frame)
@@ -184,10 +188,8 @@ static struct injection consider(table_ref ref, const struct adapter *allocator,
         .extension = module_table[suspect.extension],
         .in_callback =
             record->in_callback && !agent.stresses_all && agent.orders.injections != INJECT_CHOSEN,
-        .is_chosen =
-            agent.stresses_all || agent.module_globs || agent.orders.injections == INJECT_CHOSEN,
     };
-    return injection_consider(record, allocator, chance);
+    return injection_consider(record, allocator, chance, &observer->workspace, call);
 }
 
 static struct injection stress(struct observer *observer, const struct call *call,
@@ -199,6 +201,8 @@ static struct injection stress(struct observer *observer, const struct call *cal
         scope = find_scope(&observer->workspace, call, native.id);
     if (!scope.is_observed)
         return (struct injection){0};
+    if (++thread.allocations % EARNING_STEP == 0)
+        effort_earn(EARNING_STEP);
 
     bool after_extension = !scope.extension && thread.left_after_extension;
     if (after_extension) {
@@ -223,7 +227,7 @@ static struct injection stress(struct observer *observer, const struct call *cal
         after_extension || scope.extension ? thread.last_in_extension : (union stack_scope){0};
     struct injection injection = {0};
     if (ref != NO_SITE)
-        injection = consider(ref, allocator, suspect, after_extension);
+        injection = consider(observer, call, ref, allocator, suspect, after_extension);
     injection.is_sampled = take_sample(allocator, key);
     return injection;
 }

@@ -53,7 +53,7 @@ static bool decide(const struct module *module)
     return false;
 }
 
-static bool is_users(const struct module *extension)
+bool scope_is_users(const struct module *extension)
 {
     if (agent.module_globs || agent.stresses_all)
         return true;
@@ -65,7 +65,7 @@ static bool is_users(const struct module *extension)
 
 static void announce(const struct module *extension)
 {
-    if (is_users(extension))
+    if (scope_is_users(extension))
         extension_noticed(extension->start, false);
     for (const struct adapter *const *adapter = adapters_attached(); *adapter; adapter++)
         if ((*adapter)->saw_extension)
@@ -112,5 +112,5 @@ const struct shake_frame *scope_extension_frame(struct native_stack stack)
 
 bool scope_is_chosen(const struct module *module)
 {
-    return module && is_extension(module) && is_users(module);
+    return module && is_extension(module) && scope_is_users(module);
 }

@@ -13,6 +13,9 @@ static inline bool scope_is_everything(const struct adapter *allocator)
     return agent.stresses_all || (!agent.module_globs && !(allocator && allocator->is_extension));
 }
 
-/* Whether the module is an extension that the user means: not one that is bundled with its runtime,
- * unless --module or --all asks for it. */
+/* Whether the user means this extension: not one that is bundled with its runtime, unless --module
+ * or --all asks for it. */
+bool scope_is_users(const struct module *extension);
+
+/* Whether the module is such an extension. */
 bool scope_is_chosen(const struct module *module);

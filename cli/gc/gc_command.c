@@ -31,7 +31,7 @@ static bool check_something_to_stress(const struct stress *stress)
     struct site_table *table = stress->usual->table;
     g_autoptr(GPtrArray) sites = table_sites(table);
     g_autofree char *runtimes = table_runtimes(table);
-    if (!has_site_in_scope(sites))
+    if (!has_site_in_scope(sites) && stress->usual->request.streams == STREAMS_QUIET)
         run_output_show(&stress->usual->output);
     bool any_declined = table_explain_runtimes(table, stress->results);
     if (has_site_in_scope(sites))
@@ -60,9 +60,9 @@ static void filter_sites(struct gc *gc)
         const struct table_site *site = sites->pdata[i];
         if (site->left_out)
             continue;
-        const struct result_site *named =
+        struct result_site *named =
             table_names_add_site(stress->names, table, site, stress->filter.suppressions != NULL);
-        if (site_filter_judge(&stress->filter, stress->results, named) != VERDICT_STRESS)
+        if (!site_filter_admits(&stress->filter, stress->results, named))
             g_array_append_val(gc->excluded, named->id);
     }
 }
@@ -70,10 +70,12 @@ static void filter_sites(struct gc *gc)
 static int stress_and_summarise(struct gc *gc)
 {
     struct stress *stress = &gc->stress;
-    if (!stress_run_usual(stress) && !launcher_interruption())
+    if (!hunt_begin(gc) && !(stress->usual && launcher_interruption()))
         return EXIT_TROUBLE;
     int status = EXIT_TROUBLE;
-    if (!launcher_interruption()) {
+    if (launcher_interruption() && gc->first_run) {
+        gc_tally_add(&gc->tally, gc->first_run);
+    } else if (!launcher_interruption()) {
         if (!check_something_to_stress(stress))
             return EXIT_TROUBLE;
         if (!stress->only)
@@ -118,5 +120,8 @@ int gc_command(int argc, char **argv)
     gc.excluded = excluded;
     gc.explained_types = explained_types;
     gc.tally.stress = &gc.stress;
-    return stress_finish(&gc.stress, stress_and_summarise(&gc));
+    int status = stress_and_summarise(&gc);
+    if (gc.first_run != gc.stress.usual)
+        run_free(gc.first_run);
+    return stress_finish(&gc.stress, status);
 }

@@ -16,13 +16,10 @@ static uint64_t add_sites(struct gc_tally *tally, struct site_table *table)
     uint64_t allocations = 0;
     for (guint i = 0; i < sites->len; i++) {
         const struct table_site *site = sites->pdata[i];
-        guint known = stress->results->sites->len;
-        table_names_add_site(stress->names, table, site, stress->output != NULL);
-        tally->out_of_scope += site->left_out && stress->results->sites->len > known;
-        if (site->over_budget)
-            g_hash_table_add(tally->over_budget, GSIZE_TO_POINTER(site->key));
-        if (site->thinned)
-            g_hash_table_add(tally->thinned, GSIZE_TO_POINTER(site->key));
+        struct result_site *named =
+            table_names_add_site(stress->names, table, site, stress->output != NULL);
+        if (site->over_budget || site->thinned)
+            named->omission = site->over_budget ? OMITTED_PAST_BUDGET : OMITTED_THINNED;
         allocations += site->hits;
     }
     return allocations;
@@ -31,18 +28,17 @@ static uint64_t add_sites(struct gc_tally *tally, struct site_table *table)
 /* The usual run goes first: it has every site's whole count. */
 static void add_usual_sites(struct gc_tally *tally)
 {
-    if (tally->over_budget)
-        return;
-    tally->over_budget = g_hash_table_new(NULL, NULL);
-    tally->thinned = g_hash_table_new(NULL, NULL);
-    tally->stress->results->allocations = add_sites(tally, tally->stress->usual->table);
+    if (!tally->has_usual_sites)
+        tally->stress->results->allocations = add_sites(tally, tally->stress->usual->table);
+    tally->has_usual_sites = true;
 }
 
 void gc_tally_add(struct gc_tally *tally, struct run *run)
 {
     struct results *results = tally->stress->results;
     add_usual_sites(tally);
-    add_sites(tally, run->table);
+    if (run != tally->stress->usual)
+        add_sites(tally, run->table);
     g_autoptr(GArray) injections = table_injections(run->table);
     for (guint i = 0; i < injections->len; i++) {
         struct result_site *site =
@@ -58,10 +54,10 @@ void gc_tally_mark(struct gc_tally *tally, const struct run *run, enum site_outc
 {
     g_autoptr(GArray) injections = table_injections(run->table);
     for (guint i = 0; i < injections->len; i++) {
-        uint64_t id = injection_list_at(injections, i)->site;
-        struct result_site *site = results_find_site(tally->stress->results, id);
-        bool is_cut_short = g_hash_table_contains(tally->over_budget, GSIZE_TO_POINTER(id));
-        if (site && site->outcome < outcome && !(outcome == SITE_PASSED && is_cut_short))
+        struct result_site *site =
+            results_find_site(tally->stress->results, injection_list_at(injections, i)->site);
+        if (site && site->outcome < outcome &&
+            !(outcome == SITE_PASSED && site->omission == OMITTED_PAST_BUDGET))
             site->outcome = outcome;
     }
 }
@@ -73,32 +69,40 @@ static void add_reason(GString *reasons, guint count, const char *reason)
         g_string_append_printf(reasons, "%s%s %s", reasons->len ? ", " : "", number, reason);
 }
 
-static void explain_left_out(const struct gc_tally *tally, guint left_out, guint over_budget,
-                             guint thinned)
+/* `unstressed` counts the sites without any injection, by their omission. */
+static void explain_left_out(const guint unstressed[OMISSION_COUNT])
 {
     g_autoptr(GString) reasons = g_string_new(NULL);
-    add_reason(reasons, tally->out_of_scope,
+    add_reason(reasons, unstressed[OMITTED_OUT_OF_SCOPE],
                option_text(OPTION_MODULE) ? "outside --module" : "outside extensions (see --all)");
-    add_reason(reasons, thinned, "in code that extensions call back (see --all)");
-    add_reason(reasons, over_budget, "past the budget");
-    add_reason(reasons, left_out - tally->out_of_scope - over_budget - thinned,
+    add_reason(reasons, unstressed[OMITTED_PAST_BUDGET], "past the budget");
+    add_reason(reasons,
+               unstressed[OMITTED_NOT] + unstressed[OMITTED_OTHER_SHARD] +
+                   unstressed[OMITTED_SUPPRESSED] + unstressed[OMITTED_SEEN],
                "not reached, skipped or unable to collect");
-    message("left out: %s", reasons->str);
+    if (reasons->len)
+        message("left out: %s", reasons->str);
+}
+
+static void explain_thinned(guint wholly, guint partly)
+{
+    g_autoptr(GString) counts = g_string_new(NULL);
+    add_reason(counts, wholly, "got no collection");
+    add_reason(counts, partly, "got fewer than usual");
+    if (counts->len)
+        message("thinned, as their paths through C were stressed already or are in callbacks: %s "
+                "(see --thorough)",
+                counts->str);
 }
 
 void gc_tally_finish(struct gc_tally *tally)
 {
     const struct results *results = tally->stress->results;
     add_usual_sites(tally);
-    guint stressed = 0, over_budget = 0, thinned = 0;
+    guint unstressed[OMISSION_COUNT] = {0}, stressed[OMISSION_COUNT] = {0};
     for (guint i = 0; i < results->sites->len; i++) {
         const struct result_site *site = results_site(results, i);
-        if (site->injections)
-            stressed++;
-        else if (g_hash_table_contains(tally->over_budget, GSIZE_TO_POINTER(site->id)))
-            over_budget++;
-        else if (g_hash_table_contains(tally->thinned, GSIZE_TO_POINTER(site->id)))
-            thinned++;
+        (site->injections ? stressed : unstressed)[site->omission]++;
     }
     g_autofree char *runtimes = table_runtimes(tally->stress->usual->table);
     g_autofree char *collections = wording_count(results->injections, "forced collection");
@@ -114,10 +118,10 @@ void gc_tally_finish(struct gc_tally *tally)
     g_autofree char *failures = wording_count(tally->inconclusive, "failure");
     if (tally->inconclusive)
         message("inconclusive: %s under stress that did not repeat", failures);
-    if (over_budget && !results->verdict.reason)
+    if (unstressed[OMITTED_PAST_BUDGET] && !results->verdict.reason)
         tally->stress->results->verdict.reason = VERDICT_PAST_BUDGET;
-    if (stressed < results->sites->len && !tally->stress->only)
-        explain_left_out(tally, results->sites->len - stressed, over_budget, thinned);
-    g_hash_table_unref(tally->over_budget);
-    g_hash_table_unref(tally->thinned);
+    if (!tally->stress->only) {
+        explain_left_out(unstressed);
+        explain_thinned(unstressed[OMITTED_THINNED], stressed[OMITTED_THINNED]);
+    }
 }

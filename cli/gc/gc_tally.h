@@ -7,9 +7,7 @@
 struct gc_tally {
     guint inconclusive; /* failures that did not repeat */
     struct stress *stress;
-    GHashTable *over_budget; /* ids of sites */
-    GHashTable *thinned;     /* the same for those that an adapter skipped */
-    guint out_of_scope;
+    bool has_usual_sites;
 };
 
 /* Adds a stressed run's sites and injections. */
@@ -18,5 +16,5 @@ void gc_tally_add(struct gc_tally *tally, struct run *run);
 /* Gives the sites that `run` stressed this outcome. One cut short by the budget has not passed. */
 void gc_tally_mark(struct gc_tally *tally, const struct run *run, enum site_outcome outcome);
 
-/* Prints the summary, and frees what the tally holds. */
+/* Prints the summary. */
 void gc_tally_finish(struct gc_tally *tally);

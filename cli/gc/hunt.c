@@ -31,12 +31,14 @@ enum hunt_result {
     HUNT_ABANDONED,
 };
 
-/* The first stressed run is the one whose output the user sees. */
+/* The first stressed run is the one whose output the user sees. Whichever run comes before all
+ * others checks the rules. */
 static struct run *run_stressed(struct gc *gc)
 {
     struct stress *stress = &gc->stress;
     struct run_request request = stress_request(stress, stress->only);
     request.orders.records_all = true;
+    request.orders.checks = stress->usual ? CHECK_NOTHING : CHECK_SUSPICIONS;
     request.dumps_hang = stress->only != NULL;
     if (!stress->only) {
         request.orders.injections = INJECT_IN_SCOPE;
@@ -49,6 +51,46 @@ static struct run *run_stressed(struct gc *gc)
     gc->has_shown_output = true;
     progress_stage("forcing collections");
     return launcher_run(&request);
+}
+
+/* Most commands pass, and then a run without stress would tell nothing more. These options need it
+ * beforehand, for its output or for the stacks of its sites. */
+static bool needs_usual_run_first(const struct stress *stress)
+{
+    return stress->only || stress->compares_output || stress->filter.seen ||
+           stress->filter.suppressions;
+}
+
+/* It may have been ended by a limit that was only a guess, or broken by the checks of the rules. */
+static bool is_void(const struct stress *stress, const struct run *first)
+{
+    bool was_too_slow =
+        first->ending == RUN_HUNG && stress_request(stress, NULL).timeout > first->request.timeout;
+    if (was_too_slow)
+        message("the command needs more time than it was given, so it is stressed again");
+    return was_too_slow || (first->table->has_checked && !stress->usual->request.orders.checks);
+}
+
+bool hunt_begin(struct gc *gc)
+{
+    struct stress *stress = &gc->stress;
+    if (needs_usual_run_first(stress))
+        return stress_run_usual(stress);
+    stress_start_budget(stress);
+    g_autoptr(Run) first = run_stressed(gc);
+    if (!first)
+        return false;
+    if (first->ending == RUN_INTERRUPTED || (run_has_passed(first) && !first->table->has_touch)) {
+        gc->first_run = g_steal_pointer(&first);
+        return stress_take_as_usual(stress, gc->first_run);
+    }
+    if (!stress_run_usual(stress))
+        return false;
+    if (is_void(stress, first))
+        gc->has_shown_output = false;
+    else
+        gc->first_run = g_steal_pointer(&first);
+    return true;
 }
 
 /* The other stacks through the same call in an extension would show the same bug again. */
@@ -187,13 +229,10 @@ static enum hunt_result find_cause(struct gc *gc, const struct run *run, const G
     }
 }
 
-static enum hunt_result attempt_hunt(struct gc *gc, unsigned attempt)
+static enum hunt_result judge(struct gc *gc, struct run *run, unsigned attempt)
 {
     struct stress *stress = &gc->stress;
     failing_tests_focus(stress, NULL);
-    g_autoptr(Run) run = run_stressed(gc);
-    if (!run)
-        return HUNT_ABANDONED;
     gc_tally_add(&gc->tally, run);
     if (run->ending == RUN_INTERRUPTED)
         return HUNT_ABANDONED;
@@ -216,7 +255,10 @@ static enum hunt_result attempt_hunt(struct gc *gc, unsigned attempt)
 static enum hunt_result hunt(struct gc *gc)
 {
     for (unsigned attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
-        enum hunt_result result = attempt_hunt(gc, attempt);
+        struct run *run = g_steal_pointer(&gc->first_run) ?: run_stressed(gc);
+        enum hunt_result result = run ? judge(gc, run, attempt) : HUNT_ABANDONED;
+        if (run != gc->stress.usual)
+            run_free(run);
         gc->stress.selected_test = NULL;
         if (result != HUNT_NOT_REPEATED)
             return result;

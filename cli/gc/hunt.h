@@ -1,4 +1,4 @@
-/* The runs of `gc` that follow the one without stress. */
+/* Which runs `gc` makes. */
 #pragma once
 
 #include "gc_tally.h"
@@ -11,8 +11,13 @@ struct gc {
     GPtrArray *explained_types; /* as in rules_check */
     struct sensitivity sensitivity;
     bool has_shown_output;
+    struct run *first_run; /* stressed, and not yet judged; it may be the usual run too */
     struct gc_tally tally;
 };
+
+/* Runs the command until there is a usual run. Says why and returns false if it cannot be
+ * stressed. */
+bool hunt_begin(struct gc *gc);
 
 /* Prints each finding as it is made, and returns the exit status. */
 int hunt_all(struct gc *gc);

@@ -39,13 +39,13 @@ static void choose_targets(struct oom *oom)
     g_autoptr(GPtrArray) sites = table_sites(table);
     for (guint i = 0; i < sites->len; i++) {
         const struct table_site *site = sites->pdata[i];
-        const struct result_site *named = table_names_add_site(
+        struct result_site *named = table_names_add_site(
             stress->names, table, site, stress->output || stress->filter.suppressions);
         stress->results->allocations += site->hits;
         oom->out_of_scope += site->left_out;
         struct listed_injection target = {.site = site->key};
         if (!stress->only && !site->left_out &&
-            site_filter_judge(&stress->filter, stress->results, named) == VERDICT_STRESS)
+            site_filter_admits(&stress->filter, stress->results, named))
             g_array_append_val(oom->targets, target);
     }
     g_array_sort(oom->targets, compare_sites);

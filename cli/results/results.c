@@ -20,6 +20,8 @@ struct results_store {
 const char *const result_frame_kind_names[] = {"native", "jit", "managed", NULL};
 const char *const site_outcome_names[] = {"untested", "passed",     "error-exit", "aborted",
                                           "unsteady", "suppressed", "failed",     NULL};
+const char *const site_omission_names[] = {"no",   "out-of-scope", "other-shard", "suppressed",
+                                           "seen", "thinned",      "past-budget", NULL};
 const char *const finding_kind_names[] = {"crash", "hang", "exit", "use", "rule", NULL};
 
 static guint hash_word(gconstpointer word)

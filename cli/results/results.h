@@ -52,6 +52,18 @@ enum site_outcome {
     SITE_FAILED,     /* it is part of a finding */
 };
 
+/* Why a site got no injection or, for the last two, not all that were due. */
+enum site_omission {
+    OMITTED_NOT,
+    OMITTED_OUT_OF_SCOPE,
+    OMITTED_OTHER_SHARD,
+    OMITTED_SUPPRESSED,
+    OMITTED_SEEN,
+    OMITTED_THINNED,
+    OMITTED_PAST_BUDGET,
+    OMISSION_COUNT,
+};
+
 struct result_site {
     uint64_t id;
     uint64_t hits;
@@ -60,6 +72,7 @@ struct result_site {
     struct result_stack stack;
     uint32_t injections; /* how often it was stressed; 0 if it never was */
     enum site_outcome outcome;
+    enum site_omission omission;
 };
 
 /* The action of an injection that fails an allocation. Any other names a kind of collection:
@@ -214,6 +227,7 @@ struct result_stack results_copy_stack(struct results *results, struct result_st
 /* The names that results files use. Each list ends with a null. */
 extern const char *const result_frame_kind_names[];
 extern const char *const site_outcome_names[];
+extern const char *const site_omission_names[];
 extern const char *const finding_kind_names[];
 
 const char *finding_kind_name(const struct result_finding *finding);

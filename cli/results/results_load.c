@@ -142,6 +142,7 @@ static bool read_site(json_t *item, void *context)
         .end = get_text(loader, item, "end"),
         .injections = (uint32_t)get_number(loader, item, "injections", UINT32_MAX),
         .outcome = get_choice(loader, item, "outcome", site_outcome_names),
+        .omission = get_choice(loader, item, "left_out", site_omission_names),
         .stack = get_stack(loader, item, "stack"),
     };
     results_add_site(loader->results, &site);

@@ -61,6 +61,9 @@ static void merge_site(struct merge *merge, struct result_site site)
     known->bytes = merge_count(merge, known->bytes, site.bytes);
     known->injections = (uint32_t)MIN(sum(known->injections, site.injections), UINT32_MAX);
     known->outcome = MAX(known->outcome, site.outcome);
+    /* The run whose job it was knows best. */
+    if (known->omission && (!site.omission || site.omission > known->omission))
+        known->omission = site.omission;
 }
 
 static gboolean commands_equal(gconstpointer a, gconstpointer b)

@@ -88,6 +88,8 @@ static void write_site(struct writer *writer, guint index)
         json_text_count(text, ",\"injections\":", site.injections);
     if (site.outcome != SITE_UNTESTED)
         json_text_string(text, ",\"outcome\":", site_outcome_names[site.outcome]);
+    if (site.omission != OMITTED_NOT)
+        json_text_string(text, ",\"left_out\":", site_omission_names[site.omission]);
     json_text_syntax(text, ",\"stack\":[");
     write_indexes(writer, site.stack);
     json_text_syntax(text, "]}");

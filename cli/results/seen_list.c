@@ -132,7 +132,7 @@ static void take_outcomes(struct seen_list *list, const struct results *results)
         const struct result_site *site = results_site(results, i);
         if (site->outcome >= SITE_UNSTEADY)
             g_hash_table_remove(list->current, GSIZE_TO_POINTER(site->id));
-        else if (site->outcome != SITE_UNTESTED)
+        else if (site->outcome != SITE_UNTESTED && site->omission != OMITTED_THINNED)
             g_hash_table_add(list->current, GSIZE_TO_POINTER(site->id));
     }
 }

@@ -76,40 +76,39 @@ bool site_filter_suppresses(struct site_filter *filter, const struct results *re
     return filter->suppressions && suppressions_match(filter->suppressions, results, crash);
 }
 
-enum site_verdict site_filter_judge(struct site_filter *filter, const struct results *results,
-                                    const struct result_site *site)
+bool site_filter_admits(struct site_filter *filter, const struct results *results,
+                        struct result_site *site)
 {
-    enum site_verdict verdict = VERDICT_STRESS;
     if (site->id % filter->shard_count != filter->shard)
-        verdict = VERDICT_OTHER_SHARD;
+        site->omission = OMITTED_OTHER_SHARD;
     else if (site_filter_suppresses(filter, results, site->stack))
-        verdict = VERDICT_SUPPRESSED;
+        site->omission = OMITTED_SUPPRESSED;
     else if (filter->seen && seen_list_has(filter->seen, site->id))
-        verdict = VERDICT_SEEN;
-    filter->verdict_counts[verdict]++;
-    return verdict;
+        site->omission = OMITTED_SEEN;
+    filter->counts[site->omission]++;
+    return site->omission == OMITTED_NOT;
 }
 
 void site_filter_explain(const struct site_filter *filter)
 {
-    static const char *const reasons[VERDICT_COUNT] = {
-        [VERDICT_OTHER_SHARD] = "in other shards",
-        [VERDICT_SUPPRESSED] = "suppressed",
-        [VERDICT_SEEN] = "passed in earlier runs",
+    static const char *const reasons[OMISSION_COUNT] = {
+        [OMITTED_OTHER_SHARD] = "in other shards",
+        [OMITTED_SUPPRESSED] = "suppressed",
+        [OMITTED_SEEN] = "passed in earlier runs",
     };
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t verdict = VERDICT_STRESS + 1; verdict < VERDICT_COUNT; verdict++)
-        if (filter->verdict_counts[verdict] > 0)
-            g_string_append_printf(text, "%s%u %s", text->len ? ", " : "",
-                                   filter->verdict_counts[verdict], reasons[verdict]);
+    for (size_t why = OMITTED_OTHER_SHARD; why <= OMITTED_SEEN; why++)
+        if (filter->counts[why] > 0)
+            g_string_append_printf(text, "%s%u %s", text->len ? ", " : "", filter->counts[why],
+                                   reasons[why]);
     if (text->len > 0)
         message("sites left out: %s", text->str);
 }
 
 bool site_filter_left_nothing(const struct site_filter *filter)
 {
-    const unsigned *counts = filter->verdict_counts;
-    return counts[VERDICT_STRESS] == 0 && counts[VERDICT_OTHER_SHARD] + counts[VERDICT_SEEN] > 0;
+    const unsigned *counts = filter->counts;
+    return counts[OMITTED_NOT] == 0 && counts[OMITTED_OTHER_SHARD] + counts[OMITTED_SEEN] > 0;
 }
 
 bool site_filter_record(const struct site_filter *filter, const struct results *results)

@@ -3,21 +3,13 @@
 
 #include "results.h"
 
-enum site_verdict {
-    VERDICT_STRESS,
-    VERDICT_OTHER_SHARD,
-    VERDICT_SUPPRESSED,
-    VERDICT_SEEN,
-    VERDICT_COUNT,
-};
-
 /* Starts zeroed. */
 struct site_filter {
     uint64_t shard;       /* from 0: this run takes the ids with id % shard_count == shard */
     uint64_t shard_count; /* 1 without --shard */
     struct seen_list *seen;
     struct suppressions *suppressions;
-    unsigned verdict_counts[VERDICT_COUNT];
+    unsigned counts[OMISSION_COUNT];
 
     char *shard_text;
     char *seen_path;
@@ -30,10 +22,10 @@ void site_filter_add_flags(struct site_filter *filter, GOptionContext *context);
 bool site_filter_open(struct site_filter *filter, const char *mode);
 void site_filter_close(struct site_filter *filter);
 
-/* Judges a site that is in scope, and counts the verdict. The site's stack is needed only if
- * there are suppressions. */
-enum site_verdict site_filter_judge(struct site_filter *filter, const struct results *results,
-                                    const struct result_site *site);
+/* Whether a site that is in scope is to be stressed. If not, it notes why in the site. The site's
+ * stack is needed only if there are suppressions. */
+bool site_filter_admits(struct site_filter *filter, const struct results *results,
+                        struct result_site *site);
 
 /* Whether a crash with this stack is to be SITE_SUPPRESSED instead of a finding. */
 bool site_filter_suppresses(struct site_filter *filter, const struct results *results,

@@ -135,7 +135,10 @@ static void cut_short(struct run *run, enum run_ending ending)
 static bool is_hung(const struct run *run)
 {
     const struct run_request *request = &run->request;
-    if (request->timeout > 0 && run->seconds_still > request->timeout)
+    if (request->timeout_growth > 0 && !run->injections_seen)
+        return false;
+    double grown = request->timeout_growth * (seconds_since(run->started) - run->seconds_still);
+    if (request->timeout > 0 && run->seconds_still > request->timeout + grown)
         return true;
     return request->deadlock_timeout > 0 && run->seconds_still > request->deadlock_timeout &&
            run->table->process_count == 1 && process_is_deadlocked(run->pid);

@@ -25,6 +25,9 @@ struct run_request {
     enum run_streams streams;
     /* A run that goes this long without a new injection is ended as hung. 0 is no limit. */
     double timeout;
+    /* For a command whose usual time is unknown: the limit holds only from the first injection on,
+     * and grows by this factor times the run's age at its latest. */
+    double timeout_growth;
     double deadlock_timeout; /* a shorter one, for a run whose only process is deadlocked */
     bool dumps_hang;
     void *tag; /* the caller's own */
@@ -77,6 +80,11 @@ void launcher_stop(void);
 /* The signal, such as Ctrl-C's, that has asked this process to stop, or 0. From then on every run
  * ends at once as RUN_INTERRUPTED. */
 int launcher_interruption(void);
+
+static inline bool run_has_passed(const struct run *run)
+{
+    return run->ending == RUN_EXITED && run->status == 0;
+}
 
 void run_free(struct run *run);
 

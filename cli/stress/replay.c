@@ -76,8 +76,7 @@ int replay_debug(const struct stress *stress)
         return EXIT_TROUBLE;
     if (!run->table->injection_count)
         return replay_not_reached(stress);
-    return run->ending == RUN_EXITED && run->status == 0 && !run->table->has_touch ? EXIT_CLEAN
-                                                                                   : EXIT_FINDING;
+    return run_has_passed(run) && !run->table->has_touch ? EXIT_CLEAN : EXIT_FINDING;
 }
 
 int replay_not_reached(const struct stress *stress)

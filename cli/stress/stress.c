@@ -18,6 +18,8 @@
 
 /* Between two injections a run does at most the usual run's work, but the machine may be busier. */
 static const double TIMEOUT_SECONDS = 3, TIMEOUT_FACTOR = 4;
+/* A run that is ended too early costs two more, so the guess for a first run is generous. */
+static const double FIRST_TIMEOUT_SECONDS = 10;
 static const double MAX_SECONDS = 1e9;
 
 static const char *run_mode_name(enum run_mode mode)
@@ -115,11 +117,6 @@ bool stress_start(struct stress *stress, GOptionContext *context, int argc, char
     return true;
 }
 
-static bool has_passed(const struct run *run)
-{
-    return run->ending == RUN_EXITED && run->status == 0;
-}
-
 /* A check of the rules calls an extension's mark functions. If they are what fails, the stress will
  * tell, so the command gets another chance without. */
 static struct run *run_without_stress(struct stress *stress)
@@ -132,13 +129,13 @@ static struct run *run_without_stress(struct stress *stress)
         .timeout = stress->timeout,
     };
     struct run *run = launcher_run(&request);
-    if (!run || run->ending == RUN_INTERRUPTED || has_passed(run) || !run->table->has_checked ||
+    if (!run || run->ending == RUN_INTERRUPTED || run_has_passed(run) || !run->table->has_checked ||
         (stress->ignores_failing && !run->table->crash_signal))
         return run;
     run_free(run);
     request.orders.checks = CHECK_NOTHING;
     run = launcher_run(&request);
-    if (run && has_passed(run)) {
+    if (run && run_has_passed(run)) {
         const char *gap =
             "the runtime's rules were not checked, as the command failed while they were";
         message("%s", gap);
@@ -154,18 +151,29 @@ bool stress_run_usual(struct stress *stress)
     stress->usual = run;
     if (!run || run->ending == RUN_INTERRUPTED)
         return false;
-    if (!has_passed(run) && !(stress->ignores_failing && failing_tests_learn(stress, run))) {
+    if (!run_has_passed(run) && !(stress->ignores_failing && failing_tests_learn(stress, run))) {
         g_autofree char *ending = failure_ending(stress, run);
         run_output_show(&run->output);
         failing_tests_learn(stress, run);
         stress_give_up(stress, "the command %s without any stress, so nothing was tested", ending);
         return false;
     }
-    if (stress->budget > 0)
-        stress->deadline = g_get_monotonic_time() + (int64_t)(stress->budget * G_USEC_PER_SEC);
+    stress_start_budget(stress);
     if (stress->places->len)
         places_choose_sites(stress, stress->places, stress->only);
+    return stress_take_as_usual(stress, run);
+}
+
+bool stress_take_as_usual(struct stress *stress, struct run *run)
+{
+    stress->usual = run;
     return table_explain_gaps(run->table, stress->command[0], stress->results);
+}
+
+void stress_start_budget(struct stress *stress)
+{
+    if (stress->budget > 0 && !stress->deadline)
+        stress->deadline = g_get_monotonic_time() + (int64_t)(stress->budget * G_USEC_PER_SEC);
 }
 
 int stress_give_up(const struct stress *stress, const char *format, ...)
@@ -179,11 +187,18 @@ int stress_give_up(const struct stress *stress, const char *format, ...)
     return trouble("%s", reason);
 }
 
+static double timeout_of(const struct stress *stress)
+{
+    if (stress->timeout > 0)
+        return stress->timeout;
+    if (!stress->usual)
+        return FIRST_TIMEOUT_SECONDS;
+    return TIMEOUT_SECONDS +
+           TIMEOUT_FACTOR * stress->usual->seconds * (stress->kept->len ? TRACKING_SLOWDOWN : 1);
+}
+
 struct run_request stress_request(const struct stress *stress, const GArray *chosen)
 {
-    double usual_seconds = stress->usual ? stress->usual->seconds : 0;
-    if (stress->kept->len)
-        usual_seconds *= TRACKING_SLOWDOWN;
     return (struct run_request){
         .orders = {.mode = stress->mode,
                    .injections = INJECT_CHOSEN,
@@ -191,8 +206,8 @@ struct run_request stress_request(const struct stress *stress, const GArray *cho
         .chosen = chosen,
         .kept = stress->kept,
         .test = stress->selected_test,
-        .timeout = stress->timeout > 0 ? stress->timeout
-                                       : TIMEOUT_SECONDS + TIMEOUT_FACTOR * usual_seconds,
+        .timeout = timeout_of(stress),
+        .timeout_growth = stress->timeout > 0 || stress->usual ? 0 : TIMEOUT_FACTOR,
     };
 }
 

@@ -26,7 +26,7 @@ struct stress {
 
     char *program;
     int64_t deadline;    /* of the budget, as in run_orders */
-    struct run *usual;   /* the run without injections */
+    struct run *usual;   /* the run without injections, or a first one that passed with them */
     GArray *kept;        /* ids of the sites whose objects every run keeps alive */
     bool counts_touches; /* a touch of freed memory is a failure by itself */
     GPtrArray *ignored_tests, *focused_tests; /* their names; see failing_tests.h */
@@ -41,6 +41,13 @@ bool stress_start(struct stress *stress, GOptionContext *context, int argc, char
 
 /* Runs the command without injections, unseen. Says why and returns false unless it passes. */
 bool stress_run_usual(struct stress *stress);
+
+/* Takes over a run that has passed with injections, in place of that. Says why and returns false if
+ * the agent did not see the command. */
+bool stress_take_as_usual(struct stress *stress, struct run *run);
+
+/* --budget counts from the first call. The usual run ends with one. */
+void stress_start_budget(struct stress *stress);
 
 /* Says why the stress has not come to a result, and keeps the first such reason for the verdict.
  * Returns EXIT_TROUBLE. */

@@ -236,6 +236,7 @@ struct result_stack table_names_inner_frames(struct table_names *names,
 struct result_site table_names_site(const struct table_site *site, struct result_stack stack)
 {
     return (struct result_site){
+        .omission = site->left_out ? OMITTED_OUT_OF_SCOPE : OMITTED_NOT,
         .id = site->key,
         .hits = site->hits,
         .bytes = site->bytes,

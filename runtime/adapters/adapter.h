@@ -41,7 +41,12 @@ struct chance {
     uint32_t extension_frame; /* tells apart the frames of that or the innermost extension; or 0 */
     const struct module *extension; /* the module of that frame, or null */
     bool in_callback;               /* managed code runs inside it; not for --all or a replay */
-    bool is_chosen;                 /* by --module, --all or a replay */
+};
+
+/* About how long each kind of collection takes, in nanoseconds. */
+struct collection_costs {
+    uint64_t minor, major, compaction;
+    bool major_follows_minor; /* in one injection; else it takes the minor one's place */
 };
 
 /* The agent's answer to an allocation. It is small enough to be returned in a register. */
@@ -144,12 +149,15 @@ struct adapter {
      * static text that declines it, such as "Ruby 2.7 is not supported (3.1 to 4.0 are)". */
     const char *(*attach)(const struct module *runtime);
 
-    /* Which collections this chance would run, or 0 if the runtime could not collect here. Then the
+    /* Which collections this chance could run, or 0 if the runtime could not collect here. Then the
      * hit is not used up. Called from adapter_allocation, while the site has rounds left. A
      * replay runs the collections that it has on record, wherever this gives any. */
     unsigned (*plan)(struct chance chance);
-    /* Replaces the plan at a hit that is due an injection, so it may keep count. 0 skips it. */
-    unsigned (*refine)(struct chance chance);
+    /* With this, the agent picks from the plan by what it can afford, and thins out the hits of a
+     * path that it has stressed before. Without it, every hit that is due runs the whole plan. The
+     * answer must be the same in equal runs: reckon it from the process's `allocations` so far, or
+     * from the heap's size through adapter_coarsen, never from a clock. */
+    struct collection_costs (*costs)(uint64_t allocations);
     unsigned rounds; /* per site unless --hits is given; 0 means the agent's default */
 
     bool has_extensions; /* so the summary should name those that were stressed */
@@ -318,6 +326,13 @@ void adapter_rebind(const struct module *module, const char *name, const void *h
 
 /* Appends as much of `text` as fits to the string in `to`, which has `size` bytes. */
 void adapter_append_text(char *to, size_t size, const char *text);
+
+/* Rounds down to a power of two, so that a size which differs a little between runs seldom shows.
+ */
+static inline uint64_t adapter_coarsen(uint64_t size)
+{
+    return UINT64_C(1) << (63 - __builtin_clzll(size | 1));
+}
 
 static const uint64_t adapter_golden_ratio = 0x9e3779b97f4a7c15;
 

@@ -4,6 +4,8 @@
 #   symbolic  a stripped shared library with Ubuntu's flags, which binds its own functions
 #   static    the runtime inside its executable, as a plain ./configure makes it
 set -euo pipefail
+# shellcheck source=../debian_source.bash
+source "$(dirname "$0")/../debian_source.bash"
 readonly NAME=$1 PREFIX=$2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -14,22 +16,8 @@ readonly UBUNTU_CFLAGS="-O2 -flto=auto -fno-omit-frame-pointer -mno-omit-leaf-fr
 -fstack-protector-strong -fstack-clash-protection -fcf-protection"
 readonly UBUNTU_LDFLAGS="-Wl,-Bsymbolic-functions -flto=auto -Wl,-z,relro -Wl,-z,now -s"
 
-# Enters the unpacked source. apt gets lists of its own, so the system's stay as they are.
-enter_source() {
-    mkdir -p lists/partial cache source
-    # shellcheck disable=SC2016 # the fields are apt's
-    apt-get indextargets --format 'deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(REPO_URI) $(RELEASE) main' \
-        'Label: Debian' 'Created-By: Packages' 'Component: main' | sort -u >sources.list
-    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
-        -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o APT::Sandbox::User="$(id -un)")
-    "${apt[@]}" update
-    cd source
-    "${apt[@]}" source "$1"
-    cd ./*/
-}
-
 build_ruby() {
-    enter_source ruby3.1
+    enter_source ruby3.1 "$work"
     # Debian's source leaves these two out.
     cp /usr/share/misc/config.{guess,sub} tool/
     # Each of its extensions' probes would link the static library, which takes a minute with LTO.
@@ -43,7 +31,7 @@ build_ruby() {
 }
 
 build_r() {
-    enter_source r-base
+    enter_source r-base "$work"
     ./configure --prefix="$PREFIX" --without-{recommended-packages,x,tcltk,cairo,readline} \
         --disable-{java,nls} --with-{blas,lapack} "$@"
     make -j "$(nproc)"

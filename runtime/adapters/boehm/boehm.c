@@ -21,6 +21,7 @@ static struct {
     int (*thread_is_registered)(void); /* null in a build without threads */
     int (*is_manual)(void);            /* null before 8.2 */
     unsigned long (*get_gc_no)(void);
+    size_t (*get_heap_size)(void);
     void (*gcollect)(void);
 } gc;
 
@@ -41,8 +42,9 @@ static const char *attach(const struct module *runtime)
     gc.thread_is_registered = adapter_any_symbol(runtime, "GC_thread_is_registered");
     gc.is_manual = adapter_any_symbol(runtime, "GC_get_disable_automatic_collection");
     gc.get_gc_no = adapter_any_symbol(runtime, "GC_get_gc_no");
+    gc.get_heap_size = adapter_any_symbol(runtime, "GC_get_heap_size");
     gc.gcollect = adapter_any_symbol(runtime, "GC_gcollect");
-    if (!gc.is_init_called || !gc.is_disabled || !gc.get_gc_no ||
+    if (!gc.is_init_called || !gc.is_disabled || !gc.get_gc_no || !gc.get_heap_size ||
         !adapter_any_symbol(runtime, "GC_malloc_kind"))
         return "this version is not supported (8.0 and later are)";
     if (objects_are_tracked())
@@ -57,6 +59,13 @@ static unsigned plan(struct chance chance)
                  (!gc.thread_is_registered || gc.thread_is_registered()) &&
                  (!gc.is_manual || !gc.is_manual());
     return legal ? COLLECT_MAJOR : 0;
+}
+
+static struct collection_costs costs(uint64_t allocations)
+{
+    (void)allocations;
+    const uint64_t roots = 100000;
+    return (struct collection_costs){.major = roots + adapter_coarsen(gc.get_heap_size()) / 2};
 }
 
 static void collect(void *unused)
@@ -213,6 +222,7 @@ const struct adapter boehm_adapter = {
     .prepare = prepare,
     .attach = attach,
     .plan = plan,
+    .costs = costs,
     .rounds = ROUNDS,
     .name_holder = boehm_name_holder,
 };

@@ -103,6 +103,15 @@ static unsigned plan(struct chance chance)
     return global->stopped || global->no_emergency ? 0 : COLLECT_MAJOR;
 }
 
+/* An injection runs two collections. */
+static struct collection_costs costs(uint64_t allocations)
+{
+    (void)allocations;
+    const struct lua_global *global = lua_heap_allocating_state();
+    return (struct collection_costs){
+        .major = adapter_coarsen((size_t)(global->paid_bytes + global->debt))};
+}
+
 static size_t walk(const struct call *call, bool own, struct managed_frame *frames, size_t max)
 {
     return lua_walk(call, own ? lua_heap_allocating_state()->main_thread : 0, frames, max);
@@ -116,6 +125,7 @@ const struct adapter lua_adapter = {
     .attach = attach,
     .has_extensions = true,
     .plan = plan,
+    .costs = costs,
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
     .samples_hits = true,
     .name_holder = lua_name_holder,

@@ -18,6 +18,7 @@ enum {
 };
 
 static struct shadow_map known;
+static atomic_size_t known_count; /* never too low */
 
 /* A thread is aligned to 8 bytes, so the note says which half of the granule it starts in. */
 static uint8_t note_for(uintptr_t thread)
@@ -27,13 +28,17 @@ static uint8_t note_for(uintptr_t thread)
 
 void lua_threads_add(uintptr_t thread)
 {
+    if (!shadow_map_get(&known, thread))
+        known_count++;
     shadow_map_set(&known, thread, note_for(thread));
 }
 
 void lua_threads_remove(uintptr_t thread)
 {
-    if (shadow_map_get(&known, thread))
-        shadow_map_set(&known, thread, 0);
+    if (!shadow_map_get(&known, thread))
+        return;
+    shadow_map_set(&known, thread, 0);
+    known_count--;
 }
 
 /* The part of the caller's stack that is known to be readable. */
@@ -97,7 +102,8 @@ void lua_threads_of_caller(const struct call *call, uintptr_t main_thread,
     uintptr_t sp = (uintptr_t)call;
     uintptr_t end = readable_end(sp, sp + (main_thread ? SEARCH_BYTES : MALLOC_SEARCH_BYTES));
     found->count = 0;
-    for (uintptr_t at = sp; at < end; at += sizeof at) {
+    const size_t all = known_count;
+    for (uintptr_t at = sp; at < end && found->count < all; at += sizeof at) {
         uintptr_t word = runtime_word(ACCESS_DIRECT, at);
         if (shadow_map_get(&known, word) != note_for(word) || is_listed(found, word))
             continue;

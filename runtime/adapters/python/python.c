@@ -4,16 +4,12 @@
 #include "python_objects.h"
 #include "python_rules.h"
 #include "python_runtime.h"
-#include "runtime/adapters/effort.h"
 
 #include <stdatomic.h>
 
 enum {
     /* Python can make, change and drop an extension's objects with no allocation inside it. */
     ALLOCATIONS_AFTER_EXTENSION = 1000,
-    /* Every collection is a full one until they have visited this many objects: about a second,
-     * or 2,000 collections of a small script. */
-    THOROUGH_OBJECTS = 50 * 1000 * 1000,
 };
 
 static const struct python_trigger *trigger;
@@ -49,26 +45,18 @@ static void wrap_once_started(const struct call *call, void *old, void *block, s
     python_objects_prepare();
 }
 
-static bool is_suspect(const struct module *extension)
-{
-    return extension && !python_is_bundled(extension);
-}
-
 static unsigned plan(struct chance chance)
 {
     (void)chance;
-    return trigger->can_collect() ? COLLECT_MINOR : 0;
+    return trigger->can_collect() ? COLLECT_MINOR | COLLECT_MAJOR : 0;
 }
 
-static unsigned refine(struct chance chance)
+/* A minor collection visits only the young objects, however many others there are. */
+static struct collection_costs costs(uint64_t allocations)
 {
-    static size_t visited;
-    if (is_suspect(chance.extension) && visited < THOROUGH_OBJECTS) {
-        visited += python_heap_objects();
-        return COLLECT_MAJOR;
-    }
-    unsigned collections = effort_plan(chance, is_suspect(chance.extension), false);
-    return collections & COLLECT_MAJOR ? COLLECT_MAJOR : COLLECT_MINOR;
+    (void)allocations;
+    return (struct collection_costs){.minor = 20000,
+                                     .major = 25 * adapter_coarsen(python_heap_objects())};
 }
 
 /* A program that embeds Python is one too, unless it is only the `python` of a shared build. */
@@ -90,7 +78,7 @@ const struct adapter python_adapter = {
     .attach = attach,
     .has_extensions = true,
     .plan = plan,
-    .refine = refine,
+    .costs = costs,
     .is_extension = is_extension,
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,
     .is_bundled = python_is_bundled,

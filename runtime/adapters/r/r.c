@@ -2,7 +2,6 @@
 #include "r_collect.h"
 #include "r_frames.h"
 #include "r_tracking.h"
-#include "runtime/adapters/effort.h"
 #include "runtime/adapters/entry_points.h"
 #include "runtime/adapters/interpose.h"
 #include "runtime/adapters/objects.h"
@@ -243,14 +242,16 @@ static bool is_bundled(const struct module *module)
 static unsigned plan(struct chance chance)
 {
     (void)chance;
-    return COLLECT_MINOR;
+    return COLLECT_MINOR | COLLECT_MAJOR;
 }
 
-static unsigned refine(struct chance chance)
+/* R tells its heap's size only in a collection, so it is guessed. The base package alone fills a
+ * part of it, and a test framework the rest. */
+static struct collection_costs costs(uint64_t allocations)
 {
-    bool is_suspect = chance.extension && !is_bundled(chance.extension);
-    unsigned collections = effort_plan(chance, is_suspect, false);
-    return collections & COLLECT_MAJOR ? COLLECT_MAJOR : collections;
+    const uint64_t least_nodes = 100000, most_nodes = 1000000;
+    uint64_t nodes = least_nodes + (allocations / 2 < most_nodes ? allocations / 2 : most_nodes);
+    return (struct collection_costs){.minor = 3 * nodes, .major = 50 * nodes};
 }
 
 const struct adapter r_adapter = {
@@ -260,7 +261,7 @@ const struct adapter r_adapter = {
     .attach = attach,
     .has_extensions = true,
     .plan = plan,
-    .refine = refine,
+    .costs = costs,
     .rounds = ROUNDS,
     .is_extension = is_extension,
     .is_bundled = is_bundled,

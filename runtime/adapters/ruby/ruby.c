@@ -7,7 +7,6 @@
 #include "ruby_methods.h"
 #include "ruby_objects.h"
 #include "ruby_stack.h"
-#include "runtime/adapters/effort.h"
 #include "runtime/adapters/interpose.h"
 #include "runtime/adapters/objects.h"
 #include "unwind/base/thread_blocks.h"
@@ -201,13 +200,21 @@ static bool is_extension(const struct module *module)
  * write barrier there, which is harmless while the heap is too empty to be collected. */
 static unsigned plan(struct chance chance)
 {
-    return booting && !chance.extension ? 0 : COLLECT_MINOR;
+    if (booting && !chance.extension)
+        return 0;
+    return COLLECT_MINOR | COLLECT_MAJOR | (entering_method ? COLLECT_COMPACT : 0);
 }
 
-static unsigned refine(struct chance chance)
+/* The size of Ruby's heap differs between equal runs, so it is guessed: most of what loading makes
+ * stays, and little of what follows. */
+static struct collection_costs costs(uint64_t allocations)
 {
-    bool is_suspect = chance.extension && !ruby_is_bundled(chance.extension);
-    return effort_plan(chance, is_suspect, entering_method);
+    const uint64_t least_slots = 20000, most_slots = 400000;
+    uint64_t slots = least_slots + (allocations / 2 < most_slots ? allocations / 2 : most_slots);
+    return (struct collection_costs){.minor = 12 * slots,
+                                     .major = 60 * slots,
+                                     .compaction = 600 * slots,
+                                     .major_follows_minor = true};
 }
 
 /* libc also allocates for a thread that is starting or has ended, whose record may be stale. */
@@ -226,7 +233,7 @@ const struct adapter ruby_adapter = {
     .attach = ruby_api_load,
     .has_extensions = true,
     .plan = plan,
-    .refine = refine,
+    .costs = costs,
     .rounds = ROUNDS,
     .is_extension = is_extension,
     .allocations_after_extension = ALLOCATIONS_AFTER_EXTENSION,

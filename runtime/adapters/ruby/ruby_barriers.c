@@ -44,6 +44,7 @@ static struct method {
 static struct snapshot {
     const struct thunk_call *passage; /* stale if that call has raised */
     ruby_value owner;
+    size_t collections; /* Ruby's count of them */
     uint64_t known[KNOWN_BITS / 64];
 } snapshots[SNAPSHOTS];
 
@@ -141,7 +142,7 @@ static void take_snapshot(struct thunk_call *passage, ruby_value owner)
     while (index < SNAPSHOTS && snapshots[index].passage)
         index++;
     struct snapshot *snapshot = &snapshots[index < SNAPSHOTS ? index : newest++ % SNAPSHOTS];
-    *snapshot = (struct snapshot){.passage = passage, .owner = owner};
+    *snapshot = (struct snapshot){passage, owner, ruby.rb_gc_count(), {0}};
     passage->scratch = snapshot;
     ruby.rb_objspace_reachable_objects_from(
         owner, list_known, &(struct listing){.method = method, .snapshot = snapshot});
@@ -192,11 +193,14 @@ static void compare(const struct call *call, const struct thunk_call *passage,
     ruby_value owner = snapshot->owner;
     struct listing listing = {.snapshot = snapshot};
     ruby.rb_objspace_reachable_objects_from(owner, list_new, &listing);
+    /* Forced collections may have aged what this very call made. */
+    bool has_aged = rule_checks() == CHECK_SUSPICIONS &&
+                    ruby.rb_gc_count() - snapshot->collections >= COLLECTIONS_TO_AGE;
     *snapshot = (struct snapshot){0};
     bool is_exposed = false;
     for (size_t i = 0; i < listing.count && !is_exposed; i++)
         is_exposed = !ruby_owner_holds_otherwise(owner, listing.unannounced[i]) &&
-                     may_be_young(passage, owner, listing.unannounced[i]);
+                     (has_aged || may_be_young(passage, owner, listing.unannounced[i]));
     if (!is_exposed)
         return;
     rule_suspect(method->key);
