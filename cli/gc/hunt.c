@@ -75,7 +75,7 @@ bool hunt_begin(struct gc *gc)
 {
     struct stress *stress = &gc->stress;
     if (needs_usual_run_first(stress))
-        return stress_run_usual(stress);
+        return stress_run_usual(stress, NULL);
     stress_start_budget(stress);
     g_autoptr(Run) first = run_stressed(gc);
     if (!first)
@@ -84,7 +84,7 @@ bool hunt_begin(struct gc *gc)
         gc->first_run = g_steal_pointer(&first);
         return stress_take_as_usual(stress, gc->first_run);
     }
-    if (!stress_run_usual(stress))
+    if (!stress_run_usual(stress, first))
         return false;
     if (is_void(stress, first))
         gc->has_shown_output = false;

@@ -146,7 +146,7 @@ static void summarise(const struct oom *oom)
 static int stress_and_summarise(struct oom *oom)
 {
     struct stress *stress = &oom->stress;
-    if (!stress_run_usual(stress))
+    if (!stress_run_usual(stress, NULL))
         return EXIT_TROUBLE;
     /* A replay is shown whatever is suppressed, and proves too little to count as a pass. */
     if (stress->only)

@@ -27,7 +27,7 @@ static char *function_in(const char *name)
     return g_strndup(name + start, end - start);
 }
 
-char **one_test_select(char **environment, const char *name)
+char **one_test_environment(char **environment, const char *name)
 {
     g_autofree char *function = function_in(name), *folder = preload_folder();
     g_autofree char *quoted_name = g_shell_quote(name), *quoted_function = g_shell_quote(function);
@@ -38,4 +38,28 @@ char **one_test_select(char **environment, const char *name)
     environment = append(environment, "RUBYLIB", ":", folder ? folder : "");
     environment = append(environment, "RUBYOPT", " ", "-rstackshake_one_test");
     return g_environ_setenv(environment, "STACKSHAKE_TEST", function, TRUE);
+}
+
+/* busted matches a Lua pattern, in which a percent sign quotes any punctuation. */
+static char *busted_filter(const char *name)
+{
+    GString *filter = g_string_new("--filter=");
+    for (; *name; name++)
+        g_string_append_printf(filter, "%s%c", g_ascii_ispunct(*name) ? "%" : "", *name);
+    return g_string_free(g_string_append_c(filter, '$'), FALSE);
+}
+
+char **one_test_command(char **command, const char *name)
+{
+    g_autofree char *option = NULL, *function = function_in(name);
+    for (char **word = command; *word && !option; word++) {
+        if (strcmp(basename(*word), "busted") == 0)
+            option = busted_filter(name);
+        else if (strcmp(*word, "-m") == 0 && g_strcmp0(word[1], "unittest") == 0)
+            option = g_strconcat("-k*.", function, NULL);
+    }
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_addv(words, (const char **)command);
+    g_strv_builder_add_many(words, option, NULL);
+    return g_strv_builder_end(words);
 }

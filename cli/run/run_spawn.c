@@ -78,11 +78,11 @@ static bool make_table(struct run *run)
 
 /* As a shell does with a script that has no #! line. */
 static int spawn_in_shell(pid_t *pid, const posix_spawn_file_actions_t *actions,
-                          const posix_spawnattr_t *attributes, char **environment)
+                          const posix_spawnattr_t *attributes, char **command, char **environment)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "/bin/sh", every_run.path, NULL);
-    g_strv_builder_addv(builder, (const char **)every_run.command + 1);
+    g_strv_builder_addv(builder, (const char **)command + 1);
     g_auto(GStrv) words = g_strv_builder_end(builder);
     return posix_spawn(pid, words[0], actions, attributes, words, environment);
 }
@@ -94,8 +94,11 @@ static int spawn(struct run *run, const int *streams)
     g_autofree char *table = g_strdup_printf("/proc/%s/fd/%d", every_run.own_pid, run->table_file);
     g_auto(GStrv) environment = g_environ_setenv(g_strdupv(every_run.environment),
                                                  agent_options[OPTION_TABLE].variable, table, TRUE);
-    if (run->request.test)
-        environment = one_test_select(environment, run->request.test);
+    const char *test = run->request.test;
+    g_auto(GStrv) command =
+        test ? one_test_command(every_run.command, test) : g_strdupv(every_run.command);
+    if (test)
+        environment = one_test_environment(environment, test);
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -107,10 +110,9 @@ static int spawn(struct run *run, const int *streams)
     posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETSIGMASK | (streams ? POSIX_SPAWN_SETSID : 0));
 
-    int error = posix_spawn(&run->pid, every_run.path, &actions, &attributes, every_run.command,
-                            environment);
+    int error = posix_spawn(&run->pid, every_run.path, &actions, &attributes, command, environment);
     if (error == ENOEXEC)
-        error = spawn_in_shell(&run->pid, &actions, &attributes, environment);
+        error = spawn_in_shell(&run->pid, &actions, &attributes, command, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;

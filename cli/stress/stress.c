@@ -144,7 +144,7 @@ static struct run *run_without_stress(struct stress *stress)
     return run;
 }
 
-bool stress_run_usual(struct stress *stress)
+bool stress_run_usual(struct stress *stress, const struct run *shown)
 {
     progress_stage("running the command without stress");
     struct run *run = run_without_stress(stress);
@@ -153,7 +153,8 @@ bool stress_run_usual(struct stress *stress)
         return false;
     if (!run_has_passed(run) && !(stress->ignores_failing && failing_tests_learn(stress, run))) {
         g_autofree char *ending = failure_ending(stress, run);
-        run_output_show(&run->output);
+        if (!shown || shown->ending != run->ending || shown->status != run->status)
+            run_output_show(&run->output);
         failing_tests_learn(stress, run);
         stress_give_up(stress, "the command %s without any stress, so nothing was tested", ending);
         return false;

@@ -39,8 +39,9 @@ struct stress {
  * Says why and returns false if the command cannot be stressed. */
 bool stress_start(struct stress *stress, GOptionContext *context, int argc, char **argv);
 
-/* Runs the command without injections, unseen. Says why and returns false unless it passes. */
-bool stress_run_usual(struct stress *stress);
+/* Runs the command without injections, unseen. Says why and returns false unless it passes. Its
+ * output is then shown, unless it ends as `shown` did, which may be null. */
+bool stress_run_usual(struct stress *stress, const struct run *shown);
 
 /* Takes over a run that has passed with injections, in place of that. Says why and returns false if
  * the agent did not see the command. */

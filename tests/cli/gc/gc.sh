@@ -93,15 +93,26 @@ test_output_that_always_changes_is_no_finding() {
     expect_match err 'printed something else without any stress'
 }
 
+test_command_that_passes_runs_once() {
+    counted 0 true
+    expect_equal "$(wc -l <runs)" 1
+}
+
+test_command_that_outlasts_the_first_limit_gets_its_usual_time() {
+    counted 0 'case $run in 1) sleep 100 ;; 2) sleep 2 ;; esac'
+    expect_match err 'needs more time'
+    expect_json r.json '.injections == 6 and .findings == []'
+}
+
 test_failure_that_does_not_repeat_is_no_finding() {
-    counted 0 '[ $run != 2 ]'
+    counted 0 '[ $run != 1 ]'
     expect_match err 'did not repeat'
     expect_json r.json '.findings == []'
 }
 
 test_flaky_command_is_no_finding() {
     local rule
-    for rule in '$run = 1' '$((run % 2)) = 1' '$((run % 3)) = 1' '$run -lt 2 -o $run = 3 -o $run -gt 9'; do
+    for rule in '$run = 2' '$((run % 2)) = 0' '$((run % 3)) = 2' '$run = 2 -o $run = 3 -o $run -gt 9'; do
         counted 2 "[ $rule ]"
         expect_match err 'flaky'
         expect_json r.json '.findings == []'
@@ -211,7 +222,7 @@ test_longjmp_out_of_a_collection_leaves_the_hook_working() {
 
 test_interrupt_ends_the_children_and_saves_the_results() {
     stackshake gc --timeout 100 -o r.json -- sh -c \
-        '"$PROGRAM" hits; if [ -e again ]; then sleep 100 & echo $! >child; wait; fi; touch again' \
+        '"$PROGRAM" hits; sleep 100 & echo $! >child; wait' \
         >out 2>err &
     local tool=$! status=0
     eventually test -s child
@@ -281,7 +292,8 @@ test_results_that_cannot_be_saved_stop_the_run_before_it_starts() {
 }
 
 test_long_work_shows_progress_on_a_terminal_only() {
-    local command=(stackshake gc -- sh -c '"$PROGRAM" hits; [ -e again ] || sleep 1.4; touch again')
+    local command=(stackshake gc --compare-output --
+        sh -c '"$PROGRAM" hits; [ -e again ] || sleep 1.4; touch again')
     TERM=xterm SHELL=$BASH expect_exit 0 script -qec "${command[*]@Q}" /dev/null
     expect_match out 'running the command without stress'
     rm again

@@ -124,9 +124,9 @@ test_finds_bug_in_a_libruby_that_is_loaded_later() {
 
 test_callbacks_are_thinned_unless_all_is_asked_for() {
     build_probe
-    { echo 'require "probe"; call_back do' && printf 'Array.new(1)\n%.0s' {1..200} && echo end; } >a.rb
+    { echo 'require "probe"; call_back do' && printf 'Array.new(1)\n%.0s' {1..1000} && echo end; } >a.rb
     expect_exit 0 stackshake gc -- "${BARE_RUBY[@]}" a.rb
-    expect_match err 'in callbacks: [0-9]{2,3} sites got no collection'
+    expect_match err 'in callbacks: [0-9]{3} sites got no collection'
     expect_exit 0 stackshake gc --all --hits 1 -- "${BARE_RUBY[@]}" a.rb
     expect_no_match err thinned
 }
