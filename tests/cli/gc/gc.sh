@@ -292,7 +292,7 @@ test_results_that_cannot_be_saved_stop_the_run_before_it_starts() {
 }
 
 test_long_work_shows_progress_on_a_terminal_only() {
-    local command=(stackshake gc --compare-output --
+    local command=(stackshake gc --seen seen --
         sh -c '"$PROGRAM" hits; [ -e again ] || sleep 1.4; touch again')
     TERM=xterm SHELL=$BASH expect_exit 0 script -qec "${command[*]@Q}" /dev/null
     expect_match out 'running the command without stress'

@@ -54,7 +54,7 @@ needs_collections_in_allocations() {
 test_unittest() {
     needs_collections_in_allocations
     build python early-track
-    expect_framework new_pair PairTest.test_pairs 9 test_broken "$PYTHON" -m unittest test_pairs
+    expect_framework new_pair PairTest.test_pairs 10 test_broken "$PYTHON" -m unittest test_pairs
 }
 
 test_pytest() {
@@ -111,7 +111,13 @@ test_the_search_runs_only_the_failed_test_of_other_ruby_frameworks() {
 test_the_search_runs_only_the_failed_python_test() {
     needs_collections_in_allocations
     build python early-track
+    expect_short_search "$PYTHON" -m unittest test_pairs
     expect_short_search "$PYTHON" -m pytest -p no:cacheprovider "$SUITES/test_functions.py"
+}
+
+test_the_search_runs_only_the_failed_lua_test() {
+    build lua popped-string
+    expect_short_search lua5.4 /usr/bin/busted "$SUITES/describe_spec.lua"
 }
 
 test_a_bug_is_found_beside_sensitive_failing_and_flaky_tests() {
@@ -143,6 +149,23 @@ test_a_lua_script_that_counts_bytes_is_sensitive_but_its_bug_is_found() {
     build lua popped-string
     expect_exit 1 stackshake gc -- lua5.4 "$SUITES/counts_bytes.lua"
     expect_match err '^Finding 1: a string was freed'
+}
+
+# 3,000 lines call one C function, and only then comes the bug's.
+test_a_path_is_thinned_alike_in_equal_runs_and_a_later_bug_is_found() {
+    local ruby=(/usr/bin/ruby --disable-gems -I. -rext many.rb)
+    build ruby missing-mark -DFIXED
+    printf 'Tag.make("a")\n%.0s' {1..3000} >many.rb
+    expect_exit 0 stackshake gc -o r.json --seen seen -- "${ruby[@]}"
+    expect_match err 'thinned, .*: [0-9,]{5,} sites got no collection'
+    jq -r '.sites[] | select(.left_out == "thinned") | .id' r.json >thinned
+    expect_exit 1 grep -qFf thinned seen
+    expect_exit 0 stackshake gc -o again.json -- "${ruby[@]}"
+    local stressed='[.sites[] | select(.injections) | [.id, .injections]] | sort'
+    expect_equal "$(jq -c "$stressed" again.json)" "$(jq -c "$stressed" r.json)"
+    build ruby missing-mark
+    echo 'exit Tag.make("b").label == "<b>"' >>many.rb
+    expect_exit 1 stackshake gc -- "${ruby[@]}"
 }
 
 test_a_source_replay_outlives_a_rebuild() {

@@ -6,4 +6,8 @@ describe("a label", function()
   end)
 
   it("is broken", function() assert.is_nil(os.getenv "BROKEN") end)
+
+  it("is slow", function()
+    if os.getenv "SLOW" then os.execute "echo >>slow; sleep 1" end
+  end)
 end)

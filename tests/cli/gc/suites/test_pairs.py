@@ -1,5 +1,6 @@
 import gc
 import os
+import time
 import unittest
 
 import ext
@@ -12,6 +13,12 @@ class PairTest(unittest.TestCase):
 
     def test_broken(self):
         self.assertNotIn("BROKEN", os.environ)
+
+    @unittest.skipUnless("SLOW" in os.environ, "only on request")
+    def test_slow(self):
+        with open("slow", "a") as runs:
+            runs.write("\n")
+        time.sleep(1)
 
     @unittest.skipUnless("WATCH" in os.environ, "only on request")
     def test_no_collection(self):
