@@ -22,6 +22,11 @@ size_t thunk_make(struct thunk_target target)
     return number;
 }
 
+void thunk_skip(const struct call *call, struct thunk_call *passage)
+{
+    (void)call, (void)passage;
+}
+
 uintptr_t thunk_unwrap(uintptr_t address)
 {
     size_t number = (address - (uintptr_t)thunks) / THUNK_BYTES;

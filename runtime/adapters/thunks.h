@@ -43,5 +43,8 @@ extern struct thunk_target thunk_targets[THUNK_COUNT];
  * one, unless threads race. */
 size_t thunk_make(struct thunk_target target);
 
+/* A hook that does nothing, for a thunk_around that needs only its other one. */
+thunk_hook thunk_skip;
+
 /* The function behind a thunk. Any other address is returned as it is. Async-signal-safe. */
 uintptr_t thunk_unwrap(uintptr_t address);

@@ -19,6 +19,12 @@ test_lua() {
     expect_declined Lua "$PREFIX/bin/lua" -e 'io.open "/dev/null"'
 }
 
+# Node tells its own version only to an add-on.
+test_node() {
+    VERSION=$("$PREFIX/bin/node" -p 'process.versions.v8.split(".")[0]')
+    expect_declined 'Node with V8' "$PREFIX/bin/node" -e 0
+}
+
 test_python() {
     expect_declined CPython "$PREFIX/bin/python" -c pass
 }

@@ -49,6 +49,7 @@ test_adapter() {
     # The compiler takes these from the activation of its environment.
     ocaml) settings=("TEST_OCAMLOPT=$prefix/bin/ocamlopt" "OCAMLLIB=$prefix/lib/ocaml"
         "CONDA_OCAML_MKEXE=cc -Wl,-E") ;;
+    node) settings=("TEST_NODE=$prefix/bin/node") ;;
     jvm) settings=("TEST_JDK=$prefix/lib/jvm") ;;
     boehm) settings=("CPATH=$prefix/include" {,LD_}"LIBRARY_PATH=$prefix/lib") ;;
     esac

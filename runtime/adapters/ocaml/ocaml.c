@@ -157,11 +157,14 @@ static void after_stub(const struct call *call, struct thunk_call *passage)
 READS_COUNTERS(caml_gc_quick_stat)
 READS_COUNTERS(caml_gc_counters)
 
-/* ocamlopt exports a program's symbols, unless another command has linked it. */
+/* ocamlopt exports a program's symbols, unless another command has linked it. To search a file
+ * takes time, so one that exports even `main` is spared. */
 static void prepare(void)
 {
     const struct module *program = adapter_host.observing ? adapter_program() : NULL;
-    void *marker = program ? adapter_any_symbol(program, ocaml_adapter.marker) : NULL;
+    void *marker = program && !adapter_symbol(program, "main")
+                       ? adapter_any_symbol(program, ocaml_adapter.marker)
+                       : NULL;
     if (marker)
         adapter_adopt(&ocaml_adapter, (uintptr_t)marker);
 }
@@ -174,6 +177,7 @@ static const char *attach(const struct module *runtime)
         .has_long_locations = adapter_any_symbol(runtime, "caml_compactions_count"),
         .minor_collection = adapter_any_symbol(runtime, "caml_minor_collection"),
         .finish_major_cycle = adapter_any_symbol(runtime, "caml_finish_major_cycle"),
+        .compute_statistics = adapter_any_symbol(runtime, "caml_compute_gc_stats"),
         .register_global_root = adapter_any_symbol(runtime, "caml_register_global_root"),
         .remove_global_root = adapter_any_symbol(runtime, "caml_remove_global_root"),
         .alloc_shr = adapter_any_symbol(runtime, "caml_alloc_shr"),
@@ -216,6 +220,7 @@ const struct adapter ocaml_adapter = {
     .prepare = prepare,
     .attach = attach,
     .plan = plan,
+    .costs = ocaml_collection_costs,
     .has_extensions = true,
     .is_extension = ocaml_is_stub_library,
     .find_extension = ocaml_find_stub,

@@ -12,6 +12,7 @@ enum {
     YOUNG_POINTER = 1,
     YOUNG_START_IN_4 = 4,
     YOUNG_START_IN_5 = 2, /* the end follows it */
+    HEAP_WORDS_IN_4 = 42,
 };
 
 struct young_heap {
@@ -43,13 +44,44 @@ bool ocaml_heap_prepare(void)
     return dl_iterate_phdr(find_thread_storage, NULL);
 }
 
-static struct young_heap young_heap(void)
+static const uintptr_t *thread_state(void)
 {
     const uintptr_t *const *variable =
         ocaml.has_domains ? __tls_get_addr(&state_of_thread) : state_variable;
-    const uintptr_t *state = *variable;
+    return *variable;
+}
+
+static struct young_heap young_heap(void)
+{
+    const uintptr_t *state = thread_state();
     const uintptr_t *bounds = state + (ocaml.has_domains ? YOUNG_START_IN_5 : YOUNG_START_IN_4);
     return (struct young_heap){bounds[0], state[YOUNG_POINTER], bounds[1]};
+}
+
+/* Where OCaml 5 keeps its heap's size changes with each version. The words that have ever entered
+ * the heap are no fewer. */
+static uint64_t major_words(void)
+{
+    enum {
+        STATISTICS_WORDS = 64, /* four times the size of a struct gc_stats */
+        MAJOR_WORDS = 2,
+    };
+    uint64_t statistics[STATISTICS_WORDS] = {0};
+    if (!ocaml.has_domains)
+        return thread_state()[HEAP_WORDS_IN_4];
+    if (ocaml.compute_statistics)
+        ocaml.compute_statistics(statistics);
+    return statistics[MAJOR_WORDS];
+}
+
+struct collection_costs ocaml_collection_costs(uint64_t allocations)
+{
+    (void)allocations;
+    const uint64_t minor = 10000, least_major = 300000, major_per_word = 10;
+    return (struct collection_costs){.minor = minor,
+                                     .major = least_major +
+                                              major_per_word * adapter_coarsen(major_words()),
+                                     .major_follows_minor = true};
 }
 
 static uintptr_t header_of(ocaml_value value)

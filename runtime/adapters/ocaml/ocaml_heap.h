@@ -6,6 +6,9 @@
 /* Returns false if the runtime's state cannot be found. */
 bool ocaml_heap_prepare(void);
 
+/* That of struct adapter. */
+struct collection_costs ocaml_collection_costs(uint64_t allocations);
+
 /* Runs the collections. The `count` values at `roots` survive them, and are updated. */
 void ocaml_collect(unsigned collections, ocaml_value *roots, size_t count);
 

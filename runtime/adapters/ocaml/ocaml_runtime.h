@@ -28,6 +28,7 @@ struct ocaml_runtime {
     const intptr_t *modules_started;
     void (*minor_collection)(void);
     void (*finish_major_cycle)(int compacts);
+    void (*compute_statistics)(uint64_t *statistics); /* null in OCaml 4 */
     void (*register_global_root)(ocaml_value *root);
     void (*remove_global_root)(ocaml_value *root);
     ocaml_value (*alloc_shr)(size_t words, unsigned tag);

@@ -66,11 +66,6 @@ struct wrapping {
     struct patcher patcher;
 };
 
-static void do_nothing(const struct call *call, struct thunk_call *passage)
-{
-    (void)call, (void)passage;
-}
-
 static void wrap_call(const struct ocaml_descriptor *descriptor, void *context)
 {
     static uintptr_t relays[THUNK_COUNT];
@@ -79,7 +74,7 @@ static void wrap_call(const struct ocaml_descriptor *descriptor, void *context)
     if (!stub || ocaml_code_at(stub) != OCAML_CODE_STUB)
         return;
     size_t stack_words = ocaml.has_domains ? 0 : MAX_STACK_WORDS;
-    size_t thunk = thunk_make((struct thunk_target){thunk_around, (void *)stub, do_nothing,
+    size_t thunk = thunk_make((struct thunk_target){thunk_around, (void *)stub, thunk_skip,
                                                     wrapping->after, stack_words});
     if (thunk == THUNK_COUNT)
         return;
