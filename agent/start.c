@@ -3,9 +3,13 @@
 
 #include "agent/dump/crash.h"
 #include "agent/dump/dump.h"
+#include "agent/heap/following.h"
+#include "agent/heap/leak_search.h"
+#include "agent/heap/sanitizer.h"
 #include "agent/hooks/block_care.h"
 #include "agent/hooks/heap_hooks.h"
 #include "agent/hooks/new_hooks.h"
+#include "agent/hooks/sanitizer_hooks.h"
 #include "agent/objects/breaches.h"
 #include "agent/objects/entry_records.h"
 #include "agent/objects/tracking.h"
@@ -16,6 +20,7 @@
 #include "agent/sites/observe.h"
 #include "agent/sites/scope.h"
 #include "runtime/adapters/adapters.h"
+#include "runtime/adapters/blocks.h"
 #include "runtime/adapters/dex/dex_adapter.h"
 #include "runtime/adapters/exports.h"
 #include "system_call.h"
@@ -61,6 +66,10 @@ static void report_runtime(const struct adapter *adapter, const char *refusal, c
     runtime->refusal = refusal ? site_table_add_text(table, refusal) : 0;
     runtime->note = note ? site_table_add_text(table, note) : 0;
     site_table_push(table, &table->last_runtime, &runtime->previous);
+    if (!refusal && !note && block_host.serve && !adapter->reports_frees)
+        report_runtime(
+            adapter, NULL,
+            "its own heap is untracked, so live and peak bytes are those of malloc only");
 }
 
 static void register_process(void)
@@ -144,6 +153,9 @@ static void start(void)
         join_run(table);
 
     dex_adapter_load_mapping(option_text(OPTION_MAPPING));
+    if (agent.table)
+        sanitizer_find();
+    following_start();
     new_hooks_start();
     offer_objects();
     adapters_start(&(struct adapter_host){
@@ -158,6 +170,7 @@ static void start(void)
     });
     dump_start();
     heap_hooks_start();
+    sanitizer_hooks_start();
     errno = saved_errno;
 }
 
@@ -182,10 +195,11 @@ __attribute__((constructor)) static void start_early(int argc, char **argv, char
 }
 
 INTERPOSE_LIBC(int, __libc_start_main,
-               (void *main, int argc, char **argv, void *init, void *fini, void *rtld_fini,
-                void *stack))
+               (main_function * main, int argc, char **argv, void *init, void *fini,
+                void *rtld_fini, void *stack))
 {
     if (waits_for_main)
         start();
-    return REAL(__libc_start_main)(main, argc, argv, init, fini, rtld_fini, stack);
+    return REAL(__libc_start_main)(leak_search_wrap(main), argc, argv, init, fini, rtld_fini,
+                                   stack);
 }

@@ -12,7 +12,8 @@ static const struct command {
 } commands[] = {
     {"gc", "force garbage collections, and blame the ones that break a command", gc_command},
     {"oom", "fail allocations, and report the crashes and hangs that follow", oom_command},
-    {"sites", "count a command's allocations per stack", sites_command},
+    {"sites", "count what a command allocates and holds, per stack", sites_command},
+    {"snapshot", "report on a run of sites that is still going on", snapshot_command},
     {"run", "run a command so that SIGQUIT prints every thread's stack", run_command},
     {"dump", "print every thread's stack of a process that has the agent", dump_command},
     {"report", "merge results files; write text, HTML, JUnit, pprof and more", report_command},

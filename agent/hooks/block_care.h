@@ -2,15 +2,10 @@
  * collection frees go to the quarantine, and a replay may track them all. */
 #pragma once
 
+#include "agent/heap/real_heap.h"
 #include "registers.h"
 
-struct real_heap {
-    void *(*malloc)(size_t);
-    void *(*realloc)(void *, size_t);
-    void (*free)(void *);
-    size_t (*usable_size)(void *); /* null if the allocator has none: then no block is held back */
-};
-
+/* Without `usable_size`, no block is held back. */
 void block_care_start(struct real_heap allocator);
 
 /* See adapter_poison_frees and object_guard_buffer. */

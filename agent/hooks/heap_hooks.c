@@ -6,8 +6,9 @@
  * this file is always compiled with tail calls. */
 #include "heap_hooks.h"
 
-#include "agent/sites/agent.h"
-#include "agent/sites/observe.h"
+#include "agent/heap/following.h"
+#include "agent/heap/sanitizer.h"
+#include "agent/heap/scrubbing.h"
 #include "block_care.h"
 #include "new_hooks.h"
 #include "runtime/adapters/adapters.h"
@@ -43,6 +44,7 @@ enum duty {
     OBSERVE = 1 << 2,
     SHOW_BLOCKS = 1 << 3,
     TEND_BLOCKS = 1 << 4, /* in a run of `gc` that may inject */
+    FOLLOW_FREES = 1 << 5,
 };
 
 static _Atomic unsigned duties = FIND_ALLOCATOR;
@@ -50,6 +52,9 @@ static struct allocator real;
 static const struct allocator hooked;
 static struct allocator route;
 static uintptr_t loader_start, loader_size;
+/* A search for leaks must take the loader's blocks for roots, and LeakSanitizer's tells them by
+ * their caller. They are then not followed, so their hooks end in a tail call. */
+static bool spares_loader;
 static size_t (*next_usable_size)(void *);
 
 static void *idle_calloc(size_t count, size_t size);
@@ -67,7 +72,7 @@ static void set_duty(enum duty duty, bool on)
         struct allocator chosen = routed ? hooked : real;
         if (!routed)
             chosen.calloc = idle_calloc;
-        if (!(routed & (FIND_ALLOCATOR | TEND_BLOCKS)))
+        if (!(routed & (FIND_ALLOCATOR | TEND_BLOCKS | FOLLOW_FREES)))
             chosen.free = real.free;
         route = chosen;
         atomic_thread_fence(memory_order_seq_cst);
@@ -107,12 +112,16 @@ __attribute__((noinline)) static void do_rare_duties(const struct call *call)
     errno = saved_errno;
 }
 
-/* Returns whether the allocation must fail. */
-static inline bool before_allocation(const struct call *call, size_t bytes)
+static inline struct allocation before_allocation(const struct call *call, size_t bytes)
 {
     if (UNLIKELY(duties & (FIND_ALLOCATOR | ATTACH_RUNTIME)))
         do_rare_duties(call);
-    return duties & OBSERVE && observe_heap(call, bytes);
+    if (!(duties & OBSERVE))
+        return (struct allocation){0};
+    struct allocation allocation = allocation_observe(call, bytes);
+    if (UNLIKELY(spares_loader) && is_in_loader(call->pc))
+        allocation.site = 0;
+    return allocation;
 }
 
 static void *no_memory(void)
@@ -136,20 +145,47 @@ static inline void *shown(const struct call *call, void *old, void *block, size_
     return tended(call, block, size);
 }
 
+static inline void *followed(struct allocation allocation, void *block, size_t size)
+{
+    if (allocation.site)
+        live_heap_add(HEAP_OF_MALLOC, block, size, allocation.site);
+    return block;
+}
+
 static void *hooked_malloc(size_t size)
 {
-    if (before_allocation(THIS_CALL(), size))
+    struct allocation allocation = before_allocation(THIS_CALL(), size);
+    if (allocation.must_fail)
         return no_memory();
+    if (allocation.site)
+        return shown(THIS_CALL(), NULL,
+                     followed(allocation, real.malloc(scrubbing_padded(size)), size), size);
     if (duties & (SHOW_BLOCKS | TEND_BLOCKS))
         return shown(THIS_CALL(), NULL, real.malloc(size), size);
     return real.malloc(size);
 }
 
+static inline void *resize_followed(struct allocation allocation, void *old, struct block taken,
+                                    size_t size)
+{
+    void *block = scrubbing_is_on && taken.label ? scrubbing_resize(old, taken.bytes, size)
+                  : allocation.site              ? real.realloc(old, scrubbing_padded(size))
+                                                 : real.realloc(old, size);
+    if (!block && size)
+        live_heap_put_back(HEAP_OF_MALLOC, old, taken);
+    return followed(allocation, block, size);
+}
+
 static void *hooked_realloc(void *old, size_t size)
 {
     bool only_frees = old && size == 0;
-    if (!only_frees && before_allocation(THIS_CALL(), size))
+    struct allocation allocation =
+        only_frees ? (struct allocation){0} : before_allocation(THIS_CALL(), size);
+    if (allocation.must_fail)
         return no_memory();
+    struct block taken = duties & FOLLOW_FREES ? following_take(old) : (struct block){0};
+    if (allocation.site || taken.label)
+        return shown(THIS_CALL(), old, resize_followed(allocation, old, taken, size), size);
     if (duties & TEND_BLOCKS)
         return shown(THIS_CALL(), old, block_care_resize(old, size), size);
     if (duties & SHOW_BLOCKS)
@@ -167,12 +203,14 @@ static void notice_modules(void)
 static void *hooked_calloc(size_t count, size_t size)
 {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes))
-        bytes = 0;
-    if (before_allocation(THIS_CALL(), bytes))
+    bool overflows = __builtin_mul_overflow(count, size, &bytes);
+    struct allocation allocation = before_allocation(THIS_CALL(), overflows ? 0 : bytes);
+    if (allocation.must_fail)
         return no_memory();
     if (is_in_loader(THIS_CALL()->pc))
         notice_modules();
+    if (allocation.site && !overflows)
+        return followed(allocation, real.calloc(1, scrubbing_padded(bytes)), bytes);
     if (duties & TEND_BLOCKS)
         return tended(THIS_CALL(), real.calloc(count, size), bytes);
     return real.calloc(count, size);
@@ -185,34 +223,47 @@ static void *idle_calloc(size_t count, size_t size)
     return real.calloc(count, size);
 }
 
-static bool before_aligned(const struct call *call, size_t bytes)
+static struct allocation before_aligned(const struct call *call, size_t bytes)
 {
-    return !new_hooks_cover(call->pc) && before_allocation(call, bytes);
+    return new_hooks_cover(call->pc) ? (struct allocation){0} : before_allocation(call, bytes);
 }
+
+/* These get no padding, as some allocators want the size to be a multiple of the alignment. */
+#define RETURN_ALIGNED(size, block)                                                                \
+    struct allocation allocation = before_aligned(THIS_CALL(), size);                              \
+    if (allocation.must_fail)                                                                      \
+        return no_memory();                                                                        \
+    return allocation.site ? followed(allocation, block, size) : block
 
 static void *hooked_memalign(size_t alignment, size_t size)
 {
-    return before_aligned(THIS_CALL(), size) ? no_memory() : real.memalign(alignment, size);
+    RETURN_ALIGNED(size, real.memalign(alignment, size));
 }
 
 static void *hooked_aligned_alloc(size_t alignment, size_t size)
 {
-    return before_aligned(THIS_CALL(), size) ? no_memory() : real.aligned_alloc(alignment, size);
-}
-
-static int hooked_posix_memalign(void **block, size_t alignment, size_t size)
-{
-    return before_aligned(THIS_CALL(), size) ? ENOMEM : real.posix_memalign(block, alignment, size);
+    RETURN_ALIGNED(size, real.aligned_alloc(alignment, size));
 }
 
 static void *hooked_valloc(size_t size)
 {
-    return before_allocation(THIS_CALL(), size) ? no_memory() : real.valloc(size);
+    RETURN_ALIGNED(size, real.valloc(size));
 }
 
 static void *hooked_pvalloc(size_t size)
 {
-    return before_allocation(THIS_CALL(), size) ? no_memory() : real.pvalloc(size);
+    RETURN_ALIGNED(size, real.pvalloc(size));
+}
+
+static int hooked_posix_memalign(void **block, size_t alignment, size_t size)
+{
+    struct allocation allocation = before_aligned(THIS_CALL(), size);
+    if (!allocation.site)
+        return allocation.must_fail ? ENOMEM : real.posix_memalign(block, alignment, size);
+    int error = real.posix_memalign(block, alignment, size);
+    if (!error)
+        followed(allocation, *block, size);
+    return error;
 }
 
 static void hooked_free(void *block)
@@ -223,7 +274,7 @@ static void hooked_free(void *block)
         find_allocator();
     if (duties & TEND_BLOCKS)
         block_care_free(block);
-    else
+    else if (!(duties & FOLLOW_FREES) || following_free(block))
         real.free(block);
 }
 
@@ -294,11 +345,16 @@ EXPORT size_t malloc_usable_size(void *block)
 
 /* Like glibc's own reallocarray, this calls whichever realloc the program binds, which may be the
  * program's. */
-EXPORT void *reallocarray(void *old, size_t count, size_t size)
+static void *hooked_reallocarray(void *old, size_t count, size_t size)
 {
     static void *(*volatile const bound_realloc)(void *, size_t) = realloc;
     size_t bytes;
     return __builtin_mul_overflow(count, size, &bytes) ? no_memory() : bound_realloc(old, bytes);
+}
+
+EXPORT void *reallocarray(void *old, size_t count, size_t size)
+{
+    return hooked_reallocarray(old, count, size);
 }
 
 void heap_hooks_watch(bool on)
@@ -329,12 +385,12 @@ static int stand_in_for_all(struct dl_phdr_info *first, size_t size, void *has_a
         return 1;
     struct dynamic_table libc = dynamic_table_at(found.dlfo_link_map->l_addr, found.dlfo_map_start);
 #define STAND_IN(name) stand_in(&libc, #name, real.name, hooked.name)
-    *(bool *)has_all = STAND_IN(malloc) && STAND_IN(calloc) && STAND_IN(realloc) &&
-                       STAND_IN(memalign) && STAND_IN(aligned_alloc) && STAND_IN(posix_memalign) &&
-                       STAND_IN(valloc) && STAND_IN(pvalloc) &&
-                       (!(duties & TEND_BLOCKS) ||
-                        (STAND_IN(free) && stand_in(&libc, "malloc_usable_size", next_usable_size,
-                                                    hooked_usable_size)));
+    *(bool *)has_all =
+        STAND_IN(malloc) && STAND_IN(calloc) && STAND_IN(realloc) && STAND_IN(memalign) &&
+        STAND_IN(aligned_alloc) && STAND_IN(posix_memalign) && STAND_IN(valloc) &&
+        STAND_IN(pvalloc) && (!(duties & (TEND_BLOCKS | FOLLOW_FREES)) || STAND_IN(free)) &&
+        (!(duties & TEND_BLOCKS) ||
+         stand_in(&libc, "malloc_usable_size", next_usable_size, hooked_usable_size));
 #undef STAND_IN
     return 1;
 }
@@ -346,20 +402,52 @@ bool heap_hooks_stand_in_for_libc(void)
     return has_all;
 }
 
-static void start_block_care(void)
+static struct real_heap real_heap(void)
 {
     bool knows_sizes = module_at((uintptr_t)next_usable_size) == module_at((uintptr_t)real.free);
-    block_care_start((struct real_heap){real.malloc, real.realloc, real.free,
-                                        knows_sizes ? next_usable_size : NULL});
-    set_duty(TEND_BLOCKS, agent.orders.injections != INJECT_NOWHERE);
+    return (struct real_heap){real.malloc, real.realloc, real.free,
+                              knows_sizes ? next_usable_size : NULL};
+}
+
+static void start_following(void)
+{
+    bool seeks_leaks = agent.mode == AGENT_OOM, has_sanitizer = sanitizer_leak_checker() != NULL;
+    spares_loader = seeks_leaks || has_sanitizer;
+    if (seeks_leaks && !has_sanitizer)
+        scrubbing_start(real_heap());
+    set_duty(FOLLOW_FREES, true);
+}
+
+/* Without the functions that free, blocks that are gone would pass for leaks. */
+static void divert_linked_sanitizer(void)
+{
+#define DIVERT(name) sanitizer_divert(#name, hooked.name, (void *_Atomic *)&real.name)
+    void *_Atomic unused = NULL;
+    sanitizer_divert("reallocarray", hooked_reallocarray, &unused);
+    if (!DIVERT(free) || !DIVERT(realloc))
+        agent.table->heap.is_inexact = true;
+    DIVERT(malloc);
+    DIVERT(calloc);
+    DIVERT(memalign);
+    DIVERT(aligned_alloc);
+    DIVERT(posix_memalign);
+    DIVERT(valloc);
+    DIVERT(pvalloc);
+#undef DIVERT
 }
 
 void heap_hooks_start(void)
 {
     if (duties & FIND_ALLOCATOR)
         find_allocator();
-    if (agent.mode == AGENT_GC)
-        start_block_care();
+    if (agent.mode == AGENT_GC) {
+        block_care_start(real_heap());
+        set_duty(TEND_BLOCKS, agent.orders.injections != INJECT_NOWHERE);
+    }
+    if (agent_observes_heap() && sanitizer_is_linked_in())
+        divert_linked_sanitizer();
+    if (agent.orders.follows_frees)
+        start_following();
     struct dl_find_object loader;
     if (_dl_find_object((void *)_r_debug.r_brk, &loader) == 0) {
         loader_start = (uintptr_t)loader.dlfo_map_start;

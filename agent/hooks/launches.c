@@ -4,6 +4,7 @@
  * unshare and setns fail in a process with a second thread. */
 #include "agent/dump/daemon.h"
 #include "agent/dump/signals/dispositions.h"
+#include "agent/heap/live_heap.h"
 #include "agent/sites/blind_spots.h"
 #include "runtime/adapters/interpose.h"
 
@@ -54,6 +55,7 @@
 static bool begin_exec(void)
 {
     daemon_pause();
+    live_heap_note_exec(true);
     bool ignored = dispositions_hide_ignored();
     if (ignored)
         dispositions_begin_launch();
@@ -64,6 +66,7 @@ static void end_exec(bool ignored)
 {
     if (ignored)
         dispositions_end_launch();
+    live_heap_note_exec(false);
     daemon_resume();
 }
 

@@ -1,4 +1,4 @@
-/* C++'s operator new. */
+/* C++'s operator new and delete. */
 #pragma once
 
 #include <stdbool.h>

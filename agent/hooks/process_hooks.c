@@ -1,6 +1,7 @@
 /* The calls through which a program changes what the agent may do: it loads a library out of the
  * agent's sight, unloads a runtime, or installs a seccomp filter. */
 #include "agent/dump/dump.h"
+#include "agent/heap/tallies.h"
 #include "agent/shared/table_mapping.h"
 #include "agent/sites/agent.h"
 #include "agent/sites/blind_spots.h"
@@ -67,6 +68,7 @@ static long after_strict_mode(long result)
 {
     if (result == 0) {
         observe_stop_in_thread();
+        tallies_stop_in_thread();
         blind_spots_note(BLIND_STRICT_MODE, program_invocation_short_name);
     }
     return result;

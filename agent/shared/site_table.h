@@ -50,6 +50,7 @@ struct run_orders {
     enum rule_checks checks;
     uint64_t suspects;           /* for CHECK_HARM, from an earlier run */
     bool records_all;            /* else only chosen sites are recorded, which is quicker */
+    bool follows_frees;          /* for live bytes; under oom, to search for leaks */
     bool stops_at_injection;     /* for a debugger */
     uint32_t shard, shard_count; /* with a count, inject only where id % count == shard */
     int64_t deadline; /* inject nothing after this many microseconds of CLOCK_MONOTONIC */
@@ -212,6 +213,7 @@ enum blind_spot_kind {
     BLIND_DEEP_HEAP,   /* the same, if it calls malloc directly too */
     BLIND_NAMESPACE,   /* a library that dlmopen has loaded, with a libc of its own */
     BLIND_STRICT_MODE, /* a thread of this program entered seccomp's strict mode */
+    BLIND_SANITIZER,   /* a function of one that is linked in, which could not be hooked */
     BLIND_SPOT_KINDS,
 };
 
@@ -221,6 +223,20 @@ struct table_blind_spot {
     table_ref name;
     _Atomic int32_t count;
     uint8_t kind; /* enum blind_spot_kind */
+};
+
+/* The roots of what heap_records.h describes. */
+struct table_heap {
+    _Atomic table_ref last_process;
+    _Atomic uint32_t pages_in_use;
+    _Atomic uint64_t spare_pages; /* see spare_pages_head */
+    _Atomic int64_t largest_peak; /* of any process, roughly */
+    _Atomic bool is_inexact;
+    _Atomic bool has_pid_namespace; /* so a process's id may mean another one to the command */
+    _Atomic bool has_searched;      /* for leaks */
+    struct table_index leaks;
+    _Atomic table_ref last_report;
+    _Atomic uint32_t report_count;
 };
 
 enum {
@@ -248,8 +264,11 @@ struct site_table {
     _Atomic bool has_extensions; /* some runtime has such a thing */
     _Atomic bool has_checked;    /* as in rule_check_begins */
     _Atomic uint64_t suspects;   /* as in rule_suspect */
+    struct table_heap heap;
     _Atomic int32_t pids[TABLE_PIDS];
 };
+
+#define SITE_TABLE_NAME "stackshake" /* of its file in memory */
 
 /* An agent of another build must not take the table for its own. */
 #define SITE_TABLE_MAGIC (UINT64_C(0x5348414b45000200) + sizeof(struct site_table))

@@ -266,6 +266,22 @@ struct injection observe_managed(const struct adapter *adapter, const struct cal
     return injection;
 }
 
+table_ref observe_count(const struct adapter *adapter, const struct call *call, size_t bytes)
+{
+    if (!adapter && adapters_attached()[0] && adapters_is_just_beneath_unobserved(call))
+        return 0;
+    struct observer *observer = enter(call);
+    if (!observer)
+        return 0;
+    int saved_errno = errno;
+    struct stack_summary native = capture_summary(call, SITE_MAX_DEPTH);
+    uint64_t key = whole_key(observer, call, native, adapter, MANAGED_MAX_DEPTH);
+    table_ref ref = count(observer, call, key, bytes, true);
+    errno = saved_errno;
+    leave();
+    return ref == NO_SITE ? 0 : ref;
+}
+
 struct table_site *observe_site(const struct adapter *adapter, const struct call *call,
                                 bool is_whole)
 {

@@ -12,6 +12,9 @@ bool observe_heap(const struct call *call, size_t bytes);
 struct injection observe_managed(const struct adapter *adapter, const struct call *call,
                                  size_t bytes);
 
+/* Under `sites`, does what those two do, and returns the site or 0. */
+table_ref observe_count(const struct adapter *adapter, const struct call *call, size_t bytes);
+
 /* The site of `call`, or null. No hit is counted. One that is out of scope has only its innermost
  * managed frames, unless it `is_whole`. `adapter` is null for a call of malloc. */
 struct table_site *observe_site(const struct adapter *adapter, const struct call *call,

@@ -4,6 +4,7 @@
 int gc_command(int argc, char **argv);
 int oom_command(int argc, char **argv);
 int sites_command(int argc, char **argv);
+int snapshot_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int dump_command(int argc, char **argv);
 int report_command(int argc, char **argv);

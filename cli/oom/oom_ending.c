@@ -2,6 +2,7 @@
 #include "oom_ending.h"
 
 #include "cli/stress/failure.h"
+#include "cli/stress/sanitizer_report.h"
 
 #include <signal.h>
 #include <string.h>
@@ -23,15 +24,23 @@ static bool reports_corruption(const struct run *run)
     return false;
 }
 
+bool oom_ending_has_other_output(const struct stress *stress, const struct run *run)
+{
+    return run_has_passed(run) && !run_output_same_stdout(&run->output, &stress->usual->output);
+}
+
 enum site_outcome oom_ending_judge(const struct stress *stress, const struct run *run)
 {
     if (run->ending == RUN_INTERRUPTED)
         return SITE_UNTESTED;
-    if (run->ending == RUN_HUNG)
+    if (run->ending == RUN_HUNG || sanitizer_report_of_error(stress, run).text)
         return SITE_FAILED;
     switch (failure_signal(stress, run)) {
     case 0:
-        return run->status == 0 ? SITE_PASSED : SITE_ERROR_EXIT;
+        if (run->status != 0)
+            return SITE_ERROR_EXIT;
+        return stress->compares_output && oom_ending_has_other_output(stress, run) ? SITE_FAILED
+                                                                                   : SITE_PASSED;
     case SIGABRT:
         return reports_corruption(run) ? SITE_FAILED : SITE_ABORTED;
     case SIGTRAP: /* how GLib's g_error aborts */

@@ -20,7 +20,7 @@ static const double FIRST_TRY_SECONDS = 0.25, FIRST_TRY_FACTOR = 4;
 
 enum step {
     STEP_TRY,
-    STEP_REPEAT,  /* it crashed or hung */
+    STEP_REPEAT,  /* it failed */
     STEP_CONTROL, /* it does so every time; does it without the injection? */
 };
 
@@ -30,6 +30,9 @@ struct trial {
     uint32_t last_hit;
     enum step step;
     unsigned repeats;
+    /* How the command has coped, while runs of their own search it for leaks; else SITE_UNTESTED.
+     */
+    enum site_outcome coped;
     enum site_outcome outcome; /* the worst so far */
     struct run *evidence;      /* the latest run that failed */
 };
@@ -37,7 +40,7 @@ struct trial {
 struct trials {
     struct stress *stress;
     double crowding; /* how much slower a run may be for sharing the processors */
-    bool shows_output;
+    const struct oom_leaks *leaks;
     struct oom_leftovers *leftovers;
 };
 
@@ -72,12 +75,13 @@ static bool launch(struct trials *trials, struct trial *trial)
         g_array_append_val(chosen, trial->injection);
     struct run_request request = stress_request(stress, chosen);
     request.tag = trial;
-    request.streams = trials->shows_output ? STREAMS_SHOWN : STREAMS_QUIET;
-    trials->shows_output = false;
+    request.streams = stress->only && !trial->coped ? STREAMS_SHOWN : STREAMS_QUIET;
+    if (trial->coped)
+        oom_leaks_ask(&request);
 
-    bool is_hasty = trial->step == STEP_TRY && !stress->only;
+    bool is_hasty = trial->step == STEP_TRY && !stress->only && !trial->coped;
     double hasty_timeout = FIRST_TRY_SECONDS + FIRST_TRY_FACTOR * stress->usual->seconds;
-    request.dumps_hang = !is_hasty && trial->step != STEP_CONTROL;
+    request.dumps_hang = !is_hasty && trial->step != STEP_CONTROL && !trial->coped;
     if (is_hasty)
         request.timeout = MIN(request.timeout, hasty_timeout);
     if (is_hasty || stress->timeout == 0)
@@ -89,6 +93,15 @@ static bool launch(struct trials *trials, struct trial *trial)
 
 /* These move a trial on after one of its runs, and return whether it needs another. */
 
+static bool begin_anew(struct trial *trial, enum site_outcome coped)
+{
+    trial->step = STEP_TRY;
+    trial->repeats = 0;
+    trial->coped = coped;
+    g_clear_pointer(&trial->evidence, run_free);
+    return true;
+}
+
 static bool conclude(struct trials *trials, struct trial *trial, enum site_outcome outcome)
 {
     trial->outcome = MAX(trial->outcome, outcome);
@@ -99,10 +112,7 @@ static bool conclude(struct trials *trials, struct trial *trial, enum site_outco
     bool handled = outcome != SITE_UNTESTED && outcome < SITE_UNSTEADY;
     if (handled && trial->injection.hit <= trial->last_hit / 2) {
         trial->injection.hit *= 2;
-        trial->step = STEP_TRY;
-        trial->repeats = 0;
-        g_clear_pointer(&trial->evidence, run_free);
-        return true;
+        return begin_anew(trial, SITE_UNTESTED);
     }
     site_of(trials, trial)->outcome = MAX(site_of(trials, trial)->outcome, trial->outcome);
     trials->leftovers->not_reached += trial->outcome == SITE_UNTESTED;
@@ -112,6 +122,11 @@ static bool conclude(struct trials *trials, struct trial *trial, enum site_outco
 static bool convict(struct trials *trials, struct trial *trial)
 {
     struct stress *stress = trials->stress;
+    if (trial->coped) {
+        bool is_added =
+            oom_leaks_add_finding(trials->leaks, trial->evidence, trial->injection.site);
+        return conclude(trials, trial, is_added ? SITE_FAILED : SITE_SUPPRESSED);
+    }
     if (failure_is_suppressed(stress, trial->evidence))
         return conclude(trials, trial, SITE_SUPPRESSED);
     conclude(trials, trial, SITE_FAILED);
@@ -131,13 +146,51 @@ static bool suspect(struct trials *trials, struct trial *trial, struct run *run)
     return true;
 }
 
+/* Takes ownership of `run`, which was a search for leaks. */
+static bool advance_search(struct trials *trials, struct trial *trial, struct run *run)
+{
+    bool is_interrupted = run->ending == RUN_INTERRUPTED, has_passed = run_has_passed(run);
+    bool leaks = !is_interrupted && oom_leaks_found(trials->leaks, run);
+    if (trial->step == STEP_TRY && !is_interrupted)
+        ++*(oom_leaks_were_sought(run) ? &trials->leftovers->searched
+                                       : &trials->leftovers->unsearched);
+    if (leaks && trial->step != STEP_CONTROL)
+        return suspect(trials, trial, run);
+    run_free(run);
+
+    if (is_interrupted)
+        return false;
+    if (trial->step == STEP_CONTROL && has_passed && !leaks)
+        return convict(trials, trial);
+    return conclude(trials, trial, trial->evidence ? SITE_UNSTEADY : trial->coped);
+}
+
+/* Keeps what the summary tells of a failure that is no finding. */
+static void note_handling(const struct trials *trials, const struct trial *trial,
+                          const struct run *run, enum site_outcome outcome)
+{
+    const struct stress *stress = trials->stress;
+    const struct site_table *table = run->table;
+    const struct table_site *failed = site_table_find(table, &table->sites, trial->injection.site);
+    struct result_site *site = site_of(trials, trial);
+    site->output_changed |= outcome == SITE_PASSED && oom_ending_has_other_output(stress, run);
+    if (outcome == SITE_ABORTED && failed && !site->aborted_at.depth) {
+        site->aborted_at = failure_crash_stack(stress, run);
+        table_names_add_site(stress->names, table, failed, true);
+    }
+}
+
 /* Takes ownership of `run`. */
 static bool advance(struct trials *trials, struct trial *trial, struct run *run)
 {
+    if (trial->coped)
+        return advance_search(trials, trial, run);
     enum site_outcome outcome = oom_ending_judge(trials->stress, run);
     bool was_injected = run->table->injection_count > 0;
     if (was_injected && outcome == SITE_FAILED)
         return suspect(trials, trial, run);
+    if (was_injected)
+        note_handling(trials, trial, run, outcome);
     run_free(run);
 
     if (outcome == SITE_UNTESTED)
@@ -152,6 +205,8 @@ static bool advance(struct trials *trials, struct trial *trial, struct run *run)
         trial->step = STEP_REPEAT;
         return true;
     }
+    if (was_injected && trials->leaks && outcome != SITE_ABORTED)
+        return begin_anew(trial, outcome);
     return conclude(trials, trial, was_injected ? outcome : SITE_UNTESTED);
 }
 
@@ -170,12 +225,12 @@ static bool go_on(struct trials *trials, struct trial *trial, bool *healthy)
 }
 
 bool oom_trials_run(struct stress *stress, const GArray *targets, unsigned jobs,
-                    struct oom_leftovers *leftovers)
+                    const struct oom_leaks *leaks, struct oom_leftovers *leftovers)
 {
     struct trials trials = {
         .stress = stress,
         .crowding = MAX(1, (double)jobs / g_get_num_processors()),
-        .shows_output = stress->only != NULL,
+        .leaks = leaks,
         .leftovers = leftovers,
     };
     int64_t recorded = g_get_monotonic_time();

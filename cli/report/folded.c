@@ -27,20 +27,20 @@ static void write_path(FILE *stream, const struct call_paths *paths, const struc
     }
 }
 
-void folded_write(const struct results *results, FILE *stream)
+void folded_write(const struct results *results, enum site_weight weight, FILE *stream)
 {
     struct call_paths paths = call_paths_of(results);
-    uint64_t hits = 0;
+    uint64_t sum = 0;
     for (guint i = 0; i < paths.sites->len; i++) {
         const struct result_site *site = g_ptr_array_index(paths.sites, i);
         const struct result_site *next =
             i + 1 < paths.sites->len ? g_ptr_array_index(paths.sites, i + 1) : NULL;
-        hits += site->hits;
-        if (next && call_paths_shared(&paths, site, next) == next->stack.depth)
+        sum = count_sum(sum, site_weight(site, weight));
+        if (sum == 0 || (next && call_paths_shared(&paths, site, next) == next->stack.depth))
             continue;
         write_path(stream, &paths, site);
-        fprintf(stream, " %" PRIu64 "\n", hits);
-        hits = 0;
+        fprintf(stream, " %" PRIu64 "\n", sum);
+        sum = 0;
     }
     call_paths_free(&paths);
 }

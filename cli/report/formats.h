@@ -1,10 +1,11 @@
 /* The formats of `stackshake report` that programs and browsers read. */
 #pragma once
 
-#include "cli/results/results.h"
+#include "cli/results/site_weight.h"
 
-void folded_write(const struct results *results, FILE *stream);
-void pprof_write(const struct results *results, FILE *stream);
+void folded_write(const struct results *results, enum site_weight weight, FILE *stream);
+/* `weight` is the one that pprof shows first. */
+void pprof_write(const struct results *results, enum site_weight weight, FILE *stream);
 void junit_write(const struct results *results, FILE *stream);
 void html_write(const struct results *results, FILE *stream);
 void sarif_write(const struct results *results, FILE *stream);

@@ -133,7 +133,8 @@ static void write_finding(FILE *stream, const struct results *results, guint ind
     fputs("</div><div>\n", stream);
     write_chapters(stream, results, story, true);
     write_quotation(stream, WORDING_DUMP, finding->dump);
-    write_quotation(stream, WORDING_OUTPUT, finding->output);
+    write_quotation(stream, finding->report ? WORDING_REPORT : WORDING_OUTPUT,
+                    finding->report ?: finding->output);
     fputs("</div></div>\n", stream);
     if (story_lacks_object(finding))
         write_element(stream, "p", "muted", STORY_WITHOUT_OBJECT);

@@ -155,6 +155,11 @@ static void put_sample(struct profile *profile, const struct result_site *site)
     put_varint(values, site->hits);
     put_varint(values, site->bytes);
     put_varint(values, site->injections);
+    if (profile->results->held.is_known) {
+        put_varint(values, site->held.live_blocks);
+        put_varint(values, site->held.live_bytes);
+        put_varint(values, site->held.peak_bytes);
+    }
 
     GString *sample = g_string_new(NULL);
     put_bytes(sample, SAMPLE_LOCATIONS, locations);
@@ -182,8 +187,14 @@ static void write_gzipped(FILE *stream, const GString *bytes)
     deflateEnd(&zip);
 }
 
-void pprof_write(const struct results *results, FILE *stream)
+void pprof_write(const struct results *results, enum site_weight weight, FILE *stream)
 {
+    static const char *const types[] = {
+        [WEIGHT_COUNT] = "alloc_objects",
+        [WEIGHT_BYTES] = "alloc_space",
+        [WEIGHT_LIVE] = "inuse_space",
+        [WEIGHT_PEAK] = "peak_space",
+    };
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GHashTable) strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) mappings = g_hash_table_new(NULL, NULL);
@@ -192,10 +203,15 @@ void pprof_write(const struct results *results, FILE *stream)
     struct profile profile = {results, out, strings, mappings, functions, has_location};
 
     string_index(&profile, ""); /* the format wants it first */
-    put_sample_type(&profile, "alloc_objects", "count");
-    put_sample_type(&profile, "alloc_space", "bytes");
+    put_sample_type(&profile, types[WEIGHT_COUNT], "count");
+    put_sample_type(&profile, types[WEIGHT_BYTES], "bytes");
     put_sample_type(&profile, "injections", "count");
-    put_number(out, PROFILE_DEFAULT_SAMPLE_TYPE, string_index(&profile, "alloc_objects"));
+    if (results->held.is_known) {
+        put_sample_type(&profile, "inuse_objects", "count");
+        put_sample_type(&profile, types[WEIGHT_LIVE], "bytes");
+        put_sample_type(&profile, types[WEIGHT_PEAK], "bytes");
+    }
+    put_number(out, PROFILE_DEFAULT_SAMPLE_TYPE, string_index(&profile, types[weight]));
     for (guint i = 0; i < results->sites->len; i++)
         put_sample(&profile, results_site(results, i));
     g_free(has_location);

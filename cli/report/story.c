@@ -41,6 +41,8 @@ static const char *heading_of_failure(enum finding_kind kind)
         return "Then the program hung here";
     case FINDING_USE:
         return "Then freed memory was used here";
+    case FINDING_SANITIZER:
+        return "Then the sanitizer reported an error here";
     default:
         return "Seen here";
     }
@@ -56,8 +58,14 @@ GArray *story_of(const struct results *results, const struct result_finding *fin
         add_injection(story, results, finding, i);
     add_stack(story, "Used afterwards here", lost.used, true);
     add_stack(story, heading_of_failure(FINDING_USE), finding->touched, true);
-    if (finding->kind != FINDING_USE || !lost.used.depth)
-        add_stack(story, heading_of_failure(finding->kind), finding->stack, true);
+    for (uint32_t i = 0; i < finding->leak_count; i++) {
+        g_autofree char *heading = wording_leak(&finding->leaks[i]);
+        add_stack(story, heading, finding->leaks[i].stack, true);
+    }
+    bool is_reports = finding->report && finding->kind == FINDING_EXIT;
+    if (!finding->leak_count && (finding->kind != FINDING_USE || !lost.used.depth))
+        add_stack(story, heading_of_failure(is_reports ? FINDING_SANITIZER : finding->kind),
+                  finding->stack, true);
     /* A mark function or a variable's name tells more than where its struct was allocated. */
     if (!lost.marker)
         add_stack(story, "Still pointed to from memory that was allocated here", lost.holder_stack,

@@ -1,9 +1,8 @@
-/* Prints stacks, top sites and findings for people. */
+/* Prints top sites and findings for people. */
 #include "text_report.h"
 
-#include "cli/results/safe_text.h"
-#include "source_line.h"
 #include "story.h"
+#include "text_stack.h"
 #include "top_list.h"
 #include "wording.h"
 
@@ -15,16 +14,10 @@
 enum {
     FINDING_FRAMES = 40,
     FURTHER_SITE_FRAMES = 6, /* for the second and later allocations of an oom finding */
+    ABORT_FRAMES = 3,
+    ABORTING_SITES = 3, /* that are named for each place */
     PARAGRAPH_COLUMNS = 96,
 };
-
-#define PLAIN NULL
-#define BOLD "1"
-#define FAINT "2"
-#define ALARM "1;31"
-#define MANAGED "1;35"
-#define LOCATION "36"
-#define SOURCE "33"
 
 struct text_report text_report_on(FILE *stream, const struct results *results, bool is_verbose)
 {
@@ -34,182 +27,40 @@ struct text_report text_report_on(FILE *stream, const struct results *results, b
     return (struct text_report){stream, results, colour, is_verbose};
 }
 
-/* All that may hold users' text is printed here. */
-G_GNUC_PRINTF(3, 4)
-static void put(const struct text_report *report, const char *style, const char *format, ...)
+static void put_top_site(const struct text_report *report, const struct result_site *site,
+                         enum site_weight weight)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *bytes = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *text = safe_text(bytes, TEXT_LINE);
-    if (style && report->colour)
-        fprintf(report->stream, "\033[%sm%s\033[0m", style, text);
-    else
-        fputs(text, report->stream);
-}
-
-static void end_line(const struct text_report *report)
-{
-    fputc('\n', report->stream);
-}
-
-static void put_line(const struct text_report *report, const char *style, int indent,
-                     const char *text)
-{
-    put(report, style, "%*s%s", indent, "", text);
+    g_autofree char *counts = wording_site_counts(report->results, site, weight);
     end_line(report);
-}
-
-static void put_frame(const struct text_report *report, uint32_t number,
-                      const struct result_frame *frame)
-{
-    g_autofree char *name = wording_frame(frame);
-    put(report, FAINT, "    #%-2u ", number);
-    put(report,
-        frame->kind != RESULT_FRAME_NATIVE ? MANAGED
-        : frame->function                  ? BOLD
-                                           : PLAIN,
-        "%s", name);
-    if (frame->file) {
-        put(report, PLAIN, " at ");
-        put(report, LOCATION, "%s", story_relative_path(frame->file));
-        if (frame->line)
-            put(report, LOCATION, ":%u", frame->line);
-    }
-    if (frame->inlined)
-        put(report, FAINT, " [inlined]");
-    else if (frame->function && frame->module)
-        put(report, FAINT, " (%s+0x%" PRIx64 ")", basename(frame->module), frame->offset);
-    if (frame->kind != RESULT_FRAME_NATIVE)
-        put(report, FAINT, " [%s]", result_frame_kind_names[frame->kind]);
-    if (frame->tail_call)
-        put(report, FAINT, " [tail call]");
-    if (frame->guessed)
-        put(report, FAINT, " [guessed]");
-    end_line(report);
-}
-
-/* How many frames from `start` on are a runtime's own, if any of them has no name; else 0. Where
- * the stack ends in them, they tell how far the walk came. */
-static uint32_t count_foldable(const struct results *results, struct result_stack stack,
-                               uint32_t start)
-{
-    const char *module = results_frame(results, stack.frames[start])->module;
-    bool has_nameless = false;
-    uint32_t end = start;
-    for (; end < stack.depth; end++) {
-        const struct result_frame *frame = results_frame(results, stack.frames[end]);
-        if (frame->file || frame->module != module || !results_frame_is_runtimes(frame))
-            break;
-        has_nameless |= !frame->function;
-    }
-    return has_nameless && end < stack.depth ? end - start : 0;
-}
-
-/* The names that there are stay in the line: one is the function that the user has called. */
-static void put_fold(const struct text_report *report, struct result_stack stack, uint32_t start,
-                     uint32_t count)
-{
-    g_autofree char *frames = wording_count(count, "frame");
-    const char *last = NULL;
-    put(report, FAINT, "    #%-2u (%s in %s", start, frames,
-        basename(results_frame(report->results, stack.frames[start])->module));
-    for (uint32_t i = start; i < start + count; i++) {
-        const char *function = results_frame(report->results, stack.frames[i])->function;
-        if (function && function != last) {
-            put(report, FAINT, "%s%s", last ? ", " : ": ", function);
-            last = function;
-        }
-    }
-    put_line(report, FAINT, 0, ")");
-}
-
-static void put_source(const struct text_report *report, struct source_quoter *quoter,
-                       const struct result_frame *frame)
-{
-    g_autofree char *source = source_line_next(quoter, frame);
-    if (source) {
-        put(report, FAINT, "        %5u | ", frame->line);
-        put_line(report, SOURCE, 0, source);
-    }
-}
-
-/* The outermost `known` frames have just been shown in another stack. */
-static void put_stack(const struct text_report *report, struct result_stack stack, uint32_t limit,
-                      uint32_t known)
-{
-    /* Frames inside the C library do not use up the room. */
-    limit = report->is_verbose ? UINT32_MAX : limit + results_own_frame(report->results, stack);
-    struct source_quoter quoter = {0};
-    uint32_t i = 0, end = stack.depth - known;
-    for (uint32_t lines = 0; i < end && (lines < limit || i + 1 == stack.depth); lines++) {
-        const struct result_frame *frame = results_frame(report->results, stack.frames[i]);
-        uint32_t folded = report->is_verbose ? 0 : count_foldable(report->results, stack, i);
-        if (folded) {
-            put_fold(report, stack, i, folded);
-            i += folded;
-        } else {
-            put_frame(report, i++, frame);
-            put_source(report, &quoter, frame);
-        }
-    }
-    if (i < stack.depth) {
-        put(report, FAINT, "    ... %u more frames%s", stack.depth - i,
-            i < end ? "" : ", as above");
-        end_line(report);
-    }
-}
-
-static void put_walk_end(const struct text_report *report, const char *end)
-{
-    if (end && strcmp(end, "complete") != 0) {
-        put(report, FAINT, "    (the walk stopped here: %s)", end);
-        end_line(report);
-    }
-}
-
-static void put_site_stack(const struct text_report *report, const struct result_site *site,
-                           uint32_t limit)
-{
-    put_stack(report, site->stack, limit, 0);
-    if (site->stack.depth <= limit || report->is_verbose)
-        put_walk_end(report, site->end);
-}
-
-static gint compare_hits(gconstpointer left, gconstpointer right, G_GNUC_UNUSED gpointer context)
-{
-    const struct result_site *a = left, *b = right;
-    if (a->hits != b->hits)
-        return a->hits > b->hits ? -1 : 1;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
-static void put_top_site(gpointer data, gpointer report)
-{
-    const struct result_site *site = data;
-    g_autofree char *hits = wording_count(site->hits, "allocation");
-    g_autofree char *bytes = wording_count(site->bytes, "byte");
-    end_line(report);
-    put(report, BOLD, "  %s, %s", hits, bytes);
+    put(report, BOLD, "  %s", counts);
     put(report, FAINT, " (site %016" PRIx64 "%s)", site->id, site->injections ? ", stressed" : "");
     end_line(report);
     put_site_stack(report, site, TOP_SITE_FRAMES);
 }
 
-void text_report_top_sites(const struct text_report *report, size_t count)
+void text_report_top_sites(const struct text_report *report, size_t count, enum site_weight weight)
 {
+    static const char *const orders[] = {
+        [WEIGHT_COUNT] = "",
+        [WEIGHT_BYTES] = " by bytes allocated",
+        [WEIGHT_LIVE] = " by live bytes",
+        [WEIGHT_PEAK] = " by bytes at the peak",
+    };
     const struct results *results = report->results;
-    count = MIN(count, results->sites->len);
-    if (count == 0)
-        return;
     g_autoptr(GSequence) top = g_sequence_new(NULL);
-    struct top_list list = {.items = top, .room = count, .compare = compare_hits};
+    struct top_list list = {
+        .items = top, .room = count, .compare = sites_by_weight, .context = &weight};
     for (guint i = 0; i < results->sites->len; i++)
-        top_list_offer(&list, results_site(results, i));
+        if (!weight_needs_frees(weight) || site_weight(results_site(results, i), weight) > 0)
+            top_list_offer(&list, results_site(results, i));
+    if (g_sequence_is_empty(top))
+        return;
     end_line(report);
-    put_line(report, BOLD, 0, "Top sites");
-    g_sequence_foreach(top, put_top_site, (gpointer)report);
+    put(report, BOLD, "%s%s", results->is_growth ? "What grew" : "Top sites", orders[weight]);
+    end_line(report);
+    for (GSequenceIter *item = g_sequence_get_begin_iter(top); !g_sequence_iter_is_end(item);
+         item = g_sequence_iter_next(item))
+        put_top_site(report, g_sequence_get(item), weight);
 }
 
 static void put_heading(const struct text_report *report, const char *text)
@@ -331,7 +182,8 @@ void text_report_finding(const struct text_report *report, size_t index)
     }
     put_story(report, finding);
     put_quotation(report, WORDING_DUMP, finding->dump);
-    put_quotation(report, WORDING_OUTPUT, finding->output);
+    put_quotation(report, finding->report ? WORDING_REPORT : WORDING_OUTPUT,
+                  finding->report ?: finding->output);
     if (story_advice(finding))
         put_paragraph(report, story_advice(finding));
     if (finding->replay) {
@@ -363,7 +215,61 @@ void text_report_findings(const struct text_report *report)
         text_report_finding(report, i);
 }
 
-void text_report_all(const struct text_report *report, size_t top_count)
+/* An array for each place, of the sites whose failure makes the program abort there. */
+static GPtrArray *group_aborts(const struct results *results)
+{
+    GPtrArray *places = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < results->sites->len; i++) {
+        struct result_site *site = results_site(results, i);
+        if (site->outcome != SITE_ABORTED || !site->aborted_at.depth)
+            continue;
+        guint place = 0;
+        for (; place < places->len; place++) {
+            const struct result_site *first = ((GPtrArray *)places->pdata[place])->pdata[0];
+            if (results_same_location(results, first->aborted_at, site->aborted_at))
+                break;
+        }
+        if (place == places->len)
+            g_ptr_array_add(places, g_ptr_array_new());
+        g_ptr_array_add(places->pdata[place], site);
+    }
+    return places;
+}
+
+static void put_abort(const struct text_report *report, const GPtrArray *sites)
+{
+    const struct results *results = report->results;
+    g_autofree char *count = wording_count(sites->len, "allocation");
+    end_line(report);
+    put(report, BOLD, "  After the failure of %s%s:", sites->len > 1 ? "each of " : "", count);
+    end_line(report);
+    struct result_stack stack = ((const struct result_site *)sites->pdata[0])->aborted_at;
+    uint32_t in_libc = report->is_verbose ? 0 : results_own_frame(results, stack);
+    put_stack(report, (struct result_stack){stack.frames + in_libc, stack.depth - in_libc},
+              ABORT_FRAMES, 0);
+    for (guint i = 0; i < sites->len && (i < ABORTING_SITES || report->is_verbose); i++) {
+        const struct result_site *site = sites->pdata[i];
+        const struct result_frame *frame = results_telling_frame(results, site->stack);
+        g_autofree char *name = frame ? wording_frame(frame) : g_strdup("(unknown)");
+        put(report, FAINT, "    --only %016" PRIx64 " fails the one in %s", site->id, name);
+        end_line(report);
+    }
+}
+
+bool text_report_aborts(const struct text_report *report)
+{
+    g_autoptr(GPtrArray) places = group_aborts(report->results);
+    if (places->len > 0) {
+        end_line(report);
+        put_line(report, BOLD, 0, "Places that abort (no findings)");
+    }
+    for (guint i = 0; i < places->len; i++)
+        put_abort(report, places->pdata[i]);
+    return places->len > 0;
+}
+
+void text_report_all(const struct text_report *report, const char *lead, size_t top_count,
+                     enum site_weight weight)
 {
     g_autofree char *run = wording_run(report->results);
     g_autofree char *totals = wording_totals(report->results);
@@ -374,7 +280,7 @@ void text_report_all(const struct text_report *report, size_t top_count)
     put_line(report, BOLD, 0, run);
     if (!report->results->verdict.reason && strcmp(report->results->mode, "sites") != 0)
         put_line(report, PLAIN, 0, verdict);
-    put_line(report, PLAIN, 0, totals);
+    put_line(report, PLAIN, 0, lead ? lead : totals);
     if (outcomes) {
         put(report, PLAIN, "Stressed sites: %s", outcomes);
         end_line(report);
@@ -382,6 +288,7 @@ void text_report_all(const struct text_report *report, size_t top_count)
     g_autoptr(GPtrArray) notes = wording_notes(report->results);
     for (guint i = 0; i < notes->len; i++)
         put_line(report, PLAIN, 0, notes->pdata[i]);
-    text_report_top_sites(report, top_count);
+    text_report_top_sites(report, top_count, weight);
+    text_report_aborts(report);
     text_report_findings(report);
 }

@@ -1,7 +1,7 @@
 /* Prints stacks, top sites and findings for people. Users' text cannot send terminal escapes. */
 #pragma once
 
-#include "cli/results/results.h"
+#include "cli/results/site_weight.h"
 
 #include <stdio.h>
 
@@ -22,8 +22,8 @@ enum {
     TOP_SITE_FRAMES = 10
 };
 
-/* The `count` sites with the most allocations. */
-void text_report_top_sites(const struct text_report *report, size_t count);
+/* The `count` heaviest sites, without those that hold nothing if that is what weighs. */
+void text_report_top_sites(const struct text_report *report, size_t count, enum site_weight weight);
 
 /* Its story (story.h), the dump or the command's last lines, the advice and the replay command. */
 void text_report_finding(const struct text_report *report, size_t index);
@@ -31,5 +31,10 @@ void text_report_finding(const struct text_report *report, size_t index);
 char *text_report_finding_text(const struct results *results, size_t index);
 void text_report_findings(const struct text_report *report);
 
-/* What was run and how much of it was stressed, the top sites, and all findings. */
-void text_report_all(const struct text_report *report, size_t top_count);
+/* Where the program calls abort after a failed allocation. Returns whether it does. */
+bool text_report_aborts(const struct text_report *report);
+
+/* What was run and how much of it was stressed, the top sites, and all findings. `lead` takes the
+ * place of the totals, unless it is null. */
+void text_report_all(const struct text_report *report, const char *lead, size_t top_count,
+                     enum site_weight weight);

@@ -37,6 +37,65 @@ char *wording_count(uint64_t count, const char *noun)
     return safe_line(text);
 }
 
+/* `sign` precedes each number. */
+static void append_holding(GString *text, const char *sign, struct result_holding held,
+                           bool is_peak_first)
+{
+    if (is_peak_first) {
+        append_count(text, sign, held.peak_bytes, "byte");
+        g_string_append(text, " at the peak, ");
+    }
+    append_count(text, sign, held.live_bytes, "byte");
+    append_count(g_string_append(text, " live in "), sign, held.live_blocks, "block");
+    if (!is_peak_first) {
+        g_string_append_printf(text, ", %s", sign);
+        append_number(text, held.peak_bytes);
+        g_string_append(text, " at the peak");
+    }
+}
+
+char *wording_holding(struct result_holding held)
+{
+    GString *text = g_string_new(NULL);
+    append_holding(text, "", held, false);
+    return g_string_free(text, !held.is_known);
+}
+
+char *wording_site_counts(const struct results *results, const struct result_site *site,
+                          enum site_weight weight)
+{
+    const char *sign = results->is_growth ? "+" : "";
+    GString *text = g_string_new(NULL);
+    if (weight_needs_frees(weight)) {
+        append_holding(text, sign, site->held, weight == WEIGHT_PEAK);
+        g_string_append(text, "; ");
+    }
+    append_count(text, sign, site->hits, "allocation");
+    append_count(g_string_append(text, ", "), sign, site->bytes, "byte");
+    if (!weight_needs_frees(weight) && site->held.is_known)
+        append_holding(g_string_append(text, "; "), sign, site->held, false);
+    return safe_line(text);
+}
+
+char *wording_change(enum site_weight weight, struct weight_change before,
+                     struct weight_change after)
+{
+    static const char *const subjects[] = {
+        [WEIGHT_COUNT] = "Allocations",
+        [WEIGHT_BYTES] = "Allocated bytes",
+        [WEIGHT_LIVE] = "Live bytes",
+        [WEIGHT_PEAK] = "Bytes at the peak",
+    };
+    GString *text = g_string_new(subjects[weight]);
+    append_number(g_string_append(text, " went from "), before.total);
+    append_number(g_string_append(text, " to "), after.total);
+    append_number(g_string_append(text, ": "), after.excess);
+    append_count(text, " more at ", after.stacks, "stack");
+    append_number(g_string_append(text, ", "), before.excess);
+    append_count(text, " fewer at ", before.stacks, "stack");
+    return safe_line(text);
+}
+
 char *wording_frame(const struct result_frame *frame)
 {
     GString *text = g_string_new(frame->function);
@@ -64,6 +123,18 @@ static char *describe_breach(GString *text, const struct result_finding *finding
     return safe_line(text);
 }
 
+/* "AddressSanitizer: double-free", from a summary that goes on with a place. */
+static void append_sanitizers_error(GString *text, const char *report)
+{
+    g_autoptr(GRegex) summary = g_regex_new("^SUMMARY: (\\w+Sanitizer:(?: [A-Za-z_-]+(?= |$))+)",
+                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *error = g_regex_match(summary, report ? report : "", 0, &match)
+                                 ? g_match_info_fetch(match, 1)
+                                 : NULL;
+    g_string_append(text, error ? error : "a sanitizer's report");
+}
+
 char *wording_finding(const struct results *results, const struct result_finding *finding)
 {
     GString *text = g_string_new(finding_kind_name(finding));
@@ -71,6 +142,10 @@ char *wording_finding(const struct results *results, const struct result_finding
         return describe_breach(text, finding);
     if (finding->kind == FINDING_USE)
         g_string_assign(text, "use of freed memory");
+    else if (finding->kind == FINDING_LEAK)
+        append_count(text, " of ", finding->leaked_bytes, "byte");
+    else if (finding->kind == FINDING_SANITIZER)
+        append_sanitizers_error(g_string_truncate(text, 0), finding->report);
     else if (finding->output_changed)
         g_string_assign(text, "changed output");
     else if (finding->kind == FINDING_EXIT)
@@ -79,7 +154,7 @@ char *wording_finding(const struct results *results, const struct result_finding
         g_string_append_printf(text, " (SIG%s)", sigabbrev_np(finding->signal));
     else if (finding->signal)
         g_string_append_printf(text, " (signal %d)", finding->signal);
-    append_location(text, "in", results, finding->stack);
+    append_location(text, finding->kind == FINDING_LEAK ? "from" : "in", results, finding->stack);
 
     const struct result_site *site =
         finding->injection_count ? results_find_site(results, finding->injections[0].site) : NULL;
@@ -216,6 +291,14 @@ char *wording_injection(const struct result_injection *injection)
     return name_injection(g_string_append(text, " ("), injection);
 }
 
+char *wording_leak(const struct result_leak *leak)
+{
+    GString *text = g_string_new(NULL);
+    append_count(text, "Then the program lost ", leak->bytes, "byte");
+    append_count(text, " in ", leak->blocks, "block");
+    return safe_line(g_string_append(text, ", allocated here"));
+}
+
 char *wording_quotation(const char *bytes)
 {
     g_autoptr(GRegex) decoration =
@@ -228,7 +311,12 @@ char *wording_alternatives(const struct result_finding *finding)
 {
     if (!finding_is_oom(finding) || finding->injection_count < 2)
         return NULL;
-    GString *text = g_string_new("The same crash also follows the failure of");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "The same %s also follows the failure of",
+                    finding->kind == FINDING_LEAK        ? "leak"
+                    : finding->kind == FINDING_SANITIZER ? "report"
+                    : finding->output_changed            ? "fault"
+                                                         : "crash");
     append_count(text, " ", finding->injection_count - 1, "other allocation");
     return safe_line(text);
 }
@@ -249,8 +337,11 @@ char *wording_run(const struct results *results)
 char *wording_totals(const struct results *results)
 {
     GString *text = g_string_new(NULL);
-    append_count(text, "", results->allocations, "allocation");
+    const char *sign = results->is_growth ? "+" : "";
+    append_count(text, sign, results->allocations, "allocation");
     append_count(text, " at ", results->sites->len, "site");
+    if (results->held.is_known)
+        append_holding(g_string_append(text, "; "), sign, results->held, false);
     if (strcmp(results->mode, "sites") == 0)
         return safe_line(text);
 
@@ -270,12 +361,13 @@ char *wording_outcomes(const struct results *results)
         [SITE_ABORTED] = "aborted",       [SITE_UNSTEADY] = "inconclusive",
         [SITE_SUPPRESSED] = "suppressed", [SITE_FAILED] = "failed",
     };
-    guint counts[G_N_ELEMENTS(phrases)] = {0};
+    guint counts[G_N_ELEMENTS(phrases)] = {0}, changed = 0;
     for (guint i = 0; i < results->sites->len; i++) {
         const struct result_site *site = results_site(results, i);
         /* The run that stressed it may have been stopped, or broken by another site. */
         bool lacks_outcome = site->injections > 0 && site->outcome == SITE_UNTESTED;
         counts[lacks_outcome ? SITE_UNSTEADY : site->outcome]++;
+        changed += site->outcome == SITE_PASSED && site->output_changed;
     }
 
     GString *text = g_string_new(NULL);
@@ -284,6 +376,10 @@ char *wording_outcomes(const struct results *results)
             continue;
         append_number(g_string_append(text, text->len ? ", " : ""), counts[outcome]);
         g_string_append_printf(text, " %s", phrases[outcome]);
+        if (outcome == SITE_PASSED && changed) {
+            append_number(g_string_append(text, " ("), changed);
+            g_string_append(text, " with changed output)");
+        }
     }
     return g_string_free(text, text->len == 0);
 }

@@ -2,7 +2,7 @@
  * with g_free. */
 #pragma once
 
-#include "cli/results/results.h"
+#include "cli/results/site_weight.h"
 
 /* The function, else "module+0xoffset". */
 char *wording_frame(const struct result_frame *frame);
@@ -35,7 +35,11 @@ char *wording_fatal_injection(const struct result_lost *lost,
 /* "This allocation failed (site 9f2c41d07b6e13aa, hit 1)" */
 char *wording_injection(const struct result_injection *injection);
 
-/* The headings of a finding's dump and output. */
+/* "Then the program lost 48 bytes in 1 block, allocated here" */
+char *wording_leak(const struct result_leak *leak);
+
+/* The headings of a finding's dump, report and output. */
+#define WORDING_REPORT "The sanitizer's report"
 #define WORDING_DUMP "Then the program hung, with these threads"
 #define WORDING_OUTPUT "The command's last lines"
 
@@ -56,3 +60,20 @@ char *wording_outcomes(const struct results *results);
 
 /* "1,204 allocations" */
 char *wording_count(uint64_t count, const char *noun);
+
+/* "800 bytes live in 20 blocks, 1,600 at the peak", or null if that is not known. */
+char *wording_holding(struct result_holding held);
+
+/* All that is known of a site's counts, with that of `weight` first. */
+char *wording_site_counts(const struct results *results, const struct result_site *site,
+                          enum site_weight weight);
+
+/* One side of a comparison. */
+struct weight_change {
+    uint64_t total;
+    uint64_t excess, stacks; /* where it weighs more than the other side */
+};
+
+/* "Live bytes went from 800 to 2,000: 1,300 more at 2 stacks, 100 fewer at 1 stack" */
+char *wording_change(enum site_weight weight, struct weight_change before,
+                     struct weight_change after);

@@ -22,6 +22,17 @@ static const char *base_name(const char *path)
     return path ? basename(path) : "";
 }
 
+static bool matches(const char *glob, const char *text)
+{
+    return glob && text && fnmatch(glob, text, FNM_EXTMATCH) == 0;
+}
+
+bool results_frame_is_sanitizers(const struct result_frame *frame)
+{
+    return matches("lib@(@(a|t|l|ub)san.so|clang_rt.)*", base_name(frame->module)) ||
+           matches("*(_)__@(@(a|t|l|m|ub)san|sanitizer|interceptor)[_:]*", frame->function);
+}
+
 static bool in_language_library(const struct result_frame *frame)
 {
     static const char *const libraries[] = {"libc.so.",   "ld-linux",     "libstdc++.so.",
@@ -30,7 +41,7 @@ static bool in_language_library(const struct result_frame *frame)
     for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)
         if (g_str_has_prefix(name, libraries[i]))
             return true;
-    return false;
+    return results_frame_is_sanitizers(frame);
 }
 
 uint32_t results_own_frame(const struct results *results, struct result_stack stack)
@@ -42,11 +53,6 @@ uint32_t results_own_frame(const struct results *results, struct result_stack st
             return i;
     }
     return 0;
-}
-
-static bool matches(const char *glob, const char *text)
-{
-    return glob && text && fnmatch(glob, text, FNM_EXTMATCH) == 0;
 }
 
 bool results_frame_is_runtimes(const struct result_frame *frame)
@@ -78,14 +84,33 @@ static bool same_frame(const struct result_frame *x, const struct result_frame *
            strcmp(base_name(x->file), base_name(y->file)) == 0;
 }
 
-static bool same_location(const struct results *results, struct result_stack a,
-                          struct result_stack b)
+bool results_same_location(const struct results *results, struct result_stack a,
+                           struct result_stack b)
 {
     if (a.depth == 0 || b.depth == 0)
         return false;
     const struct result_frame *x = results_frame(results, a.frames[results_own_frame(results, a)]);
     const struct result_frame *y = results_frame(results, b.frames[results_own_frame(results, b)]);
     return same_frame(x, y);
+}
+
+/* A line may have been inlined in several places. */
+static bool same_place(const struct results *results, uint32_t a, uint32_t b)
+{
+    struct result_frame x = *results_frame(results, a), y = *results_frame(results, b);
+    if (x.line)
+        x.offset = y.offset;
+    return same_frame(&x, &y);
+}
+
+uint32_t results_shared_frames(const struct results *results, struct result_stack a,
+                               struct result_stack b)
+{
+    uint32_t count = 0;
+    while (count < MIN(a.depth, b.depth) &&
+           same_place(results, a.frames[a.depth - 1 - count], b.frames[b.depth - 1 - count]))
+        count++;
+    return count;
 }
 
 bool results_frame_is_users(const struct result_frame *frame)
@@ -151,6 +176,38 @@ static bool same_breach(const struct result_finding *a, const struct result_find
            g_strcmp0(a->function, b->function) == 0;
 }
 
+static struct result_stack stack_of_failure(const struct results *results,
+                                            const struct result_finding *finding)
+{
+    const struct result_site *site = results_find_site(results, finding->injections[0].site);
+    return site ? site->stack : (struct result_stack){0};
+}
+
+/* Where a leak's stack parts from that of the failed allocation: the call that gave the block to
+ * the function which should have freed it. Allocators' wrappers lie inside it, and callers outside.
+ */
+static uint32_t owner_of_leak(const struct results *results, const struct result_finding *finding)
+{
+    struct result_stack stack = finding->stack;
+    uint32_t shared = results_shared_frames(results, stack, stack_of_failure(results, finding));
+    return stack.frames[shared < stack.depth ? stack.depth - 1 - shared
+                                             : results_own_frame(results, stack)];
+}
+
+/* For findings of oom that have the same kind. Changed output has no stack of its own. */
+static bool same_cause(const struct results *results, const struct result_finding *a,
+                       const struct result_finding *b)
+{
+    if (a->kind == FINDING_LEAK)
+        return a->stack.depth && b->stack.depth &&
+               same_place(results, owner_of_leak(results, a), owner_of_leak(results, b));
+    if (!a->output_changed || !b->output_changed)
+        return a->signal == b->signal && results_same_location(results, a->stack, b->stack);
+    struct result_stack x = stack_of_failure(results, a), y = stack_of_failure(results, b);
+    return results_same_origin(results, x, y) ||
+           (g_strcmp0(a->output, b->output) == 0 && results_same_location(results, x, y));
+}
+
 static bool has_site(const struct result_finding *finding, uint64_t site)
 {
     for (uint32_t i = 0; i < finding->injection_count; i++)
@@ -196,12 +253,18 @@ static struct result_finding keep_failure(struct results *results, struct result
 {
     finding.stack = results_copy_stack(results, finding.stack);
     finding.touched = results_copy_stack(results, finding.touched);
-    const char **texts[] = {&finding.other_kind, &finding.rule,         &finding.function,
-                            &finding.advice,     &finding.output,       &finding.dump,
-                            &finding.replay,     &finding.source_replay};
+    const char **texts[] = {&finding.other_kind, &finding.rule,          &finding.function,
+                            &finding.advice,     &finding.output,        &finding.dump,
+                            &finding.replay,     &finding.source_replay, &finding.report};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = results_intern(results, *texts[i]);
     finding.test = results_copy_test(results, finding.test);
+    struct result_leak *leaks = results_allocate(results, finding.leak_count * sizeof *leaks);
+    for (uint32_t i = 0; i < finding.leak_count; i++) {
+        leaks[i] = finding.leaks[i];
+        leaks[i].stack = results_copy_stack(results, leaks[i].stack);
+    }
+    finding.leaks = leaks;
     if (finding.lost)
         finding.lost = keep_lost(results, *finding.lost);
     return finding;
@@ -260,8 +323,7 @@ void results_add_finding(struct results *results, const struct result_finding *f
         if (finding->injection_count > 0 && has_sites_of(known, finding) &&
             (oom || has_sites_of(finding, known)))
             return;
-        if (oom && known->signal == finding->signal &&
-            same_location(results, known->stack, finding->stack)) {
+        if (oom && same_cause(results, known, finding)) {
             join(results, known, finding);
             return;
         }

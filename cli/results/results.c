@@ -1,4 +1,4 @@
-/* Holds frames and sites. A site costs 56 bytes, an index entry, and 4 bytes a frame. */
+/* Holds frames and sites. A site costs its struct, an index entry, and 4 bytes a frame. */
 #include "results.h"
 
 #include <string.h>
@@ -22,7 +22,8 @@ const char *const site_outcome_names[] = {"untested", "passed",     "error-exit"
                                           "unsteady", "suppressed", "failed",     NULL};
 const char *const site_omission_names[] = {"no",   "out-of-scope", "other-shard", "suppressed",
                                            "seen", "thinned",      "past-budget", NULL};
-const char *const finding_kind_names[] = {"crash", "hang", "exit", "use", "rule", NULL};
+const char *const finding_kind_names[] = {"crash", "hang", "exit",      "use",
+                                          "rule",  "leak", "sanitizer", NULL};
 
 static guint hash_word(gconstpointer word)
 {
@@ -144,6 +145,28 @@ uint32_t results_add_frame(struct results *results, const struct result_frame *f
     return index;
 }
 
+static bool is_installed(const char *path)
+{
+    static const char *const starts[] = {"/lib",        "/usr/lib",          "/usr/local/lib",
+                                         "/usr/share/", "/usr/local/share/", "/usr/include/",
+                                         "<frozen ",    "<internal:",        "/rustc/"};
+    static const char *const parts[] = {"/lib/python", "/lib/ruby/", "/gems/", "/lib/R/",
+                                        "/include/c++/"};
+    for (size_t i = 0; path && i < G_N_ELEMENTS(starts); i++)
+        if (g_str_has_prefix(path, starts[i]))
+            return true;
+    for (size_t i = 0; path && i < G_N_ELEMENTS(parts); i++)
+        if (strstr(path, parts[i]))
+            return true;
+    return false;
+}
+
+bool results_frame_is_own(const struct result_frame *frame)
+{
+    return results_frame_is_users(frame) && !is_installed(frame->module) &&
+           !is_installed(frame->file);
+}
+
 struct result_site *results_find_site(const struct results *results, uint64_t id)
 {
     gpointer index;
@@ -162,6 +185,7 @@ struct result_site *results_add_site(struct results *results, const struct resul
     struct result_site own = *site;
     own.end = results_intern(results, site->end);
     own.stack = results_copy_stack(results, site->stack);
+    own.aborted_at = results_copy_stack(results, site->aborted_at);
     uint32_t index = results->sites->len;
     g_hash_table_insert(results->store->site_indexes, GSIZE_TO_POINTER(own.id),
                         GUINT_TO_POINTER(index));

@@ -64,13 +64,36 @@ enum site_omission {
     OMISSION_COUNT,
 };
 
+/* What is held at one site, or at all, in a run that has followed frees. */
+struct result_holding {
+    uint64_t live_bytes, live_blocks;
+    uint64_t peak_bytes; /* when the largest process was at its largest */
+    bool is_known;
+};
+
+static inline uint64_t count_sum(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+static inline void holding_add(struct result_holding *sum, struct result_holding more)
+{
+    sum->live_bytes = count_sum(sum->live_bytes, more.live_bytes);
+    sum->live_blocks = count_sum(sum->live_blocks, more.live_blocks);
+    sum->peak_bytes = count_sum(sum->peak_bytes, more.peak_bytes);
+    sum->is_known |= more.is_known;
+}
+
 struct result_site {
     uint64_t id;
     uint64_t hits;
     uint64_t bytes;
+    struct result_holding held;
     const char *end; /* why the walk stopped: shake_end_name() */
     struct result_stack stack;
-    uint32_t injections; /* how often it was stressed; 0 if it never was */
+    struct result_stack aborted_at; /* for SITE_ABORTED, if that is known */
+    bool output_changed;            /* oom: the command exited 0, but printed something else */
+    uint32_t injections;            /* how often it was stressed; 0 if it never was */
     enum site_outcome outcome;
     enum site_omission omission;
 };
@@ -92,7 +115,9 @@ enum finding_kind {
     FINDING_EXIT, /* another exit status, or other output */
     FINDING_USE,  /* a touch of memory that a forced collection had freed, and nothing worse */
     FINDING_RULE,
-    FINDING_OTHER, /* from a later release */
+    FINDING_LEAK,
+    FINDING_SANITIZER, /* oom: a sanitizer's report, without a crash or a hang */
+    FINDING_OTHER,     /* from a later release */
 };
 
 struct result_test {
@@ -114,8 +139,14 @@ struct result_lost {
     const char *advice;
 };
 
+/* The blocks of one site that a failed allocation has left unreachable. */
+struct result_leak {
+    struct result_stack stack;
+    uint64_t bytes, blocks;
+};
+
 /* Under gc the failure needs all the injections together. Under oom each suffices by itself, and
- * they share a finding because the program crashed in the same place. */
+ * they share a finding because they have one cause. */
 struct result_finding {
     enum finding_kind kind;
     const char *other_kind; /* the name of FINDING_OTHER */
@@ -124,12 +155,16 @@ struct result_finding {
     bool output_changed;    /* of FINDING_EXIT: the status was the usual one */
     const struct result_injection *injections;
     uint32_t injection_count;
-    struct result_stack stack;   /* of the crash, the touch or the breach; may be empty */
+    struct result_stack stack;   /* of the crash, touch, breach, leak or report; may be empty */
     struct result_stack touched; /* of a touch of freed memory that is neither that nor `lost`'s */
     const struct result_lost *lost;       /* or null */
     const char *rule, *function, *advice; /* of FINDING_RULE */
     const char *output;                   /* the command's last lines, or null */
-    const char *dump;                     /* a hang's thread dump as text, or null */
+    const char *report;                   /* a sanitizer's, or null */
+    const struct result_leak *leaks;      /* of FINDING_LEAK; the first has its `stack` */
+    uint32_t leak_count;
+    uint64_t leaked_bytes; /* with the blocks that only those point to */
+    const char *dump;      /* a hang's thread dump as text, or null */
     const char *replay;
     const char *source_replay; /* one that outlives a rebuild, or null */
     struct result_test test;
@@ -160,6 +195,8 @@ struct results {
     uint32_t id_scheme;
     uint64_t allocations;
     uint64_t injections;
+    struct result_holding held;
+    bool is_growth;    /* each count is an increase from one run to another */
     GPtrArray *unseen; /* of sentences that say what could not be observed */
     GArray *frames;    /* of struct result_frame */
     GArray *sites;     /* of struct result_site */
@@ -191,8 +228,7 @@ struct result_site *results_find_site(const struct results *results, uint64_t id
 
 /* Copies the finding and all it points to, and marks its sites SITE_FAILED, so add those first.
  * A finding that is known already is dropped: one with the same sites, the same lost object, or the
- * same rule and function. One of oom joins another that crashed in the
- * same place. */
+ * same rule and function. One of oom joins another with the same cause. */
 void results_add_finding(struct results *results, const struct result_finding *finding);
 
 /* As results_add_finding, but the finding always stays one of its own. */
@@ -247,9 +283,22 @@ const struct result_frame *results_telling_frame(const struct results *results,
 /* Whether the frame lies in a runtime's own library or executable. */
 bool results_frame_is_runtimes(const struct result_frame *frame);
 
+bool results_frame_is_sanitizers(const struct result_frame *frame);
+
 /* Whether it is a line of a script, or native code that is neither a runtime's nor the C library's.
  */
 bool results_frame_is_users(const struct result_frame *frame);
+
+/* Whether it is also outside the libraries and packages that are installed. */
+bool results_frame_is_own(const struct result_frame *frame);
+
+/* Whether two stacks have the same results_own_frame. */
+bool results_same_location(const struct results *results, struct result_stack a,
+                           struct result_stack b);
+
+/* How many outer frames two stacks have in common, going by lines where those are known. */
+uint32_t results_shared_frames(const struct results *results, struct result_stack a,
+                               struct result_stack b);
 
 /* Whether two stacks end in the same lines of the user's code, whoever called those. */
 bool results_same_origin(const struct results *results, struct result_stack a,

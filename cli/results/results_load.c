@@ -105,6 +105,11 @@ static struct result_stack get_stack(struct loader *loader, json_t *object, cons
     return (struct result_stack){frames, loader->stack->len};
 }
 
+static struct result_stack get_lasting_stack(struct loader *loader, json_t *object, const char *key)
+{
+    return results_copy_stack(loader->results, get_stack(loader, object, key));
+}
+
 static bool finish_item(struct loader *loader, const json_t *item)
 {
     if (!json_is_object(item))
@@ -132,20 +137,35 @@ static bool read_frame(json_t *item, void *context)
     return finish_item(loader, item);
 }
 
+static struct result_holding get_holding(struct loader *loader, json_t *object)
+{
+    return (struct result_holding){
+        .live_bytes = get_number(loader, object, "live_bytes", INT64_MAX),
+        .live_blocks = get_number(loader, object, "live_blocks", INT64_MAX),
+        .peak_bytes = get_number(loader, object, "peak_bytes", INT64_MAX),
+        .is_known = json_is_integer(json_object_get(object, "live_bytes")),
+    };
+}
+
 static bool read_site(json_t *item, void *context)
 {
     struct loader *loader = context;
+    struct result_stack aborted_at = get_lasting_stack(loader, item, "aborted_at");
     struct result_site site = {
         .id = read_id(loader, json_object_get(item, "id"), "id"),
         .hits = get_number(loader, item, "hits", INT64_MAX),
         .bytes = get_number(loader, item, "bytes", INT64_MAX),
+        .held = get_holding(loader, item),
         .end = get_text(loader, item, "end"),
         .injections = (uint32_t)get_number(loader, item, "injections", UINT32_MAX),
         .outcome = get_choice(loader, item, "outcome", site_outcome_names),
         .omission = get_choice(loader, item, "left_out", site_omission_names),
+        .output_changed = get_flag(loader, item, "output_changed"),
+        .aborted_at = aborted_at,
         .stack = get_stack(loader, item, "stack"),
     };
     results_add_site(loader->results, &site);
+    holding_add(&loader->results->held, site.held);
     if (loader->results->sites->len == loader->index)
         refuse(loader, "id", "unique");
     return finish_item(loader, item);
@@ -173,11 +193,6 @@ static GArray *get_injections(struct loader *loader, json_t *finding)
     return injections;
 }
 
-static struct result_stack get_lasting_stack(struct loader *loader, json_t *object, const char *key)
-{
-    return results_copy_stack(loader->results, get_stack(loader, object, key));
-}
-
 static struct result_lost read_lost(struct loader *loader, json_t *item)
 {
     return (struct result_lost){
@@ -191,6 +206,20 @@ static struct result_lost read_lost(struct loader *loader, json_t *item)
         .marker = get_text(loader, item, "marker"),
         .advice = get_text(loader, item, "advice"),
     };
+}
+
+static GArray *get_leaks(struct loader *loader, json_t *finding)
+{
+    GArray *leaks = g_array_new(false, false, sizeof(struct result_leak));
+    const json_t *list = get_list(loader, finding, "leaks");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *item = json_array_get(list, i);
+        struct result_leak leak = {get_lasting_stack(loader, item, "stack"),
+                                   get_number(loader, item, "bytes", INT64_MAX),
+                                   get_number(loader, item, "blocks", INT64_MAX)};
+        g_array_append_val(leaks, leak);
+    }
+    return leaks;
 }
 
 static struct result_test read_test(struct loader *loader, json_t *item)
@@ -211,6 +240,7 @@ static bool read_finding(json_t *item, void *context)
 {
     struct loader *loader = context;
     g_autoptr(GArray) injections = get_injections(loader, item);
+    g_autoptr(GArray) leaks = get_leaks(loader, item);
     json_t *lost_item = get(loader, item, "lost", JSON_OBJECT, "an object");
     struct result_lost lost = read_lost(loader, lost_item);
     const char *kind = get_text(loader, item, "kind");
@@ -229,6 +259,10 @@ static bool read_finding(json_t *item, void *context)
         .function = get_text(loader, item, "function"),
         .advice = get_text(loader, item, "advice"),
         .output = get_text(loader, item, "output"),
+        .report = get_text(loader, item, "report"),
+        .leaks = (struct result_leak *)leaks->data,
+        .leak_count = leaks->len,
+        .leaked_bytes = get_number(loader, item, "leaked_bytes", INT64_MAX),
         .dump = get_text(loader, item, "dump"),
         .source_replay = get_text(loader, item, "source_replay"),
         .test = read_test(loader, get(loader, item, "test", JSON_OBJECT, "an object")),
@@ -314,6 +348,8 @@ static bool read_heading(struct loader *loader, json_t *root)
     results->id_scheme = MAX((uint32_t)get_number(loader, root, "id_scheme", UINT32_MAX), 1);
     results->allocations = get_number(loader, root, "allocations", INT64_MAX);
     results->injections = get_number(loader, root, "injections", INT64_MAX);
+    results->held.is_known = get_holding(loader, root).is_known; /* the sites give the sums */
+    results->is_growth = get_flag(loader, root, "growth");
     read_command(loader, get_list(loader, root, "command"), "command");
     const json_t *others = get_list(loader, root, "other_commands");
     for (size_t i = 0; i < json_array_size(others); i++)

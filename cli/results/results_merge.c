@@ -8,16 +8,12 @@ struct merge {
     uint32_t *frame_indexes; /* in `into`, for each frame of the other results */
     GArray *stack;           /* the last one translated */
     bool same_allocations;
+    bool takes_peak; /* the other results have the larger one */
 };
-
-static uint64_t sum(uint64_t a, uint64_t b)
-{
-    return a + b < a ? UINT64_MAX : a + b;
-}
 
 static uint64_t merge_count(const struct merge *merge, uint64_t a, uint64_t b)
 {
-    return merge->same_allocations ? MAX(a, b) : sum(a, b);
+    return merge->same_allocations ? MAX(a, b) : count_sum(a, b);
 }
 
 static struct result_stack translate(struct merge *merge, struct result_stack stack)
@@ -39,6 +35,12 @@ static void merge_finding(struct merge *merge, struct result_finding finding)
     struct result_lost lost;
     finding.stack = translate_copy(merge, finding.stack);
     finding.touched = translate_copy(merge, finding.touched);
+    g_autofree struct result_leak *leaks = g_new(struct result_leak, finding.leak_count);
+    for (uint32_t i = 0; i < finding.leak_count; i++) {
+        leaks[i] = finding.leaks[i];
+        leaks[i].stack = translate_copy(merge, leaks[i].stack);
+    }
+    finding.leaks = leaks;
     if (finding.lost) {
         lost = *finding.lost;
         lost.stack = translate_copy(merge, lost.stack);
@@ -52,6 +54,10 @@ static void merge_finding(struct merge *merge, struct result_finding finding)
 static void merge_site(struct merge *merge, struct result_site site)
 {
     struct result_site *known = results_find_site(merge->into, site.id);
+    site.aborted_at = translate_copy(merge, site.aborted_at);
+    if (!merge->takes_peak)
+        site.held.peak_bytes = 0;
+    holding_add(&merge->into->held, site.held);
     if (!known) {
         site.stack = translate(merge, site.stack);
         results_add_site(merge->into, &site);
@@ -59,11 +65,22 @@ static void merge_site(struct merge *merge, struct result_site site)
     }
     known->hits = merge_count(merge, known->hits, site.hits);
     known->bytes = merge_count(merge, known->bytes, site.bytes);
-    known->injections = (uint32_t)MIN(sum(known->injections, site.injections), UINT32_MAX);
+    holding_add(&known->held, site.held);
+    known->output_changed |= site.output_changed;
+    if (!known->aborted_at.depth)
+        known->aborted_at = site.aborted_at;
+    known->injections = (uint32_t)MIN(count_sum(known->injections, site.injections), UINT32_MAX);
     known->outcome = MAX(known->outcome, site.outcome);
     /* The run whose job it was knows best. */
     if (known->omission && (!site.omission || site.omission > known->omission))
         known->omission = site.omission;
+}
+
+static void forget_peak(struct results *results)
+{
+    results->held.peak_bytes = 0;
+    for (guint i = 0; i < results->sites->len; i++)
+        results_site(results, i)->held.peak_bytes = 0;
 }
 
 static gboolean commands_equal(gconstpointer a, gconstpointer b)
@@ -92,11 +109,15 @@ void results_merge(struct results *results, const struct results *other)
         .frame_indexes = g_new(uint32_t, other->frames->len),
         .stack = g_array_new(false, false, sizeof(uint32_t)),
         .same_allocations = !new_command && !only_counted,
+        .takes_peak = other->held.peak_bytes > results->held.peak_bytes,
     };
+    if (merge.takes_peak)
+        forget_peak(results);
+    results->held.is_known |= other->held.is_known;
     if (strcmp(results->mode, other->mode) != 0)
         results->mode = "mixed";
     results->allocations = merge_count(&merge, results->allocations, other->allocations);
-    results->injections = sum(results->injections, other->injections);
+    results->injections = count_sum(results->injections, other->injections);
 
     for (guint i = 0; i < other->unseen->len; i++)
         results_add_unseen(results, other->unseen->pdata[i]);

@@ -75,6 +75,15 @@ static void write_indexes(struct writer *writer, struct result_stack stack)
     writer->piece->len = (size_t)(end - writer->piece->str) - strlen(",");
 }
 
+static void write_holding(GString *text, struct result_holding held)
+{
+    if (!held.is_known)
+        return;
+    json_text_count(text, ",\"live_bytes\":", held.live_bytes);
+    json_text_count(text, ",\"live_blocks\":", held.live_blocks);
+    json_text_count(text, ",\"peak_bytes\":", held.peak_bytes);
+}
+
 static void write_site(struct writer *writer, guint index)
 {
     struct result_site site = writer->sites.get(writer->sites.context, index);
@@ -83,6 +92,7 @@ static void write_site(struct writer *writer, guint index)
     json_text_digits(text, site.id, 16, SITE_ID_DIGITS);
     json_text_count(text, "\",\"hits\":", site.hits);
     json_text_count(text, ",\"bytes\":", site.bytes);
+    write_holding(text, site.held);
     json_text_string(text, ",\"end\":", site.end);
     if (site.injections)
         json_text_count(text, ",\"injections\":", site.injections);
@@ -90,6 +100,13 @@ static void write_site(struct writer *writer, guint index)
         json_text_string(text, ",\"outcome\":", site_outcome_names[site.outcome]);
     if (site.omission != OMITTED_NOT)
         json_text_string(text, ",\"left_out\":", site_omission_names[site.omission]);
+    if (site.output_changed)
+        json_text_syntax(text, ",\"output_changed\":true");
+    if (site.aborted_at.depth) {
+        json_text_syntax(text, ",\"aborted_at\":[");
+        write_indexes(writer, site.aborted_at);
+        json_text_syntax(text, "]");
+    }
     json_text_syntax(text, ",\"stack\":[");
     write_indexes(writer, site.stack);
     json_text_syntax(text, "]}");
@@ -137,6 +154,19 @@ static json_t *lost_value(const struct result_lost *lost)
     json_object_set_new(object, "marker", text_json(lost->marker));
     json_object_set_new(object, "advice", text_json(lost->advice));
     return object;
+}
+
+/* Null if there are none. */
+static json_t *leaks_value(const struct result_finding *finding)
+{
+    json_t *list = finding->leak_count ? json_array() : NULL;
+    for (uint32_t i = 0; i < finding->leak_count; i++) {
+        const struct result_leak *leak = &finding->leaks[i];
+        json_array_append_new(list, json_pack("{sI sI so*}", "bytes", json_clamp(leak->bytes),
+                                              "blocks", json_clamp(leak->blocks), "stack",
+                                              stack_value(leak->stack)));
+    }
+    return list;
 }
 
 static json_t *test_value(struct result_test test)
@@ -194,6 +224,9 @@ static void write_finding(struct writer *writer, guint index)
     json_object_set_new(object, "function", text_json(finding->function));
     json_object_set_new(object, "advice", text_json(finding->advice));
     json_object_set_new(object, "output", text_json(finding->output));
+    json_object_set_new(object, "report", text_json(finding->report));
+    json_object_set_new(object, "leaked_bytes", number_unless_zero(finding->leaked_bytes));
+    json_object_set_new(object, "leaks", leaks_value(finding));
     json_object_set_new(object, "dump", text_json(finding->dump));
     json_object_set_new(object, "replay", text_json(finding->replay));
     json_object_set_new(object, "source_replay", text_json(finding->source_replay));
@@ -248,6 +281,9 @@ static void write_results(struct writer *writer)
                     command_value(commands->len ? g_ptr_array_index(commands, 0) : NULL));
     json_text_count(writer->piece, ",\"allocations\":", results->allocations);
     json_text_count(writer->piece, ",\"injections\":", results->injections);
+    write_holding(writer->piece, results->held);
+    if (results->is_growth)
+        json_text_syntax(writer->piece, ",\"growth\":true");
     if (commands->len > 1)
         write_list(writer, "other_commands", commands->len - 1, write_other_command);
     if (results->unseen->len)

@@ -226,6 +226,8 @@ static void tend_runs(void)
             act_on_signal(run, signal);
         if (interruption && run->ending != RUN_INTERRUPTED)
             cut_short(run, RUN_INTERRUPTED);
+        if (run->request.tick)
+            run->request.tick(run);
         check_exit(run);
         check_hang(run, seconds);
         injections += run->request.orders.injections == INJECT_IN_SCOPE ? run->injections_seen : 0;

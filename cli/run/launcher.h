@@ -15,6 +15,8 @@ enum run_streams {
     STREAMS_INHERITED,
 };
 
+struct run;
+
 struct run_request {
     struct run_orders orders;
     const GArray *chosen;   /* of struct listed_injection, for INJECT_CHOSEN */
@@ -30,7 +32,8 @@ struct run_request {
     double timeout_growth;
     double deadlock_timeout; /* a shorter one, for a run whose only process is deadlocked */
     bool dumps_hang;
-    void *tag; /* the caller's own */
+    void (*tick)(struct run *run); /* is called some 20 times a second, unless it is null */
+    void *tag;                     /* the caller's own */
 };
 
 enum run_ending {

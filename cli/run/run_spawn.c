@@ -58,7 +58,7 @@ static void give_role(struct site_table *table, uint64_t id, enum object_role ro
 static bool make_table(struct run *run)
 {
     const struct run_request *request = &run->request;
-    run->table_file = memfd_create("stackshake", MFD_CLOEXEC);
+    run->table_file = memfd_create(SITE_TABLE_NAME, MFD_CLOEXEC);
     if (run->table_file < 0 || !(run->table = site_table_create(run->table_file, &request->orders)))
         return false;
     for (guint i = 0; request->chosen && i < request->chosen->len; i++)

@@ -8,6 +8,7 @@
 #include "failing_tests.h"
 #include "places.h"
 #include "replay.h"
+#include "sanitizer_report.h"
 
 #include <signal.h>
 #include <string.h>
@@ -63,7 +64,7 @@ struct result_stack failure_stack(const struct stress *stress, const struct run 
     return results_copy_stack(stress->results, table_names_stack(stress->names, run->table, stack));
 }
 
-static struct result_stack crash_stack(const struct stress *stress, const struct run *run)
+struct result_stack failure_crash_stack(const struct stress *stress, const struct run *run)
 {
     table_ref stack = has_recorded_crash(stress, run) ? run->table->crash_stack : 0;
     return failure_stack(stress, run, stack);
@@ -71,7 +72,10 @@ static struct result_stack crash_stack(const struct stress *stress, const struct
 
 bool failure_is_suppressed(struct stress *stress, const struct run *run)
 {
-    return site_filter_suppresses(&stress->filter, stress->results, crash_stack(stress, run)) ||
+    return site_filter_suppresses(&stress->filter, stress->results,
+                                  failure_crash_stack(stress, run)) ||
+           site_filter_suppresses(&stress->filter, stress->results,
+                                  sanitizer_report_of_error(stress, run).stack) ||
            site_filter_suppresses(&stress->filter, stress->results,
                                   failure_stack(stress, run, run->table->touch_stack));
 }
@@ -90,12 +94,28 @@ static void describe_failure(const struct stress *stress, const struct run *run,
     } else if (failure_signal(stress, run)) {
         finding->kind = FINDING_CRASH;
         finding->signal = failure_signal(stress, run);
-        finding->stack = crash_stack(stress, run);
+        finding->stack = failure_crash_stack(stress, run);
     } else {
         finding->kind = FINDING_EXIT;
         finding->status = run->status;
         finding->output_changed = run->status == 0;
     }
+}
+
+/* A sanitizer that is told to abort does so beneath its own frames, so its stack is the better. */
+static void add_sanitizers_report(const struct stress *stress, const struct run *run,
+                                  struct result_finding *finding)
+{
+    struct sanitizer_report report = sanitizer_report_of_error(stress, run);
+    finding->report = report.text;
+    if (!report.text && stress->mode == RUN_GC)
+        finding->report = sanitizer_report_of_leaks(stress, run);
+    if (!report.text || (finding->kind != FINDING_EXIT && finding->signal != SIGABRT))
+        return;
+    if (stress->mode == RUN_OOM)
+        *finding = (struct result_finding){.kind = FINDING_SANITIZER, .report = report.text};
+    if (report.stack.depth)
+        finding->stack = report.stack;
 }
 
 /* The test in which it failed says more than the one in which the collector ran. */
@@ -132,7 +152,7 @@ static char *try_source_replay(const struct stress *stress, const GArray *inject
     return run && failure_happened(stress, run) ? replay_line_with(stress, only) : NULL;
 }
 
-void failure_add_finding(struct stress *stress, struct run *run, const struct result_lost *lost)
+void failure_add_described(struct stress *stress, struct run *run, struct result_finding finding)
 {
     g_autoptr(GArray) listed = table_injections(run->table);
     g_autofree struct result_injection *injections = g_new0(struct result_injection, listed->len);
@@ -147,13 +167,20 @@ void failure_add_finding(struct stress *stress, struct run *run, const struct re
             table_names_add_site(stress->names, run->table, site, true);
     }
 
-    struct result_finding finding = {
-        .injections = injections, .injection_count = listed->len, .replay = replay, .lost = lost};
-    describe_failure(stress, run, &finding);
+    finding.injections = injections;
+    finding.injection_count = listed->len;
+    finding.replay = replay;
     finding.test = find_test(stress->results, &finding);
     g_autofree char *source_replay =
         run->ending == RUN_HUNG ? NULL : try_source_replay(stress, listed);
     finding.source_replay = source_replay;
+    results_add_finding(stress->results, &finding);
+}
+
+void failure_add_finding(struct stress *stress, struct run *run, const struct result_lost *lost)
+{
+    struct result_finding finding = {.lost = lost};
+    describe_failure(stress, run, &finding);
     if (lost && lost->used.depth)
         finding.touched = (struct result_stack){0};
     g_autofree char *output = finding.output_changed
@@ -162,5 +189,6 @@ void failure_add_finding(struct stress *stress, struct run *run, const struct re
     /* After a fault, the last lines are a runtime's own crash report. An abort's tell its cause. */
     bool stack_says_all = finding.stack.depth && finding.signal != SIGABRT;
     finding.output = *output && !stack_says_all ? output : NULL;
-    results_add_finding(stress->results, &finding);
+    add_sanitizers_report(stress, run, &finding);
+    failure_add_described(stress, run, finding);
 }

@@ -23,6 +23,8 @@ char *replay_line_with(const struct stress *stress, const char *only)
         agent_flags_spell(words, site_options[i]);
     if (stress->compares_output)
         g_strv_builder_add(words, "--compare-output");
+    if (stress->seeks_leaks)
+        g_strv_builder_add(words, "--leaks");
     if (stress->ignores_failing)
         g_strv_builder_add(words, "--ignore-failing");
     if (stress->timeout > 0)

@@ -21,7 +21,7 @@ struct stress {
     double timeout, budget; /* seconds, or 0 */
     GArray *only;           /* of struct listed_injection, or null */
     GPtrArray *places; /* the other items of --only; their sites join `only` after the usual run */
-    gboolean compares_output, stops, in_gdb, is_verbose, ignores_failing;
+    gboolean compares_output, seeks_leaks, stops, in_gdb, is_verbose, ignores_failing;
     struct site_filter filter;
 
     char *program;

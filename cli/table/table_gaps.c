@@ -22,6 +22,8 @@ static const char *const blind_spot_wording[BLIND_SPOT_KINDS][2] = {
                          "they have a C library of their own"},
     [BLIND_STRICT_MODE] = {"threads in seccomp's strict mode",
                            "it forbids the agent's system calls"},
+    [BLIND_SANITIZER] = {"calls of some functions of the program's sanitizer",
+                         "they cannot be hooked; link it as a shared library"},
 };
 
 G_GNUC_PRINTF(2, 3) static void tell(struct results *results, const char *format, ...)
@@ -77,6 +79,9 @@ bool table_explain_gaps(const struct site_table *table, const char *program,
     if (table->cramped)
         tell(results, "a process had too little address space for the site table, so some of its "
                       "sites are missing; --depth makes fewer");
+    if (table->heap.is_inexact)
+        tell(results,
+             "live and peak bytes are not exact: a process had no room to track some blocks");
     g_autoptr(GPtrArray) spots = table_blind_spots(table);
     for (enum blind_spot_kind kind = 0; kind < BLIND_SPOT_KINDS; kind++)
         if (kind != BLIND_DEEP_BOUND || table->last_runtime)

@@ -199,7 +199,16 @@ static bool is_shown_already(const struct table_names *names, uint32_t depth,
     return false;
 }
 
-/* Native frames after the first `named` get only their module and offset. */
+static struct result_stack name_if_own(struct table_names *names, const struct site_table *table,
+                                       struct table_frame *frame)
+{
+    struct result_stack located = locate_frame(names, table, frame);
+    bool is_own = results_frame_is_own(results_frame(names->results, located.frames[0]));
+    return is_own ? table_names_frame(names, table, frame) : located;
+}
+
+/* Native frames after the first `named` get only their module and offset, unless they are the
+ * user's own. */
 static struct result_stack name_stack(struct table_names *names, const struct site_table *table,
                                       table_ref stack, uint32_t named)
 {
@@ -207,7 +216,7 @@ static struct result_stack name_stack(struct table_names *names, const struct si
     for (struct table_frame *frame;
          depth < TABLE_MAX_DEPTH && (frame = table_next_frame(table, &stack)); count++) {
         struct result_stack list = count >= named && frame->kind == TABLE_FRAME_NATIVE
-                                       ? locate_frame(names, table, frame)
+                                       ? name_if_own(names, table, frame)
                                        : table_names_frame(names, table, frame);
         if (frame->flags & TABLE_FRAME_TAIL_CALL && is_shown_already(names, depth, list))
             continue;

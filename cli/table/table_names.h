@@ -18,8 +18,9 @@ struct result_stack table_names_frame(struct table_names *names, const struct si
 struct result_stack table_names_stack(struct table_names *names, const struct site_table *table,
                                       table_ref stack);
 
-/* The same, but beyond the C library's frames and `count` more, native frames get only a module and
- * an offset. That saves reading modules for frames that will not be printed. */
+/* The same, but beyond the C library's frames and `count` more, native frames that are not the
+ * user's own get only a module and an offset. That saves reading modules for frames that will not
+ * be printed. */
 struct result_stack table_names_inner_frames(struct table_names *names,
                                              const struct site_table *table, table_ref stack,
                                              uint32_t count);

@@ -12,8 +12,7 @@ const char *table_text(const struct site_table *table, table_ref ref)
     return text && memchr(text, '\0', table->size - ref) ? text : NULL;
 }
 
-/* The records of a list, oldest first. Each starts with `previous`. */
-static GPtrArray *list_records(const struct site_table *table, table_ref last, size_t size)
+GPtrArray *table_list(const struct site_table *table, table_ref last, size_t size)
 {
     GPtrArray *records = g_ptr_array_new();
     size_t most = table->used / size;
@@ -31,8 +30,8 @@ static GPtrArray *list_records(const struct site_table *table, table_ref last, s
 
 void table_gather_counts(struct site_table *table)
 {
-    g_autoptr(GPtrArray) threads = list_records(table, atomic_exchange(&table->last_counters, 0),
-                                                sizeof(struct table_counters));
+    g_autoptr(GPtrArray) threads =
+        table_list(table, atomic_exchange(&table->last_counters, 0), sizeof(struct table_counters));
     for (guint i = 0; i < threads->len; i++) {
         const struct table_counters *counters = threads->pdata[i];
         for (size_t slot = 0; slot < COUNTERS_PER_BLOCK; slot++) {
@@ -90,7 +89,7 @@ GPtrArray *table_sites(struct site_table *table)
 GArray *table_injections(const struct site_table *table)
 {
     g_autoptr(GPtrArray) entries =
-        list_records(table, table->last_injection, sizeof(struct table_injection));
+        table_list(table, table->last_injection, sizeof(struct table_injection));
     GArray *list = injection_list_new();
     for (guint i = 0; i < entries->len; i++) {
         const struct table_injection *entry = entries->pdata[i];
@@ -106,7 +105,7 @@ GArray *table_injections(const struct site_table *table)
 
 GPtrArray *table_list_runtimes(const struct site_table *table)
 {
-    return list_records(table, table->last_runtime, sizeof(struct table_runtime));
+    return table_list(table, table->last_runtime, sizeof(struct table_runtime));
 }
 
 char *table_runtimes(const struct site_table *table)
@@ -122,8 +121,7 @@ char *table_runtimes(const struct site_table *table)
     return g_string_free(names, names->len == 0);
 }
 
-static GPtrArray *index_records(const struct site_table *table, const struct table_index *index,
-                                size_t size)
+GPtrArray *table_index(const struct site_table *table, const struct table_index *index, size_t size)
 {
     GPtrArray *records = g_ptr_array_new();
     for (unsigned level = 0; level < INDEX_LEVELS; level++) {
@@ -141,27 +139,27 @@ static GPtrArray *index_records(const struct site_table *table, const struct tab
 
 GPtrArray *table_losses(const struct site_table *table)
 {
-    return index_records(table, &table->losses, sizeof(struct table_loss));
+    return table_index(table, &table->losses, sizeof(struct table_loss));
 }
 
 GPtrArray *table_breaches(const struct site_table *table)
 {
-    return list_records(table, table->last_breach, sizeof(struct table_breach));
+    return table_list(table, table->last_breach, sizeof(struct table_breach));
 }
 
 GPtrArray *table_counter_reads(const struct site_table *table)
 {
-    return list_records(table, table->last_counter_read, sizeof(struct table_counter_read));
+    return table_list(table, table->last_counter_read, sizeof(struct table_counter_read));
 }
 
 GPtrArray *table_entry_points(const struct site_table *table)
 {
-    return list_records(table, table->last_entry_point, sizeof(struct table_entry_point));
+    return table_list(table, table->last_entry_point, sizeof(struct table_entry_point));
 }
 
 GPtrArray *table_blind_spots(const struct site_table *table)
 {
-    GPtrArray *spots = index_records(table, &table->blind_spots, sizeof(struct table_blind_spot));
+    GPtrArray *spots = table_index(table, &table->blind_spots, sizeof(struct table_blind_spot));
     for (guint i = spots->len; i-- > 0;) {
         const struct table_blind_spot *spot = spots->pdata[i];
         if (spot->count <= 0 || !table_text(table, spot->name))

@@ -35,6 +35,13 @@ static inline struct table_frame *table_next_frame(const struct site_table *tabl
     return word ? table_record(table, *word, sizeof(struct table_frame)) : NULL;
 }
 
+/* The records of a list, oldest first. Each has `size` bytes, and starts with `previous`. */
+GPtrArray *table_list(const struct site_table *table, table_ref last, size_t size);
+
+/* The records of an index, in no order. Each has `size` bytes. */
+GPtrArray *table_index(const struct site_table *table, const struct table_index *index,
+                       size_t size);
+
 /* Moves the threads' counts into the sites. */
 void table_gather_counts(struct site_table *table);
 

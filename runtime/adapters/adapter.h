@@ -215,6 +215,8 @@ struct adapter {
      * runs inside object_gone or objects_survey. */
     bool (*name_holder)(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);
 
+    bool reports_frees; /* through blocks.h; else `sites --live` calls its heap untracked */
+
     /* Runs after each malloc and realloc, in every mode, while adapter_watch_heap is on. */
     void (*saw_heap_block)(const struct call *call, void *old, void *block, size_t bytes);
 };

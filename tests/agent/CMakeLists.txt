@@ -1,4 +1,5 @@
 add_subdirectory(dump)
+add_subdirectory(heap)
 add_subdirectory(hosts)
 add_subdirectory(ids)
 add_subdirectory(programs)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The programs in hosts/ behave under `sites` and `run` as they do alone, and the stacks of their
+# The programs in hosts/ behave under `sites`, `sites --live` and `run` as they do alone, and the stacks of their
 # hazardous allocations are named. HOST_RUNS (1) says how many times each one runs.
 # shellcheck source=../check.sh
 source "$SOURCE/tests/check.sh"
@@ -59,6 +59,8 @@ check_host() {
     fi
     for ((run = 0; run < ${HOST_RUNS:-1}; run++)); do
         TMPDIR=$PWD expect_exit 0 stackshake run -- "$hosts/$name"
+        expect_equal "$(<out)" "$name ok"
+        TMPDIR=$PWD expect_exit 0 stackshake sites --live --top 0 -- "$hosts/$name"
         expect_equal "$(<out)" "$name ok"
         TMPDIR=$PWD expect_exit 0 stackshake sites -o results.json -- "$hosts/$name"
         expect_equal "$(<out)" "$name ok"

@@ -57,11 +57,11 @@ test_forwards_to_address_sanitizer() {
     expect_equal "$(totals busy)" "1 200000 2000000"
 }
 
-test_program_with_a_sanitizer_linked_in_runs() {
+test_a_sanitizer_that_is_linked_in_is_seen() {
     clang -fsanitize=thread "$SOURCE/tests/agent/programs/allocations.c" -o sanitized
     ./sanitized family 2>/dev/null || skip "ThreadSanitizer does not run here"
-    expect_exit 0 stackshake sites -- ./sanitized family
-    expect_match err 'allocator of its own'
+    expect_exit 0 stackshake sites -o r.json -- ./sanitized threads
+    expect_equal "$(totals busy)" "1 200000 2000000"
 }
 
 test_threads_lose_no_count() {

@@ -5,6 +5,7 @@ foreach(level -O0 -O2)
   target_compile_options(dump_crowd${level} PRIVATE ${level} -g -Wall)
 endforeach()
 add_executable(site_scaling site_scaling.c)
+add_executable(block_scaling block_scaling.c)
 add_library(boehm_timer MODULE boehm_timer.c)
 target_link_libraries(boehm_timer PRIVATE gc)
 

@@ -3,8 +3,8 @@
 # compared is run in turns.
 #
 # First what it adds to five real programs, beside what heaptrack adds. Both figures include naming:
-# heaptrack names every frame while it records, and `sites` is timed once as it prints the busiest
-# sites and once as it names and saves them all. heaptrack's own report is not timed.
+# heaptrack names every frame while it records, and `sites` is timed as it prints the busiest
+# sites, as it names and saves them all, and both ways with --live. heaptrack's own report is not timed.
 #
 # Then how it scales, on a program that does nothing but allocate. Memory is the growth of that
 # program's resident set, which includes the shared table, over a run of it without the agent.
@@ -19,26 +19,41 @@ sites=(stackshake sites --)
 rounds=${ROUNDS:-7}
 
 compare_with_heaptrack() {
-    local layout='%-8s %8s %7s %10s %16s %16s\n' program round plain peer
+    local layout='%-8s %8s %7s %10s %14s %14s %14s %14s\n' program round plain peer way added cells
+    local ways=(printed saved live live_saved)
     echo "CPU seconds added, and as a part of what heaptrack adds"
     # shellcheck disable=SC2059 # the layout is a constant
-    printf "$layout" program sites plain heaptrack sites 'sites -o'
+    printf "$layout" program sites plain heaptrack sites 'sites -o' --live '--live -o'
     for program in "${PROGRAMS[@]}"; do
         program_command "$program"
         for ((round = 0; round < rounds; round++)); do
-            rm -f recording.* results.json # or the programs would pay for deleting them
+            rm -f recording.* ./*.json # or the programs would pay for deleting them
             sample plain "${command[@]}"
             sample peer heaptrack -o recording "${command[@]}"
             sample printed "${sites[@]}" "${command[@]}"
             sample saved stackshake sites -o results.json -- "${command[@]}"
+            sample live stackshake sites --live -- "${command[@]}"
+            sample live_saved stackshake sites --live -o live.json -- "${command[@]}"
         done
-        plain=$(median plain)
+        plain=$(median plain) cells=()
         peer=$(calculate %.2f "$(median peer) - $plain")
+        for way in "${ways[@]}"; do
+            added="$(median "$way") - $plain"
+            cells+=("$(share "$added" "$peer")")
+            calculate '%f\n' "($added) / $peer" >>"$way.shares"
+        done
         # shellcheck disable=SC2059 # the layout is a constant
         printf "$layout" "$program" "$(grep -Po 'allocations at \K[0-9,]+' err)" "$plain" "+$peer" \
-            "$(share "$(median printed) - $plain" "$peer")" \
-            "$(share "$(median saved) - $plain" "$peer")"
+            "${cells[@]}"
     done
+    mapfile -t cells < <(for way in "${ways[@]}"; do geometric_mean "$way.shares"; done)
+    # shellcheck disable=SC2059 # the layout is a constant
+    printf "$layout" mean '' '' '' "${cells[@]}"
+}
+
+# A share that is lost in the noise counts as a hundredth.
+geometric_mean() {
+    awk '{ sum += log($1 > 0.01 ? $1 : 0.01) } END { printf "(%.2f)\n", exp(sum / NR) }' "$1"
 }
 
 share() {

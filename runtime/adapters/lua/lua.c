@@ -133,5 +133,6 @@ const struct adapter lua_adapter = {
     .name_frame = lua_name_frame,
     .locate_frames = lua_locate_frames,
     .dump_thread = lua_dump_thread,
+    .reports_frees = true,
     .saw_heap_block = saw_heap_block,
 };

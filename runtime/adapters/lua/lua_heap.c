@@ -10,6 +10,7 @@
 #include "lua_objects.h"
 #include "lua_runtime.h"
 #include "lua_threads.h"
+#include "runtime/adapters/blocks.h"
 #include "runtime/adapters/code_key.h"
 #include "runtime/adapters/guarded_pages.h"
 #include "runtime/adapters/objects.h"
@@ -53,6 +54,11 @@ static void perform(void *argument)
     struct request *request = argument;
     request->block = request->state->real(request->context, request->block, request->old_size,
                                           request->new_size);
+}
+
+static struct block_request passing_on(struct request *request)
+{
+    return (struct block_request){perform, request, &request->block, request->new_size};
 }
 
 static void demand_full_cycle(const struct state *state)
@@ -125,7 +131,7 @@ static void release(struct state *state, const struct call *call, struct request
     }
     if (is_withheld)
         adapter_poison_frees(true);
-    perform(request);
+    block_release(passing_on(request));
     if (is_withheld)
         adapter_poison_frees(is_finalizing);
 }
@@ -156,14 +162,13 @@ static void *allocate(struct state *state, const struct call *call, struct reque
         return NULL;
     if (adapter_host.mode == AGENT_SITES &&
         (is_object || adapter_module_holds(lua.module, call->pc)) && !is_new_state) {
-        adapter_count(&lua_adapter, call, bytes);
-        adapter_unobserved(perform, request); /* the block that malloc provides counts once */
+        block_serve(&lua_adapter, call, passing_on(request));
     } else if (adapter_host.mode == AGENT_GC && is_object) {
         make_object(state, call, request);
     } else if (objects_are_tracked()) {
         adapter_unobserved(perform, request); /* Lua's own blocks are no holders */
     } else {
-        perform(request);
+        block_release(passing_on(request));
     }
     if (request->block && tag == LUA_TAG_THREAD && !is_new_state) {
         memset(request->block, 0, bytes); /* a search may see it before Lua has filled it */
@@ -180,7 +185,7 @@ static __attribute__((noinline)) void *serve(void *context, void *block, size_t 
 {
     struct request request = {state, context, block, old_size, new_size};
     if (!state->global) {
-        perform(&request);
+        block_release(passing_on(&request));
         return request.block;
     }
     calls++;

@@ -88,5 +88,6 @@ const struct adapter python_adapter = {
     .walk = walk,
     .name_frame = python_name_frame,
     .dump_thread = python_dump_thread,
+    .reports_frees = true,
     .saw_heap_block = wrap_once_started,
 };

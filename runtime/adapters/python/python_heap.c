@@ -4,6 +4,7 @@
 #include "python_counters.h"
 #include "python_rules.h"
 #include "python_runtime.h"
+#include "runtime/adapters/blocks.h"
 #include "runtime/adapters/code_key.h"
 #include "runtime/adapters/objects.h"
 #include "runtime/adapters/quarantine.h"
@@ -85,8 +86,8 @@ static void *allocate(const struct call *call, struct request *request)
     if (trigger) {
         allocate_under_stress(call, request);
     } else if (adapter_host.mode == AGENT_SITES) {
-        adapter_count(&python_adapter, call, request->bytes);
-        adapter_unobserved(perform, request); /* a block that malloc provides counts once */
+        block_serve(&python_adapter, call,
+                    (struct block_request){perform, request, &request->block, request->bytes});
     } else {
         perform(request);
     }
@@ -106,10 +107,17 @@ static bool free_under_stress(void *block)
     return bytes > 0 && bytes <= LARGEST_POOLED_BYTES && quarantine_admits(bytes);
 }
 
+static void perform_free(void *argument)
+{
+    const struct request *request = argument;
+    request->real->free(request->real->context, request->block);
+}
+
 static void release(const struct python_allocator *real, void *block)
 {
+    struct request request = {.real = real, .block = block};
     if (!block || !trigger || !free_under_stress(block))
-        real->free(real->context, block);
+        block_release((struct block_request){perform_free, &request, &request.block, 0});
 }
 
 static void *object_malloc(void *context, size_t bytes)

@@ -1,10 +1,11 @@
-foreach(source allocations.c collections.c operator_new.cc)
+foreach(source allocations.c collections.c error_paths.c operator_new.cc)
   cmake_path(GET source STEM name)
   add_executable(oom_${name} ${source})
   target_compile_options(oom_${name} PRIVATE -O0 -g)
 endforeach()
 target_link_libraries(oom_collections PRIVATE gc)
+target_compile_options(oom_error_paths PRIVATE -fno-builtin)
 
-foreach(name filters findings real_programs)
+foreach(name error_paths filters findings real_programs)
   shake_script_test(oom_${name} ${name}.sh)
 endforeach()

@@ -60,9 +60,19 @@ static struct results *random_results(void)
     }
     for (uint32_t count = below(8); count > 0; count--) {
         uint32_t frames[] = {below(results->frames->len), below(results->frames->len)};
-        struct result_site site = {random_word(),         random_word(),      random_word(),
-                                   random_field(results), {frames, below(3)}, below(3),
-                                   below(SITE_FAILED)};
+        struct result_site site = {.id = random_word(),
+                                   .hits = random_word(),
+                                   .bytes = random_word(),
+                                   .end = random_field(results),
+                                   .stack = {frames, below(3)},
+                                   .aborted_at = {frames, below(3)},
+                                   .output_changed = below(2),
+                                   .injections = below(3),
+                                   .outcome = below(SITE_FAILED)};
+        if (below(2))
+            site.held = (struct result_holding){below(9999), below(99), below(9999), true};
+        holding_add(&results->held, site.held);
+        struct result_leak leak = {site.stack, random_word(), random_word()};
         results_add_site(results, &site);
         struct result_injection injection = {site.id, below(9), random_field(results), NULL};
         struct result_lost lost = {.type = random_field(results),
@@ -89,6 +99,10 @@ static struct results *random_results(void)
             .test = {random_field(results), random_field(results), below(9)},
             .source_replay = random_field(results),
             .output = random_field(results),
+            .report = random_field(results),
+            .leaks = &leak,
+            .leak_count = below(2),
+            .leaked_bytes = below(3),
             .replay = random_field(results)};
         if (below(3) == 0)
             results_add_finding(results, &finding);
