@@ -1,4 +1,4 @@
-/* Keeps the first breach of each rule by each function, and each stack that reads the counters. */
+/* Keeps a few breaches of each rule by each function, and each stack that reads the counters. */
 #include "breaches.h"
 
 #include "agent/sites/frame_records.h"
@@ -16,13 +16,20 @@ void breaches_note_suspicion(uint64_t suspects)
     agent.table->suspects |= suspects;
 }
 
+/* The 1st, 2nd, 4th, ... are kept, since the first may come before any test has started. */
 void breaches_record(const struct adapter *adapter, const struct call *call, struct breach breach)
 {
+    enum {
+        COUNTERS = 1 << 12
+    };
+    static uint32_t counts[COUNTERS];
     static struct key_cache recorded;
     uint64_t key = adapter_mix(adapter_mix(0, (uintptr_t)breach.rule), breach.function);
-    if (key_cache_find(&recorded, key, &(uint32_t){0}))
+    uint32_t count = ++counts[key % COUNTERS];
+    if (!key_cache_find(&recorded, key, &(uint32_t){0}))
+        key_cache_add(&recorded, key, 1);
+    else if (count & (count - 1))
         return;
-    key_cache_add(&recorded, key, 1);
 
     struct site_table *table = agent.table;
     const struct table_site *site = observe_site(adapter, call, true);

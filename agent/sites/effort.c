@@ -32,6 +32,7 @@ struct account {
 };
 
 static struct account cheapest = {.allowance = 250 * MILLISECOND, .per_allocation = 100};
+static struct account unsuspected = {.allowance = 100 * MILLISECOND, .per_allocation = 30};
 static struct account majors = {.allowance = 150 * MILLISECOND, .per_allocation = 60, .sure = 4};
 static struct account compactions = {
     .allowance = 150 * MILLISECOND, .per_allocation = 30, .sure = 1};
@@ -119,14 +120,16 @@ unsigned effort_choose(const struct adapter *allocator, struct chance chance, un
     uint32_t extra_rank = rank + chance.round + (is_suspect ? 0 : UNSUSPECTED_RANK);
     if (!is_suspect && (rank || chance.round))
         rank = extra_rank;
+    bool is_bundled = chance.extension && !scope_is_users(chance.extension);
 
     /* An extension has few paths, while a whole program may have more than can be paid for. */
-    bool is_sure = meet(route.call) || agent.orders.injections == INJECT_CHOSEN ||
+    bool is_sure = (!is_bundled && meet(route.call)) || agent.orders.injections == INJECT_CHOSEN ||
                    (agent.is_thorough && !chance.in_callback) ||
                    (is_suspect && chance.extension && rank == 0);
     struct collection_costs costs = allocator->costs(allocations);
     unsigned chosen = offered & COLLECT_MINOR ?: COLLECT_MAJOR;
-    if (!spend(&cheapest, chosen == COLLECT_MINOR ? costs.minor : costs.major, rank, is_sure))
+    if (!spend(is_bundled ? &unsuspected : &cheapest,
+               chosen == COLLECT_MINOR ? costs.minor : costs.major, rank, is_sure))
         return 0;
     if (*made < UINT16_MAX)
         ++*made;

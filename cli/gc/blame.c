@@ -17,6 +17,8 @@
 static const char CONFIRMATION[] = "FPPFFPFPPFF";
 /* Each F of a hang takes the whole timeout, and passing runs are what tell: once in 1,800. */
 static const char HANG_CONFIRMATION[] = "PPFPPPPPPPPF";
+/* Only a forced collection sets a trap, so no run without one could touch it. */
+static const char TOUCH_CONFIRMATION[] = "FF";
 
 /* If the command takes longer, the user hears of the cause before it is confirmed. */
 static const double SLOW_RUN_SECONDS = 2;
@@ -29,7 +31,7 @@ enum {
 struct inquiry {
     const struct stress *stress;
     unsigned patience, runs;
-    bool is_closed, has_hung;
+    bool is_closed, has_hung, has_only_touched;
     struct blame blame;
 };
 
@@ -60,6 +62,7 @@ static struct run *try_once(struct inquiry *inquiry, const GArray *injections, b
         return NULL;
     }
     inquiry->has_hung = run->ending == RUN_HUNG;
+    inquiry->has_only_touched = !failure_is_visible(inquiry->stress, run);
     return g_steal_pointer(&run);
 }
 
@@ -96,7 +99,9 @@ static void confirm(struct inquiry *inquiry, const GArray *injections)
         g_autofree char *replay = replay_line(inquiry->stress, injections);
         message("confirming a likely cause: %s", replay);
     }
-    const char *plan = inquiry->has_hung ? HANG_CONFIRMATION : CONFIRMATION;
+    const char *plan = inquiry->has_hung           ? HANG_CONFIRMATION
+                       : inquiry->has_only_touched ? TOUCH_CONFIRMATION
+                                                   : CONFIRMATION;
     for (const char *step = plan; *step; step++) {
         progress_stage("confirming the cause, step %td of %zu", step - plan + 1, strlen(plan));
         if (*step == 'P') {

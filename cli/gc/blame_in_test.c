@@ -8,9 +8,6 @@
 #include "cli/stress/failure.h"
 #include "cli/table/table_reader.h"
 
-/* A quicker command is mostly its start. */
-static const double LEAST_SECONDS = 1;
-
 static const char *name_failed_test(const struct stress *stress, const struct run *run)
 {
     table_ref stack = run->table->crash_stack ? run->table->crash_stack : run->table->touch_stack;
@@ -31,8 +28,7 @@ static struct run *try_injections(const struct stress *stress, const GArray *inj
 
 struct blame blame_in_test(struct stress *stress, const struct run *run)
 {
-    const char *test =
-        stress->usual->seconds > LEAST_SECONDS ? name_failed_test(stress, run) : NULL;
+    const char *test = stress_is_slow(stress) ? name_failed_test(stress, run) : NULL;
     if (!test)
         return (struct blame){BLAME_NOT_REPEATED, NULL};
     progress_stage("trying the failed test by itself");

@@ -229,6 +229,26 @@ static enum hunt_result find_cause(struct gc *gc, const struct run *run, const G
     }
 }
 
+static bool check_rules(struct gc *gc, const struct run *witness)
+{
+    guint known = gc->stress.results->findings->len;
+    if (!gc->has_checked_rules)
+        rules_check(&gc->stress, gc->explained_types, witness);
+    gc->has_checked_rules = true;
+    return print_findings_from(&gc->stress, known);
+}
+
+/* A breach needs no search, and is the likely cause of the failure too. */
+static bool is_settled_by_rules(struct gc *gc, const struct run *run)
+{
+    if (gc->keeps_going || !stress_is_slow(&gc->stress) || !gc->stress.usual->table->last_breach ||
+        !check_rules(gc, run))
+        return false;
+    g_autofree char *ending = failure_ending(&gc->stress, run);
+    message("the command also %s under stress; --keep-going looks for that cause too", ending);
+    return true;
+}
+
 static enum hunt_result judge(struct gc *gc, struct run *run, unsigned attempt)
 {
     struct stress *stress = &gc->stress;
@@ -247,6 +267,8 @@ static enum hunt_result judge(struct gc *gc, struct run *run, unsigned attempt)
     g_autoptr(GArray) injections = table_injections(run->table);
     if (injections->len == 0)
         return report_flaky(stress, run);
+    if (is_settled_by_rules(gc, run))
+        return HUNT_FOUND;
     return stress->only ? report_finding(gc, run, attempt)
                         : find_cause(gc, run, injections, attempt);
 }
@@ -292,10 +314,8 @@ int hunt_all(struct gc *gc)
     if (excuses == MAX_EXCUSES)
         stress_give_up(&gc->stress, "stopping after %d failures of sensitive or flaky tests",
                        MAX_EXCUSES);
-    guint known = gc->stress.results->findings->len;
-    if (!gc->stress.only && (known == 0 || gc->keeps_going))
-        rules_check(&gc->stress, gc->explained_types);
-    print_findings_from(&gc->stress, known);
+    if (!gc->stress.only && (gc->stress.results->findings->len == 0 || gc->keeps_going))
+        check_rules(gc, NULL);
     if (gc->stress.results->findings->len)
         return EXIT_FINDING;
     return result == HUNT_PASSED ? EXIT_CLEAN : EXIT_TROUBLE;

@@ -10,7 +10,7 @@ struct gc {
     GArray *excluded; /* ids of the sites that are filtered out, or that findings have named */
     GPtrArray *explained_types; /* as in rules_check */
     struct sensitivity sensitivity;
-    bool has_shown_output;
+    bool has_shown_output, has_checked_rules;
     struct run *first_run; /* stressed, and not yet judged; it may be the usual run too */
     struct gc_tally tally;
 };

@@ -13,7 +13,8 @@
 /* Those runs make collections that are no injections, and so do not put the time limit off. */
 static const double TIMEOUT_FACTOR = 10;
 
-static struct run *look_for_harm(const struct stress *stress)
+/* `test` is the only one to run, or null. */
+static struct run *look_for_harm(const struct stress *stress, const char *test)
 {
     struct run_request request = stress_request(stress, NULL);
     request.orders = (struct run_orders){.mode = RUN_GC,
@@ -21,6 +22,7 @@ static struct run *look_for_harm(const struct stress *stress)
                                          .checks = CHECK_HARM,
                                          .suspects = stress->usual->table->suspects};
     request.timeout *= TIMEOUT_FACTOR;
+    request.test = test;
     progress_stage("checking a suspected breach of the runtime's rules");
     return launcher_interruption() ? NULL : launcher_run(&request);
 }
@@ -30,17 +32,48 @@ static struct table_frame *function_of(const struct run *run, const struct table
     return table_record(run->table, breach->function, sizeof(struct table_frame));
 }
 
-static bool has_breach(const struct run *run, const char *rule, uint64_t function)
+static bool is_same(const struct run *run, const struct table_breach *breach,
+                    const struct run *other_run, const struct table_breach *other)
 {
-    g_autoptr(GPtrArray) breaches = table_breaches(run->table);
-    for (guint i = 0; i < breaches->len; i++) {
-        const struct table_breach *breach = breaches->pdata[i];
-        const struct table_frame *frame = function_of(run, breach);
-        if (frame && frame->key == function &&
-            g_strcmp0(table_text(run->table, breach->rule), rule) == 0)
+    const struct table_frame *one = function_of(run, breach), *two = function_of(other_run, other);
+    return one && two && one->key == two->key &&
+           g_strcmp0(table_text(run->table, breach->rule),
+                     table_text(other_run->table, other->rule)) == 0;
+}
+
+/* Whether `witness`, which may be null, has seen the breach too. */
+static bool has_seen(const struct run *witness, const struct run *run,
+                     const struct table_breach *breach)
+{
+    g_autoptr(GPtrArray) breaches = witness ? table_breaches(witness->table) : NULL;
+    for (guint i = 0; breaches && i < breaches->len; i++)
+        if (is_same(run, breach, witness, breaches->pdata[i]))
             return true;
-    }
     return false;
+}
+
+static const char *test_of(struct stress *stress, const struct run *run,
+                           const struct table_breach *breach)
+{
+    return tests_name_running(stress->results, failure_stack(stress, run, breach->stack)).name;
+}
+
+/* One record of each rule and function: the first that was seen in a test, or else the first. */
+static GPtrArray *list_distinct(struct stress *stress, const struct run *run)
+{
+    g_autoptr(GPtrArray) all = table_breaches(run->table);
+    GPtrArray *distinct = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++) {
+        guint same = 0;
+        while (same < distinct->len && !is_same(run, all->pdata[i], run, distinct->pdata[same]))
+            same++;
+        if (same == distinct->len)
+            g_ptr_array_add(distinct, all->pdata[i]);
+        else if (!test_of(stress, run, distinct->pdata[same]) &&
+                 test_of(stress, run, all->pdata[i]))
+            distinct->pdata[same] = all->pdata[i];
+    }
+    return distinct;
 }
 
 /* The stack at which the breach was seen, behind the guilty function unless that is on it. */
@@ -88,24 +121,34 @@ static void add_finding(struct stress *stress, const struct run *run,
         results_add_finding(stress->results, &finding);
 }
 
-void rules_check(struct stress *stress, GPtrArray *explained_types)
+/* Tries the breach's test alone if it is the only breach, and then the whole command, which
+ * `*whole` keeps for the other breaches. */
+static bool repeats(struct stress *stress, const struct run *run, const struct table_breach *breach,
+                    bool is_only, struct run **whole)
 {
-    const struct site_table *usual = stress->usual->table;
-    if (!usual->suspects && !usual->last_breach)
-        return;
+    const char *test = is_only ? test_of(stress, run, breach) : NULL;
+    g_autoptr(Run) alone = test ? look_for_harm(stress, test) : NULL;
+    if (has_seen(alone, run, breach))
+        return true;
+    *whole = *whole ?: look_for_harm(stress, NULL);
+    return has_seen(*whole, run, breach);
+}
+
+void rules_check(struct stress *stress, GPtrArray *explained_types, const struct run *witness)
+{
     /* Without suspects, the usual run has seen all the harm that another would. */
-    g_autoptr(Run) extra = usual->suspects ? look_for_harm(stress) : NULL;
-    const struct run *first = usual->suspects ? extra : stress->usual;
-    g_autoptr(GPtrArray) breaches = first ? table_breaches(first->table) : NULL;
-    g_autoptr(Run) second = first && breaches->len ? look_for_harm(stress) : NULL;
-    for (guint i = 0; second && i < breaches->len; i++) {
+    bool has_suspects = stress->usual->table->suspects;
+    g_autoptr(Run) extra = has_suspects ? look_for_harm(stress, NULL) : NULL, second = NULL;
+    const struct run *first = has_suspects ? extra : stress->usual;
+    g_autoptr(GPtrArray) breaches = first ? list_distinct(stress, first) : NULL;
+    for (guint i = 0; breaches && i < breaches->len; i++) {
         const struct table_breach *breach = breaches->pdata[i];
         const struct rule_facts *rule = runtime_facts_rule(table_text(first->table, breach->rule));
-        const struct table_frame *function = function_of(first, breach);
         const char *type = results_intern(stress->results, table_text(first->table, breach->type));
-        if (!rule || !function || g_ptr_array_find(explained_types, type, NULL))
+        if (!rule || !function_of(first, breach) || g_ptr_array_find(explained_types, type, NULL))
             continue;
-        if (has_breach(second, rule->name, function->key))
+        if (has_seen(witness, first, breach) ||
+            repeats(stress, first, breach, breaches->len == 1, &second))
             add_finding(stress, first, breach, rule);
         else if (!launcher_interruption())
             message("a breach of the rule %s did not repeat, so it is no finding", rule->name);

@@ -50,6 +50,12 @@ bool stress_take_as_usual(struct stress *stress, struct run *run);
 /* --budget counts from the first call. The usual run ends with one. */
 void stress_start_budget(struct stress *stress);
 
+/* Whether a shorter search is worth a try. A quicker command is mostly its start. */
+static inline bool stress_is_slow(const struct stress *stress)
+{
+    return stress->usual->seconds > 1;
+}
+
 /* Says why the stress has not come to a result, and keeps the first such reason for the verdict.
  * Returns EXIT_TROUBLE. */
 G_GNUC_PRINTF(2, 3) int stress_give_up(const struct stress *stress, const char *format, ...);

@@ -211,9 +211,9 @@ static struct collection_costs costs(uint64_t allocations)
 {
     const uint64_t least_slots = 20000, most_slots = 400000;
     uint64_t slots = least_slots + (allocations / 2 < most_slots ? allocations / 2 : most_slots);
-    return (struct collection_costs){.minor = 12 * slots,
-                                     .major = 60 * slots,
-                                     .compaction = 600 * slots,
+    return (struct collection_costs){.minor = 3 * slots,
+                                     .major = 40 * slots,
+                                     .compaction = 400 * slots,
                                      .major_follows_minor = true};
 }
 
