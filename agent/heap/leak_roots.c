@@ -86,7 +86,7 @@ static void visit_page(const struct roots *roots, uintptr_t page)
 /* A private page that is neither in memory nor swapped out has never been written to. */
 static void visit_mapping(const struct roots *roots, uintptr_t start, uintptr_t end)
 {
-    uint64_t states[PAGES_PER_READ];
+    uint64_t states[PAGES_PER_READ] = {0};
     for (; start < end; start += PAGES_PER_READ * PAGE_BYTES) {
         if (system_call(SYS_pread64, roots->page_map, states, sizeof states,
                         start / PAGE_BYTES * sizeof *states) != sizeof states)

@@ -39,7 +39,7 @@ static THREAD_LOCAL struct {
 /* Emulators accept MADV_WIPEONFORK and ignore it. */
 static void wipe(void)
 {
-    *since_fork = (struct since_fork){0};
+    memset(since_fork, 0, sizeof *since_fork);
 }
 
 bool tallies_start(void)

@@ -131,7 +131,7 @@ bool oom_leaks_add_finding(const struct oom_leaks *leaks, struct run *run, uint6
 {
     struct stress *stress = leaks->stress;
     struct result_stack failed = stack_of_site(stress, run, failed_site);
-    struct result_leak listed[MAX_LISTED];
+    struct result_leak listed[MAX_LISTED] = {0};
     struct result_finding finding = {.kind = FINDING_LEAK, .leaks = listed};
     g_autoptr(GPtrArray) losses = list_new_losses(leaks, run);
     g_autoptr(GArray) ranked = g_array_new(FALSE, FALSE, sizeof(struct ranked_leak));

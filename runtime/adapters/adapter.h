@@ -209,13 +209,12 @@ struct adapter {
 
     /* It wants `is_sampled`, to guard a buffer or check an object that the allocation makes. */
     bool samples_hits;
+    bool reports_frees; /* through blocks.h; else `sites --live` calls its heap untracked */
     /* `block` is a tracked object (objects.h) or else from malloc, and leads to `lost`. Fills the
      * zeroed `holder` if the block is or belongs to a live object that the collector cannot read
      * by itself. Returns false for the runtime's own memory, whose stale pointers mean nothing. It
      * runs inside object_gone or objects_survey. */
     bool (*name_holder)(uintptr_t block, bool is_object, uintptr_t lost, struct holder *holder);
-
-    bool reports_frees; /* through blocks.h; else `sites --live` calls its heap untracked */
 
     /* Runs after each malloc and realloc, in every mode, while adapter_watch_heap is on. */
     void (*saw_heap_block)(const struct call *call, void *old, void *block, size_t bytes);

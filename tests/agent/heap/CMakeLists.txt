@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 
 add_executable(heap_holder holder.c)
 add_executable(heap_delete_forms delete_forms.cc)
-set_target_properties(heap_delete_forms PROPERTIES CXX_STANDARD 17)
+set_target_properties(heap_delete_forms PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 foreach(program heap_holder heap_delete_forms)
   target_compile_options(${program} PRIVATE -O0 -g -fno-builtin)
 endforeach()

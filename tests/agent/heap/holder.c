@@ -39,7 +39,7 @@ static void at_family(void *blocks[])
     blocks[3] = memalign(64, 400);
     blocks[4] = aligned_alloc(4, 500);
     blocks[5] = valloc(600);
-    blocks[6] = malloc(0);
+    blocks[6] = malloc(0); /* NOLINT(clang-analyzer-optin.portability.UnixAPI) */
     if (posix_memalign(&blocks[7], 64, 700) != 0)
         exit(1);
 }
@@ -131,8 +131,8 @@ static void at_depth(unsigned path)
 {
     if (path == 1)
         at_child(1);
-    else if (path % 2) /* NOLINT(bugprone-branch-clone): each call has an address of its own */
-        at_depth(path / 2);
+    else if (path % 2)
+        at_depth((path - 1) / 2);
     else
         at_depth(path / 2);
 }

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* NOLINTBEGIN(clang-analyzer-*): the faults are the point */
+/* NOLINTBEGIN(clang-analyzer-*,misc-redundant-expression): the faults are the point */
 
 struct node {
     struct node *next;
@@ -172,7 +172,7 @@ static int varies(void)
     return printf("%d\n", getpid()) < 0;
 }
 
-/* NOLINTEND(clang-analyzer-*) */
+/* NOLINTEND(clang-analyzer-*,misc-redundant-expression) */
 
 #define SCENE(name)                                                                                \
     if (strcmp(*scene, #name) == 0 && name())                                                      \
