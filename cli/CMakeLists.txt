@@ -7,7 +7,8 @@ add_subdirectory(report)
 shake_sources(sources dex dump gc minidebug oom run sites stress table)
 shake_component(shake_commands ${sources})
 target_link_libraries(shake_commands PUBLIC shake_agent_shared shake_report
-  PRIVATE shake_debuginfo shake_dex shake_symbols PkgConfig::MINIZIP PkgConfig::ZLIB)
+  PRIVATE shake_debuginfo shake_dex shake_readers shake_spaces shake_stacks shake_symbols
+          PkgConfig::MINIZIP PkgConfig::ZLIB)
 
 add_executable(stackshake-cli main.c)
 shake_product(stackshake-cli)

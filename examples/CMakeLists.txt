@@ -1,5 +1,7 @@
 add_executable(print_stack print_stack.c)
 target_link_libraries(print_stack PRIVATE stackshake)
+add_executable(crash_handler crash_handler.c)
+target_link_libraries(crash_handler PRIVATE stackshake)
 add_executable(jit_stack jit_stack.c)
 target_link_libraries(jit_stack PRIVATE stackshake)
 add_executable(mark_sweep mark_sweep.c)

@@ -1,10 +1,13 @@
 shake_public_headers(shake_unwind_headers)
 
+set(space_sources space/maps.c space/space.c space/stack_reader.c space/task_files.c)
+
 # What runs in the host's namespace: in libstackshake.so, and in the agent.
 shake_sources(sources patch)
 shake_component(shake_unwind ${sources}
-  base/companion.c base/memory.c base/stack_reader.c base/thread_blocks.c base/x86_64/registers.c
-  base/x86_64/switch.S cfi/frame_table.c cfi/x86_64/instructions.c elf/dynamic_table.c
+  ${space_sources} base/companion.c base/counters.c base/files.c base/memory.c
+  base/thread_blocks.c base/x86_64/registers.c base/x86_64/switch.S
+  cfi/frame_table.c cfi/x86_64/instructions.c elf/dynamic_table.c
   isolation/isolated_call.c jit/jit_stamp.c jit/shortcut.c modules/loader_counts.c modules/module_proof.c
   walk/capture.c walk/end_name.c walk/frame_symbol.c walk/generated_code.c walk/guess.c
   walk/helper.c walk/known_stacks.c walk/last_stack.c walk/module_table.c walk/rule_cache.c
@@ -26,12 +29,21 @@ shake_sources(sources cfi modules jit)
 list(FILTER sources EXCLUDE REGEX "/shortcut.c$")
 add_library(shake_isolated_sources INTERFACE)
 target_sources(shake_isolated_sources INTERFACE ${sources} ${elf_sources} isolation/entry.c
-  base/files.c base/range_map.c base/stack_reader.c)
+  ${space_sources} base/files.c base/range_map.c)
 target_link_libraries(shake_isolated_sources INTERFACE shake_unwind_headers shake_xxhash
   PkgConfig::LIBUNWIND ${elf_libraries})
 
+shake_component(shake_isolated)
+target_link_libraries(shake_isolated PRIVATE shake_isolated_sources)
+
 shake_companion(stackshake-private isolation/arena.c isolation/isolation.c)
-target_link_libraries(stackshake-private PRIVATE shake_isolated_sources)
+target_link_libraries(stackshake-private PRIVATE shake_isolated)
+target_link_options(stackshake-private PRIVATE LINKER:--undefined=shake_isolated_library)
 add_dependencies(shake_unwind stackshake-private)
+
+# Other processes and core files, for the command.
+shake_component(shake_spaces space/core_files.c space/core_layout.c space/core_space.c
+  space/process_space.c space/thread_hold.c space/x86_64/kernel_registers.c)
+target_link_libraries(shake_spaces PUBLIC shake_unwind shake_isolated)
 
 add_subdirectory(symbols)

@@ -5,7 +5,7 @@
 #include "agent/dump/signals/dispositions.h"
 #include "agent/dump/signals/own_process.h"
 #include "agent/dump/signals/signal_stack.h"
-#include "agent/dump/threads/reading.h"
+#include "agent/dump/threads/own_reading.h"
 #include "agent/dump/threads/self_read.h"
 #include "agent/sites/incident.h"
 #include "daemon.h"

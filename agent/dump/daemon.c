@@ -4,7 +4,6 @@
 #include "agent/dump/signals/own_process.h"
 #include "agent/dump/signals/waiting.h"
 #include "agent/dump/threads/self_read.h"
-#include "agent/dump/threads/task.h"
 #include "bare_thread.h"
 #include "standard_error.h"
 
@@ -139,7 +138,6 @@ void daemon_request(const struct dump_request *request, const ucontext_t *contex
         if (turn % CELL_STATES != CELL_FREE ||
             !atomic_compare_exchange_strong(&cell->turn, &turn, turn + CELL_FILLING))
             continue;
-        task_prepare();
         cell->request = *request;
         cell->turn = turn + CELL_READY;
         start_if_needed();

@@ -10,6 +10,9 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+/* How the agent shows among a process's mappings. */
+#define AGENT_FILE_SUFFIX "/libstackshake-agent.so"
+
 /* SIGURG is ignored by default, so a request that crosses an exec cannot kill the new program. */
 #define REQUEST_SIGNAL SIGURG
 

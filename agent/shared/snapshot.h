@@ -1,16 +1,18 @@
-/* What one dump saw. The agent builds it, then prints it or sends it to `stackshake dump`.
+/* What one dump saw. The agent builds it, then prints it or sends it to `stackshake dump`. For a
+ * process that cannot be asked, a child of that command does.
  *
  * Texts, modules, frames and stacks are interned in one pool and known by their offset in it, so
  * two threads have the same stack exactly when they have the same `stack`. Reading is checked: a
  * snapshot from another process may hold anything. Async-signal-safe. */
 #pragma once
 
+#include "blocked_call.h"
 #include "buffer.h"
 #include "unwind/modules/module.h"
 
 /* Changes with the layout of the structures below. */
 enum {
-    SNAPSHOT_FORMAT = 1
+    SNAPSHOT_FORMAT = 2
 };
 
 /* An offset into the pool. 0 is an empty text, and no module, frame or stack. */
@@ -29,6 +31,7 @@ enum snapshot_frame_flags {
     FRAME_GENERATED = 1 << 2,
     FRAME_MANAGED = 1 << 3,
     FRAME_INLINED = 1 << 4, /* into the next frame */
+    FRAME_HIDDEN = 1 << 5,  /* not shown, but it keeps its number */
 };
 
 struct snapshot_frame {
@@ -43,20 +46,30 @@ struct snapshot_frame {
 };
 
 struct snapshot_stack {
-    uint64_t mutex;        /* the address of the one that the thread waits for, or 0 */
-    int32_t mutex_owner;   /* a tid */
-    snapshot_ref frames;   /* an array of references, innermost first */
-    snapshot_ref end;      /* why the walk stopped, if there was one: shake_end_name */
-    snapshot_ref obstacle; /* why the thread could not be read in full */
+    /* The lock that the thread waits for, as in struct lock_wait. */
+    uint64_t lock;
+    uint64_t owner_pointer;
+    int32_t owner;
+    snapshot_ref lock_kind;
+
+    snapshot_ref global_lock; /* that it holds */
+    snapshot_ref frames;      /* an array of references, innermost first */
+    snapshot_ref end;         /* why the walk stopped, if there was one: shake_end_name */
+    snapshot_ref obstacle;    /* why the thread could not be read in full */
 };
 
 struct snapshot_thread {
     int32_t tid;
-    snapshot_ref name;
+    snapshot_ref name, managed_name;
     snapshot_ref stack;
     uint32_t state;     /* the kernel's letter */
-    uint32_t waits_for; /* 1 + the index of the thread that owns its mutex, or 0 */
+    uint32_t waits_for; /* 1 + the index of the thread that owns its lock, or 0 */
     uint32_t deadlock;  /* counts the cycles from 1; 0 if the thread is in none */
+
+    /* For finding owners, and for looking at the thread a second time. */
+    int32_t handle; /* in its space */
+    uint64_t thread_pointer;
+    struct blocked_call call;
 };
 
 struct snapshot_header {
@@ -64,7 +77,7 @@ struct snapshot_header {
     int32_t pid;
     uint64_t time; /* seconds since 1970 */
     snapshot_ref command_line;
-    snapshot_ref remark; /* about the whole dump: a fatal signal, or that threads may be missing */
+    snapshot_ref remark; /* lines about the whole dump: a fatal signal, or what may be missing */
     uint32_t threads_bytes, pool_bytes; /* these two follow the header when it is sent */
 };
 
@@ -101,7 +114,7 @@ static inline struct snapshot_thread *snapshot_threads(const struct snapshot *sn
     return (struct snapshot_thread *)snapshot->threads.bytes;
 }
 
-/* The owner of the mutex that `thread` waits for, or null. */
+/* The owner of the lock that `thread` waits for, or null. */
 const struct snapshot_thread *snapshot_awaited(const struct snapshot *snapshot,
                                                const struct snapshot_thread *thread);
 

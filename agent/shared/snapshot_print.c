@@ -77,7 +77,7 @@ static void add_name(const struct snapshot *snapshot, const struct snapshot_thre
                      struct buffer *text)
 {
     buffer_add_text(text, "\"");
-    add_escaped(text, snapshot_text(snapshot, thread->name), true);
+    add_escaped(text, snapshot_text(snapshot, thread->managed_name ?: thread->name), true);
     buffer_add_text(text, "\"");
 }
 
@@ -101,14 +101,9 @@ static void print_managed_frame(const struct snapshot *snapshot, const struct sn
     buffer_add_text(text, "\n");
 }
 
-static void print_native_frame(const struct snapshot *snapshot, const struct snapshot_frame *frame,
-                               size_t number, struct buffer *text)
+void snapshot_print_function(const struct snapshot *snapshot, const struct snapshot_frame *frame,
+                             struct buffer *text)
 {
-    const char *path = snapshot_text(snapshot, snapshot_module(snapshot, frame->module).path);
-    add_number(text, "  native: #", number, 2);
-    buffer_add_text(text, " pc ");
-    buffer_add_hex(text, frame->address, ADDRESS_DIGITS);
-    add_field(text, "  ", frame->flags & FRAME_GENERATED ? "[generated]" : path, "");
     if (frame->symbol) {
         add_field(text, " (", snapshot_text(snapshot, frame->symbol), "");
         if (frame->symbol_offset)
@@ -123,42 +118,71 @@ static void print_native_frame(const struct snapshot *snapshot, const struct sna
     }
     if (frame->flags & FRAME_INLINED)
         buffer_add_text(text, " [inlined]");
+}
+
+static void print_native_frame(const struct snapshot *snapshot, const struct snapshot_frame *frame,
+                               size_t number, struct buffer *text)
+{
+    const char *path = snapshot_text(snapshot, snapshot_module(snapshot, frame->module).path);
+    add_number(text, "  native: #", number, 2);
+    buffer_add_text(text, " pc ");
+    buffer_add_hex(text, frame->address, ADDRESS_DIGITS);
+    add_field(text, "  ", frame->flags & FRAME_GENERATED ? "[generated]" : path, "");
+    snapshot_print_function(snapshot, frame, text);
     if (frame->flags & FRAME_GUESSED)
         buffer_add_text(text, " [guessed]");
+    if (frame->flags & FRAME_EXACT_PC && number > 0)
+        buffer_add_text(text, " [exact]");
     buffer_add_text(text, "\n");
 }
 
-static void print_mutex(const struct snapshot *snapshot, const struct snapshot_thread *thread,
-                        const struct snapshot_stack *stack, struct buffer *text)
+static void print_wait(const struct snapshot *snapshot, const struct snapshot_thread *thread,
+                       const struct snapshot_stack *stack, struct buffer *text)
 {
     const struct snapshot_thread *owner = snapshot_awaited(snapshot, thread);
     buffer_add_text(text, "  - waiting to lock <0x");
-    buffer_add_hex(text, stack->mutex, 1);
-    add_number(text, "> (a pthread mutex) held by thread ", (uint32_t)stack->mutex_owner, 1);
+    buffer_add_hex(text, stack->lock, 1);
+    add_field(text, "> (", snapshot_text(snapshot, stack->lock_kind), ")");
+    if (owner || stack->owner)
+        add_number(text, " held by thread ", (uint32_t)(owner ? owner->tid : stack->owner), 1);
     if (owner) {
         buffer_add_text(text, " ");
         add_name(snapshot, owner, text);
     } else {
-        buffer_add_text(text, ", which has ended or is in another process");
+        buffer_add_text(text, stack->owner           ? ", which has ended or is in another process"
+                              : stack->owner_pointer ? " held by a thread that has ended"
+                                                     : ", which names no owner");
     }
     buffer_add_text(text, "\n");
 }
 
+/* `modules` is a list of references without repeats. */
+static void note_module(struct buffer *modules, snapshot_ref module)
+{
+    for (size_t i = 0; i < modules->size / sizeof module; i++)
+        if (((const snapshot_ref *)modules->bytes)[i] == module)
+            return;
+    buffer_add(modules, &module, sizeof module);
+}
+
 static void print_stack(const struct snapshot *snapshot, const struct snapshot_thread *thread,
-                        struct buffer *text)
+                        struct buffer *modules, struct buffer *text)
 {
     struct snapshot_stack stack = snapshot_stack(snapshot, thread->stack);
-    if (stack.mutex)
-        print_mutex(snapshot, thread, &stack, text);
+    add_field(text, "  - holding ", snapshot_text(snapshot, stack.global_lock), "\n");
+    if (stack.lock_kind)
+        print_wait(snapshot, thread, &stack, text);
 
     size_t depth, number = 0;
     const snapshot_ref *frames = snapshot_frames(snapshot, stack.frames, &depth);
     for (size_t i = 0; i < depth; i++) {
         struct snapshot_frame frame = snapshot_frame(snapshot, frames[i]);
-        if (frame.flags & FRAME_MANAGED)
+        if (frame.flags & FRAME_MANAGED) {
             print_managed_frame(snapshot, &frame, text);
-        else
+        } else if (!(frame.flags & FRAME_HIDDEN)) {
             print_native_frame(snapshot, &frame, number, text);
+            note_module(modules, frame.flags & FRAME_GENERATED ? 0 : frame.module);
+        }
         number += !(frame.flags & (FRAME_MANAGED | FRAME_INLINED));
     }
 
@@ -179,7 +203,8 @@ static void print_thread(const struct snapshot *snapshot, const struct snapshot_
 }
 
 /* Threads with one stack stand together above it, where the first of them would. */
-static void print_groups(const struct snapshot *snapshot, struct buffer *text)
+static void print_groups(const struct snapshot *snapshot, struct buffer *modules,
+                         struct buffer *text)
 {
     const struct snapshot_thread *threads = snapshot_threads(snapshot);
     size_t count = snapshot_thread_count(snapshot);
@@ -204,7 +229,7 @@ static void print_groups(const struct snapshot *snapshot, struct buffer *text)
             continue;
         for (size_t member = i + 1; member; member = next[member - 1])
             print_thread(snapshot, &threads[member - 1], text);
-        print_stack(snapshot, &threads[i], text);
+        print_stack(snapshot, &threads[i], modules, text);
         buffer_add_text(text, "\n");
     }
     buffer_free(&links);
@@ -238,6 +263,52 @@ static void print_deadlocks(const struct snapshot *snapshot, struct buffer *text
     }
 }
 
+void snapshot_print_build_id(const struct file_identity *file, struct buffer *text)
+{
+    for (size_t i = 0; i < file->build_id_size; i++)
+        buffer_add_hex(text, file->build_id[i], 2);
+}
+
+/* `stackshake symbolize` finds the debug files by these. */
+static void print_build_ids(const struct snapshot *snapshot, const struct buffer *modules,
+                            struct buffer *text)
+{
+    size_t before = text->size;
+    for (size_t i = 0; i < modules->size / sizeof(snapshot_ref); i++) {
+        struct snapshot_module module =
+            snapshot_module(snapshot, ((const snapshot_ref *)modules->bytes)[i]);
+        if (!module.file.build_id_size || !module.path)
+            continue;
+        buffer_add_text(text, "Build id ");
+        snapshot_print_build_id(&module.file, text);
+        add_field(text, "  ", snapshot_text(snapshot, module.path), "");
+        buffer_add_text(text, "\n");
+    }
+    if (text->size > before)
+        buffer_add_text(text, "\n");
+}
+
+void snapshot_print_crash(const struct crash_note *crash, struct buffer *text)
+{
+    add_number(text, "Fatal signal ", (unsigned)crash->signal, 1);
+    add_field(text, " (SIG", sigabbrev_np(crash->signal) ?: "", ")");
+    add_number(text, " in thread ", (uint32_t)crash->tid, 1);
+    if (crash->is_fault) {
+        buffer_add_text(text, ", fault address 0x");
+        buffer_add_hex(text, crash->fault_address, 1);
+    }
+    buffer_add_text(text, ".");
+}
+
+static void print_remark(const char *remark, struct buffer *text)
+{
+    struct buffer lines = {0};
+    buffer_add_text(&lines, remark);
+    for (char *rest = lines.bytes, *line; (line = strsep(&rest, "\n"));)
+        add_field(text, "", line, "\n");
+    buffer_free(&lines);
+}
+
 void snapshot_print(const struct snapshot *snapshot, struct buffer *text)
 {
     const struct snapshot_header *header = &snapshot->header;
@@ -246,9 +317,12 @@ void snapshot_print(const struct snapshot *snapshot, struct buffer *text)
     add_time(text, header->time);
     buffer_add_text(text, " -----\n");
     add_field(text, "Cmd line: ", snapshot_text(snapshot, header->command_line), "\n");
-    add_field(text, "", snapshot_text(snapshot, header->remark), "\n");
+    print_remark(snapshot_text(snapshot, header->remark), text);
     buffer_add_text(text, "\n");
-    print_groups(snapshot, text);
+    struct buffer modules = {0};
+    print_groups(snapshot, &modules, text);
+    print_build_ids(snapshot, &modules, text);
+    buffer_free(&modules);
     print_deadlocks(snapshot, text);
     add_number(text, "----- end ", (uint32_t)header->pid, 1);
     buffer_add_text(text, " -----\n");

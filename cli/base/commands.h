@@ -7,6 +7,7 @@ int sites_command(int argc, char **argv);
 int snapshot_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int dump_command(int argc, char **argv);
+int symbolize_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int minidebug_command(int argc, char **argv);
 int dex_command(int argc, char **argv);

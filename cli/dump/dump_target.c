@@ -31,8 +31,8 @@ enum verdict {
 
 static const char *const explanations[] = {
     [GONE] = "does not exist, or has ended",
-    [FORBIDDEN] = "is not yours to inspect; only its own user or root can ask for a dump",
-    [NO_AGENT] = "has no agent, so it was not signalled; start it with 'stackshake run'",
+    [FORBIDDEN] = "is not yours to inspect",
+    [NO_AGENT] = "has no agent",
     [TAKEN] = "has taken SIGURG, which asks for a dump, for its own use",
     [SANDBOXED] = "has installed a seccomp filter, which a dump might break",
     [NOT_LISTENING] = "has the agent, but that is not listening",
@@ -74,7 +74,7 @@ static bool has_mark(const char *maps)
 static enum verdict judge_agent(pid_t pid, pid_t tid)
 {
     g_autofree char *maps = read_task_file(pid, tid, "maps");
-    bool has_agent = maps && strstr(maps, "/libstackshake-agent.so");
+    bool has_agent = maps && strstr(maps, AGENT_FILE_SUFFIX);
     if (has_agent && has_mark(maps))
         return READY;
     g_autofree char *status = read_task_file(pid, tid, "status");
@@ -133,11 +133,16 @@ static enum verdict judge(pid_t pid, pid_t *tid)
     return agent == READY ? threads : agent;
 }
 
+static bool may_pass(enum verdict verdict)
+{
+    return verdict == NOT_LISTENING || verdict == BLOCKED || verdict == GONE;
+}
+
 pid_t dump_target_thread(pid_t pid, char **problem)
 {
     pid_t tid = 0;
     enum verdict verdict = judge(pid, &tid);
-    for (int try = 1; try < TRIES && verdict != READY && verdict != FORBIDDEN && tid; try++) {
+    for (int try = 1; try < TRIES && may_pass(verdict) && tid; try++) {
         usleep(PAUSE_MICROSECONDS);
         tid = 0;
         verdict = judge(pid, &tid);

@@ -1,6 +1,7 @@
 /* Adds files, lines and inlined calls to a snapshot. */
 #include "source_naming.h"
 
+#include "dump_json.h"
 #include "unwind/symbols/symbolizer.h"
 
 #include <fcntl.h>
@@ -11,8 +12,9 @@ struct copy {
     struct snapshot *to;
     const struct snapshot *from;
     pid_t pid;
+    bool hides_runtime;
     /* These are keyed by references into `from`. */
-    GHashTable *symbolizers;
+    GHashTable *images; /* to symbolizers */
     GHashTable *frames; /* to an array of frames in `to`, more than one with inlined calls */
     GHashTable *stacks;
 };
@@ -24,11 +26,6 @@ static snapshot_ref copy_text(const struct copy *copy, snapshot_ref text)
 
 static struct symbolizer *open_module(const struct copy *copy, const struct snapshot_module *module)
 {
-    size_t size;
-    const void *image = snapshot_bytes(copy->from, module->image, &size);
-    if (size)
-        return symbolizer_open_image(image, size);
-
     /* The path is as the process sees it, perhaps in a container. Its program may be deleted. */
     const char *path = snapshot_text(copy->from, module->path);
     g_autofree char *inside = g_strdup_printf("/proc/%d/root%s", copy->pid, path);
@@ -46,14 +43,35 @@ static struct symbolizer *open_module(const struct copy *copy, const struct snap
     return symbolizer;
 }
 
+/* The processes of a tree share most of their files, so these stay open. */
+static struct symbolizer *symbolizer_of_file(const struct copy *copy,
+                                             const struct snapshot_module *module)
+{
+    static GHashTable *opened;
+    if (!opened)
+        opened = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *id = g_base64_encode(module->file.build_id, module->file.build_id_size);
+    g_autofree char *key = g_strdup_printf("%s %" G_GUINT64_FORMAT " %s", id, module->file.inode,
+                                           snapshot_text(copy->from, module->path));
+    void *symbolizer;
+    if (!g_hash_table_lookup_extended(opened, key, NULL, &symbolizer)) {
+        symbolizer = open_module(copy, module);
+        g_hash_table_insert(opened, g_steal_pointer(&key), symbolizer);
+    }
+    return symbolizer;
+}
+
 static struct symbolizer *symbolizer_of(const struct copy *copy, snapshot_ref ref)
 {
-    void *symbolizer = NULL;
-    if (ref && !g_hash_table_lookup_extended(copy->symbolizers, GUINT_TO_POINTER(ref), NULL,
-                                             &symbolizer)) {
-        struct snapshot_module module = snapshot_module(copy->from, ref);
-        symbolizer = open_module(copy, &module);
-        g_hash_table_insert(copy->symbolizers, GUINT_TO_POINTER(ref), symbolizer);
+    struct snapshot_module module = snapshot_module(copy->from, ref);
+    size_t size;
+    const void *image = snapshot_bytes(copy->from, module.image, &size);
+    if (!size)
+        return module.path ? symbolizer_of_file(copy, &module) : NULL;
+    void *symbolizer;
+    if (!g_hash_table_lookup_extended(copy->images, GUINT_TO_POINTER(ref), NULL, &symbolizer)) {
+        symbolizer = symbolizer_open_image(image, size);
+        g_hash_table_insert(copy->images, GUINT_TO_POINTER(ref), symbolizer);
     }
     return symbolizer;
 }
@@ -66,8 +84,8 @@ static snapshot_ref copy_module(const struct copy *copy, snapshot_ref ref)
     return module.path ? snapshot_intern(copy->to, &module, sizeof module) : 0;
 }
 
-static void add_source(struct snapshot *snapshot, struct snapshot_frame *frame,
-                       const struct source_frame *source)
+void source_naming_apply(struct snapshot *snapshot, struct snapshot_frame *frame,
+                         const struct source_frame *source)
 {
     if (source->inlined) {
         frame->flags |= FRAME_INLINED;
@@ -82,12 +100,27 @@ static void add_source(struct snapshot *snapshot, struct snapshot_frame *frame,
     frame->line = source->line;
 }
 
+/* Generated code without a name is an interpreter's, or runs the managed frames beside it. */
+static bool is_runtimes(const struct snapshot *snapshot, snapshot_ref ref)
+{
+    struct result_frame frame = dump_json_frame(snapshot, ref);
+    snapshot_ref symbol = snapshot_frame(snapshot, ref).symbol;
+    frame.function = snapshot_text(snapshot, symbol);
+    return frame.kind == RESULT_FRAME_JIT
+               ? !symbol
+               : frame.kind == RESULT_FRAME_NATIVE && results_frame_is_runtimes(&frame);
+}
+
 static snapshot_ref name_frame(const struct copy *copy, snapshot_ref ref)
 {
     struct snapshot_frame frame = snapshot_frame(copy->from, ref);
     struct source_frame sources[SYMBOLIZER_MAX_FRAMES];
-    size_t count = symbolizer_lookup(symbolizer_of(copy, frame.module), frame.address,
-                                     frame.flags & FRAME_EXACT_PC, sources, G_N_ELEMENTS(sources));
+    if (copy->hides_runtime && is_runtimes(copy->from, ref))
+        frame.flags |= FRAME_HIDDEN;
+    struct symbolizer *symbolizer =
+        frame.flags & FRAME_HIDDEN ? NULL : symbolizer_of(copy, frame.module);
+    size_t count = symbolizer_lookup(symbolizer, frame.address, frame.flags & FRAME_EXACT_PC,
+                                     sources, G_N_ELEMENTS(sources));
     frame.module = copy_module(copy, frame.module);
     frame.symbol = copy_text(copy, frame.symbol);
     frame.function = copy_text(copy, frame.function);
@@ -97,7 +130,7 @@ static snapshot_ref name_frame(const struct copy *copy, snapshot_ref ref)
     for (size_t i = 0; i < count; i++) {
         struct snapshot_frame named = frame;
         if (!(frame.flags & FRAME_MANAGED))
-            add_source(copy->to, &named, &sources[i]);
+            source_naming_apply(copy->to, &named, &sources[i]);
         frames[i] = snapshot_intern(copy->to, &named, sizeof named);
     }
     return snapshot_intern(copy->to, frames, count * sizeof *frames);
@@ -127,17 +160,20 @@ static snapshot_ref name_stack(const struct copy *copy, snapshot_ref ref)
     }
     stack.frames = snapshot_intern(copy->to, named->data, named->len * sizeof(snapshot_ref));
     stack.end = copy_text(copy, stack.end);
+    stack.lock_kind = copy_text(copy, stack.lock_kind);
+    stack.global_lock = copy_text(copy, stack.global_lock);
     stack.obstacle = copy_text(copy, stack.obstacle);
     return snapshot_intern(copy->to, &stack, sizeof stack);
 }
 
-void source_naming_copy(struct snapshot *named, const struct snapshot *received, pid_t pid)
+void source_naming_copy(struct snapshot *named, const struct snapshot *received, pid_t pid,
+                        bool hides_runtime)
 {
-    g_autoptr(GHashTable) symbolizers =
+    g_autoptr(GHashTable) images =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)symbolizer_close);
     g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) stacks = g_hash_table_new(NULL, NULL);
-    struct copy copy = {named, received, pid, symbolizers, frames, stacks};
+    struct copy copy = {named, received, pid, hides_runtime, images, frames, stacks};
 
     named->header = received->header;
     named->header.command_line = copy_text(&copy, received->header.command_line);
@@ -145,6 +181,7 @@ void source_naming_copy(struct snapshot *named, const struct snapshot *received,
     for (size_t i = 0; i < snapshot_thread_count(received); i++) {
         struct snapshot_thread thread = snapshot_threads(received)[i];
         thread.name = copy_text(&copy, thread.name);
+        thread.managed_name = copy_text(&copy, thread.managed_name);
         thread.stack = once(&copy, stacks, thread.stack, name_stack);
         buffer_add(&named->threads, &thread, sizeof thread);
     }

@@ -11,6 +11,7 @@
 
 #include "object_terms.h"
 #include "registers.h"
+#include "thread_traits.h"
 #include "unwind/elf/dynamic_table.h"
 #include "unwind/walk/module_table.h"
 
@@ -95,6 +96,7 @@ struct dumped_thread {
     pid_t tid;
     uintptr_t thread_pointer; /* its pthread_t, or 0 if that is unknown */
     struct native_stack stack;
+    const struct blocked_call *call; /* null if it is running */
 };
 
 struct dumped_frame {
@@ -200,6 +202,9 @@ struct adapter {
     size_t (*dump_thread)(const struct dumped_thread *thread, struct dumped_frame *frames,
                           size_t max);
     bool dumps_on_thread;
+    /* Adds a thread's name and locks, under the same rules. To confirm a deadlock, it runs again on
+     * the dump's own thread, with an empty stack. */
+    void (*describe_thread)(const struct dumped_thread *thread, struct thread_traits *traits);
     /* For a runtime without a module of its own: whether `dumps_on_thread` means every thread. */
     bool (*runs_on_any_thread)(void);
     /* Runs on the dump's own thread before it reads any other. It may wait, but not for long. */

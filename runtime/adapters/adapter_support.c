@@ -1,20 +1,25 @@
 /* The functions of adapter.h that know nothing of the adapter table. */
 #include "adapters.h"
-#include "unwind/base/memory.h"
 #include "unwind/base/thread_blocks.h"
 #include "unwind/patch/patcher.h"
+#include "unwind/space/space.h"
 #include "unwind/walk/frame_symbol.h"
 
 #include <string.h>
-#include <sys/auxv.h>
 
 struct dynamic_table adapter_module_table(const struct module *module)
 {
+    if (!space_is_own())
+        return dynamic_table_guarded(module->bias, module->segments, module->segment_count,
+                                     space_copy);
     return dynamic_table_at(module->bias, (const Elf64_Ehdr *)page_start(module->start));
 }
 
 void *adapter_symbol(const struct module *module, const char *name)
 {
+    /* A static program exports nothing. */
+    if (!space_is_own() && module->is_program)
+        return (void *)module_symbol_find(module, name);
     struct dynamic_table table = adapter_module_table(module);
     return dynamic_table_address(&table, name);
 }
@@ -27,7 +32,7 @@ void *adapter_any_symbol(const struct module *module, const char *name)
 
 const struct module *adapter_program(void)
 {
-    return module_at(getauxval(AT_PHDR));
+    return module_at(space_auxiliary_value(AT_PHDR));
 }
 
 void *adapter_variable(const struct module *runtime, const char *name)

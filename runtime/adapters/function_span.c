@@ -2,11 +2,18 @@
 #include "function_span.h"
 
 #include "unwind/cfi/frame_table.h"
+#include "unwind/space/space.h"
+#include "unwind/walk/frame_symbol.h"
 
 #include <dlfcn.h>
 
 struct function_span function_span_at(uintptr_t address)
 {
+    if (!space_is_own()) {
+        struct function_span span = {0};
+        span.size = module_function_find(address, &span.start);
+        return span;
+    }
     struct dl_find_object object;
     if (_dl_find_object((void *)address, &object) != 0 || !object.dlfo_eh_frame)
         return (struct function_span){0};

@@ -1,13 +1,13 @@
 /* Reads a runtime's structures, so that one walker serves both an allocation and a dump. */
 #pragma once
 
-#include "unwind/base/memory.h"
+#include "unwind/space/space.h"
 
 #include <string.h>
 
 enum access {
     ACCESS_DIRECT,  /* the calling thread owns the memory, which is known to be in order */
-    ACCESS_CHECKED, /* it may be anything; a read costs a system call */
+    ACCESS_CHECKED, /* it may be anything in the current space; a read costs a system call */
 };
 
 /* For a function that takes an `enum access`: each caller gets a copy without the other's cost. */
@@ -16,7 +16,7 @@ enum access {
 SPECIALISED bool runtime_read(enum access access, void *to, uintptr_t from, size_t size)
 {
     if (access == ACCESS_CHECKED)
-        return memory_copy(to, from, size);
+        return space_copy(to, from, size);
     memcpy(to, (const void *)from, size);
     return true;
 }

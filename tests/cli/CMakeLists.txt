@@ -1,4 +1,5 @@
 add_subdirectory(dex)
+add_subdirectory(dump)
 add_subdirectory(gc)
 add_subdirectory(oom)
 add_subdirectory(report)

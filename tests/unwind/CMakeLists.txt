@@ -51,3 +51,4 @@ shake_script_test(unwind_real_programs real_programs.sh)
 
 add_subdirectory(isolation)
 add_subdirectory(symbols)
+add_subdirectory(space)

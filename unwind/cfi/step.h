@@ -2,7 +2,7 @@
 #pragma once
 
 #include "registers.h"
-#include "unwind/base/stack_reader.h"
+#include "unwind/space/stack_reader.h"
 
 enum step_outcome {
     STEP_TAKEN,

@@ -32,7 +32,9 @@ struct dynamic_table dynamic_table_guarded(uintptr_t bias, const Elf64_Phdr *seg
     Elf64_Dyn entry;
     for (const Elf64_Dyn *at = table.entries; LOAD(&table, entry, at) && entry.d_tag; at++) {
         uintptr_t value = entry.d_un.d_val;
-        void *address = (void *)(value + missing_bias);
+        /* In another process, the loader may be musl's, which never adds it. */
+        bool lies_below = (intptr_t)bias > UINT32_MAX && value < UINT32_MAX;
+        void *address = (void *)(value + (lies_below ? bias : missing_bias));
         switch (entry.d_tag) {
         case DT_SYMTAB:
             table.symbols = address;

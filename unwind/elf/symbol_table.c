@@ -128,10 +128,10 @@ void symbol_table_copy(struct symbol_table *table, const struct elf_file *file, 
 }
 
 /* Null if it cannot be read. */
-static void *copy_of(const void *from, size_t size)
+static void *copy_of(const struct dynamic_table *loaded, const void *from, size_t size)
 {
     void *copy = from && size - 1 < LARGEST_SECTION ? malloc(size) : NULL;
-    if (copy && memory_copy(copy, (uintptr_t)from, size))
+    if (copy && (loaded->copy ?: memory_copy)(copy, (uintptr_t)from, size))
         return copy;
     free(copy);
     return NULL;
@@ -140,9 +140,9 @@ static void *copy_of(const void *from, size_t size)
 void symbol_table_copy_loaded(struct symbol_table *table, const struct dynamic_table *loaded)
 {
     size_t count = dynamic_table_size(loaded), names_size = loaded->strings_size;
-    Elf64_Sym *symbols = copy_of(loaded->symbols, count * sizeof *symbols);
-    Elf64_Versym *versions = copy_of(loaded->versions, count * sizeof *versions);
-    if (symbols && (table->copied_names = copy_of(loaded->strings, names_size))) {
+    Elf64_Sym *symbols = copy_of(loaded, loaded->symbols, count * sizeof *symbols);
+    Elf64_Versym *versions = copy_of(loaded, loaded->versions, count * sizeof *versions);
+    if (symbols && (table->copied_names = copy_of(loaded, loaded->strings, names_size))) {
         table->copied_names[names_size - 1] = '\0';
         for (size_t i = 0; i < count; i++)
             if (symbols[i].st_name < names_size)

@@ -8,11 +8,12 @@
 #include "unwind/jit/perf_map.h"
 #include "unwind/jit/stray_code.h"
 #include "unwind/modules/loaded_objects.h"
-#include "unwind/modules/maps.h"
+#include "unwind/modules/mapped_modules.h"
 #include "unwind/modules/module_file.h"
 #include "unwind/modules/module_lookup.h"
 #include "unwind/modules/module_rules.h"
 #include "unwind/modules/startup_objects.h"
+#include "unwind/space/maps.h"
 
 #include <dlfcn.h>
 #include <locale.h>
@@ -20,9 +21,12 @@
 
 static bool start(const void *load_count)
 {
-    startup_objects_settle();
     jit_sources_start(load_count);
     process_maps_refresh();
+    if (space_is_own())
+        startup_objects_settle();
+    else
+        mapped_modules_list();
     return interpreter_start();
 }
 
@@ -45,7 +49,7 @@ static struct rule learn_rule(const struct module *module, uintptr_t address)
         return module_learn_rule(module, segment, address);
     /* A module that could not be recorded must not pass for generated code. */
     struct dl_find_object found;
-    if (!module && _dl_find_object((void *)address, &found) == 0)
+    if (!module && space_is_own() && _dl_find_object((void *)address, &found) == 0)
         return (struct rule){.kind = RULE_UNAVAILABLE};
     return (struct rule){.kind = stray_address_is_code(address) ? RULE_GENERATED : RULE_NOT_CODE};
 }
@@ -72,6 +76,16 @@ static void step(struct step *step)
         step->shortcut->rule =
             interpreter_learn_shortcut(&fde, step->address, &step->shortcut->dex_pointer);
     }
+}
+
+static size_t find_function(uintptr_t address, uintptr_t *start)
+{
+    const struct module *module = find_module(address);
+    struct fde fde;
+    if (!module || module_find_fde(module, address, &fde) != LOOKUP_FOUND)
+        return 0;
+    *start = fde.start;
+    return fde.end - fde.start;
 }
 
 static uint32_t find_jit_origin(uintptr_t address)
@@ -176,6 +190,7 @@ __attribute__((visibility("default"))) const struct isolated_library shake_isola
     .frame_symbol = name_frame,
     .frame_jit_image = copy_jit_image,
     .find_loaded_symbol = loaded_objects_find_definition,
+    .find_function = find_function,
     .find_definition = module_find_definition,
     .counters = &counters,
     .jit_watches = &jit_watches,

@@ -182,7 +182,11 @@ const char *isolated_call_start(void)
         return dlerror();
     loader_counts_end_search();
     dl_iterate_phdr(note_object, library);
+    return isolated_call_start_with(library);
+}
 
+const char *isolated_call_start_with(const struct isolated_library *library)
+{
     char *guard = memory_map(PAGE_BYTES + STACK_BYTES);
     if (!guard || system_call(SYS_mprotect, guard, PAGE_BYTES, PROT_NONE) != 0 ||
         !library->start(loader_counts_are_known() ? loader_counts.loads : NULL) ||

@@ -8,6 +8,9 @@
 /* Loads the library. Returns null, or the reason for its failure. */
 const char *isolated_call_start(void);
 
+/* The same for a copy of the library that is there already. */
+const char *isolated_call_start_with(const struct isolated_library *library);
+
 /* Null until the library has started. Only its data may be used outside a call. */
 extern __attribute__((visibility("hidden")))
 const struct isolated_library *_Atomic isolated_library;

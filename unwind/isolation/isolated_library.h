@@ -43,8 +43,12 @@ struct isolated_library {
                          size_t size, uintptr_t *offset);
     size_t (*frame_jit_image)(const struct shake_frame *frame, void *buffer, size_t size);
     size_t (*find_loaded_symbol)(const char *name, uintptr_t *addresses, size_t max);
+    size_t (*find_function)(uintptr_t address, uintptr_t *start);
     uintptr_t (*find_definition)(const struct module *module, const char *name);
 
     const struct capture_counters *counters;
     const struct jit_watches *jit_watches;
 };
+
+/* For the command, which links the library's code instead of loading it. */
+extern const struct isolated_library shake_isolated_library;

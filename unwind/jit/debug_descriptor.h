@@ -3,7 +3,7 @@
  * the first four members of each structure. */
 #pragma once
 
-#include "unwind/base/memory.h"
+#include "unwind/space/space.h"
 
 #include <string.h>
 
@@ -52,7 +52,7 @@ static inline bool debug_descriptor_has_seqlocks(const struct debug_descriptor *
 static inline bool debug_descriptor_read(uintptr_t address, struct debug_descriptor *descriptor)
 {
     *descriptor = (struct debug_descriptor){0};
-    return (memory_copy(descriptor, address, sizeof *descriptor) ||
-            memory_copy(descriptor, address, PLAIN_DESCRIPTOR_SIZE)) &&
+    return (space_copy(descriptor, address, sizeof *descriptor) ||
+            space_copy(descriptor, address, PLAIN_DESCRIPTOR_SIZE)) &&
            descriptor->version == 1;
 }

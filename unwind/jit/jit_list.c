@@ -33,10 +33,10 @@ static bool read_entry(const struct jit_list *list, uintptr_t address, struct de
 {
     *raw = (struct debug_entry){.previous = NULL};
     if (!list->has_seqlocks)
-        return memory_copy(raw, address, PLAIN_ENTRY_SIZE);
+        return space_copy(raw, address, PLAIN_ENTRY_SIZE);
     uint32_t before;
-    return memory_copy(&before, address + offsetof(struct debug_entry, seqlock), sizeof before) &&
-           memory_copy(raw, address, sizeof *raw) && before == raw->seqlock && before % 2 == 0;
+    return space_copy(&before, address + offsetof(struct debug_entry, seqlock), sizeof before) &&
+           space_copy(raw, address, sizeof *raw) && before == raw->seqlock && before % 2 == 0;
 }
 
 /* Without a seqlock, only the contents tell an entry from a later one in the same memory. */
@@ -48,8 +48,8 @@ static uint64_t hash_image(const struct jit_list *list, const struct debug_entry
     uintptr_t start = (uintptr_t)raw->file, end = start + raw->file_size;
     size_t size = raw->file_size < sizeof ends ? raw->file_size : sizeof ends;
     size_t tail = size > HASHED_END ? size - HASHED_END : 0;
-    if (!memory_copy(ends, start, size - tail) ||
-        (tail && !memory_copy(ends + HASHED_END, end - tail, tail)))
+    if (!space_copy(ends, start, size - tail) ||
+        (tail && !space_copy(ends + HASHED_END, end - tail, tail)))
         return 0;
     return XXH3_64bits(ends, size);
 }
@@ -71,7 +71,7 @@ static bool is_registered(const struct jit_list *list, const struct jit_entry *e
                                   : list->descriptor + offsetof(struct debug_descriptor, first);
     uintptr_t target;
     return list->has_seqlocks ||
-           (memory_copy(&target, link, sizeof target) && target == entry->home.start);
+           (space_copy(&target, link, sizeof target) && target == entry->home.start);
 }
 
 static void drop(struct jit_list *list, struct jit_entry *entry)
@@ -146,7 +146,7 @@ static bool load(struct jit_list *list, uintptr_t address, uint32_t seqlock)
                                 .image_hash = hash_image(list, &raw),
                                 .last_scan = list->scans};
     void *image = raw.file_size - 1 < LARGEST_SECTION ? malloc(raw.file_size) : NULL;
-    bool is_readable = image && memory_copy(image, entry->image_address, raw.file_size);
+    bool is_readable = image && space_copy(image, entry->image_address, raw.file_size);
     if (!read_entry(list, address, &again) || !is_same(list, entry, &again) ||
         !range_map_add(&list->entries, &entry->home)) {
         free(image);

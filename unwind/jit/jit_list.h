@@ -1,5 +1,5 @@
 /* Reads one list of the GDB JIT interface, with or without Android's seqlocks. The JIT changes it
- * at any time, so all of it is read through memory_copy, and an entry is checked again at every
+ * at any time, so all of it is read through space_copy, and an entry is checked again at every
  * use. */
 #pragma once
 

@@ -64,8 +64,8 @@ static void add_source(const struct module *module, uintptr_t start, size_t size
 static void add_libgcc(const struct module *module)
 {
     const struct module_data *data = module_data_of(module);
-    for (size_t i = 0; i < data->segment_count; i++) {
-        const ElfW(Phdr) *segment = &data->segments[i];
+    for (size_t i = 0; i < data->module.segment_count; i++) {
+        const ElfW(Phdr) *segment = &data->module.segments[i];
         uintptr_t base = module->bias + segment->p_vaddr, align = sizeof base - 1;
         uintptr_t start = (base + segment->p_filesz + align) & ~align;
         uintptr_t end = (base + segment->p_memsz) & ~align;
@@ -143,7 +143,7 @@ static bool source_is_idle(const struct source *source, uint64_t *hash)
     if (source->is_libgcc)
         return libgcc_frames_are_none(source->start, source->size, hash);
     uintptr_t first_entry = 0;
-    memory_copy(&first_entry, source->start, sizeof first_entry);
+    space_copy(&first_entry, source->start, sizeof first_entry);
     *hash = XXH3_64bits(&first_entry, sizeof first_entry);
     return !first_entry;
 }

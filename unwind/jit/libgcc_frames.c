@@ -1,9 +1,9 @@
 /* Finds the .eh_frame data that a JIT has given to __register_frame. */
 #include "libgcc_frames.h"
 
-#include "unwind/base/memory.h"
-#include "unwind/base/stack_reader.h"
 #include "unwind/elf/section_contents.h"
+#include "unwind/space/space.h"
+#include "unwind/space/stack_reader.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -55,16 +55,16 @@ static bool read_object(uintptr_t address, struct object *object)
 {
     uint32_t length;
     return address >= PAGE_BYTES && address % sizeof address == 0 &&
-           memory_copy(object, address, sizeof *object) && object->lowest_pc &&
-           !object->text_base && !object->data_base && !(object->flags & OBJECT_IS_ARRAY) &&
+           space_copy(object, address, sizeof *object) && object->lowest_pc && !object->text_base &&
+           !object->data_base && !(object->flags & OBJECT_IS_ARRAY) &&
            (!(object->flags & OBJECT_IS_SORTED) ||
-            memory_copy(&object->table, object->table, sizeof object->table)) &&
-           memory_copy(&length, object->table, sizeof length) && length < LARGEST_SECTION;
+            space_copy(&object->table, object->table, sizeof object->table)) &&
+           space_copy(&length, object->table, sizeof length) && length < LARGEST_SECTION;
 }
 
 static bool read_node(uintptr_t address, struct node *node)
 {
-    return address >= PAGE_BYTES && memory_copy(node, address, sizeof *node) && node->count > 0 &&
+    return address >= PAGE_BYTES && space_copy(node, address, sizeof *node) && node->count > 0 &&
            node->type <= NODE_LEAF &&
            node->count <= (node->type == NODE_LEAF ? LEAF_FANOUT : INNER_FANOUT);
 }
@@ -115,7 +115,7 @@ static bool search_object(const struct object *object, uintptr_t address, struct
         !measure_table(object->table, &low, &high))
         return false;
     free(copy);
-    if (!(copy = malloc(high - low)) || !memory_copy(copy, low, high - low))
+    if (!(copy = malloc(high - low)) || !space_copy(copy, low, high - low))
         return false;
     struct frame_table table = {.bytes = copy, .size = high - low, .address = low};
     frame_table_index(&table, object->table - low);
@@ -128,7 +128,7 @@ static bool search_object(const struct object *object, uintptr_t address, struct
 static size_t read_roots(uintptr_t data, size_t size, uintptr_t roots[MOST_DATA_WORDS])
 {
     size_t count = size / sizeof *roots;
-    if (count > MOST_DATA_WORDS || !memory_copy(roots, data, count * sizeof *roots))
+    if (count > MOST_DATA_WORDS || !space_copy(roots, data, count * sizeof *roots))
         return 0;
     return count;
 }
@@ -163,7 +163,7 @@ bool libgcc_frames_find(uintptr_t data, size_t size, uintptr_t address, struct f
 static bool is_tree_root(uintptr_t address)
 {
     struct node node;
-    return memory_copy(&node, address, offsetof(struct node, inner)) && node.lock % 4 == 0 &&
+    return space_copy(&node, address, offsetof(struct node, inner)) && node.lock % 4 == 0 &&
            node.count <= INNER_FANOUT &&
            (node.type == NODE_LEAF || (node.type == NODE_INNER && node.count > 0));
 }

@@ -2,7 +2,9 @@
 #include "perf_map.h"
 
 #include "unwind/base/files.h"
+#include "unwind/space/space.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,14 +57,21 @@ void perf_map_clear(struct range_map *map)
     remove_overlaps(map, 0, UINTPTR_MAX);
 }
 
-/* The second in which this process began, or 0 if /proc does not tell. */
+static char *read_about_process(const char *file)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", space_is_own() ? "/proc/self" : current_space->folder,
+             file);
+    return file_read(path, &(size_t){0});
+}
+
+/* The second in which the process began, or 0 if /proc does not tell. */
 static time_t process_start_time(void)
 {
     enum {
         FIELDS_AFTER_NAME = 20 /* up to `starttime`, in ticks since boot */
     };
-    size_t size;
-    char *text = file_read("/proc/self/stat", &size);
+    char *text = read_about_process("stat");
     const char *field = text ? strrchr(text, ')') : NULL;
     for (int i = 0; field && i < FIELDS_AFTER_NAME; i++)
         field = strchr(field + 1, ' ');
@@ -112,14 +121,41 @@ static void read_new_lines(int descriptor)
     progress.last_lines = hash_lines_before(descriptor, progress.size);
 }
 
+/* Whose file it is: the process, by the number that it knows, and its user. */
+struct writer {
+    pid_t pid;
+    uid_t user;
+};
+
+static struct writer find_writer(void)
+{
+    if (space_is_own())
+        return (struct writer){getpid(), geteuid()};
+    struct writer writer = {0};
+    char *status = read_about_process("status");
+    char *numbers = status ? strstr(status, "\nNStgid:") : NULL;
+    char *users = status ? strstr(status, "\nUid:") : NULL;
+    if (numbers && users) {
+        strtoul(users + strlen("\nUid:"), &users, 10); /* the real one */
+        writer.user = (uid_t)strtoul(users, NULL, 10);
+        for (numbers += strlen("\nNStgid:"); *numbers == '\t';)
+            writer.pid = (pid_t)strtol(numbers + 1, &numbers, 10);
+    }
+    free(status);
+    return writer;
+}
+
 static void catch_up(void)
 {
     /* A forked child keeps its parent's names, and goes on with a file of its own. */
-    pid_t pid = getpid();
-    if (progress.pid != pid)
-        progress = (struct progress){.pid = pid};
-    char path[64];
-    snprintf(path, sizeof path, "/tmp/perf-%d.map", pid);
+    struct writer writer = find_writer();
+    if (progress.pid != writer.pid)
+        progress = (struct progress){.pid = writer.pid};
+    char path[PATH_MAX];
+    if (space_is_own())
+        snprintf(path, sizeof path, "/tmp/perf-%d.map", writer.pid);
+    else
+        snprintf(path, sizeof path, "%s/root/tmp/perf-%d.map", current_space->folder, writer.pid);
     struct stat status;
     int descriptor = file_open(path, &status);
     if (descriptor < 0)
@@ -128,7 +164,7 @@ static void catch_up(void)
         perf_map_clear(&names);
         progress.size = 0;
     }
-    if ((size_t)status.st_size > progress.size && status.st_uid == geteuid() &&
+    if ((size_t)status.st_size > progress.size && status.st_uid == writer.user &&
         (progress.size || is_recent(&status)))
         read_new_lines(descriptor);
     file_close(descriptor);
@@ -136,7 +172,8 @@ static void catch_up(void)
 
 bool perf_map_find(uintptr_t address, struct found_symbol *found)
 {
-    if (!files_are_forbidden()) /* a sandbox may forbid getpid too */
+    /* A sandbox may forbid getpid too. Nothing ties a file to the process that left a core. */
+    if (!files_are_forbidden() && current_space->folder)
         catch_up();
     const struct range *range = range_map_find(&names, address, address + 1);
     if (range)

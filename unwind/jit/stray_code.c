@@ -3,8 +3,8 @@
 
 #include "instructions.h"
 #include "jit_sources.h"
-#include "unwind/base/memory.h"
-#include "unwind/modules/maps.h"
+#include "unwind/space/maps.h"
+#include "unwind/space/space.h"
 
 /* Pages that fresh maps have shown to hold data, so that a bad stack costs one parse, not one a
  * walk. */
@@ -20,7 +20,7 @@ static bool is_executable(const struct mapping *mapping)
 
 bool stray_address_is_code(uintptr_t address)
 {
-    if (!memory_is_readable(address))
+    if (!space_is_readable(address))
         return false;
     const struct mapping *mapping = maps_find(&process_maps, address);
     uintptr_t *refusal = &refused_pages[address / PAGE_BYTES % REFUSED_PAGES];

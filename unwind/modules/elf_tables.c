@@ -3,8 +3,8 @@
 
 #include "module_file.h"
 #include "unwind/base/files.h"
-#include "unwind/base/memory.h"
 #include "unwind/elf/section_contents.h"
+#include "unwind/space/space.h"
 
 #include <stdlib.h>
 
@@ -61,7 +61,7 @@ static void read_frame_section(struct elf_tables *tables, struct frame_table *ta
     bool is_usable = table->is_debug_frame
                          ? !elf_file_section(file, ".rela.debug_frame", &other) || tables->module
                          : !elf_file_section(file, ".rela.eh_frame", &other) ||
-                               memory_copy(copy, table->address, table->size);
+                               space_copy(copy, table->address, table->size);
     if (is_usable)
         frame_table_index(table, 0);
 }

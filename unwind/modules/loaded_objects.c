@@ -1,6 +1,7 @@
 /* Searches every loaded object, without the loader's lock. */
 #include "loaded_objects.h"
 
+#include "mapped_modules.h"
 #include "module_lookup.h"
 #include "unwind/base/files.h"
 
@@ -33,6 +34,11 @@ static bool visit_from(const struct link_map *first, struct object_bookmark *boo
 
 bool loaded_objects_visit(object_visitor *visit, void *context)
 {
+    if (!space_is_own()) {
+        for (size_t i = 0; mapped_module(i); i++)
+            visit(context, mapped_module(i));
+        return true;
+    }
     return visit_from(_r_debug.r_map, &(struct object_bookmark){0}, visit, context);
 }
 

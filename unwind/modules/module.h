@@ -4,6 +4,7 @@
 
 #include "unwind/elf/file_identity.h"
 
+#include <elf.h>
 #include <stackshake/unwind.h>
 #include <stdbool.h>
 
@@ -26,6 +27,8 @@ struct module {
     uintptr_t start, end;
     const char *path; /* absolute where that is known; "[vdso]" for the vDSO */
     struct file_identity file;
+    Elf64_Phdr *segments;
+    size_t segment_count;
     bool permanent; /* loaded at start-up, so it cannot be unloaded */
     bool is_program;
     /* The first lies in the first page, and vouches for the second. */

@@ -1,22 +1,18 @@
 /* Opens a module's files. */
 #include "module_file.h"
 
-#include "maps.h"
 #include "modules.h"
-#include "system_call.h"
 #include "unwind/base/files.h"
 #include "unwind/elf/debug_paths.h"
 #include "unwind/elf/section_contents.h"
+#include "unwind/space/maps.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
-static int open_if_same(const struct module *module, const char *path)
+static int keep_if_same(const struct module *module, int descriptor)
 {
-    struct stat status;
-    int descriptor = file_open(path, &status);
+    struct stat status = {0};
     if (descriptor < 0)
         return descriptor;
+    fstat(descriptor, &status);
     struct elf_file file = {.inode = status.st_ino};
     if (module->file.build_id_size)
         elf_file_open_unmapped(&file, descriptor);
@@ -28,23 +24,24 @@ static int open_if_same(const struct module *module, const char *path)
     return -1;
 }
 
-/* The kernel lets only privileged processes in here. */
+static int open_if_same(const struct module *module, const char *path)
+{
+    return keep_if_same(module, file_open(path, &(struct stat){0}));
+}
+
 static int open_through_mapping(const struct module *module)
 {
-    const struct mapping *mapping =
-        process_maps_refresh() ? maps_find(&process_maps, module->start) : NULL;
-    if (!mapping)
-        return -1;
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "/proc/%ld/map_files/%" PRIxPTR "-%" PRIxPTR,
-             system_call(SYS_gettid), mapping->start, mapping->end);
-    return open_if_same(module, path);
+    bool is_current = !space_is_own() || process_maps_refresh();
+    const struct mapping *mapping = is_current ? maps_find(&process_maps, module->start) : NULL;
+    return mapping ? keep_if_same(module, current_space->open_file(current_space, mapping)) : -1;
 }
 
 int module_file_open(const struct module *module)
 {
     if (module->path[0] == '[')
         return -1;
+    if (!space_is_own())
+        return open_through_mapping(module);
     /* The loader's name for a memfd, /proc/self/fd/N, works for as long as that stays open. */
     const char *other_name =
         module->is_program ? "/proc/thread-self/exe" : module_data_of(module)->loader_name;

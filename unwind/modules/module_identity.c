@@ -38,12 +38,11 @@ bool module_proofs_hold(const struct module *module, memory_copier *copy)
     return true;
 }
 
-/* Copies the build id, and returns its address or 0. */
-static uintptr_t read_build_id(struct module_data *data, memory_copier *copy)
+uintptr_t module_read_build_id(struct module_data *data, memory_copier *copy)
 {
     uint8_t notes[PAGE_BYTES];
-    for (size_t i = 0; i < data->segment_count; i++) {
-        const ElfW(Phdr) *segment = &data->segments[i];
+    for (size_t i = 0; i < data->module.segment_count; i++) {
+        const ElfW(Phdr) *segment = &data->module.segments[i];
         uintptr_t start = data->module.bias + segment->p_vaddr;
         size_t size = segment->p_filesz < sizeof notes ? segment->p_filesz : sizeof notes;
         if (segment->p_type != PT_NOTE || !copy(notes, start, size))
@@ -63,8 +62,8 @@ static bool hash_contents(struct module_data *data, memory_copier *copy)
 {
     XXH3_state_t state;
     XXH3_64bits_reset(&state);
-    for (size_t i = 0; i < data->segment_count; i++) {
-        const ElfW(Phdr) *segment = &data->segments[i];
+    for (size_t i = 0; i < data->module.segment_count; i++) {
+        const ElfW(Phdr) *segment = &data->module.segments[i];
         if (segment_is_constant(segment) &&
             !hash_more(&state, data->module.bias + segment->p_vaddr, segment->p_filesz, copy))
             return false;
@@ -87,17 +86,18 @@ static bool prove_by_tables(struct module_data *data, memory_copier *copy)
         return header >= data->eh_frame.size ||
                prove(proof, data->eh_frame.address + skipped, data->eh_frame.size - skipped, copy);
     }
-    for (size_t i = 0; i < data->segment_count; i++)
-        if (segment_is_constant(&data->segments[i]) && data->segments[i].p_flags & PF_X)
-            return prove(proof, data->module.bias + data->segments[i].p_vaddr,
-                         data->segments[i].p_filesz, copy);
+    for (size_t i = 0; i < data->module.segment_count; i++)
+        if (segment_is_constant(&data->module.segments[i]) &&
+            data->module.segments[i].p_flags & PF_X)
+            return prove(proof, data->module.bias + data->module.segments[i].p_vaddr,
+                         data->module.segments[i].p_filesz, copy);
     return true;
 }
 
 bool module_identify(struct module_data *data, memory_copier *copy)
 {
     struct module *module = &data->module;
-    uintptr_t id_address = read_build_id(data, copy);
+    uintptr_t id_address = module_read_build_id(data, copy);
     size_t id_size = module->file.build_id_size;
     if (id_address)
         module->identity = XXH3_64bits(module->file.build_id, id_size);
@@ -110,7 +110,7 @@ bool module_identify(struct module_data *data, memory_copier *copy)
         return prove(&module->proofs[0], id_address, id_size, copy);
     /* With the same program headers, the second proof's bytes are readable. */
     return prove(&module->proofs[0], module->start,
-                 sizeof(ElfW(Ehdr)) + data->segment_count * sizeof(ElfW(Phdr)), copy) &&
+                 sizeof(ElfW(Ehdr)) + data->module.segment_count * sizeof(ElfW(Phdr)), copy) &&
            (id_address ? prove(&module->proofs[1], id_address, id_size, copy)
                        : prove_by_tables(data, copy));
 }

@@ -4,6 +4,9 @@
 
 #include "modules.h"
 
+/* Fills in the build id alone, and returns its address or 0. */
+uintptr_t module_read_build_id(struct module_data *data, memory_copier *copy);
+
 /* Fills in the identity, the build id and the proofs, from the module's segments. */
 bool module_identify(struct module_data *data, memory_copier *copy);
 

@@ -1,6 +1,7 @@
 /* Looks up CFI, functions and variables in a module: in its memory, and in its files. */
 #include "module_lookup.h"
 
+#include "mapped_modules.h"
 #include "module_file.h"
 #include "unwind/base/files.h"
 
@@ -11,12 +12,12 @@ enum lookup module_find_loaded_fde(const struct module *module, uintptr_t addres
     struct module_data *data = module_data_of(module);
     struct frame_table *table = &data->eh_frame;
     struct frame_header *header = &data->eh_frame_header;
-    if (!table->bytes)
-        return LOOKUP_ABSENT;
     if (!data->has_read_header) {
         data->has_read_header = true;
+        if (!space_is_own())
+            mapped_module_view_frames(data);
         /* If .eh_frame lies in another segment, the file serves. */
-        if (!frame_header_read(header, table, header->offset))
+        if (!table->bytes || !frame_header_read(header, table, header->offset))
             *header = (struct frame_header){0};
         else if (!header->search_table)
             frame_table_index(table, header->frames_offset);
@@ -35,8 +36,8 @@ enum lookup module_find_fde(const struct module *module, uintptr_t address, stru
 
 static struct dynamic_table dynamic_table_of_module(const struct module_data *data)
 {
-    return dynamic_table_guarded(data->module.bias, data->segments, data->segment_count,
-                                 memory_copy);
+    return dynamic_table_guarded(data->module.bias, data->module.segments,
+                                 data->module.segment_count, space_copy);
 }
 
 uintptr_t module_find_export(const struct module *module, const char *name)

@@ -7,8 +7,6 @@
 #include "unwind/cfi/go_functions.h"
 #include "unwind/cfi/interpreter.h"
 
-#include <sys/auxv.h>
-
 /* makecontext makes a function's start the first return address, with only padding before it. */
 static bool is_coroutine_entry(const struct module *module, uintptr_t address)
 {
@@ -31,7 +29,10 @@ static unsigned go_flags_at(const struct module *module, const struct fde *fde, 
     if (!segment || !(segment->p_flags & PF_R))
         return 0;
     size_t size = module->bias + segment->p_vaddr + segment->p_memsz - table;
-    return go_function_flags(cursor_over((const void *)table, size),
+    struct module_data *data = module_data_of(module);
+    if (!data->go_table)
+        data->go_table = space_view(table, size);
+    return go_function_flags(cursor_over(data->go_table, data->go_table ? size : 0),
                              address - module_find_definition(module, "runtime.text"));
 }
 
@@ -61,15 +62,16 @@ static bool is_loader_start(const struct module *module, uintptr_t address)
     enum {
         START_CODE_BYTES = 128
     };
-    const ElfW(Ehdr) *loader = (const ElfW(Ehdr) *)getauxval(AT_BASE);
-    return loader && module->bias == (uintptr_t)loader &&
-           address - module->bias - loader->e_entry < START_CODE_BYTES;
+    uintptr_t loader = space_auxiliary_value(AT_BASE), entry;
+    return loader && module->bias == loader &&
+           space_copy_probed(&entry, loader + offsetof(ElfW(Ehdr), e_entry), sizeof entry) &&
+           address - module->bias - entry < START_CODE_BYTES;
 }
 
 struct rule module_learn_rule(const struct module *module, const ElfW(Phdr) * code_segment,
                               uintptr_t address)
 {
-    if (!module->permanent && !module_is_whole(module))
+    if ((!module->permanent || !space_is_own()) && !module_is_whole(module))
         return (struct rule){.kind = RULE_DAMAGED};
     uintptr_t start = module->bias + code_segment->p_vaddr;
     struct code_window code =

@@ -1,9 +1,10 @@
 /* Discovers modules through _dl_find_object, which takes no lock, and keeps a record of each. */
 #include "modules.h"
 
-#include "maps.h"
+#include "mapped_modules.h"
 #include "module_identity.h"
 #include "startup_objects.h"
+#include "unwind/space/maps.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -28,8 +29,8 @@ static struct module_data **bucket_of(const struct dl_find_object *found)
 const ElfW(Phdr) * module_segment_at(const struct module *module, uintptr_t address)
 {
     const struct module_data *data = module_data_of(module);
-    for (const ElfW(Phdr) *segment = data->segments; segment < data->segments + data->segment_count;
-         segment++)
+    for (const ElfW(Phdr) *segment = data->module.segments;
+         segment < data->module.segments + data->module.segment_count; segment++)
         if (segment->p_type == PT_LOAD &&
             address - module->bias - segment->p_vaddr < segment->p_memsz)
             return segment;
@@ -41,13 +42,13 @@ bool module_is_whole(const struct module *module)
 {
     const struct module_data *data = module_data_of(module);
     const ElfW(Phdr) *last = NULL;
-    for (size_t i = 0; i < data->segment_count; i++) {
-        const ElfW(Phdr) *segment = &data->segments[i];
+    for (size_t i = 0; i < data->module.segment_count; i++) {
+        const ElfW(Phdr) *segment = &data->module.segments[i];
         if (segment_is_constant(segment) && segment->p_filesz &&
             (!last || segment->p_offset > last->p_offset))
             last = segment;
     }
-    return !last || memory_is_readable(module->bias + last->p_vaddr + last->p_filesz - 1);
+    return !last || space_is_readable(module->bias + last->p_vaddr + last->p_filesz - 1);
 }
 
 static char *copy_string(uintptr_t from, memory_copier *copy)
@@ -73,17 +74,18 @@ static bool copy_segments(struct module_data *data, const struct dl_phdr_info *s
                      memcmp(header.e_ident, ELFMAG, SELFMAG) != 0))
         return false;
     uintptr_t from = startup ? (uintptr_t)startup->dlpi_phdr : data->module.start + header.e_phoff;
-    data->segment_count = startup ? startup->dlpi_phnum : header.e_phnum;
-    size_t size = data->segment_count * sizeof *data->segments;
-    return size && (data->segments = malloc(size)) && copy(data->segments, from, size);
+    data->module.segment_count = startup ? startup->dlpi_phnum : header.e_phnum;
+    size_t size = data->module.segment_count * sizeof *data->module.segments;
+    return size && (data->module.segments = malloc(size)) &&
+           copy(data->module.segments, from, size);
 }
 
 /* The loader reports a program with gaps one segment at a time. */
 static void span_all_segments(struct module_data *data)
 {
     struct module *module = &data->module;
-    for (size_t i = 0; i < data->segment_count; i++) {
-        const ElfW(Phdr) *segment = &data->segments[i];
+    for (size_t i = 0; i < data->module.segment_count; i++) {
+        const ElfW(Phdr) *segment = &data->module.segments[i];
         uintptr_t start = module->bias + segment->p_vaddr, end = start + segment->p_memsz;
         if (segment->p_type == PT_LOAD && page_start(start) < module->start)
             module->start = page_start(start);
@@ -159,6 +161,8 @@ static bool describe(struct module_data *data, const struct dl_find_object *foun
 
 const struct module *modules_find(uintptr_t address, memory_copier *copy)
 {
+    if (!space_is_own())
+        return mapped_modules_find(address);
     struct dl_find_object found;
     if (_dl_find_object((void *)address, &found) != 0)
         return NULL;
@@ -178,7 +182,7 @@ const struct module *modules_find(uintptr_t address, memory_copier *copy)
         return NULL;
     if (!describe(data, &found, copy)) {
         free(data->loader_name);
-        free(data->segments);
+        free(data->module.segments);
         free(data);
         return NULL;
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "elf_tables.h"
-#include "unwind/base/memory.h"
+#include "unwind/space/space.h"
 
 #include <link.h>
 
@@ -10,8 +10,6 @@ struct module_data {
     struct module module;
     struct module_data *older; /* in the same list of modules.c */
     char *loader_name;
-    ElfW(Phdr) * segments;
-    size_t segment_count;
 
     /* What module_lookup.c reads on first need. */
     struct frame_table eh_frame; /* the loaded segment that holds it, if there is a header */
@@ -20,6 +18,7 @@ struct module_data {
     struct elf_tables file;
     struct symbol_table loaded_symbols; /* read only if the file gives none */
     struct known_definition *definitions;
+    const void *go_table;
 };
 
 static inline struct module_data *module_data_of(const struct module *module)

@@ -4,8 +4,8 @@
 #include "helper.h"
 #include "stack_hash.h"
 #include "thread_stack.h"
-#include "unwind/base/memory.h"
 #include "unwind/isolation/isolated_call.h"
+#include "unwind/space/space.h"
 #include "walk.h"
 
 #include <errno.h>
@@ -17,6 +17,12 @@ const char *capture_start(void)
     const char *failure = isolated_call_start();
     errno = saved_errno;
     return failure;
+}
+
+const char *capture_start_outside(struct space *space, const struct isolated_library *library)
+{
+    current_space = space;
+    return isolated_call_start_with(library);
 }
 
 static void enter_sandbox(const struct isolated_library *library, void *unused)

@@ -14,6 +14,12 @@
  * SHAKE_END_NOT_READY after one frame. Returns null, or the reason for its failure. */
 const char *capture_start(void);
 
+/* Starts the unwinder on another process or a core instead, for good. `library` is linked in. Only
+ * capture_thread may then be used. */
+struct isolated_library;
+struct space;
+const char *capture_start_outside(struct space *space, const struct isolated_library *library);
+
 /* Tells the unwinder that a seccomp filter is about to be installed. It opens no
  * file afterwards. */
 void capture_enter_sandbox(void);
@@ -52,9 +58,9 @@ struct walk_result {
 struct walk_result capture_frames(const struct call *call, struct shake_frame *frames,
                                   uint32_t max);
 
-/* Lists the frames of any thread of this process, from an exact pc. Only pc and sp must be known;
- * the walk ends with SHAKE_END_NEEDS_REGISTER if it misses another one. The thread may run or exit
- * meanwhile, which spoils the result but does no harm. Needs 6 KiB of stack. */
+/* Lists the frames of any thread of the current space, from an exact pc. Only pc and sp must be
+ * known; the walk ends with SHAKE_END_NEEDS_REGISTER if it misses another one. The thread may run
+ * or exit meanwhile, which spoils the result but does no harm. Needs 6 KiB of stack. */
 struct walk_result capture_thread(const struct registers *registers, struct shake_frame *frames,
                                   uint32_t max);
 

@@ -90,3 +90,16 @@ uintptr_t module_symbol_find(const struct module *module, const char *name)
     isolated_call(ask_definition, &question);
     return question.answer;
 }
+
+static void ask_function(const struct isolated_library *library, void *argument)
+{
+    struct question *question = argument;
+    question->answer = library->find_function(question->offset, question->buffer);
+}
+
+size_t module_function_find(uintptr_t address, uintptr_t *start)
+{
+    struct question question = {.offset = address, .buffer = start};
+    isolated_call(ask_function, &question);
+    return question.answer;
+}

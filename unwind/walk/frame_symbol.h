@@ -23,3 +23,6 @@ size_t loaded_symbol_find(const char *name, uintptr_t *addresses, size_t max);
 
 /* The address of one module's variable or function, exported or not; or 0. */
 uintptr_t module_symbol_find(const struct module *module, const char *name);
+
+/* The size and start of the function at `address` according to its CFI, or 0. */
+size_t module_function_find(uintptr_t address, uintptr_t *start);

@@ -2,6 +2,7 @@
 #include <stackshake/unwind.h>
 
 #include "helper.h"
+#include "module_table.h"
 #include "walk.h"
 
 #include <string.h>
@@ -64,7 +65,14 @@ uint64_t shake_stack_id(void)
     return id;
 }
 
-/* The caller's array, whose elements may be of an older or a newer size than ours. */
+/* The caller's structure may be of an older or a newer size than ours. */
+static void copy_out(void *to, size_t their_size, const void *from, size_t our_size)
+{
+    size_t common = their_size < our_size ? their_size : our_size;
+    memcpy(to, from, common);
+    memset((char *)to + common, 0, their_size - common);
+}
+
 struct frame_array {
     char *bytes;
     size_t frame_size;
@@ -73,10 +81,7 @@ struct frame_array {
 static void store_frame(void *context, const struct shake_frame *frame, uint32_t depth)
 {
     const struct frame_array *array = context;
-    char *slot = array->bytes + depth * array->frame_size;
-    size_t common = array->frame_size < sizeof *frame ? array->frame_size : sizeof *frame;
-    memcpy(slot, frame, common);
-    memset(slot + common, 0, array->frame_size - common);
+    copy_out(array->bytes + depth * array->frame_size, array->frame_size, frame, sizeof *frame);
 }
 
 int shake_capture(const void *context, struct shake_frame *frames, size_t frame_size, int max,
@@ -94,4 +99,16 @@ int shake_capture(const void *context, struct shake_frame *frames, size_t frame_
     if (end)
         *end = result.end;
     return (int)result.depth;
+}
+
+int shake_locate(const struct shake_frame *frame, struct shake_location *location,
+                 size_t location_size)
+{
+    const struct module *module = module_of_frame(frame);
+    struct shake_location found = {.offset = frame->pc};
+    if (module)
+        found = (struct shake_location){module->path, frame->pc - module->bias,
+                                        module->file.build_id, module->file.build_id_size};
+    copy_out(location, location_size, &found, sizeof found);
+    return module != NULL;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture.h"
-#include "unwind/base/stack_reader.h"
+#include "unwind/space/stack_reader.h"
 
 /* Takes the frames in order. When a walk has to start over, the depth is 0 again. */
 typedef void frame_visitor(void *context, const struct shake_frame *frame, uint32_t depth);

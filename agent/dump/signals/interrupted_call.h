@@ -11,25 +11,11 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum {
-    CALL_ARGUMENTS = 6,
-};
-
-/* Where a thread waits in the kernel, as in /proc/PID/task/TID/syscall. */
-struct blocked_call {
-    long number; /* or CALL_UNKNOWN; then the arguments are unknown too */
-    uintptr_t arguments[CALL_ARGUMENTS];
-    uintptr_t sp;
-    uintptr_t pc; /* after the instruction */
-};
-
 /* The thread's last call of syscall(2). The arguments show whether it is the interrupted one. */
 extern THREAD_LOCAL struct call_note {
     long number;
     long arguments[3];
 } interrupted_call_note;
-
-void registers_from_call(struct registers *registers, const struct blocked_call *call);
 
 /* What a handler's third argument stands for. That is itself, unless the signal came while the
  * thread was on its way out of an earlier handler. Pass the result to the functions below. */

@@ -27,6 +27,15 @@ static inline nanoseconds clock_now(void)
     return clock_read(CLOCK_MONOTONIC);
 }
 
+/* The CPU time of a thread of this process, which stays the same exactly as long as it does not
+ * run. -1 once the thread has ended. */
+static inline nanoseconds thread_cpu_time(pid_t tid)
+{
+    /* The clock that pthread_getcpuclockid makes. */
+    const unsigned per_thread = 4, scheduler_time = 2;
+    return clock_read((clockid_t)(~(unsigned)tid << 3 | per_thread | scheduler_time));
+}
+
 static inline void sleep_for(nanoseconds time)
 {
     system_call(SYS_nanosleep, (&(struct timespec){time / SECOND, time % SECOND}));

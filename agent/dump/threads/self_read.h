@@ -3,7 +3,7 @@
 #pragma once
 
 #include "agent/dump/signals/waiting.h"
-#include "reading.h"
+#include "own_reading.h"
 
 enum {
     SELF_READ_SLOTS = 64,

@@ -5,13 +5,14 @@
  * that does not come delays no other. */
 #include "survey.h"
 
+#include "agent/dump/signals/signal_mask.h"
+#include "agent/dump/stacks/deadlocks.h"
+#include "agent/dump/stacks/naming.h"
+#include "agent/shared/snapshot_print.h"
 #include "agent/sites/agent.h"
-#include "mutex_wait.h"
-#include "naming.h"
 #include "runtime/adapters/adapters.h"
 #include "self_read.h"
-#include "task.h"
-#include "unwind/base/memory.h"
+#include "unwind/space/task_files.h"
 
 #include <string.h>
 
@@ -33,22 +34,6 @@ struct survey {
     struct question questions[SELF_READ_SLOTS];
 };
 
-static void set_stack(struct survey *survey, struct snapshot_thread *thread,
-                      const struct reading *reading)
-{
-    struct snapshot_stack stack = naming_stack(&survey->naming, reading);
-    mutex_wait_find(reading, &stack);
-    thread->stack = snapshot_intern(survey->snapshot, &stack, sizeof stack);
-}
-
-/* Keeps the frames that were found without the thread's help. */
-static void set_obstacle(struct survey *survey, struct snapshot_thread *thread, const char *why)
-{
-    struct snapshot_stack stack = snapshot_stack(survey->snapshot, thread->stack);
-    stack.obstacle = snapshot_intern_text(survey->snapshot, why);
-    thread->stack = snapshot_intern(survey->snapshot, &stack, sizeof stack);
-}
-
 static void drop(struct snapshot_thread *thread)
 {
     thread->tid = 0;
@@ -56,7 +41,7 @@ static void drop(struct snapshot_thread *thread)
 
 static const char *reason_for_silence(const struct survey *survey, pid_t tid, char state)
 {
-    if (task_read_signals(survey->tasks, tid, "SigBlk") & signal_bit(SELF_READ_SIGNAL))
+    if (task_read_signals(survey->tasks, tid, "\nSigBlk:") & signal_bit(SELF_READ_SIGNAL))
         return "it has blocked even libc's own signals";
     if (state == 'D')
         return "it is in an uninterruptible wait";
@@ -70,7 +55,7 @@ static bool give_up_if_due(struct survey *survey, size_t slot, nanoseconds now)
 {
     const struct question *question = &survey->questions[slot];
     struct snapshot_thread *thread = question->thread;
-    nanoseconds cpu_time = task_cpu_time(thread->tid), waited = now - question->time;
+    nanoseconds cpu_time = thread_cpu_time(thread->tid), waited = now - question->time;
     if (cpu_time < 0 && self_read_withdraw(slot)) {
         drop(thread);
         return true;
@@ -78,13 +63,14 @@ static bool give_up_if_due(struct survey *survey, size_t slot, nanoseconds now)
     if (waited < PATIENCE)
         return false;
 
-    struct task_status status = {.state = 'R'};
+    struct thread_view status = {.state = 'R'};
     task_read_status(survey->tasks, thread->tid, &status);
     bool had_its_chance = status.state != 'R' || cpu_time - question->cpu_time > PATIENCE;
     bool is_late = waited > ANSWER_LIMIT;
     if (!((had_its_chance || is_late) && self_read_withdraw(slot)) && !is_late)
         return false;
-    set_obstacle(survey, thread, reason_for_silence(survey, thread->tid, status.state));
+    naming_set_obstacle(&survey->naming, thread,
+                        reason_for_silence(survey, thread->tid, status.state));
     return true;
 }
 
@@ -96,8 +82,8 @@ static bool take_answer(struct survey *survey, size_t slot)
         return false;
     /* The kernel's letter may show only that a signal of the dump had woken it. */
     if (thread->state != 'D')
-        thread->state = reading->is_blocked ? 'S' : 'R';
-    set_stack(survey, thread, reading);
+        thread->state = reading->thread.is_blocked ? 'S' : 'R';
+    naming_fill(&survey->naming, reading, thread);
     return true;
 }
 
@@ -162,29 +148,30 @@ static void ask(struct survey *survey, struct snapshot_thread *thread,
     if (!self_read_is_possible())
         harm = "this libc keeps no signal for itself";
     if (harm) {
-        set_obstacle(survey, thread, harm);
+        naming_set_obstacle(&survey->naming, thread, harm);
         return;
     }
     size_t slot = find_free_slot(survey);
     bool is_pending =
-        task_read_signals(survey->tasks, thread->tid, "SigPnd") & signal_bit(SELF_READ_SIGNAL);
-    struct question question = {thread, clock_now(), task_cpu_time(thread->tid)};
+        task_read_signals(survey->tasks, thread->tid, "\nSigPnd:") & signal_bit(SELF_READ_SIGNAL);
+    struct question question = {thread, clock_now(), thread_cpu_time(thread->tid)};
     if (slot < SELF_READ_SLOTS && self_read_ask(slot, thread->tid, call, is_pending)) {
         survey->questions[slot] = question;
         survey->open_questions++;
-    } else if (task_cpu_time(thread->tid) < 0) {
+    } else if (thread_cpu_time(thread->tid) < 0) {
         drop(thread);
     } else {
-        set_obstacle(survey, thread, "the process is out of memory or signals");
+        naming_set_obstacle(&survey->naming, thread, "the process is out of memory or signals");
     }
 }
 
 static void read_thread(struct survey *survey, struct snapshot_thread *thread,
                         struct reading *reading)
 {
-    nanoseconds cpu_time = task_cpu_time(thread->tid);
-    struct task_status status = {.state = '?'};
-    if (!task_read_status(survey->tasks, thread->tid, &status) && task_cpu_time(thread->tid) < 0) {
+    nanoseconds cpu_time = thread_cpu_time(thread->tid);
+    struct thread_view status = {.state = '?'};
+    if (!task_read_status(survey->tasks, thread->tid, &status) &&
+        thread_cpu_time(thread->tid) < 0) {
         drop(thread);
         return;
     }
@@ -194,28 +181,28 @@ static void read_thread(struct survey *survey, struct snapshot_thread *thread,
     struct blocked_call call;
     if (status.state == 'Z' || status.state == 'X') {
         /* Only the main thread stays so for more than a moment. */
-        set_obstacle(survey, thread, "it has ended");
+        naming_set_obstacle(&survey->naming, thread, "it has ended");
         if (thread->tid != survey->snapshot->header.pid)
             drop(thread);
     } else if (!reading || !task_read_call(survey->tasks, thread->tid, &call)) {
         ask(survey, thread, NULL);
     } else if (!call.pc) {
-        set_obstacle(survey, thread, "it runs only in the kernel");
+        naming_set_obstacle(&survey->naming, thread, "it runs only in the kernel");
     } else {
         /* In the agent, it may be waiting for this very dump. */
         bool whole = reading_take_blocked(reading, thread->tid, &call) && !agent_holds(call.pc);
-        bool held_still = task_cpu_time(thread->tid) == cpu_time;
+        bool held_still = thread_cpu_time(thread->tid) == cpu_time;
         if (held_still)
-            set_stack(survey, thread, reading);
+            naming_fill(&survey->naming, reading, thread);
         if (!held_still || !whole)
             ask(survey, thread, &call);
     }
 }
 
-static void add_thread(struct snapshot *snapshot, pid_t tid)
+static void add_thread(void *snapshot, pid_t tid)
 {
-    buffer_add(&snapshot->threads, &(struct snapshot_thread){.tid = tid},
-               sizeof(struct snapshot_thread));
+    struct snapshot_thread thread = {.tid = tid, .handle = tid};
+    buffer_add(&((struct snapshot *)snapshot)->threads, &thread, sizeof thread);
 }
 
 static void list_threads(struct survey *survey, const struct dump_request *request)
@@ -227,11 +214,7 @@ static void list_threads(struct survey *survey, const struct dump_request *reque
             add_thread(snapshot, request->tid);
         return;
     }
-    struct buffer tids = {0};
-    tasks_list(survey->tasks, &tids);
-    for (size_t i = 0; i < tids.size / sizeof(pid_t); i++)
-        add_thread(snapshot, ((const pid_t *)tids.bytes)[i]);
-    buffer_free(&tids);
+    tasks_list(survey->tasks, add_thread, snapshot);
 }
 
 static void remove_dropped(struct snapshot *snapshot)
@@ -242,21 +225,6 @@ static void remove_dropped(struct snapshot *snapshot)
         if (threads[i].tid)
             threads[kept++] = threads[i];
     buffer_cut(&snapshot->threads, kept * sizeof *threads);
-}
-
-static void describe_crash(const struct dump_request *request, struct buffer *text)
-{
-    buffer_add_text(text, "Fatal signal ");
-    buffer_add_decimal(text, (unsigned)request->fatal_signal, 1);
-    buffer_add_text(text, " (SIG");
-    buffer_add_text(text, sigabbrev_np(request->fatal_signal));
-    buffer_add_text(text, ") in thread ");
-    buffer_add_decimal(text, (unsigned)request->tid, 1);
-    if (request->is_fault) {
-        buffer_add_text(text, ", fault address 0x");
-        buffer_add_hex(text, (uintptr_t)request->fault_address, 1);
-    }
-    buffer_add_text(text, ".");
 }
 
 static void add_caveat(const struct adapter *adapter, const char *lead, const char *caveat,
@@ -274,12 +242,16 @@ static void fill_header(struct survey *survey, const struct dump_request *reques
     snapshot->header.pid = (pid_t)system_call(SYS_getpid);
     snapshot->header.time = (uint64_t)(clock_read(CLOCK_REALTIME) / SECOND);
 
+    /* The process's own file is empty once its main thread has ended. */
+    char command_line[COMMAND_LINE_BYTES];
+    task_read_command_line("/proc/thread-self/cmdline", command_line);
+    snapshot->header.command_line = snapshot_intern_text(snapshot, command_line);
     struct buffer text = {0};
-    task_read_command_line(&text);
-    snapshot->header.command_line = snapshot_intern(snapshot, text.bytes, text.size);
-    buffer_cut(&text, 0);
     if (request->fatal_signal)
-        describe_crash(request, &text);
+        snapshot_print_crash(&(struct crash_note){request->fatal_signal, request->tid,
+                                                  request->is_fault,
+                                                  (uintptr_t)request->fault_address},
+                             &text);
     if (survey->tasks < 0) {
         buffer_add_text(&text, text.size ? " " : "");
         buffer_add_text(&text, "Threads may be missing, because the process cannot read /proc.");
@@ -296,8 +268,9 @@ void survey_take(struct snapshot *snapshot, const struct dump_request *request)
         reading = reading_new();
     struct survey survey = {
         .snapshot = snapshot,
-        .naming = {.snapshot = snapshot, .with_jit_images = request->token != 0},
-        .tasks = tasks_open(),
+        .naming = {snapshot, adapters_attached(), agent.start, agent.end,
+                   .with_jit_images = request->token != 0},
+        .tasks = tasks_open_own(),
     };
     fill_header(&survey, request);
     self_read_begin_dump();
@@ -316,11 +289,11 @@ void survey_take(struct snapshot *snapshot, const struct dump_request *request)
     if (signalled)
         read_thread(&survey, signalled, reading);
     await_answers(&survey, 1);
+    remove_dropped(snapshot);
+    deadlocks_find(snapshot, adapters_attached());
     if (!request->fatal_signal)
         reading_end_dump();
 
-    remove_dropped(snapshot);
-    mutex_wait_link(snapshot, survey.tasks);
     naming_free(&survey.naming);
     if (survey.tasks >= 0)
         system_call(SYS_close, survey.tasks);

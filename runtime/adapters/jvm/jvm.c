@@ -170,5 +170,6 @@ const struct adapter jvm_adapter = {
     .name_frame = name_frame,
     .dump_begin = jvm_dump_begin,
     .dump_thread = jvm_dump_thread,
+    .describe_thread = jvm_describe_thread,
     .dump_end = jvm_dump_end,
 };

@@ -1,6 +1,7 @@
 /* The helper thread and its snapshot of all Java stacks. */
 #include "jvm_dump.h"
 
+#include "jvm_monitors.h"
 #include "jvm_names.h"
 #include "jvm_structures.h"
 #include "runtime/adapters/runtime_memory.h"
@@ -30,6 +31,8 @@ struct snapshot_frame {
 static struct snapshot {
     struct snapshot_thread {
         pid_t tid;
+        uintptr_t vm_thread;
+        char name[MANAGED_THREAD_NAME_BYTES];
         size_t depth;
         struct snapshot_frame *frames;
     } * threads;
@@ -60,12 +63,21 @@ static bool find_tid_path(struct jni *env, struct tid_path *path)
 }
 
 /* `eetop` is cleared before the VM's object is freed, so the second look vouches for the reads. */
-static pid_t tid_of(struct jni *env, void *thread, const struct tid_path *path)
+static void identify(struct jni *env, void *thread, const struct tid_path *path,
+                     struct snapshot_thread *copy)
 {
     uintptr_t vm_thread = JNI(uintptr_t, env, GET_LONG_FIELD, thread, path->eetop);
     uintptr_t os_thread = runtime_word(ACCESS_CHECKED, vm_thread + (uintptr_t)path->os_thread);
     pid_t tid = (pid_t)runtime_word(ACCESS_CHECKED, os_thread + (uintptr_t)path->tid);
-    return JNI(uintptr_t, env, GET_LONG_FIELD, thread, path->eetop) == vm_thread ? tid : 0;
+    if (JNI(uintptr_t, env, GET_LONG_FIELD, thread, path->eetop) != vm_thread)
+        return;
+    copy->tid = tid;
+    copy->vm_thread = vm_thread;
+    struct java_thread info;
+    if (JVMTI(GET_THREAD_INFO, thread, &info) != 0)
+        return;
+    adapter_append_text(copy->name, sizeof copy->name, info.name);
+    JVMTI(DEALLOCATE, info.name);
 }
 
 static void copy_stack(struct jni *env, const struct java_stack *stack,
@@ -88,12 +100,14 @@ static void copy_stacks(struct jni *env)
     if (!jvm_runtime_connect(env) || !find_tid_path(env, &path) ||
         JVMTI(GET_ALL_STACK_TRACES, MAX_DEPTH, &stacks, &count) != 0)
         return;
-    /* The threads are local references, of which -Xcheck:jni allows few unless it is told. */
-    JNI(int, env, ENSURE_LOCAL_CAPACITY, count);
+    /* Each thread, its group and its class loader are local references, of which -Xcheck:jni allows
+     * few unless it is told. */
+    JNI(int, env, ENSURE_LOCAL_CAPACITY, 3 * count);
+    jvm_monitors_prepare();
     snapshot.threads = calloc((size_t)count, sizeof *snapshot.threads);
     for (int32_t i = 0; snapshot.threads && i < count; i++) {
         struct snapshot_thread *copy = &snapshot.threads[snapshot.count++];
-        copy->tid = tid_of(env, stacks[i].thread, &path);
+        identify(env, stacks[i].thread, &path, copy);
         copy_stack(env, &stacks[i], copy);
     }
     JVMTI(DEALLOCATE, stacks);
@@ -189,11 +203,32 @@ static size_t locate_frames(const struct snapshot_thread *copy, struct native_st
     return count;
 }
 
+static const struct snapshot_thread *copy_of(pid_t tid)
+{
+    for (size_t i = 0; is_readable && i < snapshot.count; i++)
+        if (snapshot.threads[i].tid == tid)
+            return &snapshot.threads[i];
+    return NULL;
+}
+
 size_t jvm_dump_thread(const struct dumped_thread *thread, struct dumped_frame *frames, size_t max)
 {
-    for (size_t i = 0; is_readable && i < snapshot.count; i++) {
-        if (snapshot.threads[i].tid == thread->tid)
-            return locate_frames(&snapshot.threads[i], thread->stack, frames, max);
-    }
-    return 0;
+    const struct snapshot_thread *copy = copy_of(thread->tid);
+    return copy ? locate_frames(copy, thread->stack, frames, max) : 0;
+}
+
+void jvm_describe_thread(const struct dumped_thread *thread, struct thread_traits *traits)
+{
+    const struct snapshot_thread *copy = copy_of(thread->tid);
+    if (!copy)
+        return;
+    memcpy(traits->name, copy->name, sizeof traits->name);
+    uintptr_t monitor = jvm_awaited_monitor(copy->vm_thread);
+    /* A thread that has just got the monitor is still noted as waiting for it. */
+    if (!monitor || jvm_owns_monitor(copy->vm_thread, monitor))
+        return;
+    traits->wait = (struct lock_wait){.kind = "a Java monitor", .address = monitor};
+    for (size_t i = 0; i < snapshot.count && !traits->wait.owner; i++)
+        if (jvm_owns_monitor(snapshot.threads[i].vm_thread, monitor))
+            traits->wait.owner = snapshot.threads[i].tid;
 }

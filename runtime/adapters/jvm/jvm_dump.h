@@ -11,3 +11,4 @@ void jvm_dump_start_helper(void);
 void jvm_dump_begin(void);
 void jvm_dump_end(void);
 size_t jvm_dump_thread(const struct dumped_thread *thread, struct dumped_frame *frames, size_t max);
+void jvm_describe_thread(const struct dumped_thread *thread, struct thread_traits *traits);

@@ -48,6 +48,7 @@ enum jni_function {
 
 enum jvmti_function {
     JVMTI_SET_EVENT_NOTIFICATION_MODE = 1,
+    JVMTI_GET_THREAD_INFO = 8,
     JVMTI_DEALLOCATE = 46,
     JVMTI_GET_CLASS_SIGNATURE = 47,
     JVMTI_GET_SOURCE_FILE_NAME = 49,
@@ -94,6 +95,14 @@ struct java_stack {
     int32_t state;
     struct java_frame *frames;
     int32_t depth;
+};
+
+/* jvmtiThreadInfo */
+struct java_thread {
+    char *name;
+    int32_t priority;
+    uint8_t is_daemon;
+    void *group, *class_loader;
 };
 
 /* jvmtiLineNumberEntry */

@@ -4,6 +4,7 @@
 #include "python_objects.h"
 #include "python_rules.h"
 #include "python_runtime.h"
+#include "python_threads.h"
 
 #include <stdatomic.h>
 
@@ -88,6 +89,7 @@ const struct adapter python_adapter = {
     .walk = walk,
     .name_frame = python_name_frame,
     .dump_thread = python_dump_thread,
+    .describe_thread = python_describe_thread,
     .reports_frees = true,
     .saw_heap_block = wrap_once_started,
 };

@@ -9,7 +9,6 @@
 enum {
     /* Ends a walk through lists that changed meanwhile and now form a loop. */
     MAX_LINKS = 1 << 16,
-    REMEMBERED_THREADS = 1 << 13,
 };
 
 /* Each call of the interpreter loop keeps a record on the native stack, whose address tells where
@@ -153,71 +152,13 @@ size_t python_walk(bool has_gil, struct managed_frame *frames, size_t max)
     return count;
 }
 
-/* The id of the thread whose frames a state holds, or 0 if it holds none. */
-static uintptr_t thread_of_state(uintptr_t state)
+uintptr_t python_innermost_frame(uintptr_t state)
 {
-    if (!state || !cursor_of_thread(ACCESS_CHECKED, state).frame)
-        return 0;
-    return runtime_word(ACCESS_CHECKED, state + python.layout.thread_id);
+    return cursor_of_thread(ACCESS_CHECKED, state).frame;
 }
 
-/* States by thread id, so that a dump searches Python's list once and not once a thread. */
-static _Atomic uintptr_t remembered[REMEMBERED_THREADS];
-
-/* Thread ids are consecutive. Those of 3.10 are addresses, which differ only above the page. */
-static size_t slot_of(uintptr_t id)
+size_t python_dump_frames(uintptr_t state, struct dumped_frame *frames, size_t max)
 {
-    return (id ^ id / PAGE_BYTES) % REMEMBERED_THREADS;
-}
-
-static uintptr_t search_interpreter(void *interpreter, uintptr_t id)
-{
-    uintptr_t found = 0;
-    uintptr_t state = (uintptr_t)python.first_thread(interpreter);
-    for (unsigned links = 0; state && links < MAX_LINKS; links++) {
-        uintptr_t owner = thread_of_state(state);
-        remembered[slot_of(owner)] = state;
-        if (owner == id)
-            found = state;
-        state = runtime_word(ACCESS_CHECKED, state + PYTHON_THREAD_NEXT);
-    }
-    return found;
-}
-
-static uintptr_t state_of_thread(uintptr_t id)
-{
-    uintptr_t state = remembered[slot_of(id)];
-    if (thread_of_state(state) == id)
-        return state;
-    void *interpreter = python.first_interpreter();
-    for (unsigned links = 0; interpreter && links < MAX_LINKS; links++) {
-        if (!memory_is_readable((uintptr_t)interpreter))
-            break;
-        state = search_interpreter(interpreter, id);
-        if (state)
-            return state;
-        interpreter = python.next_interpreter(interpreter);
-    }
-    return 0;
-}
-
-static bool may_run_python(struct native_stack stack)
-{
-    for (size_t i = 0; i < stack.depth; i++) {
-        if (module_of_frame(&stack.frames[i]) == python.module ||
-            stack.frames[i].flags & SHAKE_FRAME_GENERATED)
-            return true;
-    }
-    return stack.depth == 0;
-}
-
-size_t python_dump_thread(const struct dumped_thread *thread, struct dumped_frame *frames,
-                          size_t max)
-{
-    uintptr_t id = python.layout.minor == 10 ? thread->thread_pointer : (uintptr_t)thread->tid;
-    uintptr_t state = id && may_run_python(thread->stack) ? state_of_thread(id) : 0;
-    if (!state)
-        return 0;
     struct cursor cursor = cursor_of_thread(ACCESS_CHECKED, state);
     struct managed_frame frame;
     size_t count = 0;

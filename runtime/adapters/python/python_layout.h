@@ -16,6 +16,15 @@ enum {
     PYTHON_THREAD_NEXT = 8,
     PYTHON_THREAD_INTERPRETER = 16,
     PYTHON_INSTRUCTION_BYTES = 2,
+    PYTHON_TYPE_DICT_OFFSET = 288,
+    PYTHON_FUNCTION_SELF = 24,
+    PYTHON_DICT_KEYS = 32,
+    PYTHON_DICT_VALUES = 40,
+    PYTHON_MAIN_AFTER_FIRST_INTERPRETER = 8,
+    PYTHON_GIL_HOLDER = 8,
+    PYTHON_GIL_LOCKED = 16,
+    PYTHON_GIL_CONDITION = 32,
+    PYTHON_GIL_MUTEX = 80,
 };
 
 /* In 3.10, a frame is an object, and a code object keeps its instructions in a `bytes`. */
@@ -25,6 +34,9 @@ enum {
     PYTHON_310_FRAME_INSTRUCTION = 96, /* an index, which is -1 before the first */
     PYTHON_310_CODE_INSTRUCTIONS = 48,
     PYTHON_310_YIELD_FROM = 72,
+    PYTHON_310_KEYS_SLOTS = 8,
+    PYTHON_310_KEYS_COUNT = 32,
+    PYTHON_310_KEYS_INDEXES = 40,
 };
 
 /* From 3.11. */
@@ -32,6 +44,24 @@ enum {
     PYTHON_FRAME_INSTRUCTION = 56,
     PYTHON_OWNED_BY_GENERATOR = 1,
     PYTHON_OWNED_BY_ENTRY = 3, /* from 3.12: this and above mark a call of the interpreter loop */
+    PYTHON_MANAGED_DICT = 24,  /* these two lie before the object */
+    PYTHON_311_MANAGED_VALUES = 32,
+};
+
+/* PyDictKeysObject, from 3.11. The indexes follow it, and then the entries. */
+struct python_keys {
+    ptrdiff_t references;
+    uint8_t log2_slots, log2_index_bytes, has_only_strs;
+    uint32_t version;
+    size_t usable, count;
+};
+
+/* The way from _PyRuntime to the threads. From 3.13, a layout has the places in _Py_DebugOffsets at
+ * which the runtime itself gives these. */
+struct python_roots {
+    size_t first_interpreter;                       /* in the runtime */
+    size_t next_interpreter, first_thread, modules; /* in an interpreter */
+    size_t gil; /* up to 3.11 it lies in the runtime; later an interpreter points to it */
 };
 
 /* An entry is the CFrame that a call of the interpreter loop keeps, up to 3.12. What a version
@@ -46,16 +76,25 @@ struct python_layout {
     unsigned code_size; /* from 3.11, the instructions follow */
     unsigned ascii_data, string_data;
     unsigned interpreter_collector;
+    unsigned thread_pointer; /* thread_id */
+    unsigned type_keys, values_items;
+    struct python_roots roots;
 };
 
 /* clang-format off */
 static const struct python_layout python_layouts[] = {
-    /*   thread    entry   frame        code                          string   collector */
-    {10, 176, 48,  0, 8,   32, 24, 0,   104, 112, 120, 40, 0,   176,  48, 72,  616},
-    {11, 160, 56,  8, 16,  32, 48, 69,  112, 120, 136, 72, 168, 184,  48, 72,  648},
-    {12, 144, 56,  0, 0,   0,  8,  70,  112, 120, 136, 68, 176, 192,  40, 56,  0},
-    {13, 160, 72,  0, 0,   0,  8,  70,  112, 120, 136, 68, 184, 200,  40, 56,  0},
-    {14, 160, 72,  0, 0,   0,  8,  74,  112, 120, 136, 68, 192, 208,  40, 56,  0},
+    /*   thread    entry   frame        code                          string   collector
+     *   pointer  instances  roots */
+    {10, 176, 48,  0, 8,   32, 24, 0,   104, 112, 120, 40, 0,   176,  48, 72,  616,
+         176,     872, 0,    {32, 0,  8,  856, 352}},
+    {11, 160, 56,  8, 16,  32, 48, 69,  112, 120, 136, 72, 168, 184,  48, 72,  648,
+         152,     872, 0,    {40, 0,  16, 888, 360}},
+    {12, 144, 56,  0, 0,   0,  8,  70,  112, 120, 136, 68, 176, 192,  40, 56,  0,
+         136,     880, 0,    {40, 0,  72, 944, 384}},
+    {13, 160, 72,  0, 0,   0,  8,  70,  112, 120, 136, 68, 184, 200,  40, 56,  0,
+         152,     880, 8,    {40, 64, 72, 88,  112}},
+    {14, 160, 72,  0, 0,   0,  8,  74,  112, 120, 136, 68, 192, 208,  40, 56,  0,
+         152,     880, 8,    {40, 64, 72, 96,  120}},
 };
 /* clang-format on */
 
@@ -96,6 +135,8 @@ enum {
 };
 
 enum python_type_flags {
+    PYTHON_HAS_INLINE_VALUES = 1 << 2, /* from 3.13 */
+    PYTHON_HAS_MANAGED_DICT = 1 << 4,  /* from 3.11 */
     PYTHON_IS_HEAP_TYPE = 1 << 9,
     PYTHON_IS_CONTAINER = 1 << 14, /* Py_TPFLAGS_HAVE_GC */
     PYTHON_IS_LIST = 1 << 25,

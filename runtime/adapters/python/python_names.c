@@ -175,3 +175,10 @@ void python_name_dumped_frame(const struct managed_frame *frame, struct managed_
 {
     name_frame(ACCESS_CHECKED, frame, name);
 }
+
+void python_copy_string(char *to, size_t size, uintptr_t string)
+{
+    uintptr_t type = runtime_field(ACCESS_CHECKED, string, PYTHON_OBJECT_TYPE);
+    if (runtime_field(ACCESS_CHECKED, type, offsetof(struct python_type, flags)) & PYTHON_IS_STRING)
+        copy_string(ACCESS_CHECKED, to, size, string);
+}

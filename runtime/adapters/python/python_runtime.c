@@ -8,12 +8,25 @@
 
 struct python_runtime python;
 
-/* Returns null, or why the version is declined. Py_GetVersion works before Python has started. */
+/* Py_GetVersion works before Python has started. From outside, what a release has added tells it.
+ */
+static const char *find_version(const struct module *module)
+{
+    static char text[sizeof "255.255.255"];
+    const char *(*get_version)(void) = adapter_symbol(module, "Py_GetVersion");
+    if (space_is_own())
+        return get_version ? get_version() : "?";
+    uint32_t number =
+        runtime_int_field(ACCESS_CHECKED, (uintptr_t)adapter_variable(module, "Py_Version"), 0);
+    snprintf(text, sizeof text, "%u.%u.%u", number >> 24, number >> 16 & 0xff, number >> 8 & 0xff);
+    return number ? text : adapter_symbol(module, "PyGC_IsEnabled") ? "3.10" : "<3.10";
+}
+
+/* Returns null, or why the version is declined. */
 static const char *choose_layout(const struct module *module)
 {
     static char reason[80];
-    const char *(*get_version)(void) = adapter_symbol(module, "Py_GetVersion");
-    const char *version = get_version ? get_version() : "?";
+    const char *version = find_version(module);
     unsigned long minor = strncmp(version, "3.", 2) == 0 ? strtoul(version + 2, NULL, 10) : 0;
     for (size_t i = 0; i < sizeof python_layouts / sizeof *python_layouts; i++) {
         if (python_layouts[i].minor == minor) {
@@ -26,6 +39,20 @@ static const char *choose_layout(const struct module *module)
     return reason;
 }
 
+static size_t root_offset(size_t in_layout)
+{
+    return python.layout.minor < 13 ? in_layout
+                                    : runtime_field(ACCESS_CHECKED, python.state, in_layout);
+}
+
+static void find_roots(void)
+{
+    const struct python_roots *listed = &python.layout.roots;
+    python.roots = (struct python_roots){
+        root_offset(listed->first_interpreter), root_offset(listed->next_interpreter),
+        root_offset(listed->first_thread), root_offset(listed->modules), root_offset(listed->gil)};
+}
+
 static bool find_functions(const struct module *module)
 {
 #define FIND(member, name) (python.member = adapter_symbol(module, name))
@@ -34,9 +61,6 @@ static bool find_functions(const struct module *module)
             FIND(running_thread, "_PyThreadState_UncheckedGet")) &&
            FIND(own_thread, "PyGILState_GetThisThreadState") &&
            FIND(main_interpreter, "PyInterpreterState_Main") &&
-           FIND(first_interpreter, "PyInterpreterState_Head") &&
-           FIND(next_interpreter, "PyInterpreterState_Next") &&
-           FIND(first_thread, "PyInterpreterState_ThreadHead") &&
            FIND(get_allocator, "PyMem_GetAllocator") && FIND(set_allocator, "PyMem_SetAllocator") &&
            FIND(error_occurred, "PyErr_Occurred") && FIND(clear_error, "PyErr_Clear") &&
            FIND(gc_is_enabled, "PyGC_IsEnabled") &&
@@ -55,12 +79,15 @@ const char *python_runtime_open(const struct module *module)
     python.module = module;
     python.code_type = (uintptr_t)adapter_variable(module, "PyCode_Type");
     python.built_in_modules = adapter_variable(module, "PyImport_Inittab");
-    if (!python.code_type || !python.built_in_modules || !find_functions(module))
+    python.function_type = (uintptr_t)adapter_variable(module, "PyCFunction_Type");
+    python.state = (uintptr_t)adapter_variable(module, "_PyRuntime");
+    if (!python.code_type || !python.state || !python.built_in_modules || !find_functions(module))
         return "this CPython does not export its C API";
     /* These builds have a larger object header, which moves every field. */
-    if (runtime_word(ACCESS_DIRECT, python.code_type + PYTHON_TYPE_BASIC_SIZE) !=
+    if (runtime_word(ACCESS_CHECKED, python.code_type + PYTHON_TYPE_BASIC_SIZE) !=
         python.layout.code_size)
         return "free-threaded and trace-refs builds of CPython are not supported";
+    find_roots();
     return NULL;
 }
 

@@ -1,4 +1,4 @@
-/* The CPython in this process: its version and the functions that the adapter calls. */
+/* The CPython in the current space: its version and the functions that the adapter calls. */
 #pragma once
 
 #include "python_layout.h"
@@ -7,16 +7,15 @@
 struct python_runtime {
     const struct module *module;
     struct python_layout layout;
-    uintptr_t code_type;
+    struct python_roots roots;
+    uintptr_t state; /* _PyRuntime */
+    uintptr_t code_type, function_type;
     const struct python_built_in *const *built_in_modules;
 
     int (*is_initialized)(void);
     void *(*running_thread)(void); /* the holder of the GIL; from 3.12 only if that is the caller */
     void *(*own_thread)(void);
     void *(*main_interpreter)(void);
-    void *(*first_interpreter)(void);
-    void *(*next_interpreter)(void *interpreter);
-    void *(*first_thread)(void *interpreter);
     void (*get_allocator)(enum python_domain domain, struct python_allocator *allocator);
     void (*set_allocator)(enum python_domain domain, struct python_allocator *allocator);
 

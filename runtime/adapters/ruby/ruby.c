@@ -7,6 +7,7 @@
 #include "ruby_methods.h"
 #include "ruby_objects.h"
 #include "ruby_stack.h"
+#include "ruby_threads.h"
 #include "runtime/adapters/interpose.h"
 #include "runtime/adapters/objects.h"
 #include "unwind/base/thread_blocks.h"
@@ -155,7 +156,9 @@ INTERPOSE(ruby_adapter, int, ruby_setup, (void))
     if (state != 0 || started || !adapter_is_attached(&ruby_adapter))
         return state;
     started = true;
-    if (!ruby_threads_find()) {
+    ruby_method_namer = ruby_method_name;
+    uintptr_t thread = ruby_calling_thread();
+    if (ruby_thread_pointer(thread) != pthread_self() || !ruby_threads_find(thread)) {
         adapter_decline(&ruby_adapter, "this build of Ruby lays out its threads in an unknown way");
         return state;
     }
@@ -245,5 +248,6 @@ const struct adapter ruby_adapter = {
     .name_frame = ruby_frames_name,
     .locate_frames = ruby_frames_locate,
     .dump_thread = ruby_frames_dump,
+    .describe_thread = ruby_describe_thread,
     .saw_heap_block = saw_heap_block,
 };

@@ -1,6 +1,8 @@
 /* Finds libruby's functions, and the layout of its version. */
 #include "ruby_api.h"
 
+#include "unwind/space/space.h"
+
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,12 +10,12 @@
 struct ruby_api ruby;
 
 static const struct ruby_layout layouts[] = {
-    /* version, ec, nt, thread_id, control frame, insns_info */
-    {3, 1, 40, 0, 80, 64, 120, true, true, "double_heap", 3 << 5, 16},
-    {3, 2, 48, 40, 8, 64, 112, false, true, "expand_heap", 3 << 5, 16},
-    {3, 3, 48, 40, 16, 56, 112, false, true, "expand_heap", 1 << 5, 16},
-    {3, 4, 48, 40, 16, 56, 112, false, false, "expand_heap", 1 << 5, 16},
-    {4, 0, 48, 40, 16, 56, 112, false, false, "expand_heap", 1 << 5, 24},
+    /* in the order of struct ruby_layout */
+    {3, 1, 40, 0, 80, 64, 120, true, true, "double_heap", 3 << 5, 16, 264, 352, 32, 80},
+    {3, 2, 48, 40, 8, 64, 112, false, true, "expand_heap", 3 << 5, 16, 216, 304, 72, 80},
+    {3, 3, 48, 40, 16, 56, 112, false, true, "expand_heap", 1 << 5, 16, 344, 432, 72, 88},
+    {3, 4, 48, 40, 16, 56, 112, false, false, "expand_heap", 1 << 5, 16, 344, 448, 72, 88},
+    {4, 0, 48, 40, 16, 56, 112, false, false, "expand_heap", 1 << 5, 24, 360, 456, 72, 88},
 };
 
 static const struct ruby_layout *layout_of(const int *version)
@@ -26,8 +28,9 @@ static const struct ruby_layout *layout_of(const int *version)
 
 const char *ruby_api_load(const struct module *runtime)
 {
-    const int *version = adapter_symbol(runtime, "ruby_api_version");
-    if (!version)
+    int version[2];
+    if (!space_copy_probed(version, (uintptr_t)adapter_symbol(runtime, "ruby_api_version"),
+                           sizeof version))
         return "this Ruby does not tell its version (3.1 to 4.0 are supported)";
     ruby.layout = layout_of(version);
     if (!ruby.layout) {

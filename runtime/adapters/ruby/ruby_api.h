@@ -15,16 +15,19 @@ enum {
 /* What differs between versions. Offsets are in bytes; the names on the right are Ruby's. */
 struct ruby_layout {
     int major, minor;
-    size_t thread_context;       /* rb_thread_t.ec */
-    size_t thread_native;        /* rb_thread_t.nt, or 0 if the thread itself holds the next */
-    size_t native_pthread;       /* rb_native_thread.thread_id */
-    size_t control_frame_bytes;  /* sizeof(rb_control_frame_t) */
-    size_t body_lines;           /* rb_iseq_constant_body.insns_info */
-    bool string_length_in_flags; /* for an embedded string */
-    bool hides_plain_objects;    /* no exported function sees their allocation */
-    const char *grow_heap;       /* the keyword of GC.verify_compaction_references */
-    uintptr_t old_flags;         /* all set in an object of the old generation */
-    size_t data_type;            /* RTypedData.type */
+    size_t thread_context;        /* rb_thread_t.ec */
+    size_t thread_native;         /* rb_thread_t.nt, or 0 if the thread itself holds the next */
+    size_t native_pthread;        /* rb_native_thread.thread_id */
+    size_t control_frame_bytes;   /* sizeof(rb_control_frame_t) */
+    size_t body_lines;            /* rb_iseq_constant_body.insns_info */
+    bool string_length_in_flags;  /* for an embedded string */
+    bool hides_plain_objects;     /* no exported function sees their allocation */
+    const char *grow_heap;        /* the keyword of GC.verify_compaction_references */
+    uintptr_t old_flags;          /* all set in an object of the old generation */
+    size_t data_type;             /* RTypedData.type */
+    size_t thread_mutex;          /* rb_thread_t.locking_mutex */
+    size_t thread_name;           /* rb_thread_t.name */
+    size_t gvl_holder, gvl_queue; /* from rb_ractor_t.threads */
 };
 
 #define RUBY_FUNCTIONS(FUNCTION)                                                                   \

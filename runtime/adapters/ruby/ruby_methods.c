@@ -36,10 +36,12 @@ static struct name_slot *slot_of(ruby_id id)
     return NULL;
 }
 
-const char *ruby_method_name(ruby_id id)
+struct runtime_text ruby_method_name(ruby_id id)
 {
     const struct name_slot *slot = id ? slot_of(id) : NULL;
-    return slot && slot->id == id ? &texts[slot->text] : NULL;
+    if (!slot || slot->id != id)
+        return (struct runtime_text){0};
+    return (struct runtime_text){(uintptr_t)&texts[slot->text], strlen(&texts[slot->text])};
 }
 
 static void remember(ruby_id id, const char *name)

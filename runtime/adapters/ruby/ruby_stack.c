@@ -1,20 +1,12 @@
 /* The layouts of vm_core.h, method.h and iseq.c that Ruby 3.1 to 4.0 have in common. */
 #include "ruby_stack.h"
 
-#include "ruby_data.h"
-#include "ruby_methods.h"
+#include "ruby_threads.h"
+#include "ruby_values.h"
 #include "runtime/adapters/thunks.h"
-
-#include <pthread.h>
 
 /* Offsets in bytes. */
 enum {
-    DATA_POINTER = 32, /* RTypedData.data */
-    STRING_LENGTH = 16,
-    STRING_BYTES = 24, /* or a pointer to them */
-    ARRAY_EMBEDDED_ITEMS = 16,
-    ARRAY_ITEMS = 32,
-    THREAD_NEXT = 0, /* rb_thread_t.lt_node */
     CONTEXT_STACK = 0,
     CONTEXT_STACK_WORDS = 8,
     CONTEXT_FRAME = 16,
@@ -28,24 +20,11 @@ enum {
     DEFINITION_NAME = 32,
 };
 
-/* An object's flags. */
-enum {
-    STRING_NOT_EMBEDDED = 1 << 13,
-    STRING_LENGTH_SHIFT = 14,
-    STRING_LENGTH_MASK = 0x1f,
-    ARRAY_EMBEDDED = 1 << 13,
-};
-
 /* The flags of a frame's environment. */
 enum {
     FRAME_KIND_MASK = 0x7fff0001,
     FRAME_KIND_C_METHOD = 0x55550001,
     FRAME_FINISHES = 0x20,
-};
-
-/* Bounds the walk of a list that another thread is changing. */
-enum {
-    MAX_THREADS = 1 << 16
 };
 
 struct control_frame {
@@ -76,31 +55,12 @@ struct rank_block {
     uint64_t starts[BLOCK_WORDS];
 };
 
-static uintptr_t thread_list; /* the head of a ring, inside the main Ractor */
-
-static struct runtime_text text_of(enum access access, ruby_value string)
-{
-    uintptr_t flags = runtime_field(access, string, 0);
-    if ((flags & RUBY_TYPE_MASK) != RUBY_TYPE_STRING)
-        return (struct runtime_text){0};
-    size_t length = runtime_field(access, string, STRING_LENGTH);
-    if (flags & STRING_NOT_EMBEDDED)
-        return (struct runtime_text){runtime_field(access, string, STRING_BYTES), length};
-    if (ruby.layout->string_length_in_flags)
-        return (struct runtime_text){string + STRING_LENGTH,
-                                     flags >> STRING_LENGTH_SHIFT & STRING_LENGTH_MASK};
-    return (struct runtime_text){string + STRING_BYTES, length};
-}
+struct runtime_text (*ruby_method_namer)(ruby_id id);
 
 /* A path is a string, or an array of it and its real path. */
 static struct runtime_text path_of(enum access access, ruby_value path)
 {
-    uintptr_t flags = runtime_field(access, path, 0);
-    if ((flags & RUBY_TYPE_MASK) != RUBY_TYPE_ARRAY)
-        return text_of(access, path);
-    uintptr_t items = flags & ARRAY_EMBEDDED ? path + ARRAY_EMBEDDED_ITEMS
-                                             : runtime_field(access, path, ARRAY_ITEMS);
-    return text_of(access, runtime_field(access, items, 0));
+    return ruby_text_of(access, ruby_array_item(access, path, 0) ?: path);
 }
 
 static uint32_t rank_of(enum access access, uintptr_t ranks, size_t position)
@@ -143,7 +103,7 @@ static bool read_ruby_method(enum access access, const struct control_frame *con
     size_t position = (control->pc - code) / sizeof(ruby_value);
     if (!code || position > runtime_int_field(access, body, BODY_CODE_WORDS))
         return false;
-    frame->label = text_of(access, runtime_field(access, body, BODY_LABEL));
+    frame->label = ruby_text_of(access, runtime_field(access, body, BODY_LABEL));
     frame->path = path_of(access, runtime_field(access, body, BODY_PATH));
     /* The pc is past its instruction. */
     frame->line = line_at(access, body, position ? position - 1 : 0);
@@ -155,8 +115,8 @@ static void read_c_method(enum access access, uintptr_t environment, struct ruby
 {
     uintptr_t method = runtime_field(access, environment - 2 * sizeof(ruby_value), 0);
     uintptr_t definition = runtime_field(access, method, METHOD_DEFINITION);
-    const char *name = ruby_method_name(runtime_field(access, definition, DEFINITION_NAME));
-    frame->label = (struct runtime_text){(uintptr_t)name, name ? strlen(name) : 0};
+    ruby_id id = runtime_field(access, definition, DEFINITION_NAME);
+    frame->label = ruby_method_namer(id);
     frame->code = thunk_unwrap(runtime_field(access, definition, DEFINITION_FUNCTION));
     frame->is_c_method = true;
 }
@@ -194,42 +154,12 @@ static struct ruby_stack stack_of(enum access access, uintptr_t thread)
     return (struct ruby_stack){next, end - ruby.layout->control_frame_bytes, access};
 }
 
-static uintptr_t pthread_of(uintptr_t thread)
-{
-    size_t offset = ruby.layout->thread_native;
-    uintptr_t native = offset ? runtime_field(ACCESS_CHECKED, thread, offset) : thread;
-    return runtime_field(ACCESS_CHECKED, native, ruby.layout->native_pthread);
-}
-
-static uintptr_t calling_thread(void)
-{
-    return runtime_field(ACCESS_DIRECT, ruby.rb_thread_current(), DATA_POINTER);
-}
-
-bool ruby_threads_find(void)
-{
-    uintptr_t thread = calling_thread();
-    uintptr_t head = runtime_field(ACCESS_CHECKED, thread, THREAD_NEXT);
-    if (pthread_of(thread) != pthread_self() || runtime_field(ACCESS_CHECKED, head, 0) != thread)
-        return false;
-    thread_list = head;
-    return true;
-}
-
 struct ruby_stack ruby_stack_of_caller(void)
 {
-    return stack_of(ACCESS_DIRECT, calling_thread());
+    return stack_of(ACCESS_DIRECT, ruby_calling_thread());
 }
 
 struct ruby_stack ruby_stack_of_thread(uintptr_t thread_pointer)
 {
-    uintptr_t thread = thread_list;
-    for (size_t seen = 0; thread_pointer && seen < MAX_THREADS; seen++) {
-        thread = runtime_field(ACCESS_CHECKED, thread, THREAD_NEXT);
-        if (!thread || thread == thread_list)
-            break;
-        if (pthread_of(thread) == thread_pointer)
-            return stack_of(ACCESS_CHECKED, thread);
-    }
-    return (struct ruby_stack){0};
+    return stack_of(ACCESS_CHECKED, ruby_thread_with_pointer(thread_pointer));
 }

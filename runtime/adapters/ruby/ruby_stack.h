@@ -1,4 +1,4 @@
-/* Reads Ruby's threads and their control frames. It calls nothing in Ruby, so it also serves a
+/* Reads the control frames of Ruby's threads. It calls nothing in Ruby, so it also serves a
  * dump. rb_profile_frames would not: it reads only the calling thread, and names a block after its
  * method. */
 #pragma once
@@ -21,9 +21,8 @@ struct ruby_stack {
     enum access access;
 };
 
-/* Notes where the threads are listed. Call it on the main thread, while that is the only one.
- * Returns false if the thread is not laid out as this version's should be. */
-bool ruby_threads_find(void);
+/* Gives the name of a C method, in the current space. Set it before any frame is read. */
+extern __attribute__((visibility("hidden"))) struct runtime_text (*ruby_method_namer)(ruby_id id);
 
 /* The stack of the calling thread's current fiber. The thread must be one of Ruby's. */
 struct ruby_stack ruby_stack_of_caller(void);

@@ -3,40 +3,12 @@
 # shellcheck source=subject.sh
 source "$SOURCE/tests/agent/dump/subject.sh"
 
-# Prints "TID NUMBER ADDRESS" for each native frame, with the address as in the module's file.
-frames_by_eu_stack() {
-    local word tid address rest load
-    eu-stack -b -n 0 -p "$pid" >eu-stack.txt 2>&1 || true
-    grep -q '^#0' eu-stack.txt || skip "eu-stack cannot attach here"
-    while read -r word address rest; do
-        case $word in
-        TID) tid=${address%:} ;;
-        \#*) rest=${word#\#} && printf '%s %d ' "$tid" "$rest" && pc=$address ;;
-        \[*)
-            load=${word#*@} load=${load%+*}
-            # A program that is not position-independent lies at its own addresses.
-            ((load > 0x10000000)) || load=0
-            printf '%x\n' $((pc - load))
-            ;;
-        esac
-    done <eu-stack.txt | sort -n -k 1 -k 2
-}
-
-frames_in_text() {
-    awk '/^".* tid=/ { if (!grouping) count = 0; grouping = 1
-                       sub(/.* tid=/, ""); tids[count++] = $1; next }
-         { grouping = 0 }
-         /^  native:/ && !/\[inlined\]/ { sub(/^0+/, "", $4)
-                       for (i = 0; i < count; i++) print tids[i], substr($2, 2) + 0, $4 }' "$1" |
-        sort -n -k 1 -k 2
-}
-
 expect_frames_of_eu_stack() {
     eventually is_asleep
     quit
     expect_exit 0 stackshake dump "$pid"
     eventually is_asleep
-    frames_by_eu_stack >expected
+    frames_by_eu_stack -p "$pid" >expected
     frames_in_text subject.err | diff expected - || fail "SIGQUIT differs from eu-stack"
     frames_in_text out | diff expected - || fail "stackshake dump differs from eu-stack"
 }

@@ -164,13 +164,13 @@ test_jail_without_proc() {
     expect_json dump.json 'any(.frames[]; .function == "stay")'
 }
 
-test_seccomp_filter_ends_dumps_and_not_the_program() {
+test_seccomp_filter_ends_the_agents_dumps_and_not_the_program() {
     play sandboxed
     eventually is_asleep
     kill -QUIT "$pid"
     eventually grep -q 'no dump, because the program has a seccomp filter' subject.err
-    expect_exit 2 stackshake dump "$pid"
-    expect_match err seccomp
+    dump_json
+    expect_json dump.json 'any(.frames[]; .function == "sandboxed") and .problem == null'
     expect_alive
 }
 
@@ -224,37 +224,34 @@ test_program_keeps_sigquit_and_can_still_be_asked() {
     done
 }
 
-# expect_refusal REGEX
-expect_refusal() {
+expect_dump_without_a_signal() {
     eventually is_asleep
-    expect_exit 2 stackshake dump "$pid"
-    expect_match err "$1"
+    dump_json
+    expect_json dump.json 'any(.frames[]; .function == "main")'
     expect_no_match subject.out '^signal'
     expect_no_match "/proc/$pid/status" '^(SigPnd|ShdPnd):.*[1-9a-f]0*$'
     stop
 }
 
-test_blocked_or_taken_request_signal_is_reported() {
-    play handles_all_signals
-    expect_refusal 'has taken SIGURG'
-    play awaits_all_signals
-    expect_refusal 'has taken SIGURG'
-    play blocks_all_signals
-    expect_refusal 'has blocked SIGURG'
+test_process_that_blocks_or_takes_the_request_signal_is_read_from_outside() {
+    for scene in handles_all_signals awaits_all_signals blocks_all_signals; do
+        play $scene
+        expect_dump_without_a_signal
+    done
 }
 
 test_process_without_the_agent_is_never_signalled() {
     launch "$PROGRAMS/predicaments" handles_all_signals
-    expect_refusal 'has no agent'
+    expect_dump_without_a_signal
     expect_exit 2 stackshake dump "$pid"
     expect_match err 'does not exist'
 }
 
-test_stopped_process_is_reported() {
+test_stopped_process_is_read_from_outside() {
     play stay
     kill -STOP "$pid"
     eventually grep -q '^State:.T' "/proc/$pid/status"
-    expect_refusal 'is stopped'
+    expect_dump_without_a_signal
 }
 
 test_only_the_own_user_or_root_can_ask() {
@@ -266,7 +263,7 @@ test_only_the_own_user_or_root_can_ask() {
     expect_exit 0 "${owner[@]}" bin/stackshake dump "$pid"
     expect_exit 0 bin/stackshake dump "$pid"
     expect_exit 2 setpriv --reuid 60002 --regid 60002 --clear-groups bin/stackshake dump "$pid"
-    expect_match err 'only its own user or root'
+    expect_match err 'belongs to another user.*CAP_SYS_PTRACE'
 }
 
 test_process_at_its_thread_limit_says_so() {

@@ -39,7 +39,9 @@ static snapshot_ref random_stack(struct snapshot *snapshot)
         frame.file = random_text(snapshot);
         frames[i] = snapshot_intern(snapshot, &frame, sizeof frame);
     }
-    struct snapshot_stack stack = {.mutex = below(2)};
+    struct snapshot_stack stack = {.lock = below(2), .owner = (int)below(2)};
+    stack.lock_kind = random_text(snapshot);
+    stack.global_lock = random_text(snapshot);
     stack.frames = snapshot_intern(snapshot, frames, depth * sizeof *frames);
     return snapshot_intern(snapshot, &stack, sizeof stack);
 }

@@ -30,9 +30,13 @@ expect_site_equals_traceback() {
 
 # expect_dump_equals_traceback COMMAND...: leaves the dump in dump.json.
 expect_dump_equals_traceback() {
+    expect_unarmed_dump_equals_traceback stackshake run -- "$@"
+}
+
+expect_unarmed_dump_equals_traceback() {
     local pid
     mkfifo stopped
-    PROBE_FIFO=$PWD/stopped stackshake run -- "$@" >traceback &
+    PROBE_FIFO=$PWD/stopped "$@" >traceback &
     exec 3<>stopped
     read -r -t 60 -u 3 pid || fail "the program did not reach the probe"
     stackshake dump --json "$pid" >dump.json || true

@@ -1,6 +1,6 @@
 /* Fuzzes the readers of the two text maps: /proc's and perf's. */
 #include "unwind/jit/perf_map.h"
-#include "unwind/modules/maps.h"
+#include "unwind/space/maps.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "unwind/base/memory.h"
 #include "unwind/jit/perf_map.h"
-#include "unwind/modules/maps.h"
+#include "unwind/space/maps.h"
 
 #include <stdio.h>
 #include <stdlib.h>

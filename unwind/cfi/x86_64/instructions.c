@@ -1,7 +1,7 @@
 /* The few instruction patterns that tell a walk something where CFI does not. */
 #include "instructions.h"
 
-#include "unwind/base/memory.h"
+#include "unwind/space/space.h"
 
 #include <string.h>
 
@@ -16,16 +16,18 @@ struct code_window code_window_within(uintptr_t pc, uintptr_t low, uintptr_t hig
     uintptr_t first = pc - CODE_WINDOW_SIDE, end = pc + CODE_WINDOW_SIDE;
     low = low > first ? low : first;
     high = high < end ? high : end;
-    if (low < high)
+    if (low < high && space_is_own())
         memcpy(code.bytes + (low - first), (const void *)low, high - low);
+    else if (low < high)
+        space_copy(code.bytes + (low - first), low, high - low);
     return code;
 }
 
 struct code_window code_window_probed(uintptr_t pc)
 {
     uintptr_t low = page_start(pc - CODE_WINDOW_SIDE), last = page_start(pc + CODE_WINDOW_SIDE - 1);
-    bool low_is_readable = memory_is_readable(low);
-    bool last_is_readable = last == low ? low_is_readable : memory_is_readable(last);
+    bool low_is_readable = space_is_readable(low);
+    bool last_is_readable = last == low ? low_is_readable : space_is_readable(last);
     return code_window_within(pc, low_is_readable ? low : low + PAGE_BYTES,
                               last_is_readable ? last + PAGE_BYTES : last);
 }

@@ -66,6 +66,21 @@ uint64_t shake_stack_id(void);
 int shake_capture(const void *context, struct shake_frame *frames, size_t frame_size, int max,
                   enum shake_end *end);
 
+/* Where a frame's code lies, in terms that are the same in every run. The pointers are never freed,
+ * so they outlast dlclose. */
+struct shake_location {
+    const char *module;      /* the file's path; "[vdso]" for the vDSO */
+    uintptr_t offset;        /* `pc` as an address in that file */
+    const uint8_t *build_id; /* its first 32 bytes at most */
+    size_t build_id_size;    /* 0 if the file has none */
+};
+
+/* Locates a frame that shake_capture has stored, for a crash handler to print. Returns 1, or 0 for
+ * code outside every module; `module` is then null and `offset` is the pc. `location_size` is
+ * sizeof *location. It makes no system call. */
+int shake_locate(const struct shake_frame *frame, struct shake_location *location,
+                 size_t location_size);
+
 /* The reason as it stands in results files, such as "complete". The string is static. */
 const char *shake_end_name(enum shake_end end);
 

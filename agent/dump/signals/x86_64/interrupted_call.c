@@ -34,19 +34,6 @@ static const int argument_registers[CALL_ARGUMENTS] = {REG_RDI, REG_RSI, REG_RDX
 
 THREAD_LOCAL struct call_note interrupted_call_note;
 
-void registers_from_call(struct registers *registers, const struct blocked_call *call)
-{
-    static const unsigned dwarf_numbers[CALL_ARGUMENTS] = {5, 4, 1, 10, 8, 9};
-    *registers = (struct registers){.known = 1U << REGISTER_SP | 1U << REGISTER_PC};
-    registers->value[REGISTER_SP] = call->sp;
-    registers->value[REGISTER_PC] = call->pc;
-    /* vfork keeps its return address in one of them. */
-    for (size_t i = 0; call->number != CALL_UNKNOWN && i < CALL_ARGUMENTS; i++) {
-        registers->value[dwarf_numbers[i]] = call->arguments[i];
-        registers->known |= 1U << dwarf_numbers[i];
-    }
-}
-
 ucontext_t *interrupted_context(void *context)
 {
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;

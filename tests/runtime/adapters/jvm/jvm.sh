@@ -4,6 +4,8 @@
 source "$SOURCE/tests/runtime/adapters/gc_cases.bash"
 # shellcheck source=../managed_frames.bash
 source "$SOURCE/tests/runtime/adapters/managed_frames.bash"
+# shellcheck source=../stuck.bash
+source "$SOURCE/tests/runtime/adapters/stuck.bash"
 
 readonly HERE=$SOURCE/tests/runtime/adapters/jvm JDK=${TEST_JDK:-/usr/lib/jvm/default-java}
 readonly CLASSES=$BUILD/tests/runtime/adapters/jvm/classes
@@ -103,6 +105,20 @@ test_dump_has_the_frames_of_the_stack_trace_in_call_order() {
     expect_dump_equals_traceback "${JAVA[@]}" Frames
     expect_call_order dump.json "$PROBED_THREAD" probe_stop Frames.halt Frames.inner \
         Java_Frames_callBack Frames.callBack Frames.run
+}
+
+test_dump_names_threads_and_finds_a_deadlock_over_monitors() {
+    local seat='stuck at the table'
+    start -- "${JAVA[@]}" Stuck
+    eventually shows_locks "idle waiter
+$seat 0, Java monitor, $seat 1, deadlock
+$seat 1, Java monitor, $seat 2, deadlock
+$seat 2, Java monitor, $seat 0, deadlock
+stuck behind, Java monitor, $seat 0" --managed "$pid"
+    kill -STOP "$pid"
+    eventually grep -q '^State:.T' "/proc/$pid/status"
+    expect_exit 0 stackshake dump --managed "$pid"
+    expect_match out '^HotSpot: its frames are not shown: it cannot be read from outside'
 }
 
 case_tests jvm

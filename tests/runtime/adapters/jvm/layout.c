@@ -41,6 +41,8 @@ IN_JNI(JNI_RELEASE_STRING_CRITICAL, ReleaseStringCritical);
 IN_JNI(JNI_EXCEPTION_CHECK, ExceptionCheck);
 
 IN_JVMTI(JVMTI_SET_EVENT_NOTIFICATION_MODE, SetEventNotificationMode);
+IN_JVMTI(JVMTI_GET_THREAD_INFO, GetThreadInfo);
+MEMBER(java_thread, name, jvmtiThreadInfo, name);
 IN_JVMTI(JVMTI_DEALLOCATE, Deallocate);
 IN_JVMTI(JVMTI_GET_CLASS_SIGNATURE, GetClassSignature);
 IN_JVMTI(JVMTI_GET_SOURCE_FILE_NAME, GetSourceFileName);

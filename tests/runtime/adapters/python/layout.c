@@ -2,10 +2,12 @@
 #define Py_BUILD_CORE
 #include <Python.h>
 #include <internal/pycore_interp.h>
+#include <internal/pycore_runtime.h>
 #if PY_MINOR_VERSION == 10
 #include <frameobject.h>
 #include <opcode.h>
 #else
+#include <internal/pycore_dict.h>
 #include <internal/pycore_frame.h>
 #endif
 #if PY_MINOR_VERSION >= 14
@@ -135,6 +137,60 @@ static void compare_types(void)
     AT(offsetof(struct python_links, previous), PyGC_Head, _gc_prev);
 }
 
+static void compare_dicts(const struct python_layout *layout)
+{
+    AT(PYTHON_TYPE_DICT_OFFSET, PyTypeObject, tp_dictoffset);
+    AT(PYTHON_FUNCTION_SELF, PyCFunctionObject, m_self);
+    AT(PYTHON_DICT_KEYS, PyDictObject, ma_keys);
+    AT(PYTHON_DICT_VALUES, PyDictObject, ma_values);
+    AT(layout->type_keys, PyHeapTypeObject, ht_cached_keys);
+#if PY_MINOR_VERSION >= 11
+    SAME(PYTHON_HAS_MANAGED_DICT, Py_TPFLAGS_MANAGED_DICT);
+    AT(layout->values_items, PyDictValues, values);
+    AT(offsetof(struct python_keys, log2_index_bytes), PyDictKeysObject, dk_log2_index_bytes);
+    AT(offsetof(struct python_keys, has_only_strs), PyDictKeysObject, dk_kind);
+    AT(offsetof(struct python_keys, count), PyDictKeysObject, dk_nentries);
+    AT(sizeof(struct python_keys), PyDictKeysObject, dk_indices);
+#endif
+#if PY_MINOR_VERSION >= 13
+    SAME(PYTHON_HAS_INLINE_VALUES, Py_TPFLAGS_INLINE_VALUES);
+#endif
+}
+
+static void compare_threads(const struct python_layout *layout)
+{
+    const struct python_roots *roots = &layout->roots;
+    AT(layout->thread_pointer, PyThreadState, thread_id);
+    AT(offsetof(_PyRuntimeState, interpreters.head) + PYTHON_MAIN_AFTER_FIRST_INTERPRETER,
+       _PyRuntimeState, interpreters.main);
+    AT(PYTHON_GIL_HOLDER, struct _gil_runtime_state, last_holder);
+    AT(PYTHON_GIL_LOCKED, struct _gil_runtime_state, locked);
+    AT(PYTHON_GIL_CONDITION, struct _gil_runtime_state, cond);
+    AT(PYTHON_GIL_MUTEX, struct _gil_runtime_state, mutex);
+#if PY_MINOR_VERSION >= 13
+    AT(roots->first_interpreter, _Py_DebugOffsets, runtime_state.interpreters_head);
+    AT(roots->next_interpreter, _Py_DebugOffsets, interpreter_state.next);
+    AT(roots->first_thread, _Py_DebugOffsets, interpreter_state.threads_head);
+    AT(roots->modules, _Py_DebugOffsets, interpreter_state.imports_modules);
+    AT(roots->gil, _Py_DebugOffsets, interpreter_state.ceval_gil);
+#else
+    AT(roots->first_interpreter, _PyRuntimeState, interpreters.head);
+    AT(roots->next_interpreter, PyInterpreterState, next);
+#if PY_MINOR_VERSION == 10
+    AT(roots->first_thread, PyInterpreterState, tstate_head);
+#else
+    AT(roots->first_thread, PyInterpreterState, threads.head);
+#endif
+#if PY_MINOR_VERSION == 12
+    AT(roots->modules, PyInterpreterState, imports.modules);
+    AT(roots->gil, PyInterpreterState, ceval.gil);
+#else
+    AT(roots->modules, PyInterpreterState, modules);
+    AT(roots->gil, _PyRuntimeState, ceval.gil);
+#endif
+#endif
+}
+
 int main(void)
 {
     const struct python_layout *layout =
@@ -144,5 +200,7 @@ int main(void)
     compare_frames(layout);
     compare_heap(layout);
     compare_types();
+    compare_dicts(layout);
+    compare_threads(layout);
     return differences != 0;
 }

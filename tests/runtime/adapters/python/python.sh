@@ -4,6 +4,8 @@
 source "$SOURCE/tests/runtime/adapters/gc_cases.bash"
 # shellcheck source=../managed_frames.bash
 source "$SOURCE/tests/runtime/adapters/managed_frames.bash"
+# shellcheck source=../stuck.bash
+source "$SOURCE/tests/runtime/adapters/stuck.bash"
 
 readonly HERE=$SOURCE/tests/runtime/adapters/python WORKLOADS=$SOURCE/tests/workloads
 readonly PYTHON=${TEST_PYTHON:-/usr/bin/python3}
@@ -162,7 +164,27 @@ test_site_has_the_frames_of_the_traceback_in_call_order() {
     for where in main thread; do
         expect_site_equals_traceback "$PYTHON" "$HERE/frames.py" $where
         expect_call_order sites.json "$PROBED_SITE" probe_stop größe 生成 long call_back outer
+        expect_unarmed_dump_equals_traceback "$PYTHON" "$HERE/frames.py" $where
+        expect_call_order dump.json "$PROBED_THREAD" probe_stop größe 生成 long call_back outer
     done
+}
+
+test_dump_names_threads_and_finds_deadlocks_only_over_rlocks_without_a_limit() {
+    expect_locks_from_everywhere 'idle renamed
+stuck plain0, Python Lock
+stuck plain1, Python Lock
+stuck timed0, Python RLock, stuck timed1
+stuck timed1, Python RLock, stuck timed0
+stuck é0, Python RLock, stuck é1, deadlock
+stuck é1, Python RLock, stuck é2, deadlock
+stuck é2, Python RLock, stuck é0, deadlock' "$PYTHON" "$HERE/stuck.py" locks
+}
+
+test_dump_finds_a_deadlock_between_the_gil_and_a_mutex() {
+    local expected='stuck main, GIL, pthread mutex, stuck owner, deadlock
+stuck owner, GIL, stuck main, deadlock'
+    expect_locks_from_agent "$expected" "$PYTHON" "$HERE/stuck.py" gil
+    expect_locks_from_outside "$expected" "$PYTHON" "$HERE/stuck.py" gil
 }
 
 test_dump_has_the_frames_of_the_traceback_in_call_order() {

@@ -4,6 +4,8 @@
 source "$SOURCE/tests/runtime/adapters/gc_cases.bash"
 # shellcheck source=../managed_frames.bash
 source "$SOURCE/tests/runtime/adapters/managed_frames.bash"
+# shellcheck source=../stuck.bash
+source "$SOURCE/tests/runtime/adapters/stuck.bash"
 
 readonly HERE=$SOURCE/tests/runtime/adapters/ruby WORKLOADS=$SOURCE/tests/workloads
 readonly RUBY=${TEST_RUBY:-/usr/bin/ruby}
@@ -146,7 +148,24 @@ test_dump_has_the_frames_of_the_backtrace_in_call_order() {
     for where in main thread fiber fork; do
         expect_dump_equals_traceback "${BARE_RUBY[@]}" "$HERE/frames.rb" $where
         expect_call_order dump.json "$PROBED_THREAD" probe_stop größe long yield_from_c call_back outer
+        expect_unarmed_dump_equals_traceback "${BARE_RUBY[@]}" "$HERE/frames.rb" $where
+        expect_call_order dump.json "$PROBED_THREAD" probe_stop größe long yield_from_c call_back outer
     done
+}
+
+test_dump_names_threads_and_finds_a_deadlock_over_mutexes() {
+    local seat='stuck at a long and narrow tablé'
+    expect_locks_from_everywhere "idle reader
+$seat 0, Ruby Mutex, $seat 1, deadlock
+$seat 1, Ruby Mutex, $seat 2, deadlock
+$seat 2, Ruby Mutex, $seat 0, deadlock" "${BARE_RUBY[@]}" "$HERE/stuck.rb" locks
+}
+
+test_dump_shows_who_holds_the_gvl() {
+    local expected=$'stuck holder, GVL\nstuck waiter, GVL, stuck holder'
+    "$RUBY" -rfiddle -e '' 2>/dev/null || skip "this Ruby has no Fiddle"
+    expect_locks_from_agent "$expected" "$RUBY" "$HERE/stuck.rb" gvl
+    expect_locks_from_outside "$expected" "$RUBY" "$HERE/stuck.rb" gvl
 }
 
 test_sites_counts_each_object_once() {

@@ -1,0 +1,33 @@
+/* Where a thread waits in the kernel, and what that tells of its registers. */
+#pragma once
+
+#include "registers.h"
+
+enum {
+    CALL_UNKNOWN = -1,
+    CALL_ARGUMENTS = 6,
+};
+
+/* As in /proc/PID/task/TID/syscall. */
+struct blocked_call {
+    long number; /* or CALL_UNKNOWN; then the arguments are unknown too */
+    uintptr_t arguments[CALL_ARGUMENTS];
+    uintptr_t sp;
+    uintptr_t pc; /* after the instruction */
+};
+
+static inline unsigned register_of_argument(size_t index)
+{
+    static const unsigned dwarf_numbers[CALL_ARGUMENTS] = {5, 4, 1, 10, 8, 9};
+    return dwarf_numbers[index];
+}
+
+static inline void registers_from_call(struct registers *registers, const struct blocked_call *call)
+{
+    *registers = (struct registers){.known = 0};
+    registers_set(registers, REGISTER_SP, call->sp);
+    registers_set(registers, REGISTER_PC, call->pc);
+    /* vfork keeps its return address in one of them. */
+    for (size_t i = 0; call->number != CALL_UNKNOWN && i < CALL_ARGUMENTS; i++)
+        registers_set(registers, register_of_argument(i), call->arguments[i]);
+}

@@ -1,0 +1,34 @@
+/* What /proc says about the threads of a process. Async-signal-safe.
+ *
+ * `tasks` is a descriptor for its folder /proc/PID/task. With a negative one, everything fails. */
+#pragma once
+
+#include "space.h"
+
+/* Negative if /proc is missing or belongs to another pid namespace. */
+int tasks_open_own(void);
+
+/* Visits each thread but the caller. */
+void tasks_list(int tasks, thread_visitor *visit, void *context);
+
+/* Sets all but the thread pointer, without waking the thread. False if it does not exist. */
+bool task_look(int tasks, pid_t tid, struct thread_view *view);
+
+/* Sets only the name and the state, which is cheaper. */
+bool task_read_status(int tasks, pid_t tid, struct thread_view *view);
+
+/* Says where the thread waits. False if it is running. */
+bool task_read_call(int tasks, pid_t tid, struct blocked_call *call);
+
+/* `field` is "\nSigBlk:" or "\nSigPnd:". */
+uint64_t task_read_signals(int tasks, pid_t tid, const char *field);
+
+/* The pthread_t of a thread of the current space, or 0. */
+uintptr_t task_thread_pointer(pid_t tid);
+
+enum {
+    COMMAND_LINE_BYTES = 4096
+};
+
+/* Reads a file such as /proc/PID/cmdline, and puts spaces between its words. */
+void task_read_command_line(const char *path, char text[COMMAND_LINE_BYTES]);
