@@ -51,6 +51,7 @@ struct run_orders {
     uint64_t suspects;           /* for CHECK_HARM, from an earlier run */
     bool records_all;            /* else only chosen sites are recorded, which is quicker */
     bool follows_frees;          /* for live bytes; under oom, to search for leaks */
+    bool records_left_out;       /* with that, also the sites that are out of scope */
     bool stops_at_injection;     /* for a debugger */
     uint32_t shard, shard_count; /* with a count, inject only where id % count == shard */
     int64_t deadline; /* inject nothing after this many microseconds of CLOCK_MONOTONIC */

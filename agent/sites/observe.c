@@ -214,7 +214,7 @@ static struct injection stress(struct observer *observer, const struct call *cal
 
     if (!scope.extension && !after_extension && !scope_is_everything(allocator)) {
         workspace_forget_managed(&observer->workspace);
-        if (agent.orders.records_all)
+        if (agent.orders.records_left_out)
             count(observer, call, adapter_mix(1, native.id), bytes, false);
         /* A script may make an object here, and hand it to an extension later. */
         return (struct injection){.is_sampled = thread.last_in_extension.word &&

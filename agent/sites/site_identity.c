@@ -5,6 +5,7 @@
 #include "scope.h"
 #include "stack_store.h"
 
+#include <limits.h>
 #include <xxhash.h>
 
 /* Keys of frames, outermost first. */
@@ -28,9 +29,16 @@ static size_t length_through(const struct key_path *path, uint64_t key)
  * on. */
 static void fold_recursion(struct key_path *path)
 {
+    enum {
+        MET_BITS = 1024
+    };
+    uint8_t met[MET_BITS / CHAR_BIT] = {0}; /* spares most keys the search */
     struct key_path folded = {path->keys, 0};
     for (size_t i = 0, all = path->count; i < all; i++) {
-        size_t length = length_through(&folded, path->keys[i]);
+        size_t bit = path->keys[i] % MET_BITS;
+        uint8_t mask = (uint8_t)(1 << bit % CHAR_BIT);
+        size_t length = met[bit / CHAR_BIT] & mask ? length_through(&folded, path->keys[i]) : 0;
+        met[bit / CHAR_BIT] |= mask;
         if (length)
             folded.count = length;
         else

@@ -15,6 +15,9 @@
  * With the first two runs, a command that fails at random gets through less than once in 10,000,
  * whatever its rate. The order has no period, in case it fails on every second or third run. */
 static const char CONFIRMATION[] = "FPPFFPFPPFF";
+/* The same in two parts. The proof of a lost object has runs that must fail and pass much as the
+ * second, and so can take its place. */
+static const char BRIEF_CONFIRMATION[] = "FPPFF", REST_OF_CONFIRMATION[] = "PFPPFF";
 /* Each F of a hang takes the whole timeout, and passing runs are what tell: once in 1,800. */
 static const char HANG_CONFIRMATION[] = "PPFPPPPPPPPF";
 /* Only a forced collection sets a trap, so no run without one could touch it. */
@@ -91,17 +94,18 @@ static bool fails_reliably(const GArray *injections, void *context)
     return true;
 }
 
-/* More patience with the failing runs asks for as many more passing ones, squared. */
-static void confirm(struct inquiry *inquiry, const GArray *injections)
+static const char *choose_plan(const struct inquiry *inquiry)
 {
-    if (injections->len && !inquiry->stress->selected_test &&
-        inquiry->stress->usual->seconds > SLOW_RUN_SECONDS) {
-        g_autofree char *replay = replay_line(inquiry->stress, injections);
-        message("confirming a likely cause: %s", replay);
-    }
-    const char *plan = inquiry->has_hung           ? HANG_CONFIRMATION
-                       : inquiry->has_only_touched ? TOUCH_CONFIRMATION
-                                                   : CONFIRMATION;
+    if (inquiry->has_hung)
+        return HANG_CONFIRMATION;
+    if (inquiry->has_only_touched)
+        return TOUCH_CONFIRMATION;
+    return inquiry->patience == 1 ? BRIEF_CONFIRMATION : CONFIRMATION;
+}
+
+/* More patience with the failing runs asks for as many more passing ones, squared. */
+static void confirm(struct inquiry *inquiry, const GArray *injections, const char *plan)
+{
     for (const char *step = plan; *step; step++) {
         progress_stage("confirming the cause, step %td of %zu", step - plan + 1, strlen(plan));
         if (*step == 'P') {
@@ -114,7 +118,8 @@ static void confirm(struct inquiry *inquiry, const GArray *injections)
         if (!failed)
             return;
         if (is_last)
-            close_inquiry(inquiry, BLAME_CONFIRMED, failed);
+            close_inquiry(inquiry, plan == BRIEF_CONFIRMATION ? BLAME_LIKELY : BLAME_CONFIRMED,
+                          failed);
         else
             run_free(failed);
     }
@@ -150,8 +155,14 @@ static void search(struct inquiry *inquiry, const GArray *injections, failure_te
     if (inquiry->is_closed)
         return;
     inquiry->blame.verdict = needed ? BLAME_NOT_REPEATED : BLAME_NEEDS_MANY;
-    if (needed)
-        confirm(inquiry, needed);
+    if (!needed)
+        return;
+    if (needed->len && !inquiry->stress->selected_test &&
+        inquiry->stress->usual->seconds > SLOW_RUN_SECONDS) {
+        g_autofree char *replay = replay_line(inquiry->stress, needed);
+        message("confirming a likely cause: %s", replay);
+    }
+    confirm(inquiry, needed, choose_plan(inquiry));
 }
 
 struct blame blame_injections(const struct stress *stress, const GArray *injections,
@@ -166,4 +177,17 @@ struct blame blame_injections(const struct stress *stress, const GArray *injecti
     if (patience == 1 && !inquiry.has_hung && fails_reliably(injections, &inquiry))
         search(&inquiry, injections, fails_reliably);
     return inquiry.blame;
+}
+
+struct blame blame_confirm(const struct stress *stress, struct blame likely)
+{
+    g_autoptr(Run) evidence = likely.evidence;
+    g_autoptr(GArray) injections = table_injections(evidence->table);
+    struct inquiry inquiry = {.stress = stress, .patience = 1, .blame.verdict = BLAME_NOT_REPEATED};
+    confirm(&inquiry, injections, REST_OF_CONFIRMATION);
+    if (inquiry.blame.verdict != BLAME_CONFIRMED)
+        return inquiry.blame;
+    /* The earlier evidence is of the whole command, even if these runs were of one test. */
+    run_free(inquiry.blame.evidence);
+    return (struct blame){BLAME_CONFIRMED, g_steal_pointer(&evidence)};
 }

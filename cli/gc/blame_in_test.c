@@ -41,10 +41,9 @@ struct blame blame_in_test(struct stress *stress, const struct run *run)
     g_autoptr(Run) evidence = blame.evidence;
 
     stress->selected_test = NULL;
-    g_autoptr(GArray) blamed =
-        blame.verdict == BLAME_CONFIRMED ? table_injections(evidence->table) : NULL;
+    g_autoptr(GArray) blamed = blame_has_cause(blame) ? table_injections(evidence->table) : NULL;
     progress_stage("confirming the cause in the whole command");
     struct run *whole = blamed ? try_injections(stress, blamed) : NULL;
     stress->selected_test = whole ? test : NULL;
-    return (struct blame){whole ? BLAME_CONFIRMED : BLAME_NOT_REPEATED, whole};
+    return (struct blame){whole ? blame.verdict : BLAME_NOT_REPEATED, whole};
 }

@@ -38,6 +38,7 @@ static struct run *run_stressed(struct gc *gc)
     struct stress *stress = &gc->stress;
     struct run_request request = stress_request(stress, stress->only);
     request.orders.records_all = true;
+    request.orders.records_left_out = !stress->usual;
     request.orders.checks = stress->usual ? CHECK_NOTHING : CHECK_SUSPICIONS;
     request.dumps_hang = stress->only != NULL;
     if (!stress->only) {
@@ -137,17 +138,16 @@ static bool print_findings_from(const struct stress *stress, guint first)
     return first < stress->results->findings->len;
 }
 
-static enum hunt_result report_finding(struct gc *gc, struct run *evidence, unsigned patience)
+/* `lost` is null unless it is proven. */
+static enum hunt_result report_finding(struct gc *gc, struct run *evidence,
+                                       struct lost_object *lost)
 {
     struct stress *stress = &gc->stress;
-    struct lost_object lost = {0};
     bool is_suppressed = !stress->only && failure_is_suppressed(stress, evidence);
-    bool is_proven =
-        !stress->only && !is_suppressed && lost_object_find(stress, evidence, patience, &lost);
     is_suppressed |=
-        is_proven && site_filter_suppresses(&stress->filter, stress->results, lost.result.stack);
+        lost && site_filter_suppresses(&stress->filter, stress->results, lost->result.stack);
     /* Keeping garbage alive also cures a test that weighs it. */
-    bool is_beyond_doubt = is_proven && (lost.result.holder || lost.suspect_type);
+    bool is_beyond_doubt = lost && (lost->result.holder || lost->suspect_type);
     if (!stress->only && !is_suppressed && !is_beyond_doubt &&
         sensitivity_explains(&gc->sensitivity, stress, evidence, gc->excluded))
         return HUNT_EXCUSED;
@@ -155,16 +155,16 @@ static enum hunt_result report_finding(struct gc *gc, struct run *evidence, unsi
     if (is_suppressed)
         gc_tally_mark(&gc->tally, evidence, SITE_SUPPRESSED);
     else
-        failure_add_finding(stress, evidence, is_proven ? &lost.result : NULL);
+        failure_add_finding(stress, evidence, lost ? &lost->result : NULL);
     bool is_new = print_findings_from(stress, known);
-    if (is_proven && !is_new && !is_suppressed)
+    if (lost && !is_new && !is_suppressed)
         message("that is the bug of an earlier finding");
 
-    if (is_proven && (gc->keeps_going || is_suppressed))
-        keep_alike(stress, &lost);
-    if (lost.suspect_type)
-        g_ptr_array_add(gc->explained_types, (char *)lost.suspect_type);
-    if (!is_proven || !is_new)
+    if (lost && (gc->keeps_going || is_suppressed))
+        keep_alike(stress, lost);
+    if (lost && lost->suspect_type)
+        g_ptr_array_add(gc->explained_types, (char *)lost->suspect_type);
+    if (!lost || !is_new)
         exclude_sites(gc, evidence);
     return is_suppressed ? HUNT_SUPPRESSED : HUNT_FOUND;
 }
@@ -203,10 +203,17 @@ static enum hunt_result find_cause(struct gc *gc, const struct run *run, const G
     struct blame blame = attempt == 1 ? blame_in_test(&gc->stress, run) : (struct blame){0};
     if (!blame.evidence)
         blame = blame_injections(&gc->stress, injections, attempt);
+    struct lost_object lost = {0};
+    bool is_proven = blame_has_cause(blame) &&
+                     !failure_is_suppressed(&gc->stress, blame.evidence) &&
+                     lost_object_find(&gc->stress, blame.evidence, attempt, &lost);
+    if (blame.verdict == BLAME_LIKELY && !is_proven)
+        blame = blame_confirm(&gc->stress, blame);
     g_autoptr(Run) evidence = blame.evidence;
     switch (blame.verdict) {
     case BLAME_CONFIRMED:
-        return report_finding(gc, evidence, attempt);
+    case BLAME_LIKELY:
+        return report_finding(gc, evidence, is_proven ? &lost : NULL);
     case BLAME_FAILS_UNSTRESSED:
         return report_flaky(&gc->stress, evidence);
     case BLAME_NOT_REPEATED:
@@ -269,8 +276,7 @@ static enum hunt_result judge(struct gc *gc, struct run *run, unsigned attempt)
         return report_flaky(stress, run);
     if (is_settled_by_rules(gc, run))
         return HUNT_FOUND;
-    return stress->only ? report_finding(gc, run, attempt)
-                        : find_cause(gc, run, injections, attempt);
+    return stress->only ? report_finding(gc, run, NULL) : find_cause(gc, run, injections, attempt);
 }
 
 /* Stresses until a run passes or a cause is confirmed. */

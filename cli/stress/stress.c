@@ -125,6 +125,7 @@ static struct run *run_without_stress(struct stress *stress)
     struct run_request request = {
         .orders = {.mode = stress->mode,
                    .records_all = true,
+                   .records_left_out = true,
                    .checks = checks ? CHECK_SUSPICIONS : CHECK_NOTHING},
         .timeout = stress->timeout,
     };
