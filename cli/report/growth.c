@@ -225,6 +225,10 @@ static struct results *results_of(const struct results *after, const GArray *sit
         results_new("sites", after->commands->len ? after->commands->pdata[0] : NULL);
     growth->id_scheme = after->id_scheme;
     growth->is_growth = true;
+    growth->sources = after->sources;
+    g_array_set_size(growth->runs, 0);
+    for (guint i = 0; i < after->runs->len; i++)
+        results_add_run(growth, g_array_index(after->runs, struct result_run, i));
     growth->held.is_known = has_frees;
     for (guint i = 0; i < after->frames->len; i++) /* so each keeps its index */
         results_add_frame(growth, results_frame(after, i));
@@ -239,8 +243,47 @@ static struct results *results_of(const struct results *after, const GArray *sit
     return growth;
 }
 
+static bool is_nothing(const struct result_site *site)
+{
+    return !site->hits && !site->bytes && !site->held.live_bytes && !site->held.peak_bytes;
+}
+
+/* The stack of a group that only `before` has is made of that side's frames. */
+static void add_change(struct results *growth, GArray *declines, const struct results *owner,
+                       struct result_site gain, struct result_site decline)
+{
+    if (is_nothing(&gain) && is_nothing(&decline))
+        return;
+    g_autofree uint32_t *frames = g_new(uint32_t, gain.stack.depth);
+    for (uint32_t i = 0; i < gain.stack.depth; i++)
+        frames[i] = results_add_frame(growth, results_frame(owner, gain.stack.frames[i]));
+    gain.stack.frames = frames;
+    while (results_find_site(growth, gain.id)) /* the two sides have named one site differently */
+        gain.id++;
+    results_add_site(growth, &gain);
+    g_array_append_val(declines, decline);
+}
+
+static GArray *add_every_change(struct results *growth, const struct side_of_match *sides)
+{
+    GArray *declines = g_array_new(FALSE, FALSE, sizeof(struct result_site));
+    for (guint i = 0; i < sides[AFTER].listed->len; i++) {
+        const struct group *group = sides[AFTER].listed->pdata[i];
+        add_change(growth, declines, sides[AFTER].results, excess_of(group),
+                   group->partner ? excess_of(group->partner) : (struct result_site){0});
+    }
+    for (guint i = 0; i < sides[BEFORE].listed->len; i++) {
+        const struct group *group = sides[BEFORE].listed->pdata[i];
+        if (!group->partner)
+            add_change(growth, declines, sides[BEFORE].results,
+                       (struct result_site){.id = group->sum.id, .stack = group->sum.stack},
+                       group->sum);
+    }
+    return declines;
+}
+
 struct results *growth_between(const struct results *before, const struct results *after,
-                               enum site_weight weight, char **summary)
+                               enum site_weight weight, char **summary, GArray **declines)
 {
     struct side_of_match sides[SIDES] = {{.results = before}, {.results = after}};
     g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -256,8 +299,12 @@ struct results *growth_between(const struct results *before, const struct result
     g_autoptr(GArray) grown = list_excesses(&sides[AFTER], weight, &changes[AFTER]);
     g_array_sort_with_data(grown, sites_by_weight, &weight);
     *summary = wording_change(weight, changes[BEFORE], changes[AFTER]);
+    if (declines)
+        g_array_set_size(grown, 0);
     struct results *growth =
         results_of(after, grown, before->held.is_known && after->held.is_known);
+    if (declines)
+        *declines = add_every_change(growth, sides);
     for (enum side side = BEFORE; side < SIDES; side++) {
         const GPtrArray *unseen = sides[side].results->unseen;
         for (guint i = 0; i < unseen->len; i++)

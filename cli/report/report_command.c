@@ -20,7 +20,7 @@ enum {
 static const struct format {
     const char *name;
     const char *suffix;
-    /* Text has neither. */
+    /* Text and HTML have neither. */
     void (*write)(const struct results *results, FILE *stream);
     void (*write_weighed)(const struct results *results, enum site_weight weight, FILE *stream);
 } formats[] = {
@@ -28,7 +28,7 @@ static const struct format {
     {"json", ".json", results_write_json, NULL},
     {"folded", ".folded", NULL, folded_write},
     {"pprof", ".pb.gz", NULL, pprof_write},
-    {"html", ".html", html_write, NULL},
+    {"html", ".html", NULL, NULL},
     {"junit", ".xml", junit_write, NULL},
     {"sarif", ".sarif", sarif_write, NULL},
     {"github", NULL, github_write, NULL},
@@ -41,8 +41,14 @@ struct report {
     gboolean is_verbose, is_diff;
     const char *sort; /* or null */
     enum site_weight weight;
-    char *change; /* the summary of a diff */
+    char *change;     /* the summary of a diff */
+    GArray *declines; /* of a diff in HTML */
 };
+
+static bool is_html(const struct report *report)
+{
+    return strcmp(report->format->name, "html") == 0;
+}
 
 static const struct format *choose_format(const char *name, const char *output)
 {
@@ -91,7 +97,8 @@ static struct results *load_growth(struct report *report, char *const *paths)
     bool is_older_poorer = after && !before->held.is_known;
     if (after && choose_weight(report, paths[!is_older_poorer], is_older_poorer ? before : after,
                                WEIGHT_BYTES))
-        growth = growth_between(before, after, report->weight, &report->change);
+        growth = growth_between(before, after, report->weight, &report->change,
+                                is_html(report) ? &report->declines : NULL);
     results_free(before);
     results_free(after);
     return growth;
@@ -115,6 +122,10 @@ static void write_report(FILE *stream, const void *context)
         report->format->write(report->results, stream);
     else if (report->format->write_weighed)
         report->format->write_weighed(report->results, report->weight, stream);
+    else if (is_html(report))
+        html_write(
+            &(struct html_page){report->results, report->weight, report->change, report->declines},
+            stream);
     else
         text_report_all(&text, report->change, (size_t)report->top_sites, report->weight);
 }
@@ -132,7 +143,7 @@ int report_command(int argc, char **argv)
         {"top", 0, 0, G_OPTION_ARG_INT, &report.top_sites,
          "List the first N sites in text (default: 10)", "N"},
         {"sort", 0, 0, G_OPTION_ARG_FILENAME, &sort,
-         WEIGHT_NAMES ": what ranks sites in text, and weighs them in folded and pprof", "WEIGHT"},
+         WEIGHT_NAMES ": what ranks sites in text, and weighs them in graphs", "WEIGHT"},
         {"diff", 0, 0, G_OPTION_ARG_NONE, &report.is_diff,
          "Take two files, OLD and NEW, and report what grew", NULL},
         {"verbose", 0, 0, G_OPTION_ARG_NONE, &report.is_verbose, VERBOSE_HELP, NULL},
@@ -168,5 +179,6 @@ int report_command(int argc, char **argv)
     bool written = report.results && output_file_write(output, write_report, &report);
     results_free(report.results);
     g_free(report.change);
+    g_clear_pointer(&report.declines, g_array_unref);
     return written ? EXIT_CLEAN : EXIT_TROUBLE;
 }

@@ -1,4 +1,4 @@
-/* Finds the line of source that a frame names. */
+/* Chooses the lines of source that a stack quotes on a terminal. */
 #pragma once
 
 #include "cli/results/results.h"
@@ -10,5 +10,6 @@ struct source_quoter {
 };
 
 /* The line to show under the stack's next frame, without indentation and safe to print. It is null
- * if the file is not at hand, or the line would add little. Free it with g_free. */
-char *source_line_next(struct source_quoter *quoter, const struct result_frame *frame);
+ * if the line is not at hand, or would add little. Free it with g_free. */
+char *source_line_next(struct source_quoter *quoter, const struct results *results,
+                       const struct result_frame *frame);

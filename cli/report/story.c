@@ -13,11 +13,12 @@ static void clear_chapter(void *chapter)
 static void add_stack(GArray *story, const char *heading, struct result_stack stack, bool is_effect)
 {
     if (stack.depth)
-        g_array_append_vals(story, &(struct chapter){g_strdup(heading), stack, NULL, is_effect}, 1);
+        g_array_append_vals(story,
+                            &(struct chapter){g_strdup(heading), stack, .is_effect = is_effect}, 1);
 }
 
-static void add_injection(GArray *story, const struct results *results,
-                          const struct result_finding *finding, uint32_t index)
+struct chapter story_injection(const struct results *results, const struct result_finding *finding,
+                               uint32_t index)
 {
     const struct result_injection *injection = &finding->injections[index];
     const struct result_site *site = results_find_site(results, injection->site);
@@ -28,8 +29,9 @@ static void add_injection(GArray *story, const struct results *results,
     if (site) {
         chapter.stack = site->stack;
         chapter.end = site->end;
+        chapter.site = site;
     }
-    g_array_append_val(story, chapter);
+    return chapter;
 }
 
 static const char *heading_of_failure(enum finding_kind kind)
@@ -54,8 +56,10 @@ GArray *story_of(const struct results *results, const struct result_finding *fin
     g_array_set_clear_func(story, clear_chapter);
     const struct result_lost lost = finding->lost ? *finding->lost : (struct result_lost){0};
     add_stack(story, "Made here", lost.stack, false);
-    for (uint32_t i = 0; i < (finding_is_oom(finding) ? 1 : finding->injection_count); i++)
-        add_injection(story, results, finding, i);
+    for (uint32_t i = 0; i < (finding_is_oom(finding) ? 1 : finding->injection_count); i++) {
+        struct chapter chapter = story_injection(results, finding, i);
+        g_array_append_val(story, chapter);
+    }
     add_stack(story, "Used afterwards here", lost.used, true);
     add_stack(story, heading_of_failure(FINDING_USE), finding->touched, true);
     for (uint32_t i = 0; i < finding->leak_count; i++) {
@@ -90,6 +94,7 @@ const struct result_frame *story_line_of(const struct results *results, struct r
     for (uint32_t i = 0; i < stack.depth; i++) {
         const struct result_frame *frame = results_frame(results, stack.frames[i]);
         if (!frame->file || !frame->line || !results_frame_is_users(frame) ||
+            results_frame_is_boilerplate(frame) ||
             (frame->inlined && g_str_has_suffix(frame->file, ".h")))
             continue;
         if (frame->kind == RESULT_FRAME_NATIVE)

@@ -7,12 +7,17 @@
 struct chapter {
     char *heading; /* safe to print */
     struct result_stack stack;
-    const char *end; /* as in result_site, or null */
-    bool is_effect;  /* it follows the injections */
+    const char *end;                /* as in result_site, or null */
+    const struct result_site *site; /* of an injection, or null */
+    bool is_effect;                 /* it follows the injections */
 };
 
 /* An array of struct chapter. Of an oom finding's allocations it has only the first. */
 GArray *story_of(const struct results *results, const struct result_finding *finding);
+
+/* The chapter of one of its injections. Free the heading with g_free. */
+struct chapter story_injection(const struct results *results, const struct result_finding *finding,
+                               uint32_t index);
 
 /* The paragraph that ends a finding, or null. It may hold users' bytes. */
 const char *story_advice(const struct result_finding *finding);

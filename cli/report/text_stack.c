@@ -100,7 +100,7 @@ static void put_fold(const struct text_report *report, struct result_stack stack
 static void put_source(const struct text_report *report, struct source_quoter *quoter,
                        const struct result_frame *frame)
 {
-    g_autofree char *source = source_line_next(quoter, frame);
+    g_autofree char *source = source_line_next(quoter, report->results, frame);
     if (source) {
         put(report, FAINT, "        %5u | ", frame->line);
         put_line(report, SOURCE, 0, source);

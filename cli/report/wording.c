@@ -30,6 +30,13 @@ static void append_count(GString *text, const char *before, uint64_t count, cons
     g_string_append_printf(text, " %s%s", noun, count == 1 ? "" : "s");
 }
 
+char *wording_number(uint64_t number)
+{
+    GString *text = g_string_new(NULL);
+    append_number(text, number);
+    return safe_line(text);
+}
+
 char *wording_count(uint64_t count, const char *noun)
 {
     GString *text = g_string_new(NULL);
@@ -174,7 +181,7 @@ char *wording_object(const char *type)
     return safe_line(g_string_append(text, type));
 }
 
-static char *describe(const struct results *results, const struct result_finding *finding)
+char *wording_event(const struct results *results, const struct result_finding *finding)
 {
     const struct result_lost *lost = finding->lost;
     if (!lost)
@@ -203,7 +210,7 @@ static void append_test(GString *text, struct result_test test)
 
 char *wording_headline(const struct results *results, const struct result_finding *finding)
 {
-    g_autofree char *event = describe(results, finding);
+    g_autofree char *event = wording_event(results, finding);
     GString *text = g_string_new(event);
     if (finding->test.name)
         append_test(g_string_append(text, ", in "), finding->test);
@@ -321,16 +328,30 @@ char *wording_alternatives(const struct result_finding *finding)
     return safe_line(text);
 }
 
-char *wording_run(const struct results *results)
+static void append_words(GString *text, const char *before, char *const *words)
+{
+    g_autofree char *line = words && *words ? shell_line(words) : NULL;
+    if (line)
+        g_string_append_printf(text, "%s%s", before, line);
+}
+
+char *wording_one_run(const struct result_run *run)
 {
     GString *text = g_string_new("stackshake ");
-    g_string_append(text, results->mode);
-    if (results->commands->len > 0) {
-        g_autofree char *command = shell_line(g_ptr_array_index(results->commands, 0));
-        g_string_append_printf(text, " -- %s", command);
-    }
-    if (results->commands->len > 1)
-        append_count(text, ", and ", results->commands->len - 1, "other command");
+    g_string_append(text, strcmp(run->mode, "mixed") == 0 ? "(several subcommands)" : run->mode);
+    append_words(text, " ", run->flags);
+    append_words(text, " -- ", run->command);
+    return safe_line(text);
+}
+
+char *wording_run(const struct results *results)
+{
+    const GArray *runs = results->runs;
+    g_autofree char *first = wording_one_run(
+        runs->len ? (struct result_run *)runs->data : &(struct result_run){.mode = results->mode});
+    GString *text = g_string_new(first);
+    if (runs->len > 1)
+        append_count(text, ", and ", runs->len - 1, "other run");
     return safe_line(text);
 }
 

@@ -11,6 +11,9 @@ char *wording_frame(const struct result_frame *frame);
 char *wording_finding(const struct results *results, const struct result_finding *finding);
 
 /* "a String was freed while fields still used it"; as wording_finding without a lost object. */
+char *wording_event(const struct results *results, const struct result_finding *finding);
+
+/* That, and the test in which it happened. */
 char *wording_headline(const struct results *results, const struct result_finding *finding);
 
 /* "Verdict: no findings (exit 0)" */
@@ -49,7 +52,10 @@ char *wording_quotation(const char *bytes);
 /* The heading of an oom finding's second and later allocations, or null if it has none. */
 char *wording_alternatives(const struct result_finding *finding);
 
-/* "stackshake oom -- perl -e 'print 1'" */
+/* "stackshake oom --all -- perl -e 'print 1'" */
+char *wording_one_run(const struct result_run *run);
+
+/* That for the first run, and how many others were merged with it. */
 char *wording_run(const struct results *results);
 
 /* "1,204 allocations at 310 sites; 290 stressed, 20 left out; 2 findings" */
@@ -57,6 +63,9 @@ char *wording_totals(const struct results *results);
 
 /* "12 passed, 270 exited with an error, 8 failed", or null if no site has an outcome. */
 char *wording_outcomes(const struct results *results);
+
+/* "1,204" */
+char *wording_number(uint64_t number);
 
 /* "1,204 allocations" */
 char *wording_count(uint64_t count, const char *noun);

@@ -64,16 +64,80 @@ bool results_frame_is_runtimes(const struct result_frame *frame)
     return false;
 }
 
+/* Without debug info, only its name tells a template of the C++ library from the user's code. */
+bool results_frame_is_boilerplate(const struct result_frame *frame)
+{
+    static const char *const headers[] = {"/usr/include/", "/include/c++/", "/include/ruby-",
+                                          "/include/python3"};
+    static const char *const names[] = {"std::", "__gnu_cxx::", "void std::", "operator new"};
+    for (size_t i = 0; frame->file && i < G_N_ELEMENTS(headers); i++)
+        if (strstr(frame->file, headers[i]))
+            return true;
+    for (size_t i = 0; !frame->file && frame->function && i < G_N_ELEMENTS(names); i++)
+        if (g_str_has_prefix(frame->function, names[i]))
+            return true;
+    return g_strcmp0(frame->function, "_start") == 0;
+}
+
+bool results_frame_is_maintained(const struct results *results, const struct result_frame *frame)
+{
+    bool is_tested = false;
+    for (guint i = 0; i < results->extensions->len; i++)
+        is_tested |=
+            ((struct result_extension *)results->extensions->pdata[i])->module == frame->module;
+    return (is_tested || results_frame_is_own(frame)) && !results_frame_is_boilerplate(frame);
+}
+
+static bool is_telling(const struct result_frame *frame)
+{
+    return frame->file && !in_language_library(frame) && !results_frame_is_runtimes(frame) &&
+           !results_frame_is_boilerplate(frame);
+}
+
 const struct result_frame *results_telling_frame(const struct results *results,
                                                  struct result_stack stack)
 {
     for (uint32_t i = 0; i < stack.depth; i++) {
         const struct result_frame *frame = results_frame(results, stack.frames[i]);
-        if (frame->file && !in_language_library(frame) && !results_frame_is_runtimes(frame))
+        if (is_telling(frame))
             return frame;
     }
     return stack.depth ? results_frame(results, stack.frames[results_own_frame(results, stack)])
                        : NULL;
+}
+
+static uint8_t claim_of(const struct results *results, const struct result_frame *frame)
+{
+    enum {
+        PLUMBING = 1,
+        NAMELESS,
+        NAMED,
+        TELLING,
+        MAINTAINED,
+    };
+    if (results_frame_is_maintained(results, frame))
+        return MAINTAINED;
+    if (is_telling(frame))
+        return TELLING;
+    if (in_language_library(frame) || results_frame_is_boilerplate(frame))
+        return PLUMBING;
+    return frame->function ? NAMED : NAMELESS;
+}
+
+const struct result_frame *results_charged_frame(const struct results *results,
+                                                 struct result_stack stack, uint8_t *claims)
+{
+    const struct result_frame *charged = NULL;
+    for (uint32_t i = 0, best = 0; i < stack.depth; i++) {
+        const uint32_t index = stack.frames[i];
+        if (!claims[index])
+            claims[index] = claim_of(results, results_frame(results, index));
+        if (claims[index] > best) {
+            best = claims[index];
+            charged = results_frame(results, index);
+        }
+    }
+    return charged;
 }
 
 /* Folders are ignored, because shards may have run in different ones. */

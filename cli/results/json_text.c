@@ -48,6 +48,7 @@ void json_text_frame(GString *text, const struct result_frame *frame)
     json_text_string(text, ",\"file\":", frame->file);
     if (frame->line)
         json_text_count(text, ",\"line\":", frame->line);
+    json_text_string(text, ",\"source\":", frame->source);
     json_text_string(text, ",\"module\":", frame->module);
     if (frame->offset && frame->offset <= INT64_MAX)
         json_text_count(text, ",\"offset\":", frame->offset);

@@ -42,8 +42,9 @@ static gboolean frames_equal(gconstpointer left, gconstpointer right)
 {
     const struct result_frame *a = left, *b = right;
     return a->function == b->function && a->file == b->file && a->module == b->module &&
-           a->offset == b->offset && a->line == b->line && a->kind == b->kind &&
-           a->inlined == b->inlined && a->guessed == b->guessed && a->tail_call == b->tail_call;
+           a->source == b->source && a->offset == b->offset && a->line == b->line &&
+           a->kind == b->kind && a->inlined == b->inlined && a->guessed == b->guessed &&
+           a->tail_call == b->tail_call;
 }
 
 struct results *results_new(const char *mode, char *const *command)
@@ -51,6 +52,7 @@ struct results *results_new(const char *mode, char *const *command)
     struct results *results = g_new(struct results, 1);
     *results = (struct results){
         .commands = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
+        .runs = g_array_new(false, false, sizeof(struct result_run)),
         .id_scheme = RESULTS_ID_SCHEME,
         .unseen = g_ptr_array_new(),
         .frames = g_array_new(false, false, sizeof(struct result_frame)),
@@ -67,8 +69,10 @@ struct results *results_new(const char *mode, char *const *command)
         .blocks = g_ptr_array_new_with_free_func(g_free),
     };
     results->mode = results_intern(results, mode);
-    if (command)
+    if (command) {
         g_ptr_array_add(results->commands, g_strdupv((char **)command));
+        results_add_run(results, (struct result_run){.mode = mode, .command = command});
+    }
     return results;
 }
 
@@ -87,6 +91,7 @@ void results_free(struct results *results)
     g_array_unref(results->sensitive);
     g_ptr_array_unref(results->extensions);
     g_ptr_array_unref(results->unseen);
+    g_array_unref(results->runs);
     g_ptr_array_unref(results->commands);
     g_free(results);
 }
@@ -132,6 +137,7 @@ uint32_t results_add_frame(struct results *results, const struct result_frame *f
     own.function = results_intern(results, frame->function);
     own.file = results_intern(results, frame->file);
     own.module = results_intern(results, frame->module);
+    own.source = results_intern(results, frame->source);
 
     gpointer known;
     if (g_hash_table_lookup_extended(results->store->frame_indexes, &own, NULL, &known))

@@ -27,6 +27,7 @@ struct result_frame {
     const char *function;
     const char *file;
     const char *module;
+    const char *source; /* the line's text at the time of the run, if that was saved */
     uint64_t offset;
     uint32_t line;
     enum result_frame_kind kind;
@@ -189,9 +190,28 @@ struct result_verdict {
     const char *reason; /* null if none is recorded */
 };
 
+#define VERDICT_CLEAN "no findings"
+
+/* One start of stackshake. Both lists end with a null. */
+struct result_run {
+    const char *mode;
+    char *const *flags; /* stackshake's own; null if they are unknown */
+    char *const *command;
+    struct result_verdict verdict;
+};
+
+/* Where a report gets the lines that it quotes. */
+enum result_sources {
+    SOURCES_UNSAVED, /* an earlier release saved none, so there are only today's files */
+    SOURCES_SAVED,   /* in the frames */
+    SOURCES_AT_HAND, /* in the files, since the run has just been made */
+};
+
 struct results {
     const char *mode;    /* "gc", "oom" or "sites"; "mixed" after merging different ones */
     GPtrArray *commands; /* of null-terminated char **; several only after merging */
+    GArray *runs;        /* of struct result_run; likewise */
+    enum result_sources sources;
     uint32_t id_scheme;
     uint64_t allocations;
     uint64_t injections;
@@ -210,6 +230,12 @@ struct results {
 /* `command` may be null. */
 struct results *results_new(const char *mode, char *const *command);
 void results_free(struct results *results);
+
+/* For results of a run that this process is making. `flags` may be null. */
+struct results *results_of_new_run(const char *mode, char *const *flags, char *const *command);
+
+/* Copies the run, unless the same is known already. */
+void results_add_run(struct results *results, struct result_run run);
 
 /* Returns the one copy of `text`, or null for null. */
 const char *results_intern(struct results *results, const char *text);
@@ -256,6 +282,11 @@ static inline bool results_are_inconclusive(const struct results *results)
     return results->verdict.reason && results->verdict.exit > 1;
 }
 
+static inline bool results_only_count(const struct results *results)
+{
+    return g_str_equal(results->mode, "sites");
+}
+
 /* Memory that lives as long as the results, aligned for any of the structures here. */
 void *results_allocate(struct results *results, size_t size);
 struct result_stack results_copy_stack(struct results *results, struct result_stack stack);
@@ -291,6 +322,18 @@ bool results_frame_is_users(const struct result_frame *frame);
 
 /* Whether it is also outside the libraries and packages that are installed. */
 bool results_frame_is_own(const struct result_frame *frame);
+
+/* Whether it is results_frame_is_own or in an extension under test, and no boilerplate. */
+bool results_frame_is_maintained(const struct results *results, const struct result_frame *frame);
+
+/* Whether it was compiled into its module from a system's or a runtime's headers, or starts it. */
+bool results_frame_is_boilerplate(const struct result_frame *frame);
+
+/* The frame that an allocation is listed under: the innermost one that the user maintains, else
+ * the innermost of those that tell most. `claims` saves judging a frame twice: it has a byte for
+ * each frame of the results, and starts zeroed. */
+const struct result_frame *results_charged_frame(const struct results *results,
+                                                 struct result_stack stack, uint8_t *claims);
 
 /* Whether two stacks have the same results_own_frame. */
 bool results_same_location(const struct results *results, struct result_stack a,

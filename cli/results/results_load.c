@@ -126,6 +126,7 @@ static bool read_frame(json_t *item, void *context)
         .function = get_text(loader, item, "function"),
         .file = get_text(loader, item, "file"),
         .line = (uint32_t)get_number(loader, item, "line", UINT32_MAX),
+        .source = get_text(loader, item, "source"),
         .module = get_text(loader, item, "module"),
         .offset = get_number(loader, item, "offset", INT64_MAX),
         .inlined = get_flag(loader, item, "inlined"),
@@ -272,7 +273,7 @@ static bool read_finding(json_t *item, void *context)
     return finish_item(loader, item);
 }
 
-static void read_command(struct loader *loader, const json_t *words, const char *key)
+static char **read_words(struct loader *loader, const json_t *words, const char *key)
 {
     char **command = g_new0(char *, json_array_size(words) + 1);
     for (size_t i = 0; i < json_array_size(words); i++) {
@@ -282,7 +283,39 @@ static void read_command(struct loader *loader, const json_t *words, const char 
             break;
         }
     }
-    g_ptr_array_add(loader->results->commands, command);
+    return command;
+}
+
+static struct result_verdict get_verdict(struct loader *loader, json_t *object)
+{
+    json_t *verdict = get(loader, object, "verdict", JSON_OBJECT, "an object");
+    return (struct result_verdict){
+        (int)get_number(loader, verdict, "exit", INT_MAX),
+        results_intern(loader->results, get_text(loader, verdict, "reason"))};
+}
+
+static void read_run(struct loader *loader, json_t *item)
+{
+    const json_t *list = get_list(loader, item, "flags");
+    g_auto(GStrv) flags = list ? read_words(loader, list, "flags") : NULL;
+    g_auto(GStrv) command = read_words(loader, get_list(loader, item, "command"), "command");
+    results_add_run(loader->results,
+                    (struct result_run){get_text(loader, item, "mode") ?: loader->results->mode,
+                                        flags, command, get_verdict(loader, item)});
+}
+
+/* A file of one run has that run's keys at its top. An earlier release's has only the commands. */
+static void read_runs(struct loader *loader, json_t *root)
+{
+    struct results *results = loader->results;
+    const json_t *runs = get_list(loader, root, "runs");
+    for (size_t i = 0; i < json_array_size(runs); i++)
+        read_run(loader, json_array_get(runs, i));
+    if (results->runs->len == 0 && results->commands->len == 1)
+        read_run(loader, root);
+    for (guint i = 0, known = results->runs->len; known == 0 && i < results->commands->len; i++)
+        results_add_run(results, (struct result_run){.mode = results->mode,
+                                                     .command = results->commands->pdata[i]});
 }
 
 static void read_unseen(struct loader *loader, const json_t *list)
@@ -316,10 +349,7 @@ static void read_extension(struct loader *loader, json_t *item)
 static void read_summary(struct loader *loader, json_t *root)
 {
     struct results *results = loader->results;
-    json_t *verdict = get(loader, root, "verdict", JSON_OBJECT, "an object");
-    results->verdict =
-        (struct result_verdict){(int)get_number(loader, verdict, "exit", INT_MAX),
-                                results_intern(results, get_text(loader, verdict, "reason"))};
+    results->verdict = get_verdict(loader, root);
     const json_t *list = get_list(loader, root, "extensions");
     for (size_t i = 0; i < json_array_size(list); i++)
         read_extension(loader, json_array_get(list, i));
@@ -350,10 +380,14 @@ static bool read_heading(struct loader *loader, json_t *root)
     results->injections = get_number(loader, root, "injections", INT64_MAX);
     results->held.is_known = get_holding(loader, root).is_known; /* the sites give the sums */
     results->is_growth = get_flag(loader, root, "growth");
-    read_command(loader, get_list(loader, root, "command"), "command");
+    results->sources = get_flag(loader, root, "sources_saved") ? SOURCES_SAVED : SOURCES_UNSAVED;
+    g_ptr_array_add(results->commands,
+                    read_words(loader, get_list(loader, root, "command"), "command"));
     const json_t *others = get_list(loader, root, "other_commands");
     for (size_t i = 0; i < json_array_size(others); i++)
-        read_command(loader, json_array_get(others, i), "other_commands");
+        g_ptr_array_add(results->commands,
+                        read_words(loader, json_array_get(others, i), "other_commands"));
+    read_runs(loader, root);
     read_unseen(loader, get_list(loader, root, "unseen"));
     read_summary(loader, root);
     return !loader->reader.problem;

@@ -4,6 +4,7 @@
 #include "cli/base/output_file.h"
 #include "json_text.h"
 #include "site_id.h"
+#include "source_text.h"
 
 #include <inttypes.h>
 
@@ -241,6 +242,23 @@ static void write_other_command(struct writer *writer, guint index)
                     command_value(g_ptr_array_index(writer->results->commands, index + 1)));
 }
 
+/* Null if none is recorded. */
+static json_t *verdict_value(struct result_verdict verdict)
+{
+    return verdict.reason
+               ? json_pack("{si so}", "exit", verdict.exit, "reason", text_json(verdict.reason))
+               : NULL;
+}
+
+static void write_run(struct writer *writer, guint index)
+{
+    const struct result_run *run = &g_array_index(writer->results->runs, struct result_run, index);
+    json_text_value(writer->piece, "",
+                    json_pack("{so so* so so*}", "mode", text_json(run->mode), "flags",
+                              run->flags ? command_value(run->flags) : NULL, "command",
+                              command_value(run->command), "verdict", verdict_value(run->verdict)));
+}
+
 static void write_unseen(struct writer *writer, guint index)
 {
     json_text_string(writer->piece, "", writer->results->unseen->pdata[index]);
@@ -270,13 +288,15 @@ static void write_results(struct writer *writer)
 {
     const struct results *results = writer->results;
     const GPtrArray *commands = results->commands;
+    const struct result_run *only_run =
+        results->runs->len == 1 ? (void *)results->runs->data : NULL;
     json_text_count(writer->piece, "{\"format\":", RESULTS_FORMAT);
     if (results->verdict.reason)
-        json_text_value(writer->piece, ",\"verdict\":",
-                        json_pack("{si so}", "exit", results->verdict.exit, "reason",
-                                  text_json(results->verdict.reason)));
+        json_text_value(writer->piece, ",\"verdict\":", verdict_value(results->verdict));
     json_text_count(writer->piece, ",\"id_scheme\":", results->id_scheme);
     json_text_string(writer->piece, ",\"mode\":", results->mode);
+    if (only_run && only_run->flags)
+        json_text_value(writer->piece, ",\"flags\":", command_value(only_run->flags));
     json_text_value(writer->piece, ",\"command\":",
                     command_value(commands->len ? g_ptr_array_index(commands, 0) : NULL));
     json_text_count(writer->piece, ",\"allocations\":", results->allocations);
@@ -284,6 +304,10 @@ static void write_results(struct writer *writer)
     write_holding(writer->piece, results->held);
     if (results->is_growth)
         json_text_syntax(writer->piece, ",\"growth\":true");
+    if (results->sources != SOURCES_UNSAVED)
+        json_text_syntax(writer->piece, ",\"sources_saved\":true");
+    if (results->runs->len > 1)
+        write_list(writer, "runs", results->runs->len, write_run);
     if (commands->len > 1)
         write_list(writer, "other_commands", commands->len - 1, write_other_command);
     if (results->unseen->len)
@@ -294,7 +318,9 @@ static void write_results(struct writer *writer)
         write_list(writer, "sensitive", results->sensitive->len, write_sensitive);
     write_list(writer, "findings", results->findings->len, write_finding);
     write_list(writer, "sites", writer->sites.count, write_site);
-    write_list(writer, "frames", results->frames->len, write_frame); /* sites may have added some */
+    if (results->sources == SOURCES_AT_HAND) /* only now, since sites may have added frames */
+        source_text_keep((struct results *)results);
+    write_list(writer, "frames", results->frames->len, write_frame);
     json_text_syntax(writer->piece, "}\n");
 }
 

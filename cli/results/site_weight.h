@@ -13,14 +13,14 @@ enum site_weight {
     WEIGHT_PEAK,
 };
 
+static const char *const weight_names[] = {"count", "bytes", "live", "peak"};
 #define WEIGHT_NAMES "count, bytes, live or peak"
 
 /* Reads the value of --sort, or says what is wrong with it. */
 static inline bool weight_parse(const char *text, enum site_weight *weight)
 {
-    static const char *const names[] = {"count", "bytes", "live", "peak"};
     for (*weight = WEIGHT_COUNT; *weight <= WEIGHT_PEAK; ++*weight)
-        if (strcmp(text, names[*weight]) == 0)
+        if (strcmp(text, weight_names[*weight]) == 0)
             return true;
     message("--sort takes " WEIGHT_NAMES ", not '%s'", text);
     return false;

@@ -1,8 +1,47 @@
-/* Holds what a run says besides its findings: its verdict, its extensions and its sensitive tests.
- */
+/* Holds what a run says besides its findings: its flags, verdict, extensions and sensitive
+ * tests. */
 #include "results.h"
 
 #include "cli/base/message.h"
+
+static char *const *copy_words(struct results *results, char *const *words)
+{
+    if (!words)
+        return NULL;
+    guint count = g_strv_length((char **)words);
+    char **copy = results_allocate(results, (count + 1) * sizeof *copy);
+    for (guint i = 0; i <= count; i++)
+        copy[i] = (char *)results_intern(results, words[i]);
+    return copy;
+}
+
+static bool same_words(char *const *a, char *const *b)
+{
+    return a && b ? g_strv_equal((const char *const *)a, (const char *const *)b) : a == b;
+}
+
+void results_add_run(struct results *results, struct result_run run)
+{
+    run.mode = results_intern(results, run.mode);
+    run.verdict.reason = results_intern(results, run.verdict.reason);
+    for (guint i = 0; i < results->runs->len; i++) {
+        const struct result_run *known = &g_array_index(results->runs, struct result_run, i);
+        if (known->mode == run.mode && known->verdict.reason == run.verdict.reason &&
+            same_words(known->flags, run.flags) && same_words(known->command, run.command))
+            return;
+    }
+    run.flags = copy_words(results, run.flags);
+    run.command = copy_words(results, run.command);
+    g_array_append_val(results->runs, run);
+}
+
+struct results *results_of_new_run(const char *mode, char *const *flags, char *const *command)
+{
+    struct results *results = results_new(mode, command);
+    g_array_index(results->runs, struct result_run, 0).flags = copy_words(results, flags);
+    results->sources = SOURCES_AT_HAND;
+    return results;
+}
 
 void results_extension_free(struct result_extension *extension)
 {
@@ -73,21 +112,53 @@ void results_conclude(struct results *results, int exit)
     if (exit >= EXIT_SIGNALLED)
         reason = "interrupted";
     else if (!reason)
-        reason = exit == EXIT_CLEAN ? "no findings" : "nothing could be concluded";
+        reason = exit == EXIT_CLEAN ? VERDICT_CLEAN : "nothing could be concluded";
     set_verdict(results, exit, reason);
+    if (results->runs->len == 1)
+        g_array_index(results->runs, struct result_run, 0).verdict = results->verdict;
 }
 
-static unsigned gravity(struct result_verdict verdict)
+/* A later run may have stressed what one's budget left out. An earlier release did not note that.
+ */
+static bool is_budget_made_up_for(const struct results *results)
 {
+    for (guint i = 0; i < results->sites->len; i++)
+        if (results_site(results, i)->omission == OMITTED_PAST_BUDGET)
+            return false;
+    for (guint i = 0; i < results->runs->len; i++)
+        if (!g_array_index(results->runs, struct result_run, i).flags)
+            return false;
+    return true;
+}
+
+/* Only a spent budget gives another reason to a run that exits 0. */
+static unsigned gravity(const struct results *results, struct result_verdict verdict)
+{
+    enum {
+        MADE_UP_FOR,
+        CLEAN,
+        CUT_SHORT,
+        UNKNOWN,
+        INCONCLUSIVE,
+        FOUND,
+    };
     if (!verdict.reason)
-        return 1;
-    return verdict.exit == EXIT_FINDING ? 3 : verdict.exit == EXIT_CLEAN ? 0 : 2;
+        return UNKNOWN;
+    if (verdict.exit != EXIT_CLEAN)
+        return verdict.exit == EXIT_FINDING ? FOUND : INCONCLUSIVE;
+    if (g_str_equal(verdict.reason, VERDICT_CLEAN))
+        return CLEAN;
+    return is_budget_made_up_for(results) ? MADE_UP_FOR : CUT_SHORT;
 }
 
 void results_merge_coverage(struct results *results, const struct results *other)
 {
+    for (guint i = 0; i < other->runs->len; i++)
+        results_add_run(results, g_array_index(other->runs, struct result_run, i));
+    results->sources = MAX(results->sources, other->sources);
     struct result_verdict verdict =
-        gravity(other->verdict) > gravity(results->verdict) ? other->verdict : results->verdict;
+        gravity(results, other->verdict) > gravity(results, results->verdict) ? other->verdict
+                                                                              : results->verdict;
     set_verdict(results, verdict.exit, verdict.reason);
     for (guint i = 0; i < other->sensitive->len; i++)
         results_add_sensitive(results, g_array_index(other->sensitive, struct result_test, i));

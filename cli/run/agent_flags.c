@@ -127,9 +127,29 @@ static bool check_mapping(const char *path)
     return usable;
 }
 
+static char **given_flags;
+
+/* Where the results go and how many runs share the machine make no difference to them. */
+static void remember_flags(char *const *words, size_t count)
+{
+    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+    for (size_t i = 0; i < count && strcmp(words[i], "--") != 0; i++)
+        if (g_strv_contains((const char *[]){"-o", "--output", "-j", "--jobs", NULL}, words[i]))
+            i++;
+        else if (!g_str_has_prefix(words[i], "--output=") && !g_str_has_prefix(words[i], "--jobs="))
+            g_strv_builder_add(flags, words[i]);
+    given_flags = g_strv_builder_end(flags);
+}
+
+char *const *agent_flags_given(void)
+{
+    return given_flags;
+}
+
 char **agent_flags_parse(GOptionContext *context, int argc, char **argv)
 {
     const char *subcommand = argv[0];
+    g_auto(GStrv) words = g_strdupv(argv + 1);
     g_option_context_set_strict_posix(context, TRUE);
     if (!flags_parse(context, subcommand, &argc, &argv) || !check_variables())
         return NULL;
@@ -143,5 +163,6 @@ char **agent_flags_parse(GOptionContext *context, int argc, char **argv)
         message("no command given; usage: stackshake %s [options] -- COMMAND...", subcommand);
         return NULL;
     }
+    remember_flags(words, g_strv_length(words) - g_strv_length(command));
     return command;
 }

@@ -15,3 +15,6 @@ void agent_flags_spell(GStrvBuilder *words, enum option_id id);
 /* Parses `argv` up to "--" or the first word that is no flag. Returns the command that follows,
  * which points into `argv`, or says why not and returns null. */
 char **agent_flags_parse(GOptionContext *context, int argc, char **argv);
+
+/* The flags that agent_flags_parse has read, as they were typed; null if it was not called. */
+char *const *agent_flags_given(void);

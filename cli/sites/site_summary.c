@@ -6,6 +6,7 @@
 #include "cli/report/text_report.h"
 #include "cli/report/top_list.h"
 #include "cli/report/wording.h"
+#include "cli/run/agent_flags.h"
 #include "cli/table/site_stream.h"
 #include "cli/table/table_gaps.h"
 #include "cli/table/table_reader.h"
@@ -139,7 +140,7 @@ static bool print_and_save(const struct site_summary *summary, struct reading *r
 bool site_summary_give(const struct site_summary *summary, struct site_table *table,
                        const struct holdings *holdings, char **command)
 {
-    struct results *results = results_new("sites", command);
+    struct results *results = results_of_new_run("sites", agent_flags_given(), command);
     bool is_given = table_explain_gaps(table, command[0], results);
     if (is_given) {
         table_explain_runtimes(table, results);

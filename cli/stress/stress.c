@@ -104,7 +104,8 @@ bool stress_start(struct stress *stress, GOptionContext *context, int argc, char
     if (!parse(stress, context, argc, argv) ||
         !(stress->program = preload_find_command(stress->command[0])) || !preload_export())
         return false;
-    stress->results = results_new(run_mode_name(stress->mode), stress->command);
+    stress->results =
+        results_of_new_run(run_mode_name(stress->mode), agent_flags_given(), stress->command);
     stress->ignored_tests = g_ptr_array_new();
     stress->focused_tests = g_ptr_array_new();
     stress->kept = g_array_new(FALSE, FALSE, sizeof(uint64_t));

@@ -1,139 +1,128 @@
-// Connects the controls, the flame graph and the table. Users' text goes only into textContent.
-const TABLE_ROWS = 15;
-const byId = (id) => document.getElementById(id);
-const number = (value) => value.toLocaleString("en");
-const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
-
-const data = JSON.parse(byId("site-data").textContent);
+// Connects the controls to the address, and draws the view that it holds.
+const data = new SiteData(byId("site-data").textContent);
 const tree = new CallTree(data);
-const graph = new FlameGraph(tree, byId("graph"), data.stress);
-const measure = () => MEASURES[byId("measure").value];
-const matchedMeasure = (site, index) => (graph.matches?.sites[index] ?? 1) * measure()(site);
+const address = new Address(show);
+const graph = new FlameGraph(tree, byId("graph"));
+const table = new SiteTable(tree, address);
+let selection;
 
-function siteRow(index) {
-  const site = data.sites[index];
-  const outcome = data.outcomes[site[OUTCOME]].replace("-", " ");
-  const stress = outcome !== "untested" ? outcome : site[INJECTIONS] ? "stressed" : "not stressed";
-  const row = document.createElement("tr");
-  for (const [textContent, className] of [
-    [data.places[site[PLACE]], ""],
-    [number(site[HITS]), "count"],
-    [number(site[BYTES]), "count"],
-    [stress, `stress ${outcome === "failed" ? "bad" : site[INJECTIONS] ? "" : "muted"}`],
-    [site[ID], "muted"],
-  ])
-    Object.assign(row.insertCell(), { textContent, className });
-  row.addEventListener("click", () => {
-    zoom(tree.nodeOfSite[index]);
-    graph.box.scrollIntoView({ block: "nearest" });
-  });
-  return row;
+// An address may be from another report, so what this one lacks gives way to the default.
+function select(view) {
+  const offered = (id, value) => [...byId(id).options].some((option) => option.value === value);
+  const choice = {
+    weight: offered("weight", view.weight) ? view.weight : data.weight,
+    status: offered("status", view.status) ? view.status : "",
+    text: (view.search ?? "").trim(),
+  };
+  const key = JSON.stringify(choice);
+  if (selection?.key !== key) selection = Object.assign(new SiteSelection(tree, choice), { key });
+  byId("weight").value = choice.weight;
+  byId("status").value = choice.status;
+  if (byId("search").value !== (view.search ?? "")) byId("search").value = view.search ?? "";
 }
 
-function showTable() {
-  const below = graph.focus ? ` below ${tree.describe(graph.focus).name}` : "";
-  byId("table-title").textContent = `Top ${graph.matches ? "matching " : ""}sites${below}`;
-  const top = tree.heaviestSites(graph.focus, TABLE_ROWS, matchedMeasure);
-  byId("table-rows").replaceChildren(...top.map(siteRow));
+function showMatches() {
+  const { matches, matchedWidth, width } = selection;
+  byId("matches").textContent = matches
+    ? `${counted(matches.of(0), "site")}, ${percent(matchedWidth.of(0), width.of(0))}`
+    : "";
 }
 
-function zoom(node) {
-  if (node === undefined) return;
-  graph.zoom(node);
-  byId("reset").disabled = node === 0;
+function arriveAt(view) {
+  const target = byId(view.at || (Object.values(view).some(Boolean) ? "sites" : ""));
+  target?.scrollIntoView();
+  target?.focus({ preventScroll: true });
+}
+
+// A chosen site takes the graph to its place, but leaves the table as it was.
+function show(view, arrives) {
+  const focused = document.activeElement;
+  const site = data.ids.indexOf(view.site);
+  const zoom = tree.named(view.zoom ?? "");
+  const focus = site < 0 ? zoom : tree.placeOf(site);
+  select(view);
+  showMatches();
+  showSite(data, address, site);
+  showFocus(tree, address, selection, focus);
+  table.show(view, selection, zoom);
+  graph.show(selection, focus);
+  byId("reset").disabled = focus === 0 && site < 0;
   byId("tooltip").hidden = true;
-  showTable();
+  if (arrives) arriveAt(view);
+  else if (!focused.isConnected || focused.hidden || focused.disabled) keepKeyboardNear(focused);
 }
 
-function search() {
-  const text = byId("search").value.trim();
-  graph.matches = text ? tree.search(text) : null;
-  byId("matches").textContent = "";
-  if (graph.matches) {
-    const sites = graph.matches.sites.reduce((sum, found) => sum + found, 0);
-    const share = percent(tree.summed(matchedMeasure).of(0), graph.weight.of(0));
-    byId("matches").textContent = `${counted(sites, "site")}, ${share}`;
-  }
-  graph.paint();
-  showTable();
+// The control that had the keyboard's focus has been drawn anew, or has gone.
+function keepKeyboardNear(control) {
+  const heir = control.disabled ? graph.canvas : control.isConnected ? null : byId(control.id);
+  (heir ?? byId("table-title")).focus({ preventScroll: true });
 }
 
-function remeasure() {
-  graph.measureBy(measure());
-  graph.layOut();
-  search();
+function zoomTo(node) {
+  if (node !== undefined) address.go({ zoom: node ? tree.nameOf(node) : "", site: "", rows: "" });
 }
 
 function showTooltip(event) {
-  const node = graph.nodeAt(event);
+  const node = event.pointerType === "touch" ? undefined : graph.nodeAt(event);
   const tooltip = byId("tooltip");
   tooltip.hidden = node === undefined;
   if (tooltip.hidden) return;
-  const { name, origin, kind } = tree.describe(node);
-  const facts = [
-    percent(graph.weight.of(node), graph.weight.of(0)),
-    counted(tree.hits.of(node), "allocation"),
-    counted(tree.bytes.of(node), "byte"),
-    counted(tree.endSite[node] - tree.firstSite[node], "site"),
-  ];
-  if (data.stress) facts.push(`${number(tree.stressedSites.of(node))} stressed`);
-  if (tree.failed.of(node)) facts.push(`${number(tree.failed.of(node))} failed`);
-  [name, node ? `${kind}  ${origin}` : "", facts.join(" · ")].forEach(
-    (text, line) => (tooltip.children[line].textContent = text),
-  );
+  tooltip.replaceChildren(...describeNode(tree, selection, node));
   const { offsetWidth, offsetHeight } = tooltip;
   const below = event.clientY + offsetHeight + 24 < innerHeight;
   tooltip.style.left = `${Math.min(event.clientX + 12, innerWidth - offsetWidth - 24)}px`;
   tooltip.style.top = `${event.clientY + (below ? 18 : -offsetHeight - 10)}px`;
 }
 
-const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
-
-function recolour() {
-  graph.readColours();
-  graph.paint();
-}
-
-function switchTheme() {
-  const { style } = document.documentElement;
-  const dark = style.colorScheme ? style.colorScheme === "dark" : systemIsDark.matches;
-  style.colorScheme = dark ? "light" : "dark";
-  recolour();
-}
-
-// A page served over plain HTTP has no clipboard, and leaves the command selected instead.
-async function copyReplay({ target: button }) {
-  const command = button.previousElementSibling;
-  getSelection().selectAllChildren(command);
-  if (!navigator.clipboard) return;
-  await navigator.clipboard.writeText(command.textContent);
-  button.textContent = "Copied";
-  setTimeout(() => (button.textContent = "Copy"), 1500);
-}
-
+// Keys with a modifier are the browser's: Alt+Left is Back.
 function handleKey(event) {
-  if (event.target === byId("search")) return;
+  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input, select"))
+    return;
   if (event.key === "/") byId("search").focus();
-  else if (event.key === "Escape") zoom(0);
-  else if (event.target === graph.canvas && event.key.startsWith("Arrow"))
-    zoom(graph.neighbour(event.key));
+  else if (event.key === "Escape") zoomTo(0);
+  else if (event.target === graph.canvas && event.key.startsWith("Arrow") && !event.shiftKey)
+    zoomTo(graph.neighbour(event.key));
   else return;
   event.preventDefault();
 }
 
-document.body.classList.toggle("counted-only", !data.stress);
-graph.readColours();
-remeasure();
+function offerControls() {
+  byId("weight").append(...data.weights.map((name) => new Option(WEIGHTS[name].title, name)));
+  byId("by").append(...Object.entries(GROUPINGS).map(([name, title]) => new Option(title, name)));
+  for (const item of all("#statuses li")) {
+    const { status } = item.dataset;
+    const change = { ...UNFILTERED, status, by: "site" };
+    byId("status").append(new Option(status, status));
+    item.querySelector("b").replaceChildren(address.link(change, status));
+  }
+  for (const heading of all(".extension h3")) {
+    const change = { ...UNFILTERED, search: heading.textContent, at: "sites" };
+    heading.replaceChildren(address.link(change, heading.textContent));
+  }
+  for (const part of all("#sites, #theme, #findings [hidden]")) part.hidden = false;
+  for (const part of all(".after-stress")) part.hidden = !data.status;
+  for (const part of all(".in-diff")) part.hidden = !data.isDiff;
+  for (const part of all(".outside-diff")) part.hidden = Boolean(data.isDiff);
+  byId("top-sites").remove();
+}
 
-graph.canvas.addEventListener("click", (event) => zoom(graph.nodeAt(event)));
-graph.canvas.addEventListener("mousemove", showTooltip);
-graph.canvas.addEventListener("mouseleave", () => (byId("tooltip").hidden = true));
-byId("reset").addEventListener("click", () => zoom(0));
-byId("search").addEventListener("input", search);
-byId("measure").addEventListener("change", remeasure);
-byId("theme").addEventListener("click", switchTheme);
-for (const button of document.querySelectorAll(".copy")) button.addEventListener("click", copyReplay);
-systemIsDark.addEventListener("change", recolour);
-addEventListener("keydown", handleKey);
-addEventListener("resize", () => graph.layOut());
+function listen() {
+  const on = (id, type, listener) => byId(id).addEventListener(type, listener);
+  const typing = { gesture: "typing" };
+  on("search", "input", ({ target }) => address.go({ search: target.value, rows: "" }, typing));
+  on("weight", "change", ({ target }) => address.go({ weight: target.value, sort: "" }));
+  on("status", "change", ({ target }) => address.go({ status: target.value, rows: "" }));
+  on("by", "change", ({ target }) => address.go({ by: target.value, rows: "" }));
+  on("more", "click", () => address.go({ rows: table.longer }, { gesture: "more" }));
+  on("reset", "click", () => zoomTo(0));
+  graph.canvas.addEventListener("click", (event) => zoomTo(graph.nodeAt(event)));
+  graph.canvas.addEventListener("pointermove", showTooltip);
+  graph.canvas.addEventListener("pointerleave", () => (byId("tooltip").hidden = true));
+  addEventListener("keydown", handleKey);
+  addEventListener("resize", () => graph.layOut());
+}
+
+offerControls();
+listen();
+startReading(() => (graph.readColours(), graph.paint()));
+address.follow();

@@ -6,10 +6,10 @@ source "$SOURCE/tests/check.sh"
 COMMAND=("$BUILD/tests/cli/oom/oom_allocations" checked unchecked pair)
 COLLECTED=$BUILD/tests/cli/oom/oom_collections
 
-# All of a results file that does not depend on the order in which it was learned.
+# All of a results file that does not depend on the runs and the order in which it was learned.
 essence() {
     jq -S '.frames as $frames | ((.sites[], .findings[]).stack[], .sites[].aborted_at[]?) |= $frames[.]
-        | del(.frames) | .sites |= sort_by(.id) | .findings |= sort_by(.sites)' "$1"
+        | del(.frames, .flags, .runs) | .sites |= sort_by(.id) | .findings |= sort_by(.sites)' "$1"
 }
 
 test_four_shards_under_gnu_parallel_merge_into_the_whole_run() {

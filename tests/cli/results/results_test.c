@@ -50,6 +50,7 @@ static struct results *random_results(void)
         struct result_frame frame = {random_field(results),
                                      random_field(results),
                                      random_field(results),
+                                     random_field(results),
                                      count,
                                      below(9),
                                      below(3),
