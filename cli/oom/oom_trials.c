@@ -261,5 +261,8 @@ bool oom_trials_run(struct stress *stress, const GArray *targets, unsigned jobs,
     }
     progress_clear();
     leftovers->past_budget = is_past_budget(stress) ? targets->len - started : 0;
+    for (guint i = targets->len - leftovers->past_budget; i < targets->len; i++)
+        results_find_site(stress->results, injection_list_at(targets, i)->site)->omission =
+            OMITTED_PAST_BUDGET;
     return healthy;
 }

@@ -42,9 +42,7 @@ const struct site_status site_statuses[] = {
     [OTHER_SHARD] = {"another shard", "Another run of --shard takes it", false},
     [OUT_OF_SCOPE] = {"out of scope", "Outside the code under test: see --all and --module", false},
     [LEFT_OUT] = {"left out",
-                  "Not reached again, not chosen, or unable to collect; or from a release that "
-                  "saved no cause",
-                  false},
+                  "No cause was saved: say, it was not reached again, or could not collect", false},
     {NULL, NULL, false},
 };
 

@@ -32,7 +32,8 @@ function showFocus(tree, address, selection, focus) {
   );
 }
 
-function frameItem(data, frame, callee, isCharged) {
+// `quoted` has the lines of source that the stack has shown so far.
+function frameItem(data, frame, quoted, isCharged) {
   const { name, kind } = data.labelOf(frame);
   const { source } = data.frames[frame];
   const place = element(
@@ -42,8 +43,9 @@ function frameItem(data, frame, callee, isCharged) {
   );
   const item = element("li", {}, element("b", { className: kind }, name), " ", place);
   item.classList.toggle("charged", isCharged);
-  if (source && source !== data.frames[callee]?.source)
+  if (source && !quoted.has(source))
     item.append(element("div", { className: "source" }, element("code", {}, source)));
+  quoted.add(source);
   return item;
 }
 
@@ -60,8 +62,9 @@ function showSite(data, address, site) {
     ...findingLinks(address, data.findingsOf(site)),
   );
   const list = byId("site-stack");
+  const quoted = new Set();
   list.replaceChildren(
-    ...frames.map((frame, at) => frameItem(data, frame, frames[at - 1], at === charged)),
+    ...frames.map((frame, at) => frameItem(data, frame, quoted, at === charged)),
   );
   list.scrollTop = (list.children[charged]?.offsetTop ?? 0) - list.clientHeight / 3;
 }

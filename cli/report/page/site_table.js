@@ -1,5 +1,6 @@
 // Lists the selected sites below the graph's focus: one a row, or summed by function or by line.
 const FIRST_ROWS = 50;
+const LINES_PER_LABEL = 2 ** 32; // labels are sorted by name, so this sorts by name and line
 const GROUPINGS = { function: "Functions", line: "Lines", site: "Sites" };
 
 class SiteTable {
@@ -18,11 +19,7 @@ class SiteTable {
     byId("table-title").replaceChildren(...this.#title(view, by, selection, focus));
     byId("table-head").replaceChildren(...columns.map((column) => this.#heading(column, order)));
     byId("table-rows").replaceChildren(
-      ...rows.slice(0, length).map((row) => {
-        const cell = ({ key, title, className = "", draw }) =>
-          element("td", { className: `${key} ${className}`, abbr: title }, ...[draw(row)].flat());
-        return element("tr", {}, ...columns.map(cell));
-      }),
+      ...rows.slice(0, length).map((row) => this.#row(row, columns)),
     );
     byId("table-length").textContent = `${number(length)} of ${counted(rows.length, by)}`;
     byId("more").hidden = length === rows.length;
@@ -56,9 +53,10 @@ class SiteTable {
   // Each has a `key` for the address, a `value` to sort by, and `draw` to fill a cell.
   #columns(by) {
     const { data } = this;
-    const total = (key, title) => ({
+    const total = (key, { title, unit }) => ({
       key,
       title,
+      unit: (row) => (unit ? plural(row[key], unit) : key),
       className: "number",
       value: (row) => row[key],
       draw: (row) => number(row[key], data.isChange(key)),
@@ -66,8 +64,10 @@ class SiteTable {
     const name = {
       key: "name",
       title: "Allocated in",
-      value: ({ frame }) =>
-        data.frames[frame]?.label * 2 ** 32 + (data.frames[frame]?.line ?? 0) || 0,
+      value: ({ frame }) => {
+        const { label = -1, line = 0 } = data.frames[frame] ?? {};
+        return label * LINES_PER_LABEL + line;
+      },
       draw: (row) => this.#name(row, by),
     };
     const status = {
@@ -84,13 +84,23 @@ class SiteTable {
       draw: ({ site }) => data.ids[site],
     };
     const weights = data.weights.filter((key) => key !== "sites" || by !== "site");
-    const stress = by === "site" ? status : total("stressed", "Sites stressed");
+    const stress = by === "site" ? status : total("stressed", { title: "Sites stressed" });
     return [
       name,
-      ...weights.map((key) => total(key, WEIGHTS[key].title)),
+      ...weights.map((key) => total(key, WEIGHTS[key])),
       ...(data.status ? [stress] : []),
       ...(by === "site" ? [id] : []),
     ];
+  }
+
+  // A narrow screen has no columns, and shows each number's unit.
+  #row(row, columns) {
+    const cell = ({ key, unit, className = "", draw }) => {
+      const made = element("td", { className: `${key} ${className}` }, ...[draw(row)].flat());
+      if (unit) made.dataset.unit = unit(row);
+      return made;
+    };
+    return element("tr", {}, ...columns.map(cell));
   }
 
   // A site leads to its place in the graph, and a sum to its sites.
@@ -99,16 +109,9 @@ class SiteTable {
     const { name, origin } = data.labelOf(frame);
     const file = data.fileOf(frame);
     const line = data.frames[frame]?.line;
-    const change =
-      by === "site"
-        ? { site: data.ids[site] }
-        : {
-            by: "site",
-            function: name,
-            origin,
-            rows: "",
-            ...(by === "line" && line && { search: data.placeOf(frame) }),
-          };
+    const itsSites = { by: "site", function: name, origin, rows: "" };
+    if (by === "line" && line) itsSites.search = data.placeOf(frame);
+    const change = by === "site" ? { site: data.ids[site] } : itsSites;
     const place = by === "function" ? baseName(file) : data.placeOf(frame);
     return [
       address.link(change, name),

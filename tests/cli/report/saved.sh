@@ -48,6 +48,12 @@ test_merged_results_keep_each_runs_subcommand_flags_and_verdict() {
     expect_no_match out 'stackshake mixed'
 }
 
+test_oom_notes_the_sites_that_its_budget_left_out() {
+    expect_exit 0 stackshake oom -j 1 --budget 0.000001 -o r.json -- \
+        "$BUILD/tests/cli/report/report_containers" 1 1
+    expect_json r.json '[.sites[] | select(.injections | not).left_out] | unique == ["past-budget"]'
+}
+
 test_a_spent_budget_shows_in_a_merge_until_a_later_run_makes_up_for_it() {
     jq '.findings = [] | .flags = [] | .verdict = {exit: 0, reason: "no findings"}' "$STORED" >whole.json
     jq '.sites[3].left_out = "other-shard"' whole.json >shard.json
