@@ -8,34 +8,37 @@
 enum {
     COUNTERS = 1 << 20,
     /* A helper is as safe as its callers have made it, so they belong to its path. */
-    EXTENSION_FRAMES = 3,
-    /* Without an extension to start from, these must reach through the allocator's wrappers. */
-    CALL_FRAMES = 2,
-    INNERMOST_FRAMES = 6,
+    CALLER_FRAMES = 3,
+    /* Where there are no extensions, these must reach through the allocator's wrappers. */
+    INNERMOST_CALL_FRAMES = 2,
+    INNERMOST_PATH_FRAMES = 6,
     /* A lost object often shows only when a loop comes round again. */
     FIRST_ROUNDS = 2,
     /* What one function has stored, the next may find gone. So a known path that follows another
      * for the first time ranks as if it had had only this many collections. */
-    NEW_SEQUENCE_RANK = 2,
+    NEW_SEQUENCE_RANK = 1,
     /* The runtime's own extensions, and code that an extension waits for, are seldom at fault. */
     UNSUSPECTED_RANK = 16,
     THOROUGH_FACTOR = 16,
     MILLISECOND = 1000 * 1000,
 };
 
-/* Each kind of collection has its own, so that the dear ones cannot starve the cheap one. */
+/* What may be spent on some collections, in nanoseconds. */
 struct account {
-    uint64_t allowance; /* in nanoseconds, like all here: enough to stress a small test in full */
+    uint64_t allowance;      /* from the start: enough to stress a small test in full */
     uint64_t per_allocation; /* a program takes some 400 ns for each */
-    uint32_t sure;           /* collections that the user's code gets whatever they cost */
     uint64_t spent;
+    /* One dear collection shows all that is lost or stale at the time. So of the requests from the
+     * user's code, ever fewer are granted whatever they cost. */
+    uint64_t requests, next_granted, backoff;
 };
 
-static struct account cheapest = {.allowance = 250 * MILLISECOND, .per_allocation = 100};
-static struct account unsuspected = {.allowance = 100 * MILLISECOND, .per_allocation = 30};
-static struct account majors = {.allowance = 150 * MILLISECOND, .per_allocation = 60, .sure = 4};
+/* Apart, so that neither dear collections nor a test framework's can starve the others. */
+static struct account ordinary = {.allowance = 150 * MILLISECOND, .per_allocation = 100};
+static struct account bundled = {.allowance = 100 * MILLISECOND, .per_allocation = 30};
+static struct account majors = {.allowance = 100 * MILLISECOND, .per_allocation = 60, .backoff = 2};
 static struct account compactions = {
-    .allowance = 150 * MILLISECOND, .per_allocation = 30, .sure = 1};
+    .allowance = 100 * MILLISECOND, .per_allocation = 30, .backoff = 4};
 
 static uint64_t allocations;
 
@@ -44,28 +47,38 @@ void effort_earn(uint32_t count)
     allocations += count;
 }
 
-/* A call that allocates, and the same with its callers. */
+/* Keys of the call that allocates, and of that with its callers. */
 struct route {
     uint64_t call, path;
 };
 
+/* Mixes in up to `count` frames from `first` outwards, as far as they are in its module. */
+static uint64_t mix_frames(uint64_t key, struct native_stack stack, size_t first, size_t count)
+{
+    const struct shake_frame *frames = stack.frames;
+    for (size_t i = first;
+         i < stack.depth && i - first < count && frames[i].origin == frames[first].origin; i++)
+        key = adapter_mix(key, stack_hash_frame_key(&frames[i]));
+    return key;
+}
+
+/* Without an extension, what counts is the innermost module and the one that has called it. */
 static struct route route_of(struct chance chance, struct native_stack stack)
 {
-    uint64_t start = adapter_mix(adapter_mix(1, chance.extension_frame),
-                                 (unsigned)chance.after_extension << 1 | chance.in_callback);
-    struct route route = {start, start};
+    uint64_t key = adapter_mix(adapter_mix(1, chance.extension_frame),
+                               (unsigned)chance.after_extension << 1 | chance.in_callback);
     if (chance.after_extension || chance.in_callback)
-        return route;
+        return (struct route){key, key};
     const struct shake_frame *extension = scope_extension_frame(stack);
-    size_t first = extension ? (size_t)(extension - stack.frames) : 0;
-    size_t end = first + (extension ? EXTENSION_FRAMES : INNERMOST_FRAMES);
-    for (size_t i = first; i < end && i < stack.depth; i++) {
-        if (!extension || stack.frames[i].origin == extension->origin)
-            route.path = adapter_mix(route.path, stack_hash_frame_key(&stack.frames[i]));
-        if (!extension && i < CALL_FRAMES)
-            route.call = route.path;
-    }
-    return route;
+    if (extension)
+        return (struct route){
+            key, mix_frames(key, stack, (size_t)(extension - stack.frames), CALLER_FRAMES)};
+    size_t caller = 0;
+    while (caller < stack.depth && stack.frames[caller].origin == stack.frames[0].origin)
+        caller++;
+    return (struct route){
+        mix_frames(mix_frames(key, stack, 0, INNERMOST_CALL_FRAMES), stack, caller, 1),
+        mix_frames(mix_frames(key, stack, 0, INNERMOST_PATH_FRAMES), stack, caller, CALLER_FRAMES)};
 }
 
 /* Returns whether it was new. */
@@ -77,12 +90,14 @@ static bool meet(uint64_t key)
     return is_new;
 }
 
-static bool is_new_sequence(uint64_t path)
+/* How little is to be expected of one more collection on a path that has had `made`; 0 is best. */
+static uint32_t rank_of(uint64_t path, uint32_t made, unsigned round)
 {
     static uint64_t last_path;
-    bool is_new = path != last_path && meet(adapter_mix(adapter_mix(0, last_path), path));
+    bool is_new_sequence = path != last_path && meet(adapter_mix(adapter_mix(0, last_path), path));
     last_path = path;
-    return is_new;
+    uint32_t rank = is_new_sequence && made > NEW_SEQUENCE_RANK ? NEW_SEQUENCE_RANK : made;
+    return round < FIRST_ROUNDS ? rank : rank + round;
 }
 
 /* Rank 0 may spend twice what was earned, rank 1 all of it, rank 4 half, rank 64 a quarter. */
@@ -98,45 +113,44 @@ static bool spend(struct account *account, uint64_t cost, uint32_t rank, bool is
     return true;
 }
 
-static bool spend_on_extra(struct account *account, uint64_t cost, uint32_t rank)
+static bool spend_dearly(struct account *account, uint64_t cost, uint32_t rank, bool is_suspect)
 {
-    bool is_sure = rank == 0 && account->sure;
-    account->sure -= is_sure;
+    bool is_sure = is_suspect && ++account->requests >= account->next_granted;
+    if (is_sure)
+        account->next_granted = account->requests * account->backoff;
     return spend(account, cost, rank + 1, is_sure);
 }
 
 unsigned effort_choose(const struct adapter *allocator, struct chance chance, unsigned offered,
                        struct native_stack stack)
 {
-    static uint16_t collections_by_path[COUNTERS];
+    static uint16_t made_by_path[COUNTERS];
     struct route route = route_of(chance, stack);
-    uint16_t *made = &collections_by_path[adapter_mix(route.path, chance.round) % COUNTERS];
-    bool is_suspect = !chance.in_callback && (chance.extension ? scope_is_users(chance.extension)
-                                                               : scope_is_everything(allocator));
-    uint32_t rank = *made;
-    if (is_new_sequence(route.path) && rank > NEW_SEQUENCE_RANK)
-        rank = NEW_SEQUENCE_RANK;
-    rank += chance.round < FIRST_ROUNDS ? 0 : chance.round;
-    uint32_t extra_rank = rank + chance.round + (is_suspect ? 0 : UNSUSPECTED_RANK);
-    if (!is_suspect && (rank || chance.round))
-        rank = extra_rank;
+    uint16_t *made = &made_by_path[adapter_mix(route.path, chance.round) % COUNTERS];
     bool is_bundled = chance.extension && !scope_is_users(chance.extension);
+    bool is_suspect =
+        !is_bundled && !chance.in_callback && (chance.extension || scope_is_everything(allocator));
+    uint32_t rank = rank_of(route.path, *made, chance.round);
+    uint32_t dear_rank = rank + chance.round + (is_suspect ? 0 : UNSUSPECTED_RANK);
+    if (!is_suspect && (rank || chance.round))
+        rank = dear_rank;
 
     /* An extension has few paths, while a whole program may have more than can be paid for. */
-    bool is_sure = (!is_bundled && meet(route.call)) || agent.orders.injections == INJECT_CHOSEN ||
+    bool is_sure = (!is_bundled && meet(route.call)) || (is_suspect && chance.extension && !rank) ||
                    (agent.is_thorough && !chance.in_callback) ||
-                   (is_suspect && chance.extension && rank == 0);
+                   agent.orders.injections == INJECT_CHOSEN;
     struct collection_costs costs = allocator->costs(allocations);
     unsigned chosen = offered & COLLECT_MINOR ?: COLLECT_MAJOR;
-    if (!spend(is_bundled ? &unsuspected : &cheapest,
+    if (!spend(is_bundled ? &bundled : &ordinary,
                chosen == COLLECT_MINOR ? costs.minor : costs.major, rank, is_sure))
         return 0;
     if (*made < UINT16_MAX)
         ++*made;
-    if (offered & ~chosen & COLLECT_MAJOR && spend_on_extra(&majors, costs.major, extra_rank))
+    if (offered & ~chosen & COLLECT_MAJOR &&
+        spend_dearly(&majors, costs.major, dear_rank, is_suspect))
         chosen = costs.major_follows_minor ? chosen | COLLECT_MAJOR : COLLECT_MAJOR;
     if (offered & COLLECT_COMPACT && is_suspect &&
-        spend_on_extra(&compactions, costs.compaction, extra_rank))
+        spend_dearly(&compactions, costs.compaction, dear_rank, true))
         chosen |= COLLECT_COMPACT;
     return chosen;
 }
