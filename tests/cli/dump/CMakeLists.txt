@@ -4,6 +4,7 @@ add_executable(dump_locks-static ../../agent/dump/programs/locks.c)
 target_compile_options(dump_locks-static PRIVATE -O2 -g)
 target_link_options(dump_locks-static PRIVATE -static)
 
+shake_tests_use(crash_handler dump_programs)
 foreach(name cores outside symbolize watchdog)
   shake_script_test(dump_${name} ${name}.sh)
 endforeach()
