@@ -21,6 +21,8 @@ static void add_escaped(struct buffer *text, const char *bytes, bool quoted)
     const char *plain = bytes;
     for (bool in_c1_control = false; *bytes; bytes++) {
         unsigned char byte = (unsigned char)*bytes;
+        if (byte >= ' ' && byte < 0x7f && !quoted)
+            continue;
         bool is_control = byte < ' ' || byte == 0x7f || in_c1_control;
         in_c1_control = starts_c1_control(bytes);
         if (!is_control && !in_c1_control && !(quoted && (byte == '"' || byte == '\\')))
@@ -30,7 +32,7 @@ static void add_escaped(struct buffer *text, const char *bytes, bool quoted)
         buffer_add_hex(text, byte, 2);
         plain = bytes + 1;
     }
-    buffer_add_text(text, plain);
+    buffer_add(text, plain, (size_t)(bytes - plain));
 }
 
 static void add_field(struct buffer *text, const char *before, const char *value, const char *after)

@@ -10,9 +10,13 @@
 #include "agent/dump/stacks/deadlocks.h"
 #include "agent/dump/stacks/naming.h"
 #include "outside_runtimes.h"
+#include "source_naming.h"
+#include "unwind/space/maps.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <gnu/libc-version.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -154,6 +158,20 @@ _Noreturn static void serve(const struct outside_subject *subject, int answer)
     _exit(0);
 }
 
+/* Nearly every thread has a frame in libc, whose debug file takes longer to read than the threads. */
+static void prepare_naming(struct space *space)
+{
+    Dl_info own;
+    struct maps maps;
+    g_autofree char *libc = dladdr(gnu_get_libc_version(), &own) ? realpath(own.dli_fname, NULL) : NULL;
+    if (!libc || !space->list_mappings(space, &maps))
+        return;
+    for (size_t i = 0; i < maps.count; i++)
+        if (!maps.mappings[i].offset && strcmp(maps.mappings[i].name, libc) == 0)
+            source_naming_prepare(libc);
+    maps_free(&maps);
+}
+
 const char *outside_survey_take(const struct outside_subject *subject, struct snapshot *snapshot)
 {
     int ends[2];
@@ -166,6 +184,7 @@ const char *outside_survey_take(const struct outside_subject *subject, struct sn
         serve(subject, ends[1]);
     }
     close(ends[1]);
+    prepare_naming(subject->space);
 
     struct buffer message = {0};
     char chunk[1 << 16];

@@ -2,10 +2,14 @@
 #include "source_naming.h"
 
 #include "dump_json.h"
+#include "unwind/base/memory.h"
+#include "unwind/elf/elf_file.h"
 #include "unwind/symbols/symbolizer.h"
 
 #include <fcntl.h>
 #include <glib.h>
+#include <malloc.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 struct copy {
@@ -13,6 +17,7 @@ struct copy {
     const struct snapshot *from;
     pid_t pid;
     bool hides_runtime;
+    GHashTable *missing; /* the keys of files that could not be opened */
     /* These are keyed by references into `from`. */
     GHashTable *images; /* to symbolizers */
     GHashTable *frames; /* to an array of frames in `to`, more than one with inlined calls */
@@ -44,21 +49,64 @@ static struct symbolizer *open_module(const struct copy *copy, const struct snap
 }
 
 /* The processes of a tree share most of their files, so these stay open. */
+static GHashTable *opened_files(void)
+{
+    static GHashTable *opened;
+    return opened ?: (opened = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL));
+}
+
+static char *key_of(const struct file_identity *file, const char *path)
+{
+    return file->build_id_size ? g_base64_encode(file->build_id, file->build_id_size)
+                               : g_strdup_printf("%" G_GUINT64_FORMAT " %s", file->inode, path);
+}
+
 static struct symbolizer *symbolizer_of_file(const struct copy *copy,
                                              const struct snapshot_module *module)
 {
-    static GHashTable *opened;
-    if (!opened)
-        opened = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree char *id = g_base64_encode(module->file.build_id, module->file.build_id_size);
-    g_autofree char *key = g_strdup_printf("%s %" G_GUINT64_FORMAT " %s", id, module->file.inode,
-                                           snapshot_text(copy->from, module->path));
-    void *symbolizer;
-    if (!g_hash_table_lookup_extended(opened, key, NULL, &symbolizer)) {
+    g_autofree char *key = key_of(&module->file, snapshot_text(copy->from, module->path));
+    struct symbolizer *symbolizer = g_hash_table_lookup(opened_files(), key);
+    if (!symbolizer && !g_hash_table_contains(copy->missing, key)) {
         symbolizer = open_module(copy, module);
-        g_hash_table_insert(opened, g_steal_pointer(&key), symbolizer);
+        g_hash_table_insert(symbolizer ? opened_files() : copy->missing, g_steal_pointer(&key), symbolizer);
     }
     return symbolizer;
+}
+
+/* libc's debug file fills a dozen megabytes of heap, and faulting those in as small pages would add a
+ * quarter to its time. This leaves the heap with room in huge ones. */
+static void grow_heap(void)
+{
+    enum {
+        ROOM_BYTES = 24 << 20
+    };
+    mallopt(M_MMAP_THRESHOLD, ROOM_BYTES + HUGE_PAGE_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * ROOM_BYTES);
+    char *room = malloc(ROOM_BYTES);
+    if (room)
+        madvise((void *)page_start((uintptr_t)room), ROOM_BYTES, MADV_HUGEPAGE);
+    free(room);
+}
+
+void source_naming_prepare(const char *path)
+{
+    struct elf_file file;
+    struct file_identity identity = {0};
+    if (!elf_file_open(&file, path))
+        return;
+    struct build_id id = elf_file_build_id(&file);
+    identity.build_id_size = (uint32_t)MIN(id.size, BUILD_ID_MAX);
+    if (id.size)
+        memcpy(identity.build_id, id.bytes, identity.build_id_size);
+    elf_file_close(&file);
+    g_autofree char *key = key_of(&identity, path);
+    struct symbolizer *symbolizer =
+        id.size && !g_hash_table_contains(opened_files(), key) ? symbolizer_open(path, &identity) : NULL;
+    if (symbolizer) {
+        grow_heap();
+        symbolizer_lookup(symbolizer, 0, true, &(struct source_frame){0}, 1);
+        g_hash_table_insert(opened_files(), g_steal_pointer(&key), symbolizer);
+    }
 }
 
 static struct symbolizer *symbolizer_of(const struct copy *copy, snapshot_ref ref)
@@ -169,11 +217,12 @@ static snapshot_ref name_stack(const struct copy *copy, snapshot_ref ref)
 void source_naming_copy(struct snapshot *named, const struct snapshot *received, pid_t pid,
                         bool hides_runtime)
 {
+    g_autoptr(GHashTable) missing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) images =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)symbolizer_close);
     g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) stacks = g_hash_table_new(NULL, NULL);
-    struct copy copy = {named, received, pid, hides_runtime, images, frames, stacks};
+    struct copy copy = {named, received, pid, hides_runtime, missing, images, frames, stacks};
 
     named->header = received->header;
     named->header.command_line = copy_text(&copy, received->header.command_line);

@@ -12,6 +12,9 @@ struct source_frame;
 void source_naming_copy(struct snapshot *named, const struct snapshot *received, pid_t pid,
                         bool hides_runtime);
 
+/* Indexes a file that a later copy is likely to need. */
+void source_naming_prepare(const char *path);
+
 /* Gives `frame` what a symbolizer has found. */
 void source_naming_apply(struct snapshot *snapshot, struct snapshot_frame *frame,
                          const struct source_frame *source);
