@@ -42,7 +42,8 @@ endfunction()
 # shake_tests_use(TARGET...): this folder's scripts run those programs of other folders. Every folder
 # has the product, and the programs of agent/programs.
 function(shake_tests_use)
-  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  string(MAKE_C_IDENTIFIER ${folder} folder)
   add_custom_target(used_by_${folder} ALL)
   add_dependencies(used_by_${folder} ${ARGN})
 endfunction()
