@@ -259,6 +259,17 @@ static void write_run(struct writer *writer, guint index)
                               command_value(run->command), "verdict", verdict_value(run->verdict)));
 }
 
+/* Those of an earlier release's file do not, so it comes back as it was. */
+static bool runs_tell_more_than_commands(const struct results *results)
+{
+    for (guint i = 0; i < results->runs->len; i++) {
+        const struct result_run *run = &g_array_index(results->runs, struct result_run, i);
+        if (run->flags || run->verdict.reason || strcmp(run->mode, results->mode) != 0)
+            return true;
+    }
+    return false;
+}
+
 static void write_unseen(struct writer *writer, guint index)
 {
     json_text_string(writer->piece, "", writer->results->unseen->pdata[index]);
@@ -306,7 +317,7 @@ static void write_results(struct writer *writer)
         json_text_syntax(writer->piece, ",\"growth\":true");
     if (results->sources != SOURCES_UNSAVED)
         json_text_syntax(writer->piece, ",\"sources_saved\":true");
-    if (results->runs->len > 1)
+    if (results->runs->len > 1 && runs_tell_more_than_commands(results))
         write_list(writer, "runs", results->runs->len, write_run);
     if (commands->len > 1)
         write_list(writer, "other_commands", commands->len - 1, write_other_command);

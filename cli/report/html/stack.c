@@ -113,7 +113,7 @@ static bool is_shown(struct listing *listing, uint32_t position)
     const struct result_frame *frame = frame_at(listing, position);
     if (!g_hash_table_add(listing->known, GUINT_TO_POINTER(listing->stack.frames[position])))
         return false;
-    if (frame->line && results_frame_is_maintained(listing->results, frame))
+    if ((frame->line || frame->function) && results_frame_is_maintained(listing->results, frame))
         return true;
     return listing->shown < LEADING_FRAMES &&
            ((results_frame_is_users(frame) && !results_frame_is_boilerplate(frame)) ||
