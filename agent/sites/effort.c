@@ -7,6 +7,7 @@
 
 enum {
     COUNTERS = 1 << 20,
+    EXTENSION_COUNTERS = 256,
     /* A helper is as safe as its callers have made it, so they belong to its path. */
     CALLER_FRAMES = 3,
     /* Where there are no extensions, these must reach through the allocator's wrappers. */
@@ -28,17 +29,13 @@ struct account {
     uint64_t allowance;      /* from the start: enough to stress a small test in full */
     uint64_t per_allocation; /* a program takes some 400 ns for each */
     uint64_t spent;
-    /* One dear collection shows all that is lost or stale at the time. So of the requests from the
-     * user's code, ever fewer are granted whatever they cost. */
-    uint64_t requests, next_granted, backoff;
 };
 
 /* Apart, so that neither dear collections nor a test framework's can starve the others. */
 static struct account ordinary = {.allowance = 150 * MILLISECOND, .per_allocation = 100};
 static struct account bundled = {.allowance = 100 * MILLISECOND, .per_allocation = 30};
-static struct account majors = {.allowance = 100 * MILLISECOND, .per_allocation = 60, .backoff = 2};
-static struct account compactions = {
-    .allowance = 100 * MILLISECOND, .per_allocation = 30, .backoff = 4};
+static struct account majors = {.allowance = 100 * MILLISECOND, .per_allocation = 60};
+static struct account compactions = {.allowance = 100 * MILLISECOND, .per_allocation = 30};
 
 static uint64_t allocations;
 
@@ -113,12 +110,41 @@ static bool spend(struct account *account, uint64_t cost, uint32_t rank, bool is
     return true;
 }
 
-static bool spend_dearly(struct account *account, uint64_t cost, uint32_t rank, bool is_suspect)
+/* Picks ever fewer of the events that it counts. */
+struct backoff {
+    uint32_t count, next;
+};
+
+static bool backoff_picks(struct backoff *backoff, uint32_t growth_percent)
 {
-    bool is_sure = is_suspect && ++account->requests >= account->next_granted;
-    if (is_sure)
-        account->next_granted = account->requests * account->backoff;
-    return spend(account, cost, rank + 1, is_sure);
+    if (++backoff->count < backoff->next)
+        return false;
+    backoff->next =
+        backoff->count + 1 + (uint32_t)((uint64_t)backoff->count * growth_percent / 100);
+    return true;
+}
+
+/* One dear collection shows all that is lost or stale at the time. So each of the user's extensions
+ * is sure of a few, ever further apart, and most where its functions are called for the first time.
+ */
+static unsigned choose_dear(struct chance chance, unsigned offered, struct collection_costs costs,
+                            uint32_t rank, bool is_suspect)
+{
+    static struct backoffs {
+        struct backoff collections, calls, functions;
+    } extensions[EXTENSION_COUNTERS];
+    struct backoffs *own =
+        &extensions[chance.extension ? chance.extension->index % EXTENSION_COUNTERS : 0];
+    unsigned chosen = 0;
+    if (offered & COLLECT_MAJOR &&
+        spend(&majors, costs.major, rank + 1, is_suspect && backoff_picks(&own->collections, 100)))
+        chosen |= COLLECT_MAJOR;
+    if (!(offered & COLLECT_COMPACT) || !is_suspect)
+        return chosen;
+    bool is_sure = backoff_picks(&own->calls, 300);
+    is_sure |= rank == 0 && backoff_picks(&own->functions, 40);
+    return spend(&compactions, costs.compaction, rank + 1, is_sure) ? chosen | COLLECT_COMPACT
+                                                                    : chosen;
 }
 
 unsigned effort_choose(const struct adapter *allocator, struct chance chance, unsigned offered,
@@ -146,11 +172,6 @@ unsigned effort_choose(const struct adapter *allocator, struct chance chance, un
         return 0;
     if (*made < UINT16_MAX)
         ++*made;
-    if (offered & ~chosen & COLLECT_MAJOR &&
-        spend_dearly(&majors, costs.major, dear_rank, is_suspect))
-        chosen = costs.major_follows_minor ? chosen | COLLECT_MAJOR : COLLECT_MAJOR;
-    if (offered & COLLECT_COMPACT && is_suspect &&
-        spend_dearly(&compactions, costs.compaction, dear_rank, true))
-        chosen |= COLLECT_COMPACT;
-    return chosen;
+    unsigned dear = choose_dear(chance, offered & ~chosen, costs, dear_rank, is_suspect);
+    return dear & COLLECT_MAJOR && !costs.major_follows_minor ? dear : chosen | dear;
 }
