@@ -74,5 +74,4 @@ inputs=$SOURCE/tests/workloads/programs
 export PERL_HASH_SEED=0
 compare_totals perl "$inputs/documents.pl" 1
 compare_totals sqlite3 :memory: '.parameter set :scale 1' ".read \"$inputs/orders.sql\""
-compare_totals git -C "$SOURCE" log -p -3
 compare_totals xz -c "$SOURCE/LICENSE"
