@@ -118,6 +118,8 @@ void gc_tally_finish(struct gc_tally *tally)
     g_autofree char *failures = wording_count(tally->inconclusive, "failure");
     if (tally->inconclusive)
         message("inconclusive: %s under stress that did not repeat", failures);
+    if (tally->inconclusive && !results->verdict.reason)
+        tally->stress->results->verdict.reason = VERDICT_UNSTEADY;
     if (unstressed[OMITTED_PAST_BUDGET] && !results->verdict.reason)
         tally->stress->results->verdict.reason = VERDICT_PAST_BUDGET;
     if (!tally->stress->only) {

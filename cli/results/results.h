@@ -190,7 +190,10 @@ struct result_verdict {
     const char *reason; /* null if none is recorded */
 };
 
+/* The reasons of a run that exits 0. */
 #define VERDICT_CLEAN "no findings"
+#define VERDICT_PAST_BUDGET "no findings, but the budget ran out before all sites were stressed"
+#define VERDICT_UNSTEADY "no findings, but a failure under stress did not repeat"
 
 /* One start of stackshake. Both lists end with a null. */
 struct result_run {

@@ -131,13 +131,13 @@ static bool is_budget_made_up_for(const struct results *results)
     return true;
 }
 
-/* Only a spent budget gives another reason to a run that exits 0. */
 static unsigned gravity(const struct results *results, struct result_verdict verdict)
 {
     enum {
         MADE_UP_FOR,
         CLEAN,
         CUT_SHORT,
+        DOUBTFUL,
         UNKNOWN,
         INCONCLUSIVE,
         FOUND,
@@ -148,6 +148,8 @@ static unsigned gravity(const struct results *results, struct result_verdict ver
         return verdict.exit == EXIT_FINDING ? FOUND : INCONCLUSIVE;
     if (g_str_equal(verdict.reason, VERDICT_CLEAN))
         return CLEAN;
+    if (!g_str_equal(verdict.reason, VERDICT_PAST_BUDGET))
+        return DOUBTFUL;
     return is_budget_made_up_for(results) ? MADE_UP_FOR : CUT_SHORT;
 }
 

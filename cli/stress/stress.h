@@ -10,8 +10,6 @@ enum {
     TRACKING_SLOWDOWN = 3 /* of a run that takes the stack of every object, for its time limit */
 };
 
-#define VERDICT_PAST_BUDGET "no findings, but the budget ran out before all sites were stressed"
-
 struct stress {
     enum run_mode mode;
     char **command;

@@ -56,10 +56,12 @@ static struct standing standing_of(const struct results *results)
         return (struct standing){"Verdict not recorded", "doubtful"};
     if (verdict.exit >= EXIT_SIGNALLED)
         return (struct standing){"Interrupted", "bad"};
-    if (verdict.exit != EXIT_CLEAN || has_site_that(results, is_unsteady))
-        return (struct standing){"Inconclusive", verdict.exit == EXIT_CLEAN ? "doubtful" : "bad"};
-    if (strcmp(verdict.reason, VERDICT_CLEAN) != 0)
+    if (verdict.exit != EXIT_CLEAN)
+        return (struct standing){"Inconclusive", "bad"};
+    if (strcmp(verdict.reason, VERDICT_PAST_BUDGET) == 0)
         return (struct standing){"Cut short", "doubtful"};
+    if (strcmp(verdict.reason, VERDICT_CLEAN) != 0 || has_site_that(results, is_unsteady))
+        return (struct standing){"Inconclusive", "doubtful"};
     if (results->injections == 0)
         return (struct standing){"Nothing was stressed", "doubtful"};
     if (has_missed_every_extension(results))

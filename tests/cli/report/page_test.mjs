@@ -46,7 +46,10 @@ const tests = {
       ["Inconclusive", { exit: 2, reason: "the command fails at times" }],
       ["Inconclusive", clean, { outcome: "unsteady" }],
       ["Interrupted", { exit: 130, reason: "interrupted" }],
-      ["Cut short", { exit: 0, reason: "no findings, but the budget ran out" }],
+      [
+        "Cut short",
+        { exit: 0, reason: "no findings, but the budget ran out before all sites were stressed" },
+      ],
       ["No findings in this shard", clean, { left_out: "other-shard" }],
       ["Nothing was stressed", clean, {}, { injections: 0 }],
       ["No extension of yours was stressed", clean, {}, { extensions: [{ module: "/x/ext.so" }] }],

@@ -48,19 +48,25 @@ test_merged_results_keep_each_runs_subcommand_flags_and_verdict() {
     expect_no_match out 'stackshake mixed'
 }
 
-test_oom_notes_the_sites_that_its_budget_left_out() {
-    expect_exit 0 stackshake oom -j 1 --budget 0.000001 -o r.json -- \
-        "$BUILD/tests/cli/report/report_containers" 1 1
-    expect_json r.json '[.sites[] | select(.injections | not).left_out] | unique == ["past-budget"]'
+test_a_spent_budget_shows_in_a_merge_until_a_later_run_makes_up_for_it() {
+    local command=(-- "$BUILD/tests/cli/report/report_containers" 1 1)
+    expect_exit 0 stackshake oom -j 1 --budget 0.000001 -o short.json "${command[@]}"
+    expect_json short.json '[.sites[] | select(.injections | not).left_out] | unique == ["past-budget"]'
+    expect_exit 0 stackshake gc -o other.json -- "$BUILD/tests/agent/programs/collections" hits
+    expect_exit 0 stackshake oom -o whole.json "${command[@]}"
+    expect_exit 0 stackshake report --format html other.json short.json
+    expect_match out '<h1 .*>Cut short<'
+    expect_exit 0 stackshake report --format html short.json whole.json
+    expect_match out '<h1 .*>No findings<'
 }
 
-test_a_spent_budget_shows_in_a_merge_until_a_later_run_makes_up_for_it() {
-    jq '.findings = [] | .flags = [] | .verdict = {exit: 0, reason: "no findings"}' "$STORED" >whole.json
-    jq '.sites[3].left_out = "other-shard"' whole.json >shard.json
-    jq '.sites[3].left_out = "past-budget" | .verdict.reason = "budget"' whole.json >short.json
-    expect_equal "$(stackshake report shard.json short.json | sed -n 1p)" 'Verdict: budget (exit 0)'
-    expect_equal "$(stackshake report short.json whole.json | sed -n 1p)" \
-        'Verdict: no findings (exit 0)'
+test_a_failure_that_did_not_repeat_is_in_the_verdict() {
+    # shellcheck disable=SC2016 # for the inner shell to expand
+    expect_exit 0 stackshake gc -o r.json -- sh -c '"$0" hits && { [ -e ran ] || ! : >ran; }' \
+        "$BUILD/tests/agent/programs/collections"
+    expect_json r.json '.verdict.reason | endswith("did not repeat")'
+    expect_exit 0 stackshake report --format html r.json
+    expect_match out '<h1 .*>Inconclusive<'
 }
 
 run_tests "$@"
