@@ -8,6 +8,7 @@
 #include "reachability.h"
 #include "sanitizer.h"
 #include "scrubbing.h"
+#include "unwind/base/thread_blocks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +20,7 @@ enum {
 static bool is_started;
 static atomic_bool has_failed;
 static main_function *real_main;
-static uintptr_t main_caller_sp; /* 0 until main has returned */
+static THREAD_LOCAL uintptr_t main_caller_sp; /* 0 until main has returned, and in other threads */
 static struct census census;
 
 /* With report_objects=1, each leak's heading is followed by lines such as "0x6020 (48 bytes)". */

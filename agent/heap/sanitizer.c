@@ -22,11 +22,13 @@ static void *find_function(const char *name)
     return function;
 }
 
-/* A program's file is read only if it has a malloc of its own. */
+/* A program's file is read only if it exports what a sanitizer would. */
 void sanitizer_find(void)
 {
     const struct module *candidate = adapter_program();
-    if (candidate && adapter_symbol(candidate, "malloc") &&
+    if (candidate &&
+        (adapter_symbol(candidate, "malloc") ||
+         adapter_symbol(candidate, "__sanitizer_on_print")) &&
         adapter_any_symbol(candidate, "__sanitizer_set_death_callback"))
         program = candidate;
     is_loaded = find_function("__sanitizer_set_death_callback") != NULL;
@@ -41,6 +43,11 @@ bool sanitizer_is_loaded(void)
 bool sanitizer_is_linked_in(void)
 {
     return program != NULL;
+}
+
+bool sanitizer_has(const char *function)
+{
+    return is_loaded && find_function(function);
 }
 
 leak_checker *sanitizer_leak_checker(void)

@@ -10,6 +10,15 @@ void sanitizer_find(void);
 bool sanitizer_is_loaded(void);
 bool sanitizer_is_linked_in(void);
 
+/* Whether it defines this function, which no other code would. */
+bool sanitizer_has(const char *function);
+
+/* UndefinedBehaviorSanitizer has none. */
+static inline bool sanitizer_links_in_allocator(void)
+{
+    return sanitizer_is_linked_in() && sanitizer_has("__sanitizer_get_allocated_size");
+}
+
 typedef int leak_checker(void);
 
 /* LeakSanitizer's function that prints the leaks and returns, or null. */

@@ -444,7 +444,7 @@ void heap_hooks_start(void)
         block_care_start(real_heap());
         set_duty(TEND_BLOCKS, agent.orders.injections != INJECT_NOWHERE);
     }
-    if (agent_observes_heap() && sanitizer_is_linked_in())
+    if (agent_observes_heap() && sanitizer_links_in_allocator())
         divert_linked_sanitizer();
     if (agent.orders.follows_frees)
         start_following();

@@ -111,10 +111,11 @@ void new_hooks_start(void)
 {
     void *real_new = interposer_resolve(&interposer__Znwm);
     exports_update(&operator_new, real_new ? 1 : 0);
-    if (!agent_observes_heap() || !(sanitizer_is_linked_in() || find_allocator_of(real_new)))
+    bool is_linked_in = sanitizer_links_in_allocator();
+    if (!agent_observes_heap() || !(is_linked_in || find_allocator_of(real_new)))
         return;
     FOR_EACH_INTERPOSER (entry)
-        if (sanitizer_is_linked_in() && (*entry)->adapter == &operator_new)
+        if (is_linked_in && (*entry)->adapter == &operator_new)
             sanitizer_divert_to(*entry);
     void *function;
     exports_count_definitions("_ZSt15get_new_handlerv", &function);

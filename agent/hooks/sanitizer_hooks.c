@@ -16,7 +16,7 @@
 #include <errno.h>
 #include <string.h>
 
-static bool observes_copies;
+static bool observes_strdup, observes_strndup;
 static THREAD_LOCAL struct table_report *open_report;
 
 /* A sanitizer reports a fault from its signal handler. The stack then starts at that fault, which
@@ -138,7 +138,7 @@ static char *real_strdup(const char *text, size_t limit);
 
 INTERPOSE_LIBC(char *, strdup, (const char *text))
 {
-    if (observes_copies)
+    if (observes_strdup)
         return observe_copy(THIS_CALL(), (struct copy){real_strdup, text, PTRDIFF_MAX, NULL});
     return REAL(strdup)(text);
 }
@@ -151,18 +151,23 @@ static char *real_strdup(const char *text, size_t limit)
 
 INTERPOSE_LIBC(char *, strndup, (const char *text, size_t limit))
 {
-    if (observes_copies)
+    if (observes_strndup)
         return observe_copy(THIS_CALL(), (struct copy){REAL(strndup), text, limit, NULL});
     return REAL(strndup)(text, limit);
 }
 
 void sanitizer_hooks_start(void)
 {
-    observes_copies = sanitizer_is_loaded() && agent_observes_heap();
-    if (sanitizer_is_linked_in() && agent_is_stressing())
-        sanitizer_divert_to(&interposer___sanitizer_on_print);
-    if (sanitizer_is_linked_in() && observes_copies) {
-        sanitizer_divert_to(&interposer_strdup);
-        sanitizer_divert_to(&interposer_strndup);
+    if (agent_observes_heap()) {
+        observes_strdup = sanitizer_has("__asan_init") || sanitizer_has("__msan_init");
+        observes_strndup = observes_strdup || sanitizer_has("__tsan_init");
     }
+    if (!sanitizer_is_linked_in())
+        return;
+    if (agent_is_stressing())
+        sanitizer_divert_to(&interposer___sanitizer_on_print);
+    if (observes_strdup)
+        sanitizer_divert_to(&interposer_strdup);
+    if (observes_strndup)
+        sanitizer_divert_to(&interposer_strndup);
 }

@@ -15,6 +15,7 @@ enum {
     FINDING_FRAMES = 40,
     FURTHER_SITE_FRAMES = 6, /* for the second and later allocations of an oom finding */
     ABORT_FRAMES = 3,
+    ABORTS_IN_FULL = 5, /* each uncaught bad_alloc is a place, so the rest get a line each */
     ABORTING_SITES = 3, /* that are named for each place */
     PARAGRAPH_COLUMNS = 96,
 };
@@ -236,6 +237,24 @@ static GPtrArray *group_aborts(const struct results *results)
     return places;
 }
 
+static gint by_site_count(gconstpointer left, gconstpointer right)
+{
+    guint a = (*(GPtrArray *const *)left)->len, b = (*(GPtrArray *const *)right)->len;
+    return (a < b) - (a > b);
+}
+
+static void put_abort_briefly(const struct text_report *report, const GPtrArray *sites)
+{
+    const struct result_site *site = sites->pdata[0];
+    const struct result_frame *frame = results_telling_frame(report->results, site->aborted_at);
+    g_autofree char *name = wording_frame(frame), *count = wording_count(sites->len, "allocation");
+    put(report, PLAIN, "  %s", name);
+    if (frame->file)
+        put(report, LOCATION, " at %s:%u", story_relative_path(frame->file), frame->line);
+    put(report, FAINT, " (%s; --only %016" PRIx64 ")", count, site->id);
+    end_line(report);
+}
+
 static void put_abort(const struct text_report *report, const GPtrArray *sites)
 {
     const struct results *results = report->results;
@@ -263,8 +282,15 @@ bool text_report_aborts(const struct text_report *report)
         end_line(report);
         put_line(report, BOLD, 0, "Places that abort (no findings)");
     }
-    for (guint i = 0; i < places->len; i++)
-        put_abort(report, places->pdata[i]);
+    g_ptr_array_sort(places, by_site_count);
+    for (guint i = 0; i < places->len; i++) {
+        if (i == ABORTS_IN_FULL && !report->is_verbose)
+            end_line(report);
+        if (i < ABORTS_IN_FULL || report->is_verbose)
+            put_abort(report, places->pdata[i]);
+        else
+            put_abort_briefly(report, places->pdata[i]);
+    }
     return places->len > 0;
 }
 

@@ -24,7 +24,7 @@ expect_replays_fail() {
 sanitize() {
     "$1" -g -fno-builtin -w "-fsanitize=$2" -o sanitized "$SOURCE/tests/cli/oom/$3"
     LSAN_OPTIONS=leak_check_at_exit=0 ./sanitized >/dev/null 2>&1 || skip "the $2 sanitizer of $1 does not run here"
-    export {A,L,T}SAN_OPTIONS=symbolize=0
+    export {A,L,T,UB}SAN_OPTIONS=symbolize=0
 }
 
 test_leaks_are_found_once_per_cause() {
@@ -128,19 +128,23 @@ test_so_are_those_of_a_sanitizer_that_is_linked_in() {
     check_reports clang
 }
 
-# check_crash_under SANITIZER
+# check_crash_under COMPILER SANITIZER
 check_crash_under() {
-    sanitize cc "$1" error_paths.c
+    sanitize "$1" "$2" error_paths.c
     expect_exit 1 stackshake oom -o r.json -- ./sanitized bad_null bad_member
     expect_equal "$(findings)" sanitizer:bad_null
 }
 
 test_a_crash_under_leak_sanitizer_is_a_finding() {
-    check_crash_under leak
+    check_crash_under gcc leak
 }
 
 test_a_crash_under_thread_sanitizer_is_a_finding() {
-    check_crash_under thread
+    check_crash_under gcc thread
+}
+
+test_a_crash_under_a_sanitizer_without_an_allocator_is_a_finding() {
+    check_crash_under clang undefined
 }
 
 test_new_throws_under_a_sanitizer() {
