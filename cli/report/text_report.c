@@ -216,6 +216,18 @@ void text_report_findings(const struct text_report *report)
         text_report_finding(report, i);
 }
 
+/* The stack of a site's abort, without the frames of the C and C++ libraries and their headers. */
+static struct result_stack place_of_abort(const struct results *results,
+                                          const struct result_site *site)
+{
+    struct result_stack stack = site->aborted_at;
+    uint32_t inner = results_own_frame(results, stack);
+    while (inner + 1 < stack.depth &&
+           results_frame_is_boilerplate(results_frame(results, stack.frames[inner])))
+        inner++;
+    return (struct result_stack){stack.frames + inner, stack.depth - inner};
+}
+
 /* An array for each place, of the sites whose failure makes the program abort there. */
 static GPtrArray *group_aborts(const struct results *results)
 {
@@ -227,7 +239,8 @@ static GPtrArray *group_aborts(const struct results *results)
         guint place = 0;
         for (; place < places->len; place++) {
             const struct result_site *first = ((GPtrArray *)places->pdata[place])->pdata[0];
-            if (results_same_location(results, first->aborted_at, site->aborted_at))
+            if (results_same_location(results, place_of_abort(results, first),
+                                      place_of_abort(results, site)))
                 break;
         }
         if (place == places->len)
@@ -262,9 +275,8 @@ static void put_abort(const struct text_report *report, const GPtrArray *sites)
     end_line(report);
     put(report, BOLD, "  After the failure of %s%s:", sites->len > 1 ? "each of " : "", count);
     end_line(report);
-    struct result_stack stack = ((const struct result_site *)sites->pdata[0])->aborted_at;
-    uint32_t in_libc = report->is_verbose ? 0 : results_own_frame(results, stack);
-    put_stack(report, (struct result_stack){stack.frames + in_libc, stack.depth - in_libc},
+    const struct result_site *first = sites->pdata[0];
+    put_stack(report, report->is_verbose ? first->aborted_at : place_of_abort(results, first),
               ABORT_FRAMES, 0);
     for (guint i = 0; i < sites->len && (i < ABORTING_SITES || report->is_verbose); i++) {
         const struct result_site *site = sites->pdata[i];

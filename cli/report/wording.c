@@ -161,7 +161,9 @@ char *wording_finding(const struct results *results, const struct result_finding
         g_string_append_printf(text, " (SIG%s)", sigabbrev_np(finding->signal));
     else if (finding->signal)
         g_string_append_printf(text, " (signal %d)", finding->signal);
-    append_location(text, finding->kind == FINDING_LEAK ? "from" : "in", results, finding->stack);
+    append_location(text, "in", results,
+                    finding->kind == FINDING_LEAK ? results_leak_owner(results, finding)
+                                                  : finding->stack);
 
     const struct result_site *site =
         finding->injection_count ? results_find_site(results, finding->injections[0].site) : NULL;

@@ -243,19 +243,19 @@ static bool same_breach(const struct result_finding *a, const struct result_find
 static struct result_stack stack_of_failure(const struct results *results,
                                             const struct result_finding *finding)
 {
-    const struct result_site *site = results_find_site(results, finding->injections[0].site);
+    const struct result_site *site =
+        finding->injection_count ? results_find_site(results, finding->injections[0].site) : NULL;
     return site ? site->stack : (struct result_stack){0};
 }
 
-/* Where a leak's stack parts from that of the failed allocation: the call that gave the block to
- * the function which should have freed it. Allocators' wrappers lie inside it, and callers outside.
- */
-static uint32_t owner_of_leak(const struct results *results, const struct result_finding *finding)
+struct result_stack results_leak_owner(const struct results *results,
+                                       const struct result_finding *finding)
 {
     struct result_stack stack = finding->stack;
     uint32_t shared = results_shared_frames(results, stack, stack_of_failure(results, finding));
-    return stack.frames[shared < stack.depth ? stack.depth - 1 - shared
-                                             : results_own_frame(results, stack)];
+    uint32_t inner =
+        shared < stack.depth ? stack.depth - 1 - shared : results_own_frame(results, stack);
+    return inner ? (struct result_stack){stack.frames + inner, stack.depth - inner} : stack;
 }
 
 /* For findings of oom that have the same kind. Changed output has no stack of its own. */
@@ -264,7 +264,8 @@ static bool same_cause(const struct results *results, const struct result_findin
 {
     if (a->kind == FINDING_LEAK)
         return a->stack.depth && b->stack.depth &&
-               same_place(results, owner_of_leak(results, a), owner_of_leak(results, b));
+               same_place(results, results_leak_owner(results, a).frames[0],
+                          results_leak_owner(results, b).frames[0]);
     if (!a->output_changed || !b->output_changed)
         return a->signal == b->signal && results_same_location(results, a->stack, b->stack);
     struct result_stack x = stack_of_failure(results, a), y = stack_of_failure(results, b);

@@ -346,6 +346,11 @@ bool results_same_location(const struct results *results, struct result_stack a,
 uint32_t results_shared_frames(const struct results *results, struct result_stack a,
                                struct result_stack b);
 
+/* A leak's stack from where it parts from that of the failed allocation: in the function that
+ * should have freed the block. Allocators' wrappers lie inside that, and its callers outside. */
+struct result_stack results_leak_owner(const struct results *results,
+                                       const struct result_finding *finding);
+
 /* Whether two stacks end in the same lines of the user's code, whoever called those. */
 bool results_same_origin(const struct results *results, struct result_stack a,
                          struct result_stack b);
