@@ -2,14 +2,23 @@
 #include "outside_runtimes.h"
 
 #include "agent/shared/dump_protocol.h"
-#include "runtime/adapters/runtime_facts.h"
 #include "unwind/modules/mapped_modules.h"
 
-#include <fnmatch.h>
+#include <string.h>
 
-/* The parts of adapters that only read memory. A runtime's facts have the same name. */
+/* The parts of adapters that only read memory. */
 extern const struct adapter python_reader, ruby_reader;
-static const struct adapter *const readers[] = {&ruby_reader, &python_reader};
+
+/* The other runtimes with frames of their own have only a name and a marker here. */
+static const struct adapter *const runtimes[] = {
+    &ruby_reader,
+    &python_reader,
+    &(const struct adapter){.name = "HotSpot", .marker = "JVM_FindLoadedClass"},
+    &(const struct adapter){.name = "Lua", .marker = "lua_gettop"},
+    &(const struct adapter){.name = "Node", .marker = "napi_module_register"},
+    &(const struct adapter){.name = "OCaml", .marker = "caml_minor_collection"},
+    &(const struct adapter){.name = "R", .marker = "setup_Rmainloop"},
+};
 
 /* The agent defines some of the runtimes' functions too. */
 static const struct module *module_that_defines(const char *symbol)
@@ -21,42 +30,21 @@ static const struct module *module_that_defines(const char *symbol)
     return NULL;
 }
 
-static bool is_present(const struct runtime_facts *facts)
-{
-    for (size_t i = 0; facts->modules && mapped_module(i); i++) {
-        const char *name = basename(mapped_module(i)->path);
-        g_autofree char *plain = g_strndup(name, strcspn(name, " ")); /* without "(deleted)" */
-        if (fnmatch(facts->modules, plain, FNM_EXTMATCH) == 0)
-            return true;
-    }
-    return false;
-}
-
-static const struct adapter *reader_for(const struct runtime_facts *facts)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
-        if (g_strcmp0(readers[i]->name, facts->title) == 0)
-            return readers[i];
-    return NULL;
-}
-
 const struct adapter *const *outside_runtimes_attach(GString *remark)
 {
-    static const struct adapter *attached[G_N_ELEMENTS(readers) + 1];
-    size_t count = 0;
-    for (const struct runtime_facts *const *facts = runtime_facts; *facts; facts++) {
-        const struct adapter *reader = reader_for(*facts);
-        const struct module *module = reader ? module_that_defines(reader->marker) : NULL;
-        const char *refusal = NULL;
-        if (module && !(refusal = reader->attach(module)))
-            attached[count++] = reader;
-        else if (!module && !(*facts)->has_no_frames && is_present(*facts))
-            refusal = reader ? "its file or its symbols are missing"
-                             : "it cannot be read from outside. A running process that was started "
-                               "with 'stackshake run' shows them";
+    static const struct adapter *attached[G_N_ELEMENTS(runtimes) + 1];
+    for (size_t i = 0, count = 0; i < G_N_ELEMENTS(runtimes); i++) {
+        const struct adapter *runtime = runtimes[i];
+        const struct module *module = module_that_defines(runtime->marker);
+        if (!module)
+            continue;
+        const char *refusal = runtime->attach ? runtime->attach(module)
+                                              : "it cannot be read from outside, only by the agent of "
+                                                "'stackshake run' in a running process";
         if (refusal)
-            g_string_append_printf(remark, "%s: its frames are not shown: %s.\n", (*facts)->title,
-                                   refusal);
+            g_string_append_printf(remark, "%s: its frames are not shown: %s.\n", runtime->name, refusal);
+        else
+            attached[count++] = runtime;
     }
     return attached;
 }

@@ -33,7 +33,7 @@ struct watch {
 static GArray *list_processes(const struct watch *watch)
 {
     GArray *pids = g_array_remove_index(process_tree_list(getpid(), watch->strangers), 0);
-    return process_tree_has(pids, watch->command) || pids->len
+    return pids->len
                ? pids
                : g_array_append_val(pids, watch->command);
 }

@@ -4,7 +4,6 @@
 
 #include "object_terms.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 struct rule_facts {
@@ -18,7 +17,6 @@ struct runtime_facts {
     const char *modules; /* an extended glob for the file names of its library and executable */
     /* For one that is linked into the user's program: a glob for the functions of its API. */
     const char *functions;
-    bool has_no_frames; /* of its own, which a dump from outside would miss */
     /* For a runtime that follows its reason for an abort with a long report: how the reason's line
      * begins, and a text in the rest of the report. */
     const char *abort_reason, *abort_report;

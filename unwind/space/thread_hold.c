@@ -13,6 +13,7 @@ enum {
     /* A thread stops as soon as it gets a processor, unless it waits for a disk or a server. */
     PATIENCE_MS = 3000,
     UNINTERRUPTIBLE_PATIENCE_MS = 10,
+    DYING_PATIENCE_MS = 500, /* a main thread is not reported while others live */
     /* The other tracer may be just another dump. */
     SEIZE_TRIES = 10,
     MILLISECOND_NS = 1000 * 1000,
@@ -46,6 +47,15 @@ static bool await_report(pid_t tid, int milliseconds, siginfo_t *report)
     }
 }
 
+/* For a thread that is being killed. Until its tracer has waited for it, its process can neither end
+ * nor exec. */
+static void reap(pid_t tid)
+{
+    siginfo_t report;
+    if (await_report(tid, DYING_PATIENCE_MS, &report))
+        waitpid(tid, NULL, WNOHANG | __WALL);
+}
+
 const char *thread_hold_take(struct thread_hold *hold, pid_t tid, struct thread_view *view)
 {
     if (!seize(tid)) {
@@ -59,8 +69,7 @@ const char *thread_hold_take(struct thread_hold *hold, pid_t tid, struct thread_
         return view->state == 'D' ? "it is in an uninterruptible wait" : "it did not stop in time";
     struct user_regs_struct saved;
     if (report.si_code != CLD_TRAPPED || ptrace(PTRACE_GETREGS, tid, 0, &saved) != 0) {
-        /* Until its tracer has waited for it, a thread keeps its process from ending. */
-        waitpid(tid, NULL, WNOHANG | __WALL);
+        reap(tid);
         return "it has ended";
     }
 
@@ -76,7 +85,7 @@ const char *thread_hold_take(struct thread_hold *hold, pid_t tid, struct thread_
 
 void thread_hold_release(struct thread_hold *hold)
 {
-    if (hold->tid)
-        ptrace(PTRACE_DETACH, hold->tid, 0, (long)hold->signal);
+    if (hold->tid && ptrace(PTRACE_DETACH, hold->tid, 0, (long)hold->signal) != 0)
+        reap(hold->tid);
     *hold = (struct thread_hold){0};
 }

@@ -4,7 +4,6 @@
 const struct runtime_facts boehm_facts = {
     .title = "Boehm GC",
     .modules = "libgc.so*",
-    .has_no_frames = true,
     .if_freed =
         {
             [HOLDER_NONE] = "The collector found no pointer to it. Keep a plain one in memory that "
