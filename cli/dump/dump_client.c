@@ -13,14 +13,15 @@
 #include <errno.h>
 #include <time.h>
 
-static bool read_from_outside(pid_t pid, unsigned flags, const char *why_not_asked,
-                              struct snapshot *snapshot, char **problem)
+enum {
+    /* A process that calls exec during a dump is read again. */
+    OUTSIDE_TRIES = 5
+};
+
+/* Returns null, or why it has failed. */
+static const char *read_process(struct space *space, pid_t pid, unsigned flags,
+                                struct snapshot *snapshot)
 {
-    struct space *space = process_space_open(pid);
-    if (!space) {
-        *problem = refusal_explain(pid, errno, why_not_asked);
-        return false;
-    }
     char command_line[COMMAND_LINE_BYTES];
     g_autofree char *path = g_strconcat(space->folder, "/cmdline", NULL);
     task_read_command_line(path, command_line);
@@ -29,8 +30,27 @@ static bool read_from_outside(pid_t pid, unsigned flags, const char *why_not_ask
 
     if (flags & DUMP_OF_DOOMED_CHILD)
         process_space_hold_all(space);
-    const char *failure = outside_survey_take(&subject, snapshot);
-    process_space_close(space);
+    return outside_survey_take(&subject, snapshot);
+}
+
+static bool read_from_outside(pid_t pid, unsigned flags, const char *why_not_asked,
+                              struct snapshot *snapshot, char **problem)
+{
+    const char *failure = NULL;
+    for (int try = 0; try < OUTSIDE_TRIES; try++) {
+        struct space *space = process_space_open(pid);
+        if (!space) {
+            *problem = refusal_explain(pid, errno, why_not_asked);
+            return false;
+        }
+        snapshot_free(snapshot);
+        failure = read_process(space, pid, flags, snapshot);
+        bool is_gone = process_space_is_gone(space);
+        process_space_close(space);
+        if (!is_gone)
+            break;
+        failure = "it keeps calling exec";
+    }
     if (failure)
         *problem = g_strdup_printf("process %d could not be read: %s", pid, failure);
     return !failure;
@@ -41,10 +61,8 @@ bool dump_fetch(pid_t pid, unsigned flags, struct snapshot *snapshot, char **pro
     struct snapshot received = {0};
     g_autofree char *why_not_asked = NULL;
     bool fetched = agent_request_dump(pid, &received, &why_not_asked);
-    if (!fetched) {
-        snapshot_free(&received);
+    if (!fetched)
         fetched = read_from_outside(pid, flags, why_not_asked, &received, problem);
-    }
     if (fetched)
         source_naming_copy(snapshot, &received, pid, flags & DUMP_HIDES_RUNTIME);
     snapshot_free(&received);

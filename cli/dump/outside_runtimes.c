@@ -38,11 +38,13 @@ const struct adapter *const *outside_runtimes_attach(GString *remark)
         const struct module *module = module_that_defines(runtime->marker);
         if (!module)
             continue;
-        const char *refusal = runtime->attach ? runtime->attach(module)
-                                              : "it cannot be read from outside, only by the agent of "
-                                                "'stackshake run' in a running process";
+        const char *refusal = runtime->attach
+                                  ? runtime->attach(module)
+                                  : "it cannot be read from outside, only by the agent of "
+                                    "'stackshake run' in a running process";
         if (refusal)
-            g_string_append_printf(remark, "%s: its frames are not shown: %s.\n", runtime->name, refusal);
+            g_string_append_printf(remark, "%s: its frames are not shown: %s.\n", runtime->name,
+                                   refusal);
         else
             attached[count++] = runtime;
     }

@@ -33,9 +33,7 @@ struct watch {
 static GArray *list_processes(const struct watch *watch)
 {
     GArray *pids = g_array_remove_index(process_tree_list(getpid(), watch->strangers), 0);
-    return pids->len
-               ? pids
-               : g_array_append_val(pids, watch->command);
+    return pids->len ? pids : g_array_append_val(pids, watch->command);
 }
 
 /* A stopped process starts no other. */

@@ -21,7 +21,9 @@ export DEBUGINFOD_URLS=''
 open_crowd() {
     rm -f orders answers dumps
     mkfifo orders answers
-    "$stackshake" run --dump-file dumps -- "$1" "$2" <orders >answers &
+    local arm=("$stackshake" run --dump-file dumps --)
+    [[ ! -v UNARMED ]] || arm=()
+    "${arm[@]}" "$1" "$2" <orders >answers &
     exec 3>orders 4<answers
     read -r -u 4 pid
 }
@@ -83,6 +85,20 @@ for level in -O2 -O0; do
     awk -v level=$level -v few="$few" -v many="$(ask time)" 'BEGIN {
         printf "%-46s %8.2f ms  (%.1f times as long as 200)\n", "SIGQUIT, 2,000 threads, " level,
             many, many / few }'
+    close_crowd
+done
+
+# Without the agent, the command reads the process from outside.
+for level in -O2 -O0; do
+    UNARMED=1 open_crowd "$crowd$level" 200
+    ours=$(milliseconds 15 "$stackshake dump $pid")
+    row "from outside, 200 threads, $level" "$ours" "$(milliseconds 5 "eu-stack -s -i -p $pid")" ms
+    row "  beside eu-stack without lines" "$ours" "$(milliseconds 5 "eu-stack -p $pid")" ms
+    ask spin >/dev/null
+    row "  hold of a running thread" "$(hold "$stackshake" dump "$pid")" "$(hold eu-stack -p "$pid")" ms
+    gcore -o core "$pid" >/dev/null 2>&1
+    row "  from a core" "$(milliseconds 15 "$stackshake dump --core core.$pid")" \
+        "$(milliseconds 5 "eu-stack -s -i --core core.$pid")" ms
     close_crowd
 done
 

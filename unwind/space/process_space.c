@@ -236,6 +236,12 @@ struct space *process_space_open(pid_t pid)
     return NULL;
 }
 
+/* An address that is merely not mapped gives an error instead. */
+bool process_space_is_gone(struct space *space)
+{
+    return pread(process_of(space)->memory, &(char){0}, 1, 0) == 0;
+}
+
 void process_space_close(struct space *space)
 {
     struct process *process = process_of(space);

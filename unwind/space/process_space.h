@@ -11,4 +11,7 @@ struct space *process_space_open(pid_t pid);
  * space, even where Yama lets only the process's ancestors trace it. */
 void process_space_hold_all(struct space *space);
 
+/* Whether the process has ended or has called exec since the space was opened. */
+bool process_space_is_gone(struct space *space);
+
 void process_space_close(struct space *space);

@@ -47,8 +47,8 @@ static bool await_report(pid_t tid, int milliseconds, siginfo_t *report)
     }
 }
 
-/* For a thread that is being killed. Until its tracer has waited for it, its process can neither end
- * nor exec. */
+/* For a thread that is being killed. Until its tracer has waited for it, its process can neither
+ * end nor exec. */
 static void reap(pid_t tid)
 {
     siginfo_t report;
@@ -64,9 +64,12 @@ const char *thread_hold_take(struct thread_hold *hold, pid_t tid, struct thread_
         return view->tracer ? "a debugger or another tracer has it" : "ptrace is not allowed";
     }
     ptrace(PTRACE_INTERRUPT, tid, 0, 0);
+    errno = 0;
     siginfo_t report;
     if (!await_report(tid, view->state == 'D' ? UNINTERRUPTIBLE_PATIENCE_MS : PATIENCE_MS, &report))
-        return view->state == 'D' ? "it is in an uninterruptible wait" : "it did not stop in time";
+        return errno == ECHILD      ? "it has ended"
+               : view->state == 'D' ? "it is in an uninterruptible wait"
+                                    : "it did not stop in time";
     struct user_regs_struct saved;
     if (report.si_code != CLD_TRAPPED || ptrace(PTRACE_GETREGS, tid, 0, &saved) != 0) {
         reap(tid);

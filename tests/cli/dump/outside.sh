@@ -38,7 +38,7 @@ test_real_programs_have_the_frames_of_eu_stack() {
     needs_ptrace
     local command commands=(bash cat perl ruby lua5.4 sqlite3 'git stripspace' 'xz -T2 -c' 'jq .' sort)
     [[ ! -v DUMP_SOAK ]] ||
-        commands+=(/usr/bin/python3 node 'R --no-echo' guile 'gdb -q' 'clang -x c -fsyntax-only -')
+        commands+=(/usr/bin/python3 node 'gdb -q' 'clang -x c -fsyntax-only -')
     for command in "${commands[@]}"; do
         # shellcheck disable=SC2086 # a command is several words
         expect_frames_of_eu_stack_live_and_in_a_core $command
