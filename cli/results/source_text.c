@@ -90,7 +90,7 @@ static gint by_place(gconstpointer left, gconstpointer right)
 
 void source_text_keep(struct results *results)
 {
-    g_autofree bool *is_wanted = g_new0(bool, results->frames->len + 1);
+    bool *is_wanted = g_new0(bool, results->frames->len + 1);
     for (guint i = 0; i < results->findings->len; i++)
         mark_finding(is_wanted, results, results_finding(results, i));
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
@@ -100,6 +100,7 @@ void source_text_keep(struct results *results)
             (is_wanted[i] || results_frame_is_maintained(results, frame)))
             g_ptr_array_add(frames, frame);
     }
+    g_free(is_wanted);
     g_ptr_array_sort(frames, by_place);
 
     struct reader reader = {0};

@@ -184,7 +184,7 @@ void html_write_site_data(const struct html_page *page, FILE *stream)
 {
     const struct results *results = page->results;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_autofree uint8_t *claims = g_new0(uint8_t, results->frames->len);
+    uint8_t *claims = g_new0(uint8_t, results->frames->len);
     struct writer writer = {page, results, call_paths_of(results), claims, text};
     guint status_count = 0;
     while (site_statuses[status_count].name)
@@ -200,4 +200,5 @@ void html_write_site_data(const struct html_page *page, FILE *stream)
     g_string_append(text, "}"); /* which also terminates it */
     write_for_script(text->str, stream);
     call_paths_free(&writer.paths);
+    g_free(claims);
 }

@@ -26,7 +26,7 @@ static void write_site(FILE *stream, const struct html_page *page, const struct 
 void html_write_top_sites(const struct html_page *page, FILE *stream)
 {
     enum site_weight weight = page->weight;
-    g_autofree uint8_t *claims = g_new0(uint8_t, page->results->frames->len);
+    uint8_t *claims = g_new0(uint8_t, page->results->frames->len);
     g_autoptr(GSequence) top = g_sequence_new(NULL);
     struct top_list list = {
         .items = top, .room = LISTED_SITES, .compare = sites_by_weight, .context = &weight};
@@ -41,4 +41,5 @@ void html_write_top_sites(const struct html_page *page, FILE *stream)
          item = g_sequence_iter_next(item))
         write_site(stream, page, g_sequence_get(item), claims);
     fputs("</ol>\n</section>\n", stream);
+    g_free(claims);
 }
