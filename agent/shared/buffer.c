@@ -51,7 +51,8 @@ void buffer_add_text(struct buffer *buffer, const char *text)
 }
 
 /* Inlined, it divides by a constant. */
-static inline __attribute__((always_inline)) void add_number(struct buffer *buffer, uint64_t number, unsigned base, unsigned width)
+static inline __attribute__((always_inline)) void add_number(struct buffer *buffer, uint64_t number,
+                                                             unsigned base, unsigned width)
 {
     char digits[sizeof "18446744073709551615"];
     size_t count = 0;

@@ -22,15 +22,13 @@ static char *build_id_text(const struct file_identity *file)
     return text;
 }
 
-/* Null for a file that is in order. */
+/* Null for a file that is used. */
 static char *describe_file(const struct core_file *file)
 {
     g_autofree char *wanted = build_id_text(&file->wanted), *found = build_id_text(&file->found);
     g_autofree char *path = g_strdelimit(g_strdup(file->path), "\n", '?');
-    if (file->state == CORE_FILE_SAME)
+    if (file->state == CORE_FILE_SAME || file->state == CORE_FILE_UNCHECKED)
         return NULL;
-    if (file->state == CORE_FILE_UNCHECKED)
-        return g_strdup_printf("%s is used unchecked, since the core lacks its first page", path);
     if (file->state == CORE_FILE_MISSING)
         return g_strdup_printf("%s is missing or unreadable (%s)", path, wanted);
     if (strcmp(wanted, found) != 0)
@@ -68,19 +66,25 @@ static void describe_crash(const struct core_layout *layout, GString *remark)
 static bool describe_files(const struct core_files *files, const char *program, GString *remark)
 {
     bool has_program = false;
-    for (const struct core_file *file = files->files; file < files->files + files->count; file++) {
+    unsigned unchecked = 0;
+    for (size_t i = 0; i < files->count; i++) {
+        const struct core_file *file = &files->files[i];
         g_autofree char *fault = describe_file(file);
-        bool is_unused = file->state == CORE_FILE_MISSING || file->state == CORE_FILE_DIFFERENT;
         has_program |= file->is_program;
-        if (program && file->is_program && is_unused) {
+        unchecked += file->state == CORE_FILE_UNCHECKED;
+        if (fault && program && file->is_program) {
             message("%s", fault);
             return false;
         }
         if (fault && !strstr(remark->str, fault))
-            g_string_append_printf(
-                remark, "%s.%s%s\n", fault, is_unused ? " A walk stops at its code." : "",
-                is_unused && file->is_program ? " Give the right one with --exe." : "");
+            g_string_append_printf(remark, "%s. A walk stops at its code.%s\n", fault,
+                                   file->is_program ? " Give the right one with --exe." : "");
     }
+    if (unchecked)
+        g_string_append_printf(remark,
+                               "The core lacks the build ids of %u of its files. If one has been "
+                               "replaced since, its frames are wrong.\n",
+                               unchecked);
     if (!has_program)
         g_string_append(remark, "The core does not say which program the process ran.\n");
     return true;

@@ -158,12 +158,14 @@ _Noreturn static void serve(const struct outside_subject *subject, int answer)
     _exit(0);
 }
 
-/* Nearly every thread has a frame in libc, whose debug file takes longer to read than the threads. */
+/* Nearly every thread has a frame in libc, whose debug file takes longer to read than the threads.
+ */
 static void prepare_naming(struct space *space)
 {
     Dl_info own;
     struct maps maps;
-    g_autofree char *libc = dladdr(gnu_get_libc_version(), &own) ? realpath(own.dli_fname, NULL) : NULL;
+    g_autofree char *libc =
+        dladdr(gnu_get_libc_version(), &own) ? realpath(own.dli_fname, NULL) : NULL;
     if (!libc || !space->list_mappings(space, &maps))
         return;
     for (size_t i = 0; i < maps.count; i++)

@@ -68,13 +68,14 @@ static struct symbolizer *symbolizer_of_file(const struct copy *copy,
     struct symbolizer *symbolizer = g_hash_table_lookup(opened_files(), key);
     if (!symbolizer && !g_hash_table_contains(copy->missing, key)) {
         symbolizer = open_module(copy, module);
-        g_hash_table_insert(symbolizer ? opened_files() : copy->missing, g_steal_pointer(&key), symbolizer);
+        g_hash_table_insert(symbolizer ? opened_files() : copy->missing, g_steal_pointer(&key),
+                            symbolizer);
     }
     return symbolizer;
 }
 
-/* libc's debug file fills a dozen megabytes of heap, and faulting those in as small pages would add a
- * quarter to its time. This leaves the heap with room in huge ones. */
+/* libc's debug file fills a dozen megabytes of heap, and faulting those in as small pages would add
+ * a quarter to its time. This leaves the heap with room in huge ones. */
 static void grow_heap(void)
 {
     enum {
@@ -100,8 +101,9 @@ void source_naming_prepare(const char *path)
         memcpy(identity.build_id, id.bytes, identity.build_id_size);
     elf_file_close(&file);
     g_autofree char *key = key_of(&identity, path);
-    struct symbolizer *symbolizer =
-        id.size && !g_hash_table_contains(opened_files(), key) ? symbolizer_open(path, &identity) : NULL;
+    struct symbolizer *symbolizer = id.size && !g_hash_table_contains(opened_files(), key)
+                                        ? symbolizer_open(path, &identity)
+                                        : NULL;
     if (symbolizer) {
         grow_heap();
         symbolizer_lookup(symbolizer, 0, true, &(struct source_frame){0}, 1);

@@ -18,13 +18,18 @@ static const struct core_file *file_of(const struct core_space *core, const stru
 }
 
 /* What is known from `address` on. A writer leaves out only pages that equal their file's, so the
- * file cannot stand in for those that were cut off. */
+ * file cannot stand in for those that were cut off; but its first page was kept only to identify
+ * it. */
 static struct cursor bytes_at(const struct core_space *core, uintptr_t address)
 {
     const struct core_segment *segment = core_layout_segment(&core->layout, address);
-    if (segment && address - segment->start < segment->promised_bytes)
-        return cursor_after(segment->bytes, address - segment->start);
     const struct mapping *mapping = core_layout_file(&core->layout, address);
+    if (segment && address - segment->start < segment->promised_bytes) {
+        struct cursor kept = cursor_after(segment->bytes, address - segment->start);
+        if (cursor_left(&kept) || !mapping || mapping->offset ||
+            address - mapping->start >= PAGE_BYTES)
+            return kept;
+    }
     const struct core_file *file = file_of(core, mapping);
     if (!file)
         return (struct cursor){0};

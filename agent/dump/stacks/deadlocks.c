@@ -57,8 +57,7 @@ enum verdict {
 static enum verdict judge(struct cycle *cycle)
 {
     buffer_cut(&cycle->views, 0);
-    FOR_EACH_MEMBER(thread, cycle)
-    {
+    FOR_EACH_MEMBER (thread, cycle) {
         struct thread_view view = {0};
         current_space->look_at_thread(current_space, thread->handle, &view);
         buffer_add(&cycle->views, &view, sizeof view);
@@ -68,8 +67,7 @@ static enum verdict judge(struct cycle *cycle)
 
     bool is_settled = true, is_unseen = true;
     const struct thread_view *view = (const struct thread_view *)cycle->views.bytes;
-    FOR_EACH_MEMBER(thread, cycle)
-    {
+    FOR_EACH_MEMBER (thread, cycle) {
         bool waits = view->is_blocked && has_same_owner(cycle, thread, &view->call);
         if (!waits && !has_same_owner(cycle, thread, &thread->call))
             return CYCLE_IS_BROKEN;
@@ -78,8 +76,7 @@ static enum verdict judge(struct cycle *cycle)
         view++;
     }
     view = (const struct thread_view *)cycle->views.bytes;
-    FOR_EACH_MEMBER(thread, cycle)
-    {
+    FOR_EACH_MEMBER (thread, cycle) {
         struct thread_view after;
         is_settled = is_settled &&
                      current_space->look_at_thread(current_space, thread->handle, &after) &&

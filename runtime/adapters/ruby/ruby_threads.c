@@ -38,10 +38,10 @@ bool ruby_is_thread(uintptr_t thread)
     return thread && ruby_struct_of(field(thread, THREAD_OBJECT)) == thread;
 }
 
-/* A thread that has ended keeps its links. */
-static bool is_listed(uintptr_t thread)
+/* Whether it is part of a ring. A thread that has ended keeps its own links. */
+static bool is_listed(uintptr_t node)
 {
-    return thread && field(field(thread, NODE_NEXT), NODE_PREVIOUS) == thread;
+    return node && field(field(node, NODE_NEXT), NODE_PREVIOUS) == node;
 }
 
 bool ruby_threads_find(uintptr_t main_thread)
@@ -77,8 +77,7 @@ uintptr_t ruby_thread_with_pointer(uintptr_t thread_pointer)
     if (!thread_pointer || (ruby_thread_pointer(found) == thread_pointer && is_listed(found)))
         return thread_pointer ? found : 0;
     found = 0;
-    FOR_EACH_NODE(thread, thread_list)
-    {
+    FOR_EACH_NODE (thread, thread_list) {
         uintptr_t pointer = ruby_thread_pointer(thread);
         remembered[adapter_mix(0, pointer) % REMEMBERED_THREADS] = thread;
         if (pointer == thread_pointer && !found)
@@ -115,18 +114,21 @@ static uintptr_t owner_of(uintptr_t mutex)
               named = ruby_is_thread(link) ? link : ruby_struct_of(link);
     if (ruby_is_thread(named))
         return named;
-    FOR_EACH_NODE(thread, thread_list)
-    if (keeps(thread, mutex))
-        return thread;
+    FOR_EACH_NODE (thread, thread_list)
+        if (keeps(thread, mutex))
+            return thread;
     return 0;
 }
 
 /* The queue's nodes lie inside their threads, before the name. */
 static bool waits_for_gvl(uintptr_t thread)
 {
-    FOR_EACH_NODE(node, thread_list + ruby.layout->gvl_queue)
-    if (node - thread < ruby.layout->thread_name)
-        return true;
+    uintptr_t queue = thread_list + ruby.layout->gvl_queue;
+    if (!is_listed(queue))
+        return false;
+    FOR_EACH_NODE (node, queue)
+        if (node - thread < ruby.layout->thread_name)
+            return true;
     return false;
 }
 

@@ -35,7 +35,7 @@ test_gcores_core_has_the_frames_of_eu_stack_and_the_deadlock() {
 test_crash_is_named_with_its_address() {
     [[ $(</proc/sys/kernel/core_pattern) == core ]] || skip "the kernel sends cores elsewhere"
     echo 'int main(void) { return *(volatile int *)0x1234; }' | cc -g -xc - -o crash
-    (ulimit -S -c unlimited && ./crash || true) 2>/dev/null
+    { prlimit --core=unlimited: ./crash; } 2>/dev/null || true
     expect_exit 0 stackshake dump --core core*
     expect_match out '^Fatal signal 11 \(SIGSEGV\) in thread [0-9]+, fault address 0x1234\.$'
     expect_match out '#00 .*/crash \(main\+[0-9]+\) .*:1$'

@@ -152,16 +152,17 @@ test_killing_the_command_harms_nothing() {
     expect_undisturbed_end
 }
 
+tree_has_all() {
+    stackshake dump --tree --json "$pid" >tree.out &&
+        jq -se "map(.command[0:9]) == [\"bash -c s\", \"sleep 601\", \"bash -c s\", \"sleep 602\"] and
+            .[0].pid == $pid and all(.threads[0].end == \"complete\")" tree.out >/dev/null
+}
+
 test_tree_has_each_descendant_armed_or_not() {
     needs_ptrace
     launch bash -c "stackshake run -- sleep 601 & (sleep 602; :) & echo ready \$\$; wait"
     trap 'pkill -P "$(pgrep -d , -P "$pid")" sleep; pkill -P "$pid"; stop' EXIT
-    has_all() {
-        stackshake dump --tree --json "$pid" >tree.out &&
-            jq -se "map(.command[0:9]) == [\"bash -c s\", \"sleep 601\", \"bash -c s\", \"sleep 602\"] and
-                .[0].pid == $pid and all(.threads[0].end == \"complete\")" tree.out >/dev/null
-    }
-    eventually has_all
+    eventually tree_has_all
     # shellcheck disable=SC2016 # for the inner shell
     expect_exit 0 bash -c 'stackshake dump --tree $$; :'
     expect_equal "$(count_dumps out)" 1
