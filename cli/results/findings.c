@@ -115,7 +115,7 @@ static uint8_t claim_of(const struct results *results, const struct result_frame
         TELLING,
         MAINTAINED,
     };
-    if (results_frame_is_maintained(results, frame))
+    if (frame->function && results_frame_is_maintained(results, frame))
         return MAINTAINED;
     if (is_telling(frame))
         return TELLING;
