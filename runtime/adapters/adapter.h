@@ -96,7 +96,8 @@ struct dumped_thread {
     pid_t tid;
     uintptr_t thread_pointer; /* its pthread_t, or 0 if that is unknown */
     struct native_stack stack;
-    const struct blocked_call *call; /* null if it is running */
+    const struct blocked_call *call;   /* null if it is running */
+    const struct registers *registers; /* all are known if it is running */
 };
 
 struct dumped_frame {

@@ -45,7 +45,7 @@ test_adapter() {
     # The headers of a new R give an enum a type, which GCC 12 cannot read.
     r) settings=("TEST_RSCRIPT=$prefix/bin/Rscript" CC=clang) ;;
     python) settings=("TEST_PYTHON=$prefix/bin/python") ;;
-    lua) settings=("TEST_LUA=$prefix/bin/lua") ;;
+    lua | luajit) settings=("TEST_LUA=$prefix/bin/$runtime") ;;
     # The compiler takes these from the activation of its environment.
     ocaml) settings=("TEST_OCAMLOPT=$prefix/bin/ocamlopt" "OCAMLLIB=$prefix/lib/ocaml"
         "CONDA_OCAML_MKEXE=cc -Wl,-E") ;;
@@ -53,7 +53,9 @@ test_adapter() {
     jvm) settings=("TEST_JDK=$prefix/lib/jvm") ;;
     boehm) settings=("CPATH=$prefix/include" {,LD_}"LIBRARY_PATH=$prefix/lib") ;;
     esac
-    check env "${settings[@]}" bash "$SOURCE/tests/runtime/adapters/$runtime/$runtime.sh"
+    local script=("$SOURCE/tests/runtime/adapters/$runtime/$runtime.sh")
+    [[ $1 != lua-5.[13].* ]] || script=("${script[0]%/*}/older.sh" "${1:4:3}")
+    check env "${settings[@]}" bash "${script[@]}"
 }
 
 row_conda() {

@@ -23,7 +23,8 @@ static struct dumped_thread thread_of(const struct reading *reading)
     return (struct dumped_thread){view->tid,
                                   view->thread_pointer,
                                   {reading->native, reading->walk.depth},
-                                  view->is_blocked ? &view->call : NULL};
+                                  view->is_blocked ? &view->call : NULL,
+                                  &view->registers};
 }
 
 void reading_add_managed(struct reading *reading, const struct adapter *adapter)

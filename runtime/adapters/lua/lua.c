@@ -1,13 +1,14 @@
-/* Lua 5.4, as a program or embedded. docs/lua.md says what is stressed.
+/* Lua 5.1, 5.3 and 5.4, as a program or embedded. docs/lua.md says what is stressed.
  *
  * Every stack is in scope: a collection of Lua's small heap is cheap, and the one that frees an
  * extension's object often comes in plain Lua code, long after the extension has returned. */
+#include "lua_api.h"
 #include "lua_birth.h"
-#include "lua_counters.h"
 #include "lua_frames.h"
 #include "lua_heap.h"
 #include "lua_objects.h"
-#include "lua_runtime.h"
+#include "lua_older_layouts.h"
+#include "lua_paced_heap.h"
 #include "lua_threads.h"
 #include "runtime/adapters/interpose.h"
 
@@ -18,26 +19,85 @@
 enum {
     /* For --module: enough for the caller to drop what it passed, and go on. */
     ALLOCATIONS_AFTER_EXTENSION = 32,
-    /* Of Lua 5.4. */
-    OLDEST_RELEASE = 4,
-    NEWEST_TESTED_RELEASE = 8,
 };
 
-struct lua_runtime lua;
+struct lua_runtime lua = {.adapter = &lua_adapter};
+
+static void fill_pair(void *block, uintptr_t first, uintptr_t second)
+{
+    struct lua51_closure *pair = block;
+    *pair = (struct lua51_closure){
+        .tag = LUA_TAG_FUNCTION,
+        .is_c = true,
+        .upvalue_count = 2,
+        .environment = (uintptr_t)pair,
+        .upvalues = {{first, LUA_TAG_FUNCTION}, {second, second ? LUA_TAG_FUNCTION : LUA_TAG_NIL}}};
+}
+
+/* Each table has a metatable of its own, so the state's slot for all tables' is unused. */
+static uintptr_t *spare_root(uintptr_t global)
+{
+    return &((struct lua51_global *)global)->metatables[LUA_TAG_TABLE];
+}
+
+static const struct lua_pacing pacing_of_5_1 = {
+    .threshold = offsetof(struct lua51_global, threshold),
+    .bytes = offsetof(struct lua51_global, bytes),
+    .step_size = offsetof(struct lua51_global, step_size),
+    .phase = offsetof(struct lua51_global, phase),
+    .current_white = offsetof(struct lua51_global, current_white),
+    .all_objects = offsetof(struct lua51_global, all_objects),
+    .stopped_threshold = SIZE_MAX - 2,
+    .finalizing_phase = 4,
+    .marked = offsetof(struct lua51_closure, marked),
+    .string_length = offsetof(struct lua_string, long_length),
+    .prototype_tag = LUA53_TAG_PROTOTYPE,
+    .userdata_tag = LUA_TAG_USERDATA,
+    .type_name = lua_type_name,
+    .pair_bytes = sizeof(struct lua51_closure),
+    .fill_pair = fill_pair,
+    .spare_root = spare_root,
+};
+
+#define SHAPE(number, prefix, extra, allocator_offset)                                             \
+    {                                                                                              \
+        .version = (number), .extra_space = (extra),                                               \
+        .thread_bytes = sizeof(struct prefix##_thread),                                            \
+        .tag = offsetof(struct prefix##_thread, tag), .thread_tag = LUA_TAG_THREAD,                \
+        .global = offsetof(struct prefix##_thread, global),                                        \
+        .handler = offsetof(struct prefix##_thread, handler), .allocator = (allocator_offset),     \
+        .main_thread = offsetof(struct prefix##_global, main_thread)                               \
+    }
+
+static const struct series {
+    const char *name;
+    long oldest, newest_tested; /* releases */
+    struct lua_shape shape;
+} all_series[] = {
+    {"Lua 5.4.", 4, 8, SHAPE(LUA_5_4, lua, LUA_EXTRA_SPACE, 0)},
+    {"Lua 5.3.", 5, 6, SHAPE(LUA_5_3, lua53, LUA_EXTRA_SPACE, 0)},
+    {"Lua 5.1.", 5, 5, SHAPE(LUA_5_1, lua51, 0, offsetof(struct lua51_global, allocator))},
+};
 
 /* lua_ident is "$LuaVersion: Lua 5.4.4  Copyright ...". Returns null, or why it is declined. */
-static const char *check_version(const char *identity)
+static const char *choose_version(const char *identity)
 {
-    static char reason[80];
+    static char reason[96];
     const char *version = strstr(identity, "Lua 5");
-    const size_t prefix = strlen("Lua 5.4.");
-    bool is_5_4 = version && strncmp(version, "Lua 5.4.", prefix) == 0;
-    long release = is_5_4 ? strtol(version + prefix, NULL, 10) : 0;
-    if (release > NEWEST_TESTED_RELEASE)
-        adapter_note(&lua_adapter, "this release is untested (5.4.4 to 5.4.8 are tested)");
-    if (release >= OLDEST_RELEASE)
-        return NULL;
-    snprintf(reason, sizeof reason, "%.9s is not supported (5.4.4 and later 5.4 releases are)",
+    for (size_t i = 0; version && i < sizeof all_series / sizeof *all_series; i++) {
+        const struct series *series = &all_series[i];
+        size_t prefix = strlen(series->name);
+        long release =
+            strncmp(version, series->name, prefix) ? 0 : strtol(version + prefix, NULL, 10);
+        if (release > series->newest_tested)
+            adapter_note(&lua_adapter, "this release is untested (up to 5.4.8 are tested)");
+        if (release >= series->oldest) {
+            lua.shape = series->shape;
+            return NULL;
+        }
+    }
+    snprintf(reason, sizeof reason,
+             "%.9s is not supported (5.1.5, 5.3.5, 5.4.4 and their later releases are)",
              version ? version : "this Lua");
     return reason;
 }
@@ -49,28 +109,22 @@ static void prepare(void)
         adapter_watch_heap(&lua_adapter, true);
 }
 
-/* Compiled as C++, Lua exports mangled names, unless its distributor has patched its headers. */
-static void *find_function(const char *name, const char *mangled)
-{
-    return adapter_symbol(lua.module, name) ?: adapter_symbol(lua.module, mangled);
-}
-
+/* Only a 5.4 is adopted without its identity. */
 static const char *attach(const struct module *runtime)
 {
-    const char *identity = adapter_symbol(runtime, "lua_ident");
-    const char *refusal = identity ? check_version(identity) : NULL;
+    const char *refusal = choose_version(adapter_symbol(runtime, "lua_ident") ?: "Lua 5.4.4");
     if (refusal)
         return refusal;
     lua.module = runtime;
-    lua.get_info = find_function("lua_getinfo", "_Z11lua_getinfoP9lua_StatePKcP9lua_Debug");
-    lua.get_stack = find_function("lua_getstack", "_Z12lua_getstackP9lua_StateiP9lua_Debug");
-    lua_names_reset();
-    lua_counters_watch(find_function("lua_gc", "_Z6lua_gcP9lua_Stateiz"));
+    lua.pacing = lua.shape.version == LUA_5_1 ? &pacing_of_5_1 : NULL;
+    lua.serve = lua.pacing ? lua_paced_serve : lua_heap_serve;
+    if (!lua_api_connect(&lua))
+        return "this Lua's C API is not exported, or could not be hooked";
     if (!lua.get_info || !lua.get_stack)
         adapter_note(&lua_adapter,
                      "it does not export its C API, so its functions are named by file and line");
-    if (adapter_host.mode != AGENT_IDLE)
-        adapter_watch_heap(&lua_adapter, true);
+    adapter_watch_heap(&lua_adapter,
+                       adapter_host.mode != AGENT_IDLE && lua.shape.version == LUA_5_4);
     return NULL;
 }
 
@@ -87,11 +141,11 @@ INTERPOSE(lua_adapter, void *, lua_newuserdatauv,
 {
     if (adapter_host.mode == AGENT_IDLE || !adapter_is_attached(&lua_adapter))
         return REAL(lua_newuserdatauv)(thread, bytes, user_values);
-    unsigned calls_before = lua_heap_calls();
+    unsigned calls_before = lua_activity.calls;
     void *userdata = REAL(lua_newuserdatauv)(thread, bytes, user_values);
-    if (lua_heap_calls() == calls_before) {
-        lua_heap_wrap((struct lua_global *)thread->global);
-        lua_threads_add((uintptr_t)thread);
+    if (lua_activity.calls == calls_before) {
+        lua_state_wrap(&lua, thread->global);
+        lua_threads_add(&lua, (uintptr_t)thread);
     }
     return userdata;
 }
@@ -99,22 +153,20 @@ INTERPOSE(lua_adapter, void *, lua_newuserdatauv,
 static unsigned plan(struct chance chance)
 {
     (void)chance;
-    const struct lua_global *global = lua_heap_allocating_state();
-    return global->stopped || global->no_emergency ? 0 : COLLECT_MAJOR;
+    return (lua.pacing ? lua_paced_may_collect() : lua_heap_may_collect()) ? COLLECT_MAJOR : 0;
 }
 
-/* An injection runs two collections. */
+/* An injection takes about a nanosecond for each byte of the heap. */
 static struct collection_costs costs(uint64_t allocations)
 {
     (void)allocations;
-    const struct lua_global *global = lua_heap_allocating_state();
-    return (struct collection_costs){
-        .major = adapter_coarsen((size_t)(global->paid_bytes + global->debt))};
+    size_t bytes = lua.pacing ? lua_paced_bytes() : lua_heap_bytes();
+    return (struct collection_costs){.major = adapter_coarsen(bytes)};
 }
 
 static size_t walk(const struct call *call, bool own, struct managed_frame *frames, size_t max)
 {
-    return lua_walk(call, own ? lua_heap_allocating_state()->main_thread : 0, frames, max);
+    return lua_walk(call, own ? lua_activity.state->main_thread : 0, frames, max);
 }
 
 const struct adapter lua_adapter = {

@@ -1,9 +1,8 @@
-/* lua_newstate allocates the main thread and the global state in one block, fills them in, and then
- * allocates the thread's stack. */
+/* 5.4's lua_newstate allocates the main thread and the global state in one block, fills them in,
+ * and then allocates the thread's stack. */
 #include "lua_birth.h"
 
-#include "lua_heap.h"
-#include "lua_runtime.h"
+#include "lua_states.h"
 #include "runtime/adapters/interpose.h"
 #include "unwind/base/memory.h"
 #include "unwind/base/thread_blocks.h"
@@ -43,8 +42,8 @@ static __attribute__((noinline)) void wrap_state_in(uintptr_t block, uintptr_t c
         if (!is_unfinished_state((uintptr_t)thread) || !is_built_by_caller(thread))
             continue;
         adapter_adopt(&lua_adapter, caller);
-        if (adapter_is_attached(&lua_adapter))
-            lua_heap_wrap((struct lua_global *)thread->global);
+        if (adapter_is_attached(&lua_adapter) && lua.shape.version == LUA_5_4)
+            lua_state_wrap(&lua, thread->global);
     }
 }
 

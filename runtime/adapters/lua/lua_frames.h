@@ -17,6 +17,3 @@ size_t lua_dump_thread(const struct dumped_thread *thread, struct dumped_frame *
 
 /* Reads through checks only; what cannot be read stays unknown. */
 void lua_name_frame(const struct managed_frame *frame, struct managed_name *name);
-
-/* Forgets what naming has learnt of a Lua that was loaded before. */
-void lua_names_reset(void);

@@ -1,14 +1,11 @@
-/* Stands in front of each Lua state's allocator. */
+/* The heap of Lua 5.3 and 5.4, which tell their allocator what each block is for. */
 #pragma once
 
-#include "lua_layout.h"
-#include "runtime/adapters/adapter.h"
+#include "lua_states.h"
 
-/* Wraps the allocator of a state that the calling thread is in. */
-void lua_heap_wrap(struct lua_global *global);
+/* That of struct lua_runtime. */
+void *lua_heap_serve(struct lua_state *state, const struct call *call, struct lua_request *request);
 
-/* The state whose allocation the calling thread reported last. */
-const struct lua_global *lua_heap_allocating_state(void);
-
-/* Counts the calling thread's calls of wrapped allocators. */
-unsigned lua_heap_calls(void);
+/* These two are for the state whose allocation the calling thread reported last. */
+bool lua_heap_may_collect(void);
+size_t lua_heap_bytes(void);

@@ -34,7 +34,7 @@ enum {
 /* TValue */
 struct lua_value {
     uintptr_t value;
-    uint8_t tag;
+    uint8_t tag, rest_of_tag[3]; /* which a copy needs before 5.4 */
 };
 
 /* TString. Its text follows. */
@@ -45,12 +45,18 @@ struct lua_string {
     size_t long_length;
 };
 
+/* A TValue as the adapter writes one. Before 5.4, the tag is an int. */
+struct lua_upvalue {
+    uintptr_t value;
+    uint32_t tag;
+};
+
 /* CClosure, with two upvalues. Every object starts with its first three members. */
 struct lua_c_closure {
     uintptr_t next;
     uint8_t tag, marked, upvalue_count;
     uintptr_t gray_list, function;
-    struct lua_value upvalues[2];
+    struct lua_upvalue upvalues[2];
 };
 
 enum lua_call_status {

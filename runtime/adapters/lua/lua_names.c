@@ -1,57 +1,55 @@
-/* Reads a frame's function, file and line, and words them as Lua's tracebacks do. */
+/* Reads a frame's function, file and line. */
+#include "lua_api.h"
+#include "lua_calls.h"
 #include "lua_frames.h"
-#include "lua_runtime.h"
-#include "runtime/adapters/runtime_memory.h"
-
-#include <limits.h>
+#include "lua_wording.h"
 
 /* A call with all that it points to, checked. */
 struct call_copy {
+    uintptr_t address;
     struct lua_call call;
     struct lua_value function;
     struct lua_prototype prototype; /* unless it is a C function's */
     int32_t instruction;            /* the current one; -1 before the first */
 };
 
-static bool copy_call(struct call_copy *copy, uintptr_t address)
+/* Before 5.4, a prototype has a whole line for each instruction. They go where the deltas would. */
+#define AS_IN_5_4(own)                                                                             \
+    (struct lua_prototype)                                                                         \
+    {                                                                                              \
+        .code_size = (own).code_size, .line_defined = (own).line_defined, .code = (own).code,      \
+        .line_deltas = (own).line_count ? (own).lines : 0, .source = (own).source                  \
+    }
+
+static bool copy_prototype(struct lua_prototype *prototype, uintptr_t address)
 {
-    if (!memory_copy(&copy->call, address, sizeof copy->call) ||
+    union {
+        struct lua53_prototype v3;
+        struct lua51_prototype v1;
+    } own;
+    if (lua.shape.version == LUA_5_4)
+        return memory_copy(prototype, address, sizeof *prototype) &&
+               prototype->tag == LUA_TAG_PROTOTYPE;
+    if (!memory_copy(&own, address, sizeof own) || own.v3.tag != LUA53_TAG_PROTOTYPE)
+        return false;
+    *prototype = lua.shape.version == LUA_5_3 ? AS_IN_5_4(own.v3) : AS_IN_5_4(own.v1);
+    return true;
+}
+
+static bool copy_call(struct call_copy *copy, const struct lua_stack *stack, uintptr_t address)
+{
+    copy->address = address;
+    if (!lua_read_call(ACCESS_CHECKED, lua.shape.version, stack, address, &copy->call) ||
         !memory_copy(&copy->function, copy->call.function, sizeof copy->function))
         return false;
-    copy->call.function = (uintptr_t)&copy->function;
     if (copy->call.status & LUA_CALL_IS_C)
         return true;
-    uintptr_t prototype = runtime_word(ACCESS_CHECKED, copy->function.value + LUA_CLOSURE_BODY);
-    if (copy->function.tag != LUA_TAG_LUA_CLOSURE ||
-        !memory_copy(&copy->prototype, prototype, sizeof copy->prototype) ||
-        copy->prototype.tag != LUA_TAG_PROTOTYPE)
+    if (!copy_prototype(&copy->prototype,
+                        lua_function_body(ACCESS_CHECKED, lua.shape.version, &copy->call)))
         return false;
     uintptr_t next = (copy->call.next_instruction - copy->prototype.code) / sizeof(uint32_t);
     copy->instruction = (int32_t)(next - 1);
     return next <= (uint32_t)copy->prototype.code_size;
-}
-
-/* Copies a zero-terminated text, as far as it fits and can be read. */
-static void copy_text(char *to, size_t size, uintptr_t from)
-{
-    size_t used = 0;
-    while (used < size - 1 && !memchr(to, 0, used)) {
-        size_t piece = PAGE_BYTES - (from + used) % PAGE_BYTES;
-        if (piece > size - 1 - used)
-            piece = size - 1 - used;
-        if (!memory_copy(to + used, from + used, piece))
-            break;
-        used += piece;
-    }
-    used = strnlen(to, used);
-    memset(to + used, 0, size - used);
-}
-
-static void append_number(char *to, size_t size, uint32_t number)
-{
-    if (number >= 10)
-        append_number(to, size, number / 10);
-    adapter_append_text(to, size, (char[]){(char)('0' + number % 10), 0});
 }
 
 static int32_t absolute_line(const struct lua_prototype *prototype, int32_t instruction)
@@ -93,125 +91,92 @@ static uint32_t line_at(const struct lua_prototype *prototype, int32_t instructi
     return (uint32_t)(prototype->line_defined + distance);
 }
 
+static uint32_t line_of(const struct call_copy *copy)
+{
+    if (lua.shape.version == LUA_5_4)
+        return line_at(&copy->prototype, copy->instruction);
+    if (copy->instruction < 0)
+        return copy->prototype.line_deltas ? (uint32_t)copy->prototype.line_defined : 0;
+    return runtime_int_field(ACCESS_CHECKED, copy->prototype.line_deltas,
+                             (size_t)copy->instruction * sizeof(int32_t));
+}
+
 static struct runtime_text text_of(uintptr_t string)
 {
     struct lua_string header;
     if (!memory_copy(&header, string, sizeof header))
         return (struct runtime_text){0};
-    size_t length = header.tag == LUA_TAG_LONG_STRING ? header.long_length : header.short_length;
-    return (struct runtime_text){string + sizeof header, length};
+    bool is_long = header.tag == LUA_TAG_LONG_STRING || lua.shape.version == LUA_5_1;
+    return (struct runtime_text){string + sizeof header,
+                                 is_long ? header.long_length : header.short_length};
 }
 
-/* A chunk's name is "@" and a file, "=" and a label, or its own source text. */
-static void name_chunk(const struct lua_prototype *prototype, char *file, size_t size)
-{
-    char text[46]; /* what luaO_chunkid keeps of source text */
-    if (!prototype->source) {
-        adapter_append_text(file, size, "?");
-        return;
-    }
-    struct runtime_text source = text_of(prototype->source);
-    runtime_copy_text(ACCESS_CHECKED, text, sizeof text, source);
-    if (text[0] == '@' || text[0] == '=') {
-        runtime_copy_path(ACCESS_CHECKED, file, size,
-                          (struct runtime_text){source.bytes + 1, source.length - 1});
-        return;
-    }
-    size_t first_line = strcspn(text, "\n");
-    bool is_cut = text[first_line] || first_line == sizeof text - 1;
-    text[first_line] = 0;
-    adapter_append_text(file, size, "[string \"");
-    adapter_append_text(file, size, text);
-    adapter_append_text(file, size, is_cut ? "...\"]" : "\"]");
-}
-
-enum {
-    /* Room for a LUA_IDSIZE of PATH_MAX. The host's stack has to hold it. */
-    MAX_DEBUG_WORDS = (PATH_MAX + 128) / sizeof(uintptr_t),
-    /* Lua keeps a lua_Debug on the stack, so none is larger than a usual stack. */
-    MEASURING_BYTES = 8 << 20,
+/* Where each version has what a copy of a thread needs. */
+static const struct call_places {
+    size_t bytes, function, next_instruction; /* of a call */
+    size_t current;                           /* in a thread */
+} places[] = {
+    [LUA_5_1] = {sizeof(struct lua51_call), offsetof(struct lua51_call, function),
+                 offsetof(struct lua51_call, next_instruction),
+                 offsetof(struct lua51_thread, call)},
+    [LUA_5_3] = {sizeof(struct lua53_call), offsetof(struct lua53_call, function),
+                 offsetof(struct lua53_call, next_instruction),
+                 offsetof(struct lua53_thread, call)},
+    [LUA_5_4] = {sizeof(struct lua_call), offsetof(struct lua_call, function),
+                 offsetof(struct lua_call, next_instruction), offsetof(struct lua_thread, call)},
 };
 
-static _Atomic size_t measured_words;
-
-void lua_names_reset(void)
+/* Fails if the thread has moved on since `copy` was taken. */
+static bool copy_for_lua(void *to, const struct call_copy *copy)
 {
-    measured_words = 0;
-}
-
-/* The size of this Lua's lua_Debug, or 0 if it is unknown. lua_getstack stores only the thread's
- * call, in the last word. */
-static size_t debug_words(const struct lua_thread *thread)
-{
-    uintptr_t *debug = measured_words ? NULL : memory_map(MEASURING_BYTES);
-    if (!debug)
-        return measured_words;
-    lua.get_stack(thread, 0, debug);
-    size_t last = 0;
-    while (last < MAX_DEBUG_WORDS && debug[last] != thread->call)
-        last++;
-    memory_unmap(debug, MEASURING_BYTES);
-    if (last == MAX_DEBUG_WORDS)
-        adapter_note(&lua_adapter,
-                     "its LUA_IDSIZE is too large, so its functions are named by file and line");
-    measured_words = last + 1;
-    return last + 1;
+    const struct call_places *place = &places[lua.shape.version];
+    if (!memory_copy(to, copy->address, place->bytes) ||
+        LUA_MEMBER(uintptr_t, to, place->function) != copy->call.function)
+        return false;
+    LUA_MEMBER(uintptr_t, to, place->function) = (uintptr_t)&copy->function;
+    if (!(copy->call.status & LUA_CALL_IS_C))
+        LUA_MEMBER(uintptr_t, to, place->next_instruction) = copy->call.next_instruction;
+    return true;
 }
 
 /* Lua works the name out from the caller's bytecode. It is given copies of both calls, so that it
  * reads nothing that a running thread changes. */
-static void ask_for_name(const struct managed_frame *frame, struct call_copy *callee,
-                         struct managed_name *name)
+static void ask_for_name(uintptr_t thread, const struct lua_stack *stack,
+                         const struct call_copy *callee, struct managed_name *name)
 {
-    uintptr_t thread = (uintptr_t)frame->position & ~(uintptr_t)LUA_FRAME_ENDS_RUN;
-    struct lua_thread stand_in = {
-        .global = runtime_word(ACCESS_CHECKED, thread + offsetof(struct lua_thread, global)),
-        .call = (uintptr_t)&callee->call};
+    const struct call_places *place = &places[lua.shape.version];
+    uintptr_t stand_in[sizeof(struct lua53_thread) / sizeof(uintptr_t)] = {0};
+    uintptr_t calls[2 * sizeof(struct lua53_call) / sizeof(uintptr_t)];
+    void *inner = (char *)calls + place->bytes;
+    uintptr_t global = runtime_word(ACCESS_CHECKED, thread + lua.shape.global);
     struct call_copy caller;
-    if (!lua.get_info || !lua.get_stack || !stand_in.global ||
-        !copy_call(&caller, callee->call.previous) ||
-        (!(caller.call.status & LUA_CALL_IS_C) && caller.instruction < 0))
+    if (!global || !copy_call(&caller, stack, callee->call.previous) ||
+        (!(caller.call.status & LUA_CALL_IS_C) && caller.instruction < 0) ||
+        !copy_for_lua(calls, &caller) || !copy_for_lua(inner, callee))
         return;
-    size_t words = debug_words(&stand_in);
-    if (words <= LUA_DEBUG_NAME || words > MAX_DEBUG_WORDS)
-        return;
-    uintptr_t debug[words];
-    debug[LUA_DEBUG_NAME] = 0;
-    debug[words - 1] = stand_in.call;
-    callee->call.previous = (uintptr_t)&caller.call;
-    if (lua.get_info(&stand_in, "n", debug) && debug[LUA_DEBUG_NAME])
-        copy_text(name->function, sizeof name->function, debug[LUA_DEBUG_NAME]);
-    callee->call.previous = 0;
-}
-
-static void name_by_definition(const struct lua_prototype *prototype, struct managed_name *name)
-{
-    const size_t size = sizeof name->function;
-    if (prototype->line_defined == 0) {
-        adapter_append_text(name->function, size, "main chunk");
-        return;
-    }
-    adapter_append_text(name->function, size, "function <");
-    adapter_append_text(name->function, size, basename(name->file));
-    adapter_append_text(name->function, size, ":");
-    append_number(name->function, size, (uint32_t)prototype->line_defined);
-    adapter_append_text(name->function, size, ">");
+    LUA_MEMBER(uintptr_t, stand_in, lua.shape.global) = global;
+    LUA_MEMBER(uintptr_t, stand_in, place->current) = (uintptr_t)inner;
+    if (lua.shape.version == LUA_5_1)
+        LUA_MEMBER(uintptr_t, stand_in, offsetof(struct lua51_thread, first_call)) =
+            (uintptr_t)calls;
+    else
+        LUA_MEMBER(uintptr_t, inner, offsetof(struct lua_call, previous)) = (uintptr_t)calls;
+    lua_api_name_function(&lua, stand_in, name);
 }
 
 void lua_name_frame(const struct managed_frame *frame, struct managed_name *name)
 {
+    uintptr_t thread = (uintptr_t)frame->position & ~(uintptr_t)LUA_FRAME_ENDS_RUN;
+    struct lua_stack stack;
     struct call_copy copy;
-    if (!copy_call(&copy, (uintptr_t)frame->code))
+    if (!lua_read_stack(ACCESS_CHECKED, lua.shape.version, thread, &stack) ||
+        !copy_call(&copy, &stack, (uintptr_t)frame->code))
         return;
-    ask_for_name(frame, &copy, name);
+    ask_for_name(thread, &stack, &copy, name);
     if (copy.call.status & LUA_CALL_IS_C) {
-        adapter_append_text(name->file, sizeof name->file, "[C]");
-        if (!name->function[0])
-            adapter_append_text(name->function, sizeof name->function, "?");
+        lua_word_c_function(name);
         return;
     }
-    name_chunk(&copy.prototype, name->file, sizeof name->file);
-    name->line = line_at(&copy.prototype, copy.instruction);
-    if (!name->function[0])
-        name_by_definition(&copy.prototype, name);
+    name->line = line_of(&copy);
+    lua_word_function(text_of(copy.prototype.source), (uint32_t)copy.prototype.line_defined, name);
 }

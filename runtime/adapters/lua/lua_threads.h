@@ -6,7 +6,7 @@
  * the order. */
 #pragma once
 
-#include "runtime/adapters/adapter.h"
+#include "lua_runtime.h"
 
 enum {
     /* Lua allows 200 levels. The innermost ones are kept. */
@@ -22,13 +22,17 @@ struct running_threads {
 };
 
 /* Tells the search which addresses hold threads, so that it needs no system call to follow one. */
-void lua_threads_add(uintptr_t thread);
+void lua_threads_add(const struct lua_runtime *runtime, uintptr_t thread);
 void lua_threads_remove(uintptr_t thread);
 
 /* Searches the caller's stack above `call` for threads that were added. `main_thread` is that of
  * the state which the caller is known to be in, or 0. */
-void lua_threads_of_caller(const struct call *call, uintptr_t main_thread,
-                           struct running_threads *found);
+void lua_threads_of_caller(const struct lua_runtime *runtime, const struct call *call,
+                           uintptr_t main_thread, struct running_threads *found);
 
 /* Searches any stack for any thread, through checked reads. */
-void lua_threads_of_stack(struct native_stack stack, struct running_threads *found);
+void lua_threads_of_stack(const struct lua_runtime *runtime, struct native_stack stack,
+                          struct running_threads *found);
+
+/* Whether a global state of this shape is at `global`: its main thread lies just before it. */
+bool lua_threads_is_global(const struct lua_shape *shape, uintptr_t global);

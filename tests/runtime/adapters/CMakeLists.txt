@@ -8,6 +8,7 @@ endfunction()
 
 add_subdirectory(jvm)
 add_subdirectory(lua)
+add_subdirectory(luajit)
 add_subdirectory(node)
 add_subdirectory(ocaml)
 add_subdirectory(python)

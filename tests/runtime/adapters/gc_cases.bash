@@ -2,9 +2,10 @@
 # Makes two tests of each folder in RUNTIME/cases/: `stackshake gc` with no options must report the
 # bug, and must pass the twin that is built with -DFIXED. The function that the folder's file `blamed`
 # names must be in a blamed stack. Where a collection in either of two functions loses the object,
-# it names both, as ONE|OTHER. CASE_RUNS repeats each run.
+# it names both, as ONE|OTHER. A file `blamed.$VARIANT` comes first. CASE_RUNS repeats each run.
 #
 # A file `lost` has keys that the finding's `lost` must agree with; for a stack, a function in it.
+# UNKNOWN_OF_LOST names those that a runtime cannot tell, as jq paths.
 # A case that only a rule finds has `rule` in place of both: the rule's name and the guilty function.
 #
 # A script defines these two functions, then calls `case_tests RUNTIME` and `run_tests "$@"`:
@@ -34,7 +35,7 @@ expect_blamed() {
 # expect_lost RESULTS KEYS
 expect_lost() {
     expect_json "$1" ".frames as \$frames | .findings[0].lost as \$lost | \$lost.advice != null and
-        ($2 | to_entries | all(.value as \$wanted | \$lost[.key] |
+        ($2 | del(${UNKNOWN_OF_LOST:-empty}) | to_entries | all(.value as \$wanted | \$lost[.key] |
             if type == \"array\" then any(\$frames[.[]].function == \$wanted; .) else . == \$wanted end))"
 }
 
@@ -46,7 +47,7 @@ expect_breach() {
 
 # The bug must be one that an ordinary run hides, or `gc` would exit 2.
 check_bug_is_found() {
-    local run rule function
+    local run rule function blamed
     prepare_case "$1"
     for ((run = 0; run < ${CASE_RUNS:-1}; run++)); do
         TIME_LIMIT=$CASE_SECONDS expect_exit 1 stackshake gc -o results.json -- "${command[@]}"
@@ -57,7 +58,9 @@ check_bug_is_found() {
         fi
         [[ ! -f $1/lost ]] || expect_lost results.json "$(<"$1/lost")"
         expect_json results.json '.findings[0].sites | length > 0'
-        expect_blamed results.json "$(<"$1/blamed")"
+        blamed=$1/blamed.${VARIANT:-}
+        [[ -f $blamed ]] || blamed=$1/blamed
+        expect_blamed results.json "$(<"$blamed")"
     done
 }
 

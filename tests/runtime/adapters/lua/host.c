@@ -89,6 +89,8 @@ static void *run_script(void *unused)
 {
     struct heap heap = {0};
     lua_State *L = new_state(&heap);
+    void *first_context;
+    lua_getallocf(L, &first_context);
     luaL_openlibs(L);
 #ifdef EXTENSION
     luaL_requiref(L, "ext", luaopen_ext, 0);
@@ -101,7 +103,8 @@ static void *run_script(void *unused)
 
     void *context;
     lua_getallocf(L, &context);
-    require(!context || context == &heap, "the allocator's context has changed");
+    require(context == first_context && (!heap.used || context == &heap),
+            "the allocator's context has changed");
     size_t counted = (size_t)lua_gc(L, LUA_GCCOUNT) * 1024 + (size_t)lua_gc(L, LUA_GCCOUNTB);
     require(strcmp(kind, "counting") != 0 || heap.used == counted, "blocks are held back");
     lua_close(L);

@@ -176,9 +176,9 @@ test_long_path_keeps_its_end() {
 }
 
 test_other_version_is_declined_by_name() {
-    cc -rdynamic -x c - -o old <<<'const char lua_ident[] = "Lua 5.3.6 "; int main(void) {}'
+    cc -rdynamic -x c - -o old <<<'const char lua_ident[] = "Lua 5.2.4 "; int main(void) {}'
     expect_exit 2 stackshake gc -- ./old
-    expect_match err 'Lua 5.3.6 is not supported'
+    expect_match err 'Lua 5.2.4 is not supported'
 }
 
 test_newer_release_is_said_to_be_untested() {
