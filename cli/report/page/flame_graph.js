@@ -25,8 +25,15 @@ class FlameGraph {
       box.scrollTop = top - box.clientHeight / 2;
   }
 
-  // Fills `rows` with the bars of the focus, its callers and its callees.
   layOut() {
+    const width = this.box.clientWidth;
+    this.#placeBars();
+    if (this.box.clientWidth !== width) this.#placeBars(); // the page's scroll bar has come or gone
+    this.paint();
+  }
+
+  // Fills `rows` with the bars of the focus, its callers and its callees.
+  #placeBars() {
     const { tree, focus } = this;
     const { width: weight, blamed } = this.selection;
     const width = this.box.clientWidth;
@@ -48,8 +55,6 @@ class FlameGraph {
       }
     }
     this.canvas.parentElement.style.height = `${this.rows.length * ROW}px`;
-    if (this.box.clientWidth === width) this.paint();
-    else this.layOut(); // the page has gained or lost its scroll bar
   }
 
   // A canvas cannot read CSS variables, but an element's computed colour resolves them.

@@ -11,7 +11,7 @@ function select(view) {
   const offered = (id, value) => [...byId(id).options].some((option) => option.value === value);
   const choice = {
     weight: offered("weight", view.weight) ? view.weight : data.weight,
-    status: offered("status", view.status) ? view.status : "",
+    status: data.status && offered("status", view.status) ? view.status : "",
     text: (view.search ?? "").trim(),
   };
   const key = JSON.stringify(choice);

@@ -117,6 +117,13 @@ export class Browser {
     return this.#load("Page.reload");
   }
 
+  // A browser may refill a form when it comes back from another document.
+  async leaveAndReturn() {
+    const { currentIndex, entries } = await this.send("Page.getNavigationHistory");
+    await this.#load("Page.navigate", { url: "about:blank" });
+    await this.#load("Page.navigateToHistoryEntry", { entryId: entries[currentIndex].id });
+  }
+
   // Back is -1, and Forward 1.
   travel(steps) {
     return this.run(

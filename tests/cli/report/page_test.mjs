@@ -241,7 +241,7 @@ const tests = {
       ["1000", "5000"],
       ["3000", "4000"],
     ].map((counts) => run(["sites", "--live"], "containers", ...counts));
-    await browser.open(`${page(before)}#search=containers.cc`);
+    await browser.open(`${page(before)}#search=containers.cc&status=in+scope`);
     for (const [weight, names, totals] of [
       ["count", ["drop", "keep"], ["5,000", "1,000"]],
       ["bytes", ["drop", "keep"], ["520,000", "104,000"]],
@@ -304,6 +304,8 @@ const tests = {
       assert.deepEqual(await view(), views[index]);
     }
     await browser.reload();
+    assert.deepEqual(await view(), views[4]);
+    await browser.leaveAndReturn();
     assert.deepEqual(await view(), views[4]);
 
     const link = await browser.run(() => location.href);
