@@ -415,6 +415,9 @@ static void start_following(void)
     spares_loader = seeks_leaks || has_sanitizer;
     if (seeks_leaks && !has_sanitizer)
         scrubbing_start(real_heap());
+    if (seeks_leaks && !sanitizer_is_loaded() &&
+        module_at((uintptr_t)real.free) != module_at((uintptr_t)gnu_get_libc_version()))
+        agent.table->heap.hides_leaks = true;
     set_duty(FOLLOW_FREES, true);
 }
 

@@ -235,6 +235,7 @@ struct table_heap {
     _Atomic bool is_inexact;
     _Atomic bool has_pid_namespace; /* so a process's id may mean another one to the command */
     _Atomic bool has_searched;      /* for leaks */
+    _Atomic bool hides_leaks;       /* its allocator keeps pointers to blocks that are in use */
     struct table_index leaks;
     _Atomic table_ref last_report;
     _Atomic uint32_t report_count;

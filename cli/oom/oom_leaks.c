@@ -2,6 +2,7 @@
 #include "oom_leaks.h"
 
 #include "agent/shared/heap_records.h"
+#include "cli/base/message.h"
 #include "cli/run/progress.h"
 #include "cli/stress/failure.h"
 #include "cli/stress/sanitizer_report.h"
@@ -50,6 +51,12 @@ struct oom_leaks *oom_leaks_new(struct stress *stress)
     if (has_lost_track(run->table)) {
         stress_give_up(stress, "there was no room to track the command's blocks for --leaks");
         return NULL;
+    }
+    if (run->table->heap.hides_leaks) {
+        const char *gap =
+            "some leaks may be missed, as the command has another allocator than glibc's";
+        message("%s", gap);
+        results_add_unseen(stress->results, gap);
     }
     struct oom_leaks *leaks = g_new(struct oom_leaks, 1);
     *leaks = (struct oom_leaks){stress, g_steal_pointer(&run), holdings_new()};

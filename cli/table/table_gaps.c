@@ -1,6 +1,7 @@
 /* Says what a run could not observe. */
 #include "table_gaps.h"
 
+#include "agent/shared/heap_records.h"
 #include "cli/base/message.h"
 #include "cli/results/safe_text.h"
 #include "table_reader.h"
@@ -82,6 +83,9 @@ bool table_explain_gaps(const struct site_table *table, const char *program,
     if (table->heap.is_inexact)
         tell(results,
              "live and peak bytes are not exact: a process had no room to track some blocks");
+    if (table->heap.report_count >= MAX_REPORTS)
+        tell(results, "a sanitizer makes %d reports or more in a run, and later ones are not seen",
+             MAX_REPORTS);
     g_autoptr(GPtrArray) spots = table_blind_spots(table);
     for (enum blind_spot_kind kind = 0; kind < BLIND_SPOT_KINDS; kind++)
         if (kind != BLIND_DEEP_BOUND || table->last_runtime)

@@ -51,13 +51,18 @@ test_what_is_reachable_or_always_left_is_no_leak() {
     local scene
     for scene in still_reaches cleans_up_at_exit always_leaks always_leaks_and_exits; do
         expect_exit 0 stackshake oom --leaks -- "$PROGRAM" $scene
-        expect_no_match err 'not searched|inconclusive'
+        expect_no_match err 'not searched|inconclusive|missed'
     done
 }
 
 test_a_run_that_calls_exit_is_not_judged_and_that_is_said() {
     expect_exit 0 stackshake oom --leaks -o r.json -- "$PROGRAM" exits_on_the_spot
     expect_json r.json '.unseen[0] | startswith("not searched for leaks: 2 runs of 2")'
+}
+
+test_another_allocator_gives_no_false_leak_and_a_warning() {
+    LD_PRELOAD=libjemalloc.so.2 expect_exit 0 stackshake oom --leaks -- "$PROGRAM" still_reaches
+    expect_match err 'some leaks may be missed'
 }
 
 test_a_leak_can_be_suppressed() {
