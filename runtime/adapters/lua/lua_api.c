@@ -32,18 +32,29 @@ static struct lua_state *state_in(const struct thunk_call *passage)
                : NULL;
 }
 
-static void before_allocation(const struct call *call, struct thunk_call *passage)
+static void offer(const struct call *call, const struct thunk_call *passage, bool makes_bytes)
 {
     struct lua_state *state = state_in(passage);
     if (state && state->runtime->pacing)
-        lua_paced_offer(state, call, (uintptr_t)passage->arguments[0]);
+        lua_paced_offer(state, call, (uintptr_t)passage->arguments[0], makes_bytes);
+}
+
+static void before_object(const struct call *call, struct thunk_call *passage)
+{
+    offer(call, passage, false);
+}
+
+/* For a string or a userdata. */
+static void before_bytes(const struct call *call, struct thunk_call *passage)
+{
+    offer(call, passage, true);
 }
 
 /* A null pointer becomes nil. */
 static void before_push_string(const struct call *call, struct thunk_call *passage)
 {
     if (passage->arguments[1])
-        before_allocation(call, passage);
+        before_bytes(call, passage);
 }
 
 static void before_control(const struct call *call, struct thunk_call *passage)
@@ -99,11 +110,12 @@ static bool hook_named(const struct lua_runtime *runtime, const char *name, thun
 
 static void hook_checks(const struct lua_runtime *runtime)
 {
-    static const char *const names[] = {"lua_newthread", "lua_pushcclosure", "lua_pushfstring",
-                                        "lua_pushlstring", "lua_pushvfstring"};
-    bool has_all = hook_named(runtime, "lua_pushstring", before_push_string);
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        has_all &= hook_named(runtime, names[i], before_allocation);
+    bool has_all = hook_named(runtime, "lua_newthread", before_object);
+    has_all &= hook_named(runtime, "lua_pushcclosure", before_object);
+    has_all &= hook_named(runtime, "lua_pushfstring", before_bytes);
+    has_all &= hook_named(runtime, "lua_pushlstring", before_bytes);
+    has_all &= hook_named(runtime, "lua_pushstring", before_push_string);
+    has_all &= hook_named(runtime, "lua_pushvfstring", before_bytes);
     if (!has_all)
         adapter_note(runtime->adapter, "some of its C API could not be hooked, so a collection "
                                        "there comes only at the next function");
@@ -130,9 +142,9 @@ bool lua_api_connect(struct lua_runtime *runtime)
 
     /* A state is found when it makes a table or a userdata, as the first library does. */
     void *new_table = find_function(runtime, "lua_createtable", "_Z15lua_createtableP9lua_Stateii");
-    if (!hook(runtime, new_table, before_allocation, NULL))
+    if (!hook(runtime, new_table, before_object, NULL))
         return false;
-    hook_named(runtime, "lua_newuserdata", before_allocation);
+    hook_named(runtime, "lua_newuserdata", before_bytes);
     if (!runtime->pacing)
         return true;
     if (adapter_host.mode == AGENT_GC)
@@ -172,7 +184,8 @@ static size_t debug_words(struct lua_runtime *runtime, const void *thread)
     if (last == MAX_DEBUG_WORDS)
         adapter_note(runtime->adapter,
                      "its LUA_IDSIZE is too large, so its functions are named by file and line");
-    return runtime->debug_words = last + 1;
+    runtime->debug_words = last + 1;
+    return last + 1;
 }
 
 void lua_api_name_function(struct lua_runtime *runtime, const void *thread,

@@ -28,6 +28,7 @@ enum {
 static THREAD_LOCAL struct {
     const struct call *call;
     uintptr_t pc;
+    bool makes_bytes;
 } api;
 
 static uint8_t tag_of(const struct lua_state *state, uintptr_t object)
@@ -195,7 +196,8 @@ static void collect(void *argument)
 }
 
 /* Meanwhile the threshold is 0, as it is for a demanded cycle, so that its end is seen alike. */
-void lua_paced_offer(struct lua_state *state, const struct call *call, uintptr_t thread)
+void lua_paced_offer(struct lua_state *state, const struct call *call, uintptr_t thread,
+                     bool makes_bytes)
 {
     if (!is_stressed(state))
         return;
@@ -210,6 +212,7 @@ void lua_paced_offer(struct lua_state *state, const struct call *call, uintptr_t
     }
     api.call = call;
     api.pc = call->pc;
+    api.makes_bytes = makes_bytes;
 }
 
 /* A thunk leaves the caller's return address where it was. */
@@ -227,9 +230,12 @@ static void *allocate(struct lua_state *state, const struct call *call, struct l
                        *lua_state_allocator(state) != state->wrapper;
     bool is_new = !request->block && is_from_lua, is_site = is_new && is_stressed(state);
     lua_activity.state = state;
-    if (is_site && !has_been_offered(call) && report(state, call, request->new_size))
+    bool is_offered = is_site && has_been_offered(call);
+    if (is_site && !is_offered && report(state, call, request->new_size))
         demand_cycle(state);
-    if (is_site && !lua_state_has_own_heap(state))
+    /* Outside the C API, only a string has a size that is no whole number of words. */
+    if (is_site && !lua_state_has_own_heap(state) &&
+        (is_offered ? api.makes_bytes : request->new_size % sizeof(uintptr_t)))
         object_guard_buffer(state->now.injection);
 
     if (adapter_host.mode == AGENT_SITES && is_from_lua)

@@ -33,8 +33,10 @@ void *lua_paced_serve(struct lua_state *state, const struct call *call,
 bool lua_paced_may_collect(void);
 size_t lua_paced_bytes(void);
 
-/* Reports the call of a function of the C API that begins by giving the collector its turn. */
-void lua_paced_offer(struct lua_state *state, const struct call *call, uintptr_t thread);
+/* Reports the call of a function of the C API that begins by giving the collector its turn. If it
+ * `makes_bytes`, C may get a pointer into its object. */
+void lua_paced_offer(struct lua_state *state, const struct call *call, uintptr_t thread,
+                     bool makes_bytes);
 
 /* Takes back what a demanded cycle has changed, before the program can see it. */
 void lua_paced_restore(struct lua_state *state);
