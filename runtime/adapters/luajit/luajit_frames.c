@@ -28,7 +28,6 @@ enum {
 
 struct cursor {
     struct luajit_thread thread;
-    uintptr_t address;          /* the thread's */
     uintptr_t link;             /* the slot of the next frame's */
     uintptr_t entry;            /* the native frame that runs it */
     uintptr_t next_instruction; /* its own, 0 if that is unknown, or FROM_ENTRY */
@@ -38,9 +37,13 @@ static const uintptr_t FROM_ENTRY = 1;
 
 static THREAD_LOCAL uintptr_t walked_global;
 
-SPECIALISED uintptr_t object_in(enum access access, uintptr_t slot)
+/* The function of the frame whose link is at `slot`, or 0 if another value lies in its place. */
+SPECIALISED uintptr_t function_of(enum access access, uintptr_t slot)
 {
-    return runtime_word(access, slot) & ((UINT64_C(1) << LUAJIT_ADDRESS_BITS) - 1);
+    uint64_t value = runtime_word(access, slot - SLOT);
+    return ~value >> LUAJIT_ADDRESS_BITS == LUAJIT_TAG_FUNCTION
+               ? value & ((UINT64_C(1) << LUAJIT_ADDRESS_BITS) - 1)
+               : 0;
 }
 
 /* The offset of cur_L, or 0. It is the first thread among its neighbours, once any has run. */
@@ -78,7 +81,6 @@ SPECIALISED bool enter_thread(enum access access, struct cursor *cursor, uintptr
     if (!runtime_read(access, &cursor->thread, address, sizeof cursor->thread))
         return false;
     uintptr_t traced = is_innermost ? trace_base(access, cursor->thread.global) : 0;
-    cursor->address = address;
     cursor->link = (traced ?: cursor->thread.base) - SLOT;
     cursor->entry = cursor->thread.entry & ~(uintptr_t)ENTRY_FLAGS;
     cursor->next_instruction = traced ? 0 : FROM_ENTRY;
@@ -137,23 +139,31 @@ SPECIALISED void step(enum access access, struct cursor *cursor)
 
 SPECIALISED bool read_function(enum access access, uintptr_t slot, struct luajit_function *function)
 {
-    uintptr_t address = object_in(access, slot - SLOT);
+    uintptr_t address = function_of(access, slot);
     return address &&
            runtime_read(access, function, address, offsetof(struct luajit_function, c_function)) &&
            function->tag == LUAJIT_TAG_FUNCTION;
 }
 
-/* A frame's `code` is the slot of its link, and its `position` its next instruction or 0. */
+/* A built-in function puts its results in place of its frame, and may allocate meanwhile. */
+SPECIALISED bool has_link(enum access access, const struct cursor *cursor)
+{
+    if (cursor->link <= cursor->thread.stack + SLOT || cursor->link >= cursor->thread.stack_end)
+        return false;
+    uintptr_t link = runtime_word(access, cursor->link);
+    return link % 4 == LINK_LUA ? link >= PAGE_BYTES && !(link >> LUAJIT_ADDRESS_BITS)
+                                : link < cursor->link - cursor->thread.stack;
+}
+
+/* A frame's `code` is the slot of its link, and its `position` its next instruction or 0. One that
+ * has no function is passed over: it is returning, or only stands in for a frame in an error. */
 SPECIALISED bool cursor_next(enum access access, struct cursor *cursor, struct managed_frame *frame)
 {
-    for (; cursor->link > cursor->thread.stack + SLOT && cursor->link < cursor->thread.stack_end;
-         step(access, cursor)) {
+    for (; has_link(access, cursor); step(access, cursor)) {
         struct luajit_function function;
         find_entry(access, cursor);
-        if (object_in(access, cursor->link - SLOT) == cursor->address) /* it stands for none */
-            continue;
         if (!read_function(access, cursor->link, &function))
-            return false;
+            continue;
         uintptr_t next = cursor->next_instruction;
         if (next == FROM_ENTRY)
             next = runtime_field(access, cursor->entry,
@@ -277,7 +287,7 @@ SPECIALISED uintptr_t callee_of(enum access access, const struct managed_frame *
     if (!read_function(access, (uintptr_t)frame->code, &function) ||
         function.id != LUAJIT_C_FUNCTION)
         return 0;
-    uintptr_t callee = runtime_field(access, object_in(access, (uintptr_t)frame->code - SLOT),
+    uintptr_t callee = runtime_field(access, function_of(access, (uintptr_t)frame->code),
                                      offsetof(struct luajit_function, c_function));
     return adapter_module_holds(luajit.module, callee) ? 0 : callee;
 }

@@ -25,4 +25,8 @@ for round = 1, 12 do
   end
   total = total + next_point().y
 end
+-- The message is allocated while the results already lie in place of the frame.
+local finished = coroutine.create(function() end)
+coroutine.resume(finished)
+print(coroutine.resume(finished))
 print(total, require("jit.util").traceinfo(1) ~= nil)
