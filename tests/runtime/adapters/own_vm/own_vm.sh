@@ -5,7 +5,7 @@
 # shellcheck source=../../../check.sh
 source "$SOURCE/tests/check.sh"
 
-readonly VM=$BUILD/tests/runtime/adapters/script_vm
+readonly VM=$BUILD/tests/runtime/adapters/own_vm/script_vm
 readonly MARK_SWEEP=$BUILD/examples/mark_sweep
 
 readonly STACK='def names($frames): [$frames[.stack[]] |

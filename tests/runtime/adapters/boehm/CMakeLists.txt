@@ -1,0 +1,1 @@
+shake_script_test(adapter_boehm boehm.sh)
