@@ -216,18 +216,24 @@ void core_layout_free(struct core_layout *layout)
     free(layout->threads);
 }
 
-static int compare_with_segment(const void *key, const void *element)
+const struct core_segment *core_layout_segment_from(const struct core_layout *layout,
+                                                    uintptr_t address)
 {
-    uintptr_t address = *(const uintptr_t *)key;
-    const struct core_segment *segment = element;
-    return address < segment->start ? -1 : address >= segment->end;
+    size_t low = 0;
+    for (size_t high = layout->segment_count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (layout->segments[middle].end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < layout->segment_count ? &layout->segments[low] : NULL;
 }
 
 const struct core_segment *core_layout_segment(const struct core_layout *layout, uintptr_t address)
 {
-    return layout->segment_count ? bsearch(&address, layout->segments, layout->segment_count,
-                                           sizeof *layout->segments, compare_with_segment)
-                                 : NULL;
+    const struct core_segment *segment = core_layout_segment_from(layout, address);
+    return segment && segment->start <= address ? segment : NULL;
 }
 
 const struct mapping *core_layout_file(const struct core_layout *layout, uintptr_t address)

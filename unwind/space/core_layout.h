@@ -40,3 +40,7 @@ void core_layout_free(struct core_layout *layout);
 /* Each is null if there is none at `address`. */
 const struct core_segment *core_layout_segment(const struct core_layout *layout, uintptr_t address);
 const struct mapping *core_layout_file(const struct core_layout *layout, uintptr_t address);
+
+/* The segment at `address`, or else the next one, or null. */
+const struct core_segment *core_layout_segment_from(const struct core_layout *layout,
+                                                    uintptr_t address);

@@ -17,26 +17,35 @@ static const struct core_file *file_of(const struct core_space *core, const stru
     return number ? &core->files.files[number - 1] : NULL;
 }
 
-/* What is known from `address` on. A writer leaves out only pages that equal their file's, so the
- * file cannot stand in for those that were cut off; but its first page was kept only to identify
- * it. */
-static struct cursor bytes_at(const struct core_space *core, uintptr_t address)
+/* The bytes of the mapped file from `address` on, up to `end` at most. */
+static struct cursor bytes_in_file(const struct core_space *core, uintptr_t address, uintptr_t end)
 {
-    const struct core_segment *segment = core_layout_segment(&core->layout, address);
     const struct mapping *mapping = core_layout_file(&core->layout, address);
-    if (segment && address - segment->start < segment->promised_bytes) {
-        struct cursor kept = cursor_after(segment->bytes, address - segment->start);
-        if (cursor_left(&kept) || !mapping || mapping->offset ||
-            address - mapping->start >= PAGE_BYTES)
-            return kept;
-    }
     const struct core_file *file = file_of(core, mapping);
     if (!file)
         return (struct cursor){0};
     struct cursor rest =
         cursor_after(cursor_after(file->bytes, mapping->offset), address - mapping->start);
-    return cursor_left(&rest) > mapping->end - address ? cursor_take(&rest, mapping->end - address)
-                                                       : rest;
+    size_t size = (end < mapping->end ? end : mapping->end) - address;
+    return cursor_left(&rest) > size ? cursor_take(&rest, size) : rest;
+}
+
+/* What is known from `address` on. A writer leaves out only pages that equal their file's, so the
+ * file cannot stand in for those that were cut off; but its first page was kept only to identify
+ * it. */
+static struct cursor bytes_at(const struct core_space *core, uintptr_t address)
+{
+    const struct core_segment *segment = core_layout_segment_from(&core->layout, address);
+    if (!segment || address < segment->start)
+        return bytes_in_file(core, address, segment ? segment->start : UINTPTR_MAX);
+    if (address - segment->start >= segment->promised_bytes)
+        return bytes_in_file(core, address, segment->end);
+    struct cursor kept = cursor_after(segment->bytes, address - segment->start);
+    const struct mapping *mapping = core_layout_file(&core->layout, address);
+    if (cursor_left(&kept) || !mapping || mapping->offset || address - mapping->start >= PAGE_BYTES)
+        return kept;
+    uintptr_t page_end = mapping->start + PAGE_BYTES;
+    return bytes_in_file(core, address, page_end < segment->end ? page_end : segment->end);
 }
 
 static bool read_memory(struct space *space, void *to, uintptr_t from, size_t size)

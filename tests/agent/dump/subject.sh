@@ -73,9 +73,12 @@ take_gcore() {
 }
 
 # Ends the program, and leaves the kernel's core in the file `core`; or gdb's, where the kernel sends
-# them elsewhere. No runtime catches this signal.
+# them elsewhere or the program catches SIGTRAP.
 end_with_core() {
-    if [[ $(</proc/sys/kernel/core_pattern) == core ]] && prlimit --pid "$pid" --core=unlimited:; then
+    local caught
+    caught=$(sed -n 's/^SigCgt:.*\(..\)$/0x\1/p' "/proc/$pid/status")
+    if [[ $(</proc/sys/kernel/core_pattern) == core ]] && ((!(caught & 0x10))) &&
+        prlimit --pid "$pid" --core=unlimited:; then
         kill -TRAP "$pid"
         wait "$job" 2>/dev/null || true
         [[ -f core ]] || mv core.* core
