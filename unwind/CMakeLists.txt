@@ -11,7 +11,7 @@ shake_component(shake_unwind ${sources}
   isolation/isolated_call.c jit/jit_stamp.c jit/shortcut.c modules/loader_counts.c modules/module_proof.c
   walk/capture.c walk/end_name.c walk/frame_symbol.c walk/generated_code.c walk/guess.c
   walk/helper.c walk/known_stacks.c walk/last_stack.c walk/module_table.c walk/rule_cache.c
-  walk/thread_stack.c walk/walk.c)
+  walk/rule_walk.c walk/thread_stack.c walk/walk.c)
 target_link_libraries(shake_unwind PUBLIC shake_unwind_headers PRIVATE shake_xxhash)
 
 target_sources(stackshake PRIVATE walk/library_start.c walk/unwind_api.c walk/end_name.c)

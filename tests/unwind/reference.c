@@ -34,13 +34,17 @@ __attribute__((noinline)) bool stack_matches_reference(void)
     int count = shake_backtrace(ours, DEPTH);
     id = id_comes_first ? id : capture_summary(THIS_CALL(), DEPTH).id;
 
+    /* This goes by the last stack, however shallow. */
+    int listed = (int)capture_frames(THIS_CALL(), frames, DEPTH).depth;
+    uint64_t listed_id = hash_of(frames, listed);
+
     enum shake_end end;
     int frame_count = shake_capture(NULL, frames, sizeof *frames, DEPTH, &end);
     int expected_count = backtrace(expected, DEPTH);
 
     /* The first pc is each call's own. */
     bool matches = count == expected_count && frame_count == count && end == SHAKE_END_COMPLETE &&
-                   id == hash_of(frames + 1, count - 1);
+                   id == hash_of(frames + 1, count - 1) && id == listed_id;
     for (int i = 1; matches && i < count; i++)
         matches = ours[i] == expected[i] && frames[i].pc == (uintptr_t)expected[i];
     if (!matches) {

@@ -151,19 +151,33 @@ static void run(void *argument)
     job->task(isolated_library, job->argument);
 }
 
-void isolated_call(isolated_task *task, void *argument)
+void isolated_call_in_series(struct isolated_series *series, isolated_task *task, void *argument)
 {
     static THREAD_LOCAL bool inside;
     if (!isolated_library || inside)
         return;
-    uint64_t mask = signals_block();
-    if (lock_take_between_forks(mask)) {
+    if (!series->has_blocked_signals)
+        *series = (struct isolated_series){true, signals_block()};
+    if (lock_take_between_forks(series->mask)) {
         is_working = inside = true;
         call_on_stack(run, &(struct job){task, argument}, stack_top);
         is_working = inside = false;
         lock_release();
     }
-    signals_restore(mask);
+}
+
+void isolated_series_end(struct isolated_series *series)
+{
+    if (series->has_blocked_signals)
+        signals_restore(series->mask);
+    series->has_blocked_signals = false;
+}
+
+void isolated_call(isolated_task *task, void *argument)
+{
+    struct isolated_series series = {0};
+    isolated_call_in_series(&series, task, argument);
+    isolated_series_end(&series);
 }
 
 static int note_object(struct dl_phdr_info *object, size_t size, void *library)

@@ -20,3 +20,14 @@ typedef void isolated_task(const struct isolated_library *library, void *argumen
 /* Runs the task, unless the library is not loaded or its lock cannot be had. Costs two system
  * calls. */
 void isolated_call(isolated_task *task, void *argument);
+
+/* Several calls in a row, which share those two. Start with it zeroed. */
+struct isolated_series {
+    bool has_blocked_signals;
+    uint64_t mask; /* from before */
+};
+
+void isolated_call_in_series(struct isolated_series *series, isolated_task *task, void *argument);
+
+/* Signals stay blocked from the first call until this. */
+void isolated_series_end(struct isolated_series *series);

@@ -2,6 +2,7 @@
 #include "capture.h"
 
 #include "helper.h"
+#include "rule_walk.h"
 #include "stack_hash.h"
 #include "thread_stack.h"
 #include "unwind/isolation/isolated_call.h"
@@ -14,6 +15,7 @@ const char *capture_start(void)
 {
     int saved_errno = errno;
     thread_stack_start();
+    rule_walk_start();
     const char *failure = isolated_call_start();
     errno = saved_errno;
     return failure;

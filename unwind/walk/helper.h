@@ -13,7 +13,6 @@ struct helper_state {
     bool is_held;
     uint32_t hits;                /* since the last pause */
     struct known_stack *previous; /* null while the thread uses no known stacks */
-    struct successors successors; /* of `previous`: a copy spares the next capture one wait */
     struct helper *helper;
 };
 
@@ -35,12 +34,6 @@ static inline void helper_release(void)
     helper_state.is_held = false;
 }
 
-static inline void helper_move_to(struct known_stack *stack)
-{
-    helper_state.previous = stack;
-    helper_state.successors = stack->successors;
-}
-
 /* The present stack if it was foretold, else null. Call helper_release when done with it.
  * This is the whole of most captures, so it is inlined. */
 ALWAYS_INLINE const struct known_stack *helper_foretell(const struct call *call)
@@ -48,11 +41,11 @@ ALWAYS_INLINE const struct known_stack *helper_foretell(const struct call *call)
     if (!helper_hold())
         return NULL;
     if (LIKELY(helper_state.previous)) {
-        struct known_stack *stack =
-            known_stack_move(helper_state.previous, *successor_for(&helper_state.successors, call));
+        struct known_stack *stack = known_stack_move(
+            helper_state.previous, *successor_for(&helper_state.previous->successors, call));
         if (LIKELY(known_stack_is_intact(stack, call) && known_stack_modules_are_loaded(stack))) {
             helper_state.hits++;
-            helper_move_to(stack);
+            helper_state.previous = stack;
             return stack;
         }
     }
@@ -61,10 +54,10 @@ ALWAYS_INLINE const struct known_stack *helper_foretell(const struct call *call)
 }
 
 /* Summarises the stack and stores up to `max` of its return addresses. The depth is 0 where
- * last_stack_update fails, or if another capture has been interrupted. */
+ * rule_walk fails, or if another capture has been interrupted. */
 struct stack_summary helper_walk(const struct call *call, void **pcs, uint32_t max);
 
-/* Lists the stack's frames and returns their number. It is 0 where helper_walk's depth is, and if
+/* Lists the stack's frames and returns their number. It is 0 where last_stack_update fails, and if
  * there are more than `max`. */
 uint32_t helper_list(const struct call *call, struct shake_frame *frames, uint32_t max);
 

@@ -23,8 +23,10 @@ struct known_stacks *known_stacks_create(void)
 
 struct known_stack *known_stacks_forget(struct known_stacks *known)
 {
-    if (known->used_grains)
+    if (known->used_grains) {
         memset(known->by_id, 0, sizeof known->by_id);
+        memset(known->by_start, 0, sizeof known->by_start);
+    }
     known->used_grains = 1;
     struct known_stack *none = known_stacks_at(known, 0);
     *none = (struct known_stack){0};
@@ -103,8 +105,8 @@ static known_ref record(struct known_stacks *known, const struct last_stack *las
     return ref;
 }
 
-struct known_stack *known_stack_add(struct known_stack *previous, const struct last_stack *last,
-                                    const struct call *call)
+struct known_stack *known_stack_add(struct known_stack *previous, struct last_stack *last,
+                                    const struct call *call, uint64_t id, known_ref *by_start)
 {
     enum {
         MOST_CHECKS = 2 * CAPTURE_REMEMBERED_DEPTH + CHECKS_PER_ROUND
@@ -113,7 +115,7 @@ struct known_stack *known_stack_add(struct known_stack *previous, const struct l
     if (known->used_grains + grains_for(MOST_CHECKS) > KNOWN_STACK_GRAINS)
         previous = known_stacks_forget(known);
 
-    uint64_t id = last->hash[last->innermost], key = id ^ (uintptr_t)call / 16;
+    uint64_t key = id ^ (uintptr_t)call / 16;
     struct sighting *seen = &known->by_id[key % KNOWN_STACK_IDS];
     uint16_t tag = (uint16_t)(key / KNOWN_STACK_IDS);
     if (seen->tag != tag) {
@@ -124,8 +126,8 @@ struct known_stack *known_stack_add(struct known_stack *previous, const struct l
      * lie elsewhere after alloca or in a module loaded anew. That shows when its forecast fails. */
     known_ref *successor = successor_for(&previous->successors, call);
     if (!seen->ref || seen->ref == *successor)
-        seen->ref = record(known, last, call);
-    previous->latest_successor = *successor = seen->ref;
+        seen->ref = last_stack_update(last, call) ? record(known, last, call) : 0;
+    previous->latest_successor = *successor = *by_start = seen->ref;
     struct known_stack *stack = known_stacks_at(known, seen->ref);
     __builtin_prefetch(stack);
     return stack;

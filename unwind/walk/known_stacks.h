@@ -16,11 +16,11 @@ enum {
     SUCCESSOR_BITS = 4,
     CHECKS_PER_ROUND = 8,
     KNOWN_TRANSIENTS = 4,
-    PREFETCHED_GRAINS = 6,
     KNOWN_STACK_GRAIN = 64, /* a cache line */
     KNOWN_STACKS_BYTES = 2 * HUGE_PAGE_BYTES,
-    KNOWN_STACK_GRAINS = 63000,
+    KNOWN_STACK_GRAINS = 62000,
     KNOWN_STACK_IDS = 1 << 15,
+    START_BITS = 15,
 };
 
 /* Where a stack lies in the arena, in grains. The one at 0 matches nothing. */
@@ -60,6 +60,7 @@ struct known_stacks {
         uint16_t tag;  /* more bits of the id */
         known_ref ref; /* 0 until the stack is seen again: most deep ones never are */
     } by_id[KNOWN_STACK_IDS];
+    known_ref by_start[1 << START_BITS]; /* the latest stack with some innermost frames */
     size_t used_grains;
     _Alignas(KNOWN_STACK_GRAIN) char arena[KNOWN_STACK_GRAINS * KNOWN_STACK_GRAIN];
 };
@@ -70,9 +71,10 @@ struct known_stacks *known_stacks_create(void);
 /* Drops every known stack. Returns the record at ref 0, which matches nothing. */
 struct known_stack *known_stacks_forget(struct known_stacks *known);
 
-/* Notes that the stack just walked came after `previous`, and returns its record. */
-struct known_stack *known_stack_add(struct known_stack *previous, const struct last_stack *last,
-                                    const struct call *call);
+/* Notes that the present stack, which has this id and this entry of `by_start`, came after
+ * `previous`. Returns its record. It updates `last` if it has to make one. */
+struct known_stack *known_stack_add(struct known_stack *previous, struct last_stack *last,
+                                    const struct call *call, uint64_t id, known_ref *by_start);
 
 bool known_stack_prove_modules(const struct known_stack *stack);
 
@@ -98,11 +100,16 @@ static inline known_ref *successor_for(struct successors *successors, const stru
     return &successors->at[(uint32_t)(uintptr_t)call * 0x9e3779b1U >> (32 - SUCCESSOR_BITS)];
 }
 
-/* Whether every slot holds what it held. The stack's modules are a separate matter. */
+/* Whether every slot holds what it held. The stack's modules are a separate matter. Meanwhile it
+ * starts to fetch the stack that followed last time, which is as a rule about as deep. */
 ALWAYS_INLINE bool known_stack_is_intact(const struct known_stack *stack, const struct call *call)
 {
     if (UNLIKELY(stack->call != call))
         return false;
+    const char *next =
+        (const char *)known_stacks_at(known_stacks_around(stack), stack->latest_successor);
+    __builtin_prefetch(next);
+    __builtin_prefetch(next += KNOWN_STACK_GRAIN);
     const uintptr_t *words = (const uintptr_t *)call;
     const known_check *check = stack->checks, *const end = check + stack->check_count;
     do {
@@ -111,22 +118,16 @@ ALWAYS_INLINE bool known_stack_is_intact(const struct known_stack *stack, const 
             if (UNLIKELY(words[check[i].slot] != known_check_value(check[i])))
                 return false;
         check += CHECKS_PER_ROUND;
+        __builtin_prefetch(next += KNOWN_STACK_GRAIN);
     } while (check < end);
     return true;
 }
 
-/* Goes on from `previous` to the stack at `ref`. What followed that one last time is fetched into
- * the cache while the program runs. */
+/* Goes on from `previous` to the stack at `ref`. */
 static inline struct known_stack *known_stack_move(struct known_stack *previous, known_ref ref)
 {
-    struct known_stacks *known = known_stacks_around(previous);
-    struct known_stack *stack = known_stacks_at(known, ref);
     previous->latest_successor = ref;
-    const char *next = (const char *)known_stacks_at(known, stack->latest_successor);
-#pragma GCC unroll PREFETCHED_GRAINS
-    for (size_t line = 0; line < PREFETCHED_GRAINS; line++)
-        __builtin_prefetch(next + line * KNOWN_STACK_GRAIN);
-    return stack;
+    return known_stacks_at(known_stacks_around(previous), ref);
 }
 
 static inline void known_checks_copy_round(void **restrict pcs, const known_check *restrict checks)

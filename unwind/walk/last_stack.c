@@ -114,7 +114,7 @@ step_slowly(const struct last_stack *last, const struct call *call, struct new_f
 {
     if (frame->rule.kind == RULE_UNAVAILABLE ||
         (frame->rule.is_transient && !module_was_proved(frame->rule.module)))
-        frame->rule = rule_cache_find(frame->pc);
+        frame->rule = rule_cache_find_in_series(last->series, frame->pc);
     frame->key = stack_hash_key(frame->rule.module, frame->pc);
     if (frame->rule.kind == RULE_FROM_SP)
         return rule_cfa(frame->rule, frame->sp);

@@ -34,7 +34,8 @@ struct new_frame {
 
 /* Start with it zeroed, set `range`, and forget. */
 struct last_stack {
-    struct stack_range range; /* the thread's own stack */
+    struct stack_range range;       /* the thread's own stack */
+    struct isolated_series *series; /* for learning, or null; whoever updates ends it */
     size_t innermost;
     size_t saved_fp_count, transient_count;
     uintptr_t sp[BEYOND + 1];

@@ -82,7 +82,7 @@ static void learn(const struct isolated_library *library, void *argument)
         table_store(lesson->return_address, lesson->rule);
 }
 
-struct rule rule_cache_find(uintptr_t return_address)
+struct rule rule_cache_find_in_series(struct isolated_series *series, uintptr_t return_address)
 {
     if (return_address <= PAGE_BYTES)
         return (struct rule){.kind = RULE_NOT_CODE};
@@ -99,7 +99,10 @@ struct rule rule_cache_find(uintptr_t return_address)
         return (struct rule){.kind = RULE_GENERATED};
 
     struct lesson lesson = {return_address, {.kind = RULE_UNAVAILABLE}};
-    isolated_call(learn, &lesson);
+    if (series)
+        isolated_call_in_series(series, learn, &lesson);
+    else
+        isolated_call(learn, &lesson);
     return lesson.rule;
 }
 

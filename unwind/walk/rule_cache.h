@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 struct rule_entry {
     _Atomic uintptr_t return_address; /* 0 while the entry is free; never changes afterwards */
@@ -21,8 +22,15 @@ struct rule_table {
 extern __attribute__((visibility("hidden"))) const struct rule_table *_Atomic rule_cache;
 
 /* Finds how to step out of the frame that returns to `return_address`, learning the rule on first
- * sight. For an interrupted instruction, pass its address plus one. Safe in a signal handler. */
-struct rule rule_cache_find(uintptr_t return_address);
+ * sight. For an interrupted instruction, pass its address plus one. Safe in a signal handler.
+ * A new stack often has several new rules, so a walk may pass a series for them; or else null. */
+struct isolated_series;
+struct rule rule_cache_find_in_series(struct isolated_series *series, uintptr_t return_address);
+
+static inline struct rule rule_cache_find(uintptr_t return_address)
+{
+    return rule_cache_find_in_series(NULL, return_address);
+}
 
 /* For tests, while no other thread captures: the invariant that is broken, or null. */
 const char *rule_cache_check(void);

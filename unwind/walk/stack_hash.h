@@ -8,6 +8,8 @@
 #include "module_table.h"
 
 #define STACK_HASH_BASE UINT64_C(0xd1342543de82ef95)
+#define STACK_HASH_INVERSE UINT64_C(0x572b5ee77a54e3bd)
+_Static_assert(STACK_HASH_BASE *STACK_HASH_INVERSE == 1, "modulo 2^64");
 #define STACK_HASH_MIXER UINT64_C(0x9e3779b97f4a7c15)
 #define GENERATED_CODE_KEY UINT64_C(0x6a09e667f3bcc909)
 

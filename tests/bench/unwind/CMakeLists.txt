@@ -13,3 +13,14 @@ target_compile_options(timed_malloc_with_frame_pointers PRIVATE -fno-omit-frame-
 
 add_executable(frame_pointer_program frame_pointer_program.c)
 target_compile_options(frame_pointer_program PRIVATE -fno-omit-frame-pointer -fno-inline)
+
+add_executable(random_trees random_trees.c)
+target_link_libraries(random_trees PRIVATE stackshake)
+
+find_library(ANDROID_BACKTRACE backtrace PATH_SUFFIXES android)
+find_path(ANDROID_BACKTRACE_INCLUDE_DIR backtrace/Backtrace.h PATH_SUFFIXES android)
+if(ANDROID_BACKTRACE AND ANDROID_BACKTRACE_INCLUDE_DIR)
+  add_library(android_peer MODULE android_peer.cc)
+  target_include_directories(android_peer SYSTEM PRIVATE ${ANDROID_BACKTRACE_INCLUDE_DIR})
+  target_link_libraries(android_peer PRIVATE ${ANDROID_BACKTRACE})
+endif()

@@ -1,12 +1,16 @@
-/* A preloaded library that times unwinders inside every malloc. tests/bench/unwind.sh has the
- * method. At exit it appends a line of figures to the file that BENCH_LOG names. */
+/* A preloaded library that times unwinders inside every malloc, or in a timer's signal. unwind.sh
+ * has the method. BENCH_PEER is libunwind's path, and BENCH_CONTESTS names the contests that take
+ * turns. At exit it appends a line for each to the file BENCH_LOG: NAME CAPTURES FRAMES
+ * OUR_NANOSECONDS PEER_NANOSECONDS STACKS_THAT_DIFFER. */
 #include <stackshake/unwind.h>
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -18,47 +22,40 @@ void bench_use_tier_1(bool on);
 enum {
     DEPTH = 1024,
     FIRST_CAPTURES = 10000,
-    TURN = 1024,            /* allocations that one of our functions has in a row */
-    SLOW_PEER_EVERY = 1021, /* backtrace(3) would otherwise flush the caches for the others */
+    TURN = 1024,            /* allocations that one contest has in a row */
+    SLOW_PEER_EVERY = 1021, /* more often, one would flush the caches for the others */
     SUSPECT_TICKS = 1000000,
     INTERRUPTED_TICKS = 200, /* for two readings of the clock */
-};
-
-/* Ours share the last stack, so each is timed against unw_backtrace on allocations of its own. */
-enum contest {
-    STACK_ID,
-    BACKTRACE,
-    NO_TIER_1,
-    FRAME_POINTERS,
-    FIRST,
-    GLIBC,
-    CONTESTS
+    SIGNAL_NANOSECONDS = 197 * 1000,
 };
 
 typedef int unwinder(void **pcs, int max);
 
-static struct {
-    uint64_t count, ours, peer;
-} totals[CONTESTS];
-
 static __thread __attribute__((tls_model("initial-exec"))) bool ready;
 static unwinder *unw_backtrace;
-static uint64_t allocations, frames, clock_ticks, clock_readings;
-static enum contest contests[2] = {STACK_ID, BACKTRACE};
+static uint64_t allocations, clock_ticks, clock_readings;
+static int last_depth;
 static uintptr_t stack_top;
 static struct timespec start_time;
 static uint64_t start_ticks;
 
-static uint64_t ticks(void)
+static int do_nothing(void **pcs, int max)
 {
-    _mm_lfence();
-    uint64_t now = __rdtsc();
-    _mm_lfence();
-    return now;
+    (void)pcs, (void)max;
+    return 0;
 }
 
-/* It is called as the others are, and ignores the arguments. A wrapper would add a frame. */
-#define STACK_ID_FUNCTION ((unwinder *)(void (*)(void))shake_stack_id)
+/* Reads as many words as the last stack had frames, evenly spread. No load waits for another. */
+static int load_once_a_frame(void **pcs, int max)
+{
+    (void)pcs, (void)max;
+    const volatile uintptr_t *word = __builtin_frame_address(0);
+    size_t stride =
+        (uint32_t)(stack_top - (uintptr_t)word) / sizeof *word / (uint32_t)(last_depth + 1);
+    for (int i = last_depth; i > 0; i--, word += stride)
+        (void)*word;
+    return 0;
+}
 
 static int walk_frame_pointers(void **pcs, int max)
 {
@@ -69,6 +66,46 @@ static int walk_frame_pointers(void **pcs, int max)
             break;
     }
     return count;
+}
+
+/* It is called as the others are, and ignores the arguments. A wrapper would add a frame. */
+#define STACK_ID_FUNCTION ((unwinder *)(void (*)(void))shake_stack_id)
+
+enum contest_id {
+    FIRST,
+    SIGNAL,
+    STACK_ID,
+    BACKTRACE,
+    NO_TIER_1,
+    FRAME_POINTERS,
+    NOTHING,
+    ONE_LOAD,
+    GLIBC,
+    ANDROID,
+    CONTESTS
+};
+
+/* Ours share what they remember, so each is timed against unw_backtrace on allocations of its own.
+ */
+static struct contest {
+    const char *name;
+    unwinder *volatile function;
+    uint64_t count, frames, ours, peer, differing;
+} contests[CONTESTS] = {
+    [FIRST] = {"first", STACK_ID_FUNCTION},   [SIGNAL] = {"signal", shake_backtrace},
+    [STACK_ID] = {"id", STACK_ID_FUNCTION},   [BACKTRACE] = {"backtrace", shake_backtrace},
+    [NO_TIER_1] = {"off", STACK_ID_FUNCTION}, [FRAME_POINTERS] = {"pointers", walk_frame_pointers},
+    [NOTHING] = {"nothing", do_nothing},      [ONE_LOAD] = {"load", load_once_a_frame},
+    [GLIBC] = {"glibc", backtrace},           [ANDROID] = {"android", NULL},
+};
+static struct contest *chosen[2];
+
+static uint64_t ticks(void)
+{
+    _mm_lfence();
+    uint64_t now = __rdtsc();
+    _mm_lfence();
+    return now;
 }
 
 /* Since the last time that anybody asked. */
@@ -82,37 +119,24 @@ static bool was_preempted(void)
     return has_switched;
 }
 
-static enum contest next_contest(void)
+static inline __attribute__((always_inline)) void hold(struct contest *contest)
 {
-    if (allocations < FIRST_CAPTURES)
-        return FIRST;
-    if (allocations % SLOW_PEER_EVERY == 0)
-        return GLIBC;
-    return contests[allocations / TURN % 2];
-}
-
-static inline __attribute__((always_inline)) void hold(enum contest contest)
-{
-    static unwinder *volatile ours[CONTESTS] = {
-        [STACK_ID] = STACK_ID_FUNCTION,  [BACKTRACE] = shake_backtrace,
-        [NO_TIER_1] = STACK_ID_FUNCTION, [FRAME_POINTERS] = walk_frame_pointers,
-        [FIRST] = STACK_ID_FUNCTION,     [GLIBC] = backtrace};
     static void *pcs[2][DEPTH];
-    unwinder *our_function = ours[contest];
-    if (contest == NO_TIER_1)
+    unwinder *our_function = contest->function;
+    if (contest == &contests[NO_TIER_1])
         bench_use_tier_1(false);
 
     /* Whichever comes second finds the stack in cache. Each is called from one place only. */
     uint64_t peer = 0, our = 0, start;
-    for (volatile uint64_t turn = totals[contest].count; turn < totals[contest].count + 2; turn++) {
+    int our_depth = 0;
+    for (volatile uint64_t turn = contest->count; turn < contest->count + 2; turn++) {
         if (turn % 2) {
             start = ticks();
-            int depth = unw_backtrace(pcs[0], DEPTH);
+            last_depth = unw_backtrace(pcs[0], DEPTH);
             peer = ticks() - start;
-            frames += (unsigned)depth;
         } else {
             start = ticks();
-            our_function(pcs[1], DEPTH);
+            our_depth = our_function(pcs[1], DEPTH);
             our = ticks() - start;
         }
     }
@@ -122,52 +146,98 @@ static inline __attribute__((always_inline)) void hold(enum contest contest)
         clock_ticks += nothing;
         clock_readings++;
     }
+    /* The first pc is each call's own. */
+    if (our_function == shake_backtrace)
+        contest->differing +=
+            our_depth != last_depth ||
+            memcmp(pcs[0] + 1, pcs[1] + 1, (size_t)(last_depth - 1) * sizeof **pcs) != 0;
     if (our + peer < SUSPECT_TICKS || !was_preempted()) {
-        totals[contest].count++;
-        totals[contest].ours += our;
-        totals[contest].peer += peer;
+        contest->count++;
+        contest->frames += (unsigned)last_depth;
+        contest->ours += our;
+        contest->peer += peer;
     }
+}
+
+static struct contest *next_contest(void)
+{
+    if (allocations < FIRST_CAPTURES)
+        return &contests[FIRST];
+    if (chosen[0] >= &contests[GLIBC])
+        return allocations % SLOW_PEER_EVERY ? NULL : chosen[allocations / SLOW_PEER_EVERY % 2];
+    return chosen[allocations / TURN % 2];
 }
 
 void *malloc(size_t size)
 {
     if (ready) {
         ready = false;
-        hold(next_contest());
+        struct contest *contest = next_contest();
+        if (contest)
+            hold(contest);
         allocations++;
         ready = true;
     }
     return __libc_malloc(size);
 }
 
+static void sample(int signal)
+{
+    (void)signal;
+    hold(&contests[SIGNAL]);
+}
+
+static void start_sampling(void)
+{
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF};
+    event._sigev_un._tid = gettid();
+    const struct timespec period = {0, SIGNAL_NANOSECONDS};
+    if (sigaction(SIGPROF, &(struct sigaction){.sa_handler = sample, .sa_flags = SA_RESTART},
+                  NULL) != 0 ||
+        timer_create(CLOCK_MONOTONIC, &event, &timer) != 0 ||
+        timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL) != 0)
+        abort();
+}
+
+/* In the global scope, libunwind would replace backtrace and the C++ runtime's unwinder. */
+static unwinder *load(const char *path, const char *name)
+{
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL),
+         *function = library ? dlsym(library, name) : NULL;
+    if (!function) {
+        fprintf(stderr, "%s\n", dlerror());
+        abort();
+    }
+    return (unwinder *)function;
+}
+
 __attribute__((constructor)) static void start(void)
 {
-    /* In the global scope, libunwind would replace backtrace and the C++ runtime's unwinder. */
-    void *libunwind = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL), *pc;
-    unw_backtrace = libunwind ? (unwinder *)dlsym(libunwind, "unw_backtrace") : NULL;
-    if (!unw_backtrace)
-        abort();
+    void *pc;
+    unw_backtrace = load(getenv("BENCH_PEER"), "unw_backtrace");
     backtrace(&pc, 1); /* loads libgcc */
-    if (getenv("BENCH_FRAME_POINTERS"))
-        contests[1] = FRAME_POINTERS;
-    if (getenv("BENCH_NO_TIER_1"))
-        contests[0] = contests[1] = NO_TIER_1;
+    for (struct contest *contest = contests; contest < contests + CONTESTS; contest++)
+        if (strstr(getenv("BENCH_CONTESTS") ?: "", contest->name))
+            chosen[1] = contest, chosen[0] = chosen[0] ?: contest;
+    if (chosen[1] == &contests[ANDROID]) {
+        contests[ANDROID].function = load(getenv("BENCH_ANDROID"), "android_backtrace");
+        contests[ANDROID].function(&pc, 1);
+    }
     stack_top = (uintptr_t)environ;
     clock_gettime(CLOCK_MONOTONIC, &start_time);
     start_ticks = ticks();
     was_preempted();
-    ready = true;
+    if (chosen[0] == &contests[SIGNAL])
+        start_sampling();
+    else
+        ready = chosen[0] != NULL;
 }
 
-static double mean(uint64_t total, enum contest contest)
-{
-    return totals[contest].count ? (double)total / (double)totals[contest].count : 0;
-}
-
-/* Allocations, mean depth, then our and the peer's nanoseconds for each contest. */
 __attribute__((destructor)) static void finish(void)
 {
     ready = false;
+    signal(SIGPROF, SIG_IGN);
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     double tick = ((double)(now.tv_sec - start_time.tv_sec) * 1e9 +
@@ -177,10 +247,13 @@ __attribute__((destructor)) static void finish(void)
     FILE *log = fopen(getenv("BENCH_LOG"), "a");
     if (!log)
         return;
-    fprintf(log, "%lu %f", allocations, (double)frames / (double)allocations);
-    for (enum contest contest = 0; contest < CONTESTS; contest++)
-        fprintf(log, " %f %f", (mean(totals[contest].ours, contest) - clock_cost) * tick,
-                (mean(totals[contest].peer, contest) - clock_cost) * tick);
-    fprintf(log, " %f\n", clock_cost * tick);
+    for (const struct contest *contest = contests; contest < contests + CONTESTS; contest++) {
+        double count = (double)contest->count;
+        if (contest->count)
+            fprintf(log, "%s %lu %f %f %f %lu\n", contest->name, contest->count,
+                    (double)contest->frames / count,
+                    ((double)contest->ours / count - clock_cost) * tick,
+                    ((double)contest->peer / count - clock_cost) * tick, contest->differing);
+    }
     fclose(log);
 }
