@@ -294,6 +294,10 @@ void adapter_watch_heap(const struct adapter *adapter, bool on);
 /* Attaches to a runtime that exports no `marker`, unless one was found. `code` lies in it. */
 void adapter_adopt(const struct adapter *adapter, uintptr_t code);
 
+/* Where a program has `marker` without exporting it, or null. It reads the program's file, so it
+ * looks only under `gc` and `sites`. For `prepare`. */
+void *adapter_find_linked_in(const struct adapter *adapter);
+
 /* Gives up on a runtime after `attach` has accepted it. `reason` is static. */
 void adapter_decline(const struct adapter *adapter, const char *reason);
 

@@ -122,6 +122,15 @@ void adapter_adopt(const struct adapter *adapter, uintptr_t code)
     attach_if_ready(runtime);
 }
 
+/* A program that exports even `main` hides nothing. */
+void *adapter_find_linked_in(const struct adapter *adapter)
+{
+    const struct module *program = adapter_host.observing ? adapter_program() : NULL;
+    return program && !adapter_symbol(program, "main") && runtime_of(adapter)->presence == ABSENT
+               ? adapter_any_symbol(program, adapter->marker)
+               : NULL;
+}
+
 void adapter_decline(const struct adapter *adapter, const char *reason)
 {
     struct runtime *runtime = runtime_of(adapter);

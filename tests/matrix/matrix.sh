@@ -54,7 +54,7 @@ test_adapter() {
     boehm) settings=("CPATH=$prefix/include" {,LD_}"LIBRARY_PATH=$prefix/lib") ;;
     esac
     local script=("$SOURCE/tests/runtime/adapters/$runtime/$runtime.sh")
-    [[ $1 != lua-5.[13].* ]] || script=("${script[0]%/*}/older.sh" "${1:4:3}")
+    [[ $1 != lua-5.1.* ]] || script=("${script[0]%/*}/older.sh" 5.1)
     check env "${settings[@]}" bash "${script[@]}"
 }
 

@@ -102,17 +102,21 @@ static const char *choose_version(const char *identity)
     return reason;
 }
 
-/* Any program may have a Lua in it that exports nothing. Only `gc` pays for looking out for one. */
+/* Any program may have a Lua in it that exports nothing. An older one is told by its symbols. A 5.4
+ * needs none, but only `gc` pays for looking out for one. */
 static void prepare(void)
 {
-    if (adapter_host.mode == AGENT_GC)
+    const char *identity = adapter_find_linked_in(&lua_adapter);
+    if (identity && !strstr(identity, all_series[0].name))
+        adapter_adopt(&lua_adapter, (uintptr_t)identity);
+    else if (adapter_host.mode == AGENT_GC)
         adapter_watch_heap(&lua_adapter, true);
 }
 
 /* Only a 5.4 is adopted without its identity. */
 static const char *attach(const struct module *runtime)
 {
-    const char *refusal = choose_version(adapter_symbol(runtime, "lua_ident") ?: "Lua 5.4.4");
+    const char *refusal = choose_version(adapter_any_symbol(runtime, "lua_ident") ?: "Lua 5.4.4");
     if (refusal)
         return refusal;
     lua.module = runtime;

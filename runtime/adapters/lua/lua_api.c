@@ -89,6 +89,13 @@ static void after_close(const struct call *call, struct thunk_call *passage)
         lua_state_forget((struct lua_state *)passage->scratch);
 }
 
+/* The hooks that an older Lua needs are worth a search of the program's file. */
+static void *symbol(const struct lua_runtime *runtime, const char *name)
+{
+    return runtime->shape.version == LUA_5_4 ? adapter_symbol(runtime->module, name)
+                                             : adapter_any_symbol(runtime->module, name);
+}
+
 static bool hook(const struct lua_runtime *runtime, void *function, thunk_hook *before,
                  thunk_hook *after)
 {
@@ -105,7 +112,7 @@ static bool hook(const struct lua_runtime *runtime, void *function, thunk_hook *
 
 static bool hook_named(const struct lua_runtime *runtime, const char *name, thunk_hook *before)
 {
-    return hook(runtime, adapter_symbol(runtime->module, name), before, NULL);
+    return hook(runtime, symbol(runtime, name), before, NULL);
 }
 
 static void hook_checks(const struct lua_runtime *runtime)
@@ -124,7 +131,7 @@ static void hook_checks(const struct lua_runtime *runtime)
 /* Compiled as C++, Lua exports mangled names, unless its distributor has patched its headers. */
 static void *find_function(const struct lua_runtime *runtime, const char *name, const char *mangled)
 {
-    return adapter_symbol(runtime->module, name) ?: adapter_symbol(runtime->module, mangled);
+    return symbol(runtime, name) ?: symbol(runtime, mangled);
 }
 
 bool lua_api_connect(struct lua_runtime *runtime)
@@ -150,7 +157,7 @@ bool lua_api_connect(struct lua_runtime *runtime)
     if (adapter_host.mode == AGENT_GC)
         hook_checks(runtime);
     return runtime->control_collector &&
-           hook(runtime, adapter_symbol(runtime->module, "lua_close"), before_close, after_close);
+           hook(runtime, symbol(runtime, "lua_close"), before_close, after_close);
 }
 
 /* Copies a zero-terminated text, as far as it fits and can be read. */

@@ -111,10 +111,17 @@ struct lua_runtime luajit = {
     .pacing = &pacing,
 };
 
+static void prepare(void)
+{
+    void *marker = adapter_find_linked_in(&luajit_adapter);
+    if (marker)
+        adapter_adopt(&luajit_adapter, (uintptr_t)marker);
+}
+
 static const char *attach(const struct module *runtime)
 {
     luajit.module = runtime;
-    if (!adapter_symbol(runtime, "luaJIT_profile_start"))
+    if (!adapter_any_symbol(runtime, "luaJIT_profile_start"))
         return "LuaJIT 2.0 is not supported (2.1 is)";
     return lua_api_connect(&luajit) ? NULL : "this LuaJIT's C API could not be hooked";
 }
@@ -161,6 +168,7 @@ const struct adapter luajit_adapter = {
     .name = "LuaJIT",
     .marker = "luaJIT_setmode",
     .inner_calls = {IN_EVERY_MODE & ~(1 << AGENT_IDLE), "luaopen_jit", NULL},
+    .prepare = prepare,
     .attach = attach,
     .plan = plan,
     .costs = costs,

@@ -157,14 +157,10 @@ static void after_stub(const struct call *call, struct thunk_call *passage)
 READS_COUNTERS(caml_gc_quick_stat)
 READS_COUNTERS(caml_gc_counters)
 
-/* ocamlopt exports a program's symbols, unless another command has linked it. To search a file
- * takes time, so one that exports even `main` is spared. */
+/* ocamlopt exports a program's symbols, unless another command has linked it. */
 static void prepare(void)
 {
-    const struct module *program = adapter_host.observing ? adapter_program() : NULL;
-    void *marker = program && !adapter_symbol(program, "main")
-                       ? adapter_any_symbol(program, ocaml_adapter.marker)
-                       : NULL;
+    void *marker = adapter_find_linked_in(&ocaml_adapter);
     if (marker)
         adapter_adopt(&ocaml_adapter, (uintptr_t)marker);
 }

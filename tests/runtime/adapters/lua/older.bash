@@ -50,6 +50,15 @@ test_hosts_with_each_kind_of_allocator() {
     done
 }
 
+test_host_with_lua_linked_in_and_no_symbol_exported() {
+    [[ ! -v TEST_LUA ]] || skip "this uses Debian's archive"
+    local case=$COMMON/cases/popped-string
+    "${COMPILE[@]}" -DEXTENSION "$COMMON/host.c" "$case/ext.c" -Wl,-Bstatic "${SHARED[@]}" \
+        -Wl,-Bdynamic -lm -o buggy
+    expect_exit 1 stackshake gc -o results.json -- ./buggy stock "$case/test.lua"
+    expect_blamed results.json describe
+}
+
 test_collector_keeps_the_settings_of_the_program() {
     expect_no_false_alarm "$LUA" -e 'collectgarbage("setstepmul", 300)
         for i = 1, 4 do local _ = { i } print(collectgarbage("setstepmul", 300)) end
