@@ -14,8 +14,13 @@ struct block_host block_host;
  * for it among malloc's blocks would fail, and so read a bucket in every level. */
 static THREAD_LOCAL const void *passed_on;
 
+/* The block that was entered since the thread's latest allocation began. An allocator's calloc or
+ * realloc may call malloc through the hooks, and both calls then give the same block. */
+static THREAD_LOCAL uintptr_t entered_inverted; /* or a search for leaks would take it for a root */
+
 struct allocation following_observe(const struct call *call, size_t bytes)
 {
+    entered_inverted = 0;
     if (agent.mode == AGENT_SITES)
         return (struct allocation){.site = observe_count(NULL, call, bytes)};
     if (observe_heap(call, bytes)) {
@@ -26,6 +31,15 @@ struct allocation following_observe(const struct call *call, size_t bytes)
     if (site)
         leak_roots_note_thread();
     return (struct allocation){.site = site ? site_table_ref(agent.table, site) : 0};
+}
+
+void *following_add(struct allocation allocation, void *block, size_t bytes)
+{
+    if (allocation.site && ~(uintptr_t)block != entered_inverted) {
+        live_heap_add(HEAP_OF_MALLOC, block, bytes, allocation.site);
+        entered_inverted = ~(uintptr_t)block;
+    }
+    return block;
 }
 
 struct block following_take(const void *block)

@@ -8,7 +8,7 @@
 
 /* What is to become of a call of malloc or its kin. */
 struct allocation {
-    table_ref site; /* for live_heap_add; 0 if the block is not followed */
+    table_ref site; /* for following_add; 0 if the block is not followed */
     bool must_fail;
 };
 
@@ -23,6 +23,9 @@ static inline struct allocation allocation_observe(const struct call *call, size
         return following_observe(call, bytes);
     return (struct allocation){.must_fail = observe_heap(call, bytes)};
 }
+
+/* Enters what the allocator has given for that call, which may be null, and returns it. */
+void *following_add(struct allocation allocation, void *block, size_t bytes);
 
 /* Takes out a block of malloc's that is about to be freed or resized. */
 struct block following_take(const void *block);

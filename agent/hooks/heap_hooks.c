@@ -145,13 +145,6 @@ static inline void *shown(const struct call *call, void *old, void *block, size_
     return tended(call, block, size);
 }
 
-static inline void *followed(struct allocation allocation, void *block, size_t size)
-{
-    if (allocation.site)
-        live_heap_add(HEAP_OF_MALLOC, block, size, allocation.site);
-    return block;
-}
-
 static void *hooked_malloc(size_t size)
 {
     struct allocation allocation = before_allocation(THIS_CALL(), size);
@@ -159,7 +152,7 @@ static void *hooked_malloc(size_t size)
         return no_memory();
     if (allocation.site)
         return shown(THIS_CALL(), NULL,
-                     followed(allocation, real.malloc(scrubbing_padded(size)), size), size);
+                     following_add(allocation, real.malloc(scrubbing_padded(size)), size), size);
     if (duties & (SHOW_BLOCKS | TEND_BLOCKS))
         return shown(THIS_CALL(), NULL, real.malloc(size), size);
     return real.malloc(size);
@@ -173,7 +166,7 @@ static inline void *resize_followed(struct allocation allocation, void *old, str
                                                  : real.realloc(old, size);
     if (!block && size)
         live_heap_put_back(HEAP_OF_MALLOC, old, taken);
-    return followed(allocation, block, size);
+    return following_add(allocation, block, size);
 }
 
 static void *hooked_realloc(void *old, size_t size)
@@ -210,7 +203,7 @@ static void *hooked_calloc(size_t count, size_t size)
     if (is_in_loader(THIS_CALL()->pc))
         notice_modules();
     if (allocation.site && !overflows)
-        return followed(allocation, real.calloc(1, scrubbing_padded(bytes)), bytes);
+        return following_add(allocation, real.calloc(1, scrubbing_padded(bytes)), bytes);
     if (duties & TEND_BLOCKS)
         return tended(THIS_CALL(), real.calloc(count, size), bytes);
     return real.calloc(count, size);
@@ -233,7 +226,7 @@ static struct allocation before_aligned(const struct call *call, size_t bytes)
     struct allocation allocation = before_aligned(THIS_CALL(), size);                              \
     if (allocation.must_fail)                                                                      \
         return no_memory();                                                                        \
-    return allocation.site ? followed(allocation, block, size) : block
+    return allocation.site ? following_add(allocation, block, size) : block
 
 static void *hooked_memalign(size_t alignment, size_t size)
 {
@@ -262,7 +255,7 @@ static int hooked_posix_memalign(void **block, size_t alignment, size_t size)
         return allocation.must_fail ? ENOMEM : real.posix_memalign(block, alignment, size);
     int error = real.posix_memalign(block, alignment, size);
     if (!error)
-        followed(allocation, *block, size);
+        following_add(allocation, *block, size);
     return error;
 }
 

@@ -23,12 +23,6 @@ static struct allocation observe(const struct call *call, size_t size)
     return is_observed ? allocation_observe(call, size) : (struct allocation){0};
 }
 
-static void *followed(struct allocation allocation, void *block, size_t size)
-{
-    live_heap_add(HEAP_OF_MALLOC, block, size, allocation.site);
-    return block;
-}
-
 /* Does what operator new does after one failed attempt, and returns the size for the next. A
  * sanitizer reports a size that no allocator has, so that is the last resort to make it throw. */
 static size_t size_after_failure(size_t size)
@@ -47,7 +41,7 @@ static size_t size_after_failure(size_t size)
     {                                                                                              \
         struct allocation allocation = observe(THIS_CALL(), size);                                 \
         if (allocation.site)                                                                       \
-            return followed(allocation, REAL(name)(__VA_ARGS__), size);                            \
+            return following_add(allocation, REAL(name)(__VA_ARGS__), size);                       \
         if (allocation.must_fail)                                                                  \
             size = size_after_failure(size);                                                       \
         return REAL(name)(__VA_ARGS__);                                                            \
@@ -58,7 +52,7 @@ static size_t size_after_failure(size_t size)
     {                                                                                              \
         struct allocation allocation = observe(THIS_CALL(), size);                                 \
         if (allocation.site)                                                                       \
-            return followed(allocation, REAL(name)(__VA_ARGS__), size);                            \
+            return following_add(allocation, REAL(name)(__VA_ARGS__), size);                       \
         return allocation.must_fail ? NULL : REAL(name)(__VA_ARGS__);                              \
     }
 

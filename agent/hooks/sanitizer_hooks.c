@@ -129,9 +129,7 @@ static char *observe_copy(const struct call *call, struct copy copy)
         return NULL;
     }
     adapter_unobserved(make_copy, &copy);
-    if (allocation.site)
-        live_heap_add(HEAP_OF_MALLOC, copy.result, bytes, allocation.site);
-    return copy.result;
+    return following_add(allocation, copy.result, bytes);
 }
 
 static char *real_strdup(const char *text, size_t limit);

@@ -37,6 +37,21 @@ test_each_form_of_delete_is_followed_with_any_allocator() {
     done
 }
 
+test_a_block_counts_once_if_calloc_gets_it_from_malloc() {
+    cat >wrapper.c <<'END'
+#include <stdlib.h>
+#include <string.h>
+void *calloc(size_t count, size_t size)
+{
+    void *block = __builtin_mul_overflow(count, size, &size) ? NULL : malloc(size);
+    return block ? memset(block, 0, size) : NULL;
+}
+END
+    cc -shared -fPIC -fno-builtin -o wrapper.so wrapper.c
+    LD_PRELOAD=$PWD/wrapper.so follow "$holder" family
+    expect_equal "$(held at_family)" '2800 8 5600'
+}
+
 test_the_peak_of_one_thread_is_exact() {
     follow "$holder" summits
     expect_equal "$(held at_kept), $(held at_early), $(held at_late)" \
