@@ -90,6 +90,8 @@ size_t ruby_frames_walk(struct managed_frame *frames, size_t max)
 {
     struct ruby_stack stack = ruby_stack_of_caller();
     struct ruby_frame frame;
+    struct runtime_text path = {0}; /* neighbours often share it */
+    uint64_t path_hash = 0;
     size_t count = 0, located = 0;
     for (uintptr_t address; count < max && (address = ruby_stack_next(&stack, &frame));) {
         frames[count++] = (struct managed_frame){.key = hash_text(frame.label, 0),
@@ -97,7 +99,9 @@ size_t ruby_frames_walk(struct managed_frame *frames, size_t max)
                                                  .position = (intptr_t)stack.end};
         if (frame.is_c_method)
             continue;
-        uint64_t location = adapter_mix(hash_text(frame.path, 0), frame.line);
+        if (frame.path.bytes != path.bytes || frame.path.length != path.length)
+            path_hash = hash_text(path = frame.path, 0);
+        uint64_t location = adapter_mix(path_hash, frame.line);
         for (; located < count; located++)
             frames[located].key = adapter_mix(frames[located].key, location);
     }

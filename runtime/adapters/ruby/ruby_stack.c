@@ -58,12 +58,12 @@ struct rank_block {
 struct runtime_text (*ruby_method_namer)(ruby_id id);
 
 /* A path is a string, or an array of it and its real path. */
-static struct runtime_text path_of(enum access access, ruby_value path)
+SPECIALISED struct runtime_text path_of(enum access access, ruby_value path)
 {
     return ruby_text_of(access, ruby_array_item(access, path, 0) ?: path);
 }
 
-static uint32_t rank_of(enum access access, uintptr_t ranks, size_t position)
+SPECIALISED uint32_t rank_of(enum access access, uintptr_t ranks, size_t position)
 {
     if (position < DIRECT_RANKS) {
         uint64_t word = runtime_field(access, ranks, position / RANKS_PER_WORD * sizeof word);
@@ -82,7 +82,7 @@ static uint32_t rank_of(enum access access, uintptr_t ranks, size_t position)
     return rank;
 }
 
-static uint32_t line_at(enum access access, uintptr_t body, size_t position)
+SPECIALISED uint32_t line_at(enum access access, uintptr_t body, size_t position)
 {
     struct line_table table;
     if (!runtime_read(access, &table, body + ruby.layout->body_lines, sizeof table) ||
@@ -95,8 +95,8 @@ static uint32_t line_at(enum access access, uintptr_t body, size_t position)
     return line > 0 ? (uint32_t)line : 0; /* eval accepts any first line */
 }
 
-static bool read_ruby_method(enum access access, const struct control_frame *control,
-                             struct ruby_frame *frame)
+SPECIALISED bool read_ruby_method(enum access access, const struct control_frame *control,
+                                  struct ruby_frame *frame)
 {
     uintptr_t body = runtime_field(access, control->iseq, ISEQ_BODY);
     uintptr_t code = runtime_field(access, body, BODY_CODE);
@@ -111,7 +111,7 @@ static bool read_ruby_method(enum access access, const struct control_frame *con
     return true;
 }
 
-static void read_c_method(enum access access, uintptr_t environment, struct ruby_frame *frame)
+SPECIALISED void read_c_method(enum access access, uintptr_t environment, struct ruby_frame *frame)
 {
     uintptr_t method = runtime_field(access, environment - 2 * sizeof(ruby_value), 0);
     uintptr_t definition = runtime_field(access, method, METHOD_DEFINITION);
@@ -121,24 +121,31 @@ static void read_c_method(enum access access, uintptr_t environment, struct ruby
     frame->is_c_method = true;
 }
 
-uintptr_t ruby_stack_next(struct ruby_stack *stack, struct ruby_frame *frame)
+SPECIALISED uintptr_t next_frame(enum access access, struct ruby_stack *stack,
+                                 struct ruby_frame *frame)
 {
     while (stack->next < stack->end) {
         uintptr_t address = stack->next;
         stack->next += ruby.layout->control_frame_bytes;
         struct control_frame control;
-        if (!runtime_read(stack->access, &control, address, sizeof control))
+        if (!runtime_read(access, &control, address, sizeof control))
             return 0;
-        uintptr_t flags = runtime_field(stack->access, control.environment, 0);
+        uintptr_t flags = runtime_field(access, control.environment, 0);
         *frame = (struct ruby_frame){.ends_interpreter = flags & FRAME_FINISHES};
         if ((flags & FRAME_KIND_MASK) == FRAME_KIND_C_METHOD) {
-            read_c_method(stack->access, control.environment, frame);
+            read_c_method(access, control.environment, frame);
             return address;
         }
-        if (control.pc && read_ruby_method(stack->access, &control, frame))
+        if (control.pc && read_ruby_method(access, &control, frame))
             return address;
     }
     return 0;
+}
+
+uintptr_t ruby_stack_next(struct ruby_stack *stack, struct ruby_frame *frame)
+{
+    return stack->access == ACCESS_DIRECT ? next_frame(ACCESS_DIRECT, stack, frame)
+                                          : next_frame(ACCESS_CHECKED, stack, frame);
 }
 
 /* Control frames grow down from the end of the VM's stack. The outermost one is a dummy. */
