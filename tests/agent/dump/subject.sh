@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the dump's tests share: starting a program in the background, and dumping it.
 # shellcheck source=../../check.sh
-[[ -v AGENT ]] || source "$SOURCE/tests/check.sh"
+declare -F run_tests >/dev/null || source "$SOURCE/tests/check.sh"
 
 export PROGRAMS=$BUILD/tests/agent/dump SCRIPTS=$SOURCE/tests/agent/dump/programs
 ulimit -S -c 0
