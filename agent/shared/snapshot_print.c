@@ -19,10 +19,10 @@ static bool starts_c1_control(const char *bytes)
 static void add_escaped(struct buffer *text, const char *bytes, bool quoted)
 {
     const char *plain = bytes;
+    while (!quoted && (unsigned char)(*bytes - ' ') < 0x7f - ' ')
+        bytes++;
     for (bool in_c1_control = false; *bytes; bytes++) {
         unsigned char byte = (unsigned char)*bytes;
-        if (byte >= ' ' && byte < 0x7f && !quoted)
-            continue;
         bool is_control = byte < ' ' || byte == 0x7f || in_c1_control;
         in_c1_control = starts_c1_control(bytes);
         if (!is_control && !in_c1_control && !(quoted && (byte == '"' || byte == '\\')))

@@ -54,19 +54,18 @@ enum outcome {
     NOT_READ,
 };
 
-/* Starts from a look in the reading, and leaves the latest one there if it fails. */
+/* Starts from a look in the reading, and leaves the latest one there. */
 static enum outcome read_undisturbed(const struct survey *survey, pid_t handle)
 {
-    struct thread_view *view = &survey->reading->thread, after;
+    struct thread_view *view = &survey->reading->thread;
     for (int look = 0; look < LOOKS_BEFORE_HOLD && view->registers.known; look++) {
         bool is_whole = take_reading(survey);
         if (view->registers.known == REGISTERS_ALL)
             return READ_WHOLE;
-        if (!survey->space->look_at_thread(survey->space, handle, &after))
-            break;
-        if (thread_view_slept_until(view, &after))
+        if (space_thread_has_slept(handle, view))
             return is_whole ? READ_WHOLE : READ_IN_PART;
-        *view = after;
+        if (!survey->space->look_at_thread(survey->space, handle, view))
+            break;
     }
     return NOT_READ;
 }

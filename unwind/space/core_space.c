@@ -126,6 +126,12 @@ static bool look_at_thread(struct space *space, pid_t handle, struct thread_view
     return true;
 }
 
+static uint64_t count_runs(struct space *space, pid_t handle)
+{
+    (void)space, (void)handle;
+    return 0;
+}
+
 static const char *hold_thread(struct space *space, pid_t handle, struct thread_view *view)
 {
     look_at_thread(space, handle, view);
@@ -140,8 +146,8 @@ static void release_thread(struct space *space, pid_t handle)
 const char *core_space_open(struct core_space *core, struct cursor bytes, const char *program)
 {
     *core = (struct core_space){.space = {read_memory, auxiliary_value, list_mappings, open_file,
-                                          list_threads, look_at_thread, hold_thread, release_thread,
-                                          NULL}};
+                                          list_threads, look_at_thread, count_runs, hold_thread,
+                                          release_thread, NULL}};
     const char *fault = core_layout_parse(&core->layout, bytes.at, cursor_left(&bytes));
     if (!fault && !core_files_open(&core->files, &core->layout, program))
         return "needs more memory than there is";

@@ -40,6 +40,7 @@ struct process {
     struct space space;
     char folder[sizeof "/proc/4294967295"];
     int tasks, memory;
+    bool has_other_ids; /* it is in a pid namespace of its own */
     char *auxiliary_vector;
     size_t auxiliary_bytes;
     struct thread_hold hold;
@@ -127,6 +128,15 @@ static const struct held_thread *find_held(const struct process *process, pid_t 
     return NULL;
 }
 
+static bool look_in_proc(const struct process *process, pid_t handle, struct thread_view *view)
+{
+    if (!task_look(process->tasks, handle, view))
+        return false;
+    if (process->has_other_ids)
+        view->tid = (pid_t)task_read_number(process->tasks, handle, "\nNSpid:", 10) ?: handle;
+    return true;
+}
+
 static bool look_at_thread(struct space *space, pid_t handle, struct thread_view *view)
 {
     struct process *process = process_of(space);
@@ -136,10 +146,16 @@ static bool look_at_thread(struct space *space, pid_t handle, struct thread_view
         *view = held->view;
         return true;
     }
-    if (!task_look(process->tasks, handle, view))
+    if (!look_in_proc(process, handle, view))
         return false;
     view->thread_pointer = current_space == space ? task_thread_pointer(handle) : 0;
     return true;
+}
+
+static uint64_t count_runs(struct space *space, pid_t handle)
+{
+    const struct held_thread *held = find_held(process_of(space), handle);
+    return held ? held->view.runs : task_count_runs(process_of(space)->tasks, handle);
 }
 
 static const char *hold_thread(struct space *space, pid_t handle, struct thread_view *view)
@@ -160,7 +176,7 @@ static void hold_for_good(void *space, pid_t handle)
 {
     struct process *process = process_of(space);
     struct held_thread held = {.handle = handle};
-    if (!task_look(process->tasks, handle, &held.view))
+    if (!look_in_proc(process, handle, &held.view))
         return;
     if (!thread_view_has_ended(&held.view))
         held.obstacle = thread_hold_take(&held.hold, handle, &held.view);
@@ -206,6 +222,7 @@ static int open_parts(struct process *process, pid_t pid)
     process->tasks = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (process->tasks < 0)
         return errno == ENOENT ? ESRCH : errno;
+    process->has_other_ids = task_read_number(process->tasks, pid, "\nNSpid:", 10) != (uint64_t)pid;
     errno = ESRCH;
     list_threads(&process->space, open_memory_through, process);
     if (process->memory < 0)
@@ -223,9 +240,9 @@ struct space *process_space_open(pid_t pid)
     struct process *process = calloc(1, sizeof *process);
     if (!process)
         return NULL;
-    process->space = (struct space){read_memory, auxiliary_value, list_mappings,
-                                    open_file,   list_threads,    look_at_thread,
-                                    hold_thread, release_thread,  process->folder};
+    process->space = (struct space){read_memory,    auxiliary_value, list_mappings, open_file,
+                                    list_threads,   look_at_thread,  count_runs,    hold_thread,
+                                    release_thread, process->folder};
     process->memory = -1;
     process->looks = 1;
     int error = open_parts(process, pid);

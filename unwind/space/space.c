@@ -61,6 +61,15 @@ static bool look_at_own_thread(struct space *space, pid_t tid, struct thread_vie
     return exists;
 }
 
+static uint64_t count_own_runs(struct space *space, pid_t tid)
+{
+    (void)space;
+    int tasks = tasks_open_own();
+    uint64_t runs = task_count_runs(tasks, tid);
+    file_close(tasks);
+    return runs;
+}
+
 struct space own_space = {
     .read = read_own,
     .auxiliary_value = own_auxiliary_value,
@@ -68,6 +77,7 @@ struct space own_space = {
     .open_file = open_own_file,
     .list_threads = list_own_threads,
     .look_at_thread = look_at_own_thread,
+    .count_runs = count_own_runs,
     .folder = "/proc/thread-self", /* /proc/self is empty once the main thread has exited */
 };
 

@@ -32,6 +32,9 @@ struct space {
     /* Gives what can be seen without disturbing the thread. False if it has ended. */
     bool (*look_at_thread)(struct space *space, pid_t handle, struct thread_view *view);
 
+    /* A number that changes whenever the thread gets a processor. */
+    uint64_t (*count_runs)(struct space *space, pid_t handle);
+
     /* Stops the thread until release_thread, and adds all its registers to the view. Returns null,
      * or why it cannot. This process's threads are not stopped, so its space has neither. */
     const char *(*hold_thread)(struct space *space, pid_t handle, struct thread_view *view);
@@ -62,4 +65,10 @@ const void *space_view(uintptr_t start, size_t size);
 static inline uintptr_t space_auxiliary_value(unsigned long type)
 {
     return current_space->auxiliary_value(current_space, type);
+}
+
+/* Whether the thread has been asleep ever since the look that gave `view`. */
+static inline bool space_thread_has_slept(pid_t handle, const struct thread_view *view)
+{
+    return view->is_blocked && current_space->count_runs(current_space, handle) == view->runs;
 }

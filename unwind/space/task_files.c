@@ -40,7 +40,7 @@ static size_t read_file(int folder, const char *path, char *text, size_t size)
 
 static bool read_task_file(int tasks, pid_t tid, const char *name, char *text, size_t size)
 {
-    char path[sizeof "4294967295/syscall"];
+    char path[sizeof "4294967295/schedstat"];
     char *start = path + sizeof "4294967295" - 1;
     *start = '/';
     memcpy(start + 1, name, strlen(name) + 1);
@@ -120,45 +120,40 @@ static uint64_t number_in(const char *status, const char *field, unsigned base)
     return tab ? parse_number(&(const char *){tab + 1}, base) : 0;
 }
 
-/* The kernel writes a newline as \n and a backslash as two. */
-static void unescape_name(const char *status, char name[THREAD_NAME_BYTES])
+uint64_t task_read_number(int tasks, pid_t tid, const char *field, unsigned base)
 {
-    const char *at = status + strlen("Name:\t");
-    for (size_t i = 0; i < THREAD_NAME_BYTES - 1 && *at && *at != '\n'; i++, at++) {
-        bool is_escape = *at == '\\' && (at[1] == '\\' || at[1] == 'n');
-        at += is_escape;
-        name[i] = (char)(is_escape && *at == 'n' ? '\n' : *at);
-    }
+    char status[STATUS_BYTES];
+    read_task_file(tasks, tid, "status", status, sizeof status);
+    return number_in(status, field, base);
 }
 
-/* The call comes first: reading it waits until the thread has left its processor, and been counted.
- */
+/* `status` counts only the times that it has left a processor, and takes longer to read. */
+static uint64_t count_runs_by_status(int tasks, pid_t tid)
+{
+    char status[STATUS_BYTES];
+    read_task_file(tasks, tid, "status", status, sizeof status);
+    return number_in(status, "\nvoluntary_ctxt_switches:", 10) +
+           number_in(status, "\nnonvoluntary_ctxt_switches:", 10) +
+           (strstr(status, "\nState:\tR") != NULL);
+}
+
+uint64_t task_count_runs(int tasks, pid_t tid)
+{
+    /* "RUNNING_TIME WAITING_TIME RUNS", if the kernel keeps those. */
+    char line[LINE_BYTES];
+    read_task_file(tasks, tid, "schedstat", line, sizeof line);
+    const char *space = strrchr(line, ' ');
+    uint64_t runs = space ? parse_number(&(const char *){space + 1}, 10) : 0;
+    return runs ?: count_runs_by_status(tasks, tid);
+}
+
 bool task_look(int tasks, pid_t tid, struct thread_view *view)
 {
-    *view = (struct thread_view){0};
+    *view = (struct thread_view){.tid = tid, .runs = task_count_runs(tasks, tid)};
     view->is_blocked = task_read_call(tasks, tid, &view->call);
     if (view->is_blocked)
         registers_from_call(&view->registers, &view->call);
-
-    char status[STATUS_BYTES];
-    read_task_file(tasks, tid, "status", status, sizeof status);
-    const char *state = strstr(status, "\nState:\t");
-    if (!state)
-        return false;
-    view->state = state[strlen("\nState:\t")];
-    unescape_name(status, view->name);
-    view->tid = (pid_t)number_in(status, "\nNSpid:", 10) ?: tid;
-    view->tracer = (pid_t)number_in(status, "\nTracerPid:", 10);
-    view->switches = number_in(status, "\nvoluntary_ctxt_switches:", 10) +
-                     number_in(status, "\nnonvoluntary_ctxt_switches:", 10);
-    return true;
-}
-
-uint64_t task_read_signals(int tasks, pid_t tid, const char *field)
-{
-    char status[STATUS_BYTES];
-    read_task_file(tasks, tid, "status", status, sizeof status);
-    return number_in(status, field, 16);
+    return task_read_status(tasks, tid, view);
 }
 
 /* glibc registers each thread's list of robust mutexes, which lies in the thread's descriptor. The

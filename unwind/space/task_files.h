@@ -11,17 +11,21 @@ int tasks_open_own(void);
 /* Visits each thread but the caller. */
 void tasks_list(int tasks, thread_visitor *visit, void *context);
 
-/* Sets all but the thread pointer, without waking the thread. False if it does not exist. */
+/* Sets all but the thread pointer, without waking the thread. `tid` stays as given. False if it
+ * does not exist. */
 bool task_look(int tasks, pid_t tid, struct thread_view *view);
 
-/* Sets only the name and the state, which is cheaper. */
+/* As count_runs in struct space; 0 if it does not exist. */
+uint64_t task_count_runs(int tasks, pid_t tid);
+
+/* Sets only the name and the state. */
 bool task_read_status(int tasks, pid_t tid, struct thread_view *view);
 
 /* Says where the thread waits. False if it is running. */
 bool task_read_call(int tasks, pid_t tid, struct blocked_call *call);
 
-/* `field` is "\nSigBlk:" or "\nSigPnd:". */
-uint64_t task_read_signals(int tasks, pid_t tid, const char *field);
+/* The last number on a line of `status`, or 0. `field` is, say, "\nSigBlk:". */
+uint64_t task_read_number(int tasks, pid_t tid, const char *field, unsigned base);
 
 /* The pthread_t of a thread of the current space, or 0. */
 uintptr_t task_thread_pointer(pid_t tid);

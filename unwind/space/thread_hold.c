@@ -58,11 +58,9 @@ static void reap(pid_t tid)
 
 const char *thread_hold_take(struct thread_hold *hold, pid_t tid, struct thread_view *view)
 {
-    if (!seize(tid)) {
-        if (errno == ESRCH)
-            return "it has ended";
-        return view->tracer ? "a debugger or another tracer has it" : "ptrace is not allowed";
-    }
+    if (!seize(tid))
+        return errno == ESRCH ? "it has ended"
+                              : "a debugger or another tracer has it, or ptrace is forbidden";
     ptrace(PTRACE_INTERRUPT, tid, 0, 0);
     errno = 0;
     siginfo_t report;

@@ -76,12 +76,8 @@ static enum verdict judge(struct cycle *cycle)
         view++;
     }
     view = (const struct thread_view *)cycle->views.bytes;
-    FOR_EACH_MEMBER (thread, cycle) {
-        struct thread_view after;
-        is_settled = is_settled &&
-                     current_space->look_at_thread(current_space, thread->handle, &after) &&
-                     thread_view_slept_until(view++, &after);
-    }
+    FOR_EACH_MEMBER (thread, cycle)
+        is_settled = is_settled && space_thread_has_slept(thread->handle, view++);
     return is_settled ? CYCLE_HOLDS : is_unseen ? CYCLE_IS_UNSEEN : CYCLE_IS_UNSETTLED;
 }
 

@@ -4,6 +4,8 @@
 #include "lock_wait.h"
 #include "unwind/base/memory.h"
 
+#include <string.h>
+
 struct reading *reading_new(void)
 {
     return memory_map(sizeof(struct reading));

@@ -41,7 +41,7 @@ static void drop(struct snapshot_thread *thread)
 
 static const char *reason_for_silence(const struct survey *survey, pid_t tid, char state)
 {
-    if (task_read_signals(survey->tasks, tid, "\nSigBlk:") & signal_bit(SELF_READ_SIGNAL))
+    if (task_read_number(survey->tasks, tid, "\nSigBlk:", 16) & signal_bit(SELF_READ_SIGNAL))
         return "it has blocked even libc's own signals";
     if (state == 'D')
         return "it is in an uninterruptible wait";
@@ -152,8 +152,8 @@ static void ask(struct survey *survey, struct snapshot_thread *thread,
         return;
     }
     size_t slot = find_free_slot(survey);
-    bool is_pending =
-        task_read_signals(survey->tasks, thread->tid, "\nSigPnd:") & signal_bit(SELF_READ_SIGNAL);
+    bool is_pending = task_read_number(survey->tasks, thread->tid, "\nSigPnd:", 16) &
+                      signal_bit(SELF_READ_SIGNAL);
     struct question question = {thread, clock_now(), thread_cpu_time(thread->tid)};
     if (slot < SELF_READ_SLOTS && self_read_ask(slot, thread->tid, call, is_pending)) {
         survey->questions[slot] = question;
