@@ -74,11 +74,12 @@ check_twin_passes() {
     done
 }
 
-# case_tests RUNTIME: defines test_finds_CASE and test_passes_fixed_CASE.
+# case_tests RUNTIME [CASE...]: defines test_finds_CASE and test_passes_fixed_CASE, by default of all.
 case_tests() {
     local folder name
     for folder in "$SOURCE/tests/runtime/adapters/$1"/cases/*; do
         name=${folder##*/}
+        [[ $# == 1 || " ${*:2} " == *" $name "* ]] || continue
         eval "test_finds_${name//-/_}() { check_bug_is_found ${folder@Q}; }"
         eval "test_passes_fixed_${name//-/_}() { check_twin_passes ${folder@Q}; }"
     done

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # The tests that Lua 5.1, Lua 5.3 and LuaJIT share. A script sets LUA to the program and SERIES to
-# the name of Debian's headers and library, and then sources this. TEST_LUA names another program.
+# the name of Debian's headers and library, ALLOCATORS to those of host.c that it tries and QUICK_CASES
+# to the cases for `./dev test`, and then sources this. TEST_LUA names another program.
 # shellcheck source=../gc_cases.bash
 source "$SOURCE/tests/runtime/adapters/gc_cases.bash"
 # shellcheck source=../managed_frames.bash
@@ -74,4 +75,6 @@ test_function_does_not_take_the_name_of_a_freed_one() {
     expect_json sites.json '[.frames[].file // "" | select(startswith("chunk"))] | length == 50'
 }
 
-case_tests lua
+# The matrix has time for every case.
+# shellcheck disable=SC2086
+if [[ -v TEST_LUA ]]; then case_tests lua; else case_tests lua $QUICK_CASES; fi

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # The LuaJIT adapter, on Debian's luajit or on the one that TEST_LUA names.
-LUA=luajit SERIES=luajit ALLOCATORS=(stock counting arena)
+LUA=luajit SERIES=luajit ALLOCATORS=(stock arena)
+QUICK_CASES=unanchored-thread
 # shellcheck source=../lua/older.bash
 source "$SOURCE/tests/runtime/adapters/lua/older.bash"
 

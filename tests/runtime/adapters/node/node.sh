@@ -50,5 +50,6 @@ test_add_on_that_uses_v8_directly() {
     expect_no_false_alarm "${run[@]}"
 }
 
-case_tests node
+# A finding takes twenty runs of Node, so the last case is left to the matrix.
+if [[ -v TEST_NODE ]]; then case_tests node; else case_tests node async-buffer kept-bytes parent-finalized; fi
 run_tests "$@"
