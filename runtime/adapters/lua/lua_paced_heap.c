@@ -19,6 +19,7 @@ enum {
     COLLECT_OPTION = 2, /* LUA_GCCOLLECT */
     /* The allocator is at most this far beneath the function of the C API that calls it. */
     API_FRAMES_BYTES = 256,
+    MOST_BLOCKS_OF_OBJECT = 3, /* a table, its array and its hash */
 };
 
 #define GLOBAL(type, state, member)                                                                \
@@ -29,6 +30,7 @@ static THREAD_LOCAL struct {
     const struct call *call;
     uintptr_t pc;
     bool makes_bytes;
+    unsigned blocks_left;
 } api;
 
 static uint8_t tag_of(const struct lua_state *state, uintptr_t object)
@@ -213,14 +215,17 @@ void lua_paced_offer(struct lua_state *state, const struct call *call, uintptr_t
     api.call = call;
     api.pc = call->pc;
     api.makes_bytes = makes_bytes;
+    api.blocks_left = makes_bytes ? 1 : MOST_BLOCKS_OF_OBJECT;
 }
 
 /* A thunk leaves the caller's return address where it was. */
 static bool has_been_offered(const struct call *call)
 {
-    const struct call *offered = api.call;
-    api.call = NULL;
-    return (uintptr_t)offered - (uintptr_t)call - 1 < API_FRAMES_BYTES && offered->pc == api.pc;
+    bool is_beneath = api.blocks_left &&
+                      (uintptr_t)api.call - (uintptr_t)call - 1 < API_FRAMES_BYTES &&
+                      api.call->pc == api.pc;
+    api.blocks_left = is_beneath ? api.blocks_left - 1 : 0;
+    return is_beneath;
 }
 
 static void *allocate(struct lua_state *state, const struct call *call, struct lua_request *request)
