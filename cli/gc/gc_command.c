@@ -85,7 +85,6 @@ static int stress_and_summarise(struct gc *gc)
     launcher_stop();
     if (launcher_interruption())
         message("interrupted");
-    sensitivity_free(&gc->sensitivity);
     gc_tally_finish(&gc->tally);
     site_filter_explain(&stress->filter);
     return status == EXIT_CLEAN ? stress_clean_status(stress) : status;

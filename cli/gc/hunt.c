@@ -12,6 +12,7 @@
 #include "lost_object.h"
 #include "minimise.h"
 #include "rules.h"
+#include "sensitive.h"
 
 enum {
     /* How often the stress is run again after a failure that did not repeat. */
@@ -66,9 +67,9 @@ static bool needs_usual_run_first(const struct stress *stress)
 static bool is_void(const struct stress *stress, const struct run *first)
 {
     bool was_too_slow =
-        first->ending == RUN_HUNG && stress_request(stress, NULL).timeout > first->request.timeout;
+        first->ending == RUN_HUNG && stress_request(stress, NULL).timeout > first->seconds_waited;
     if (was_too_slow)
-        message("the command needs more time than it was given, so it is stressed again");
+        message("the command may need more time than it was given, so it is stressed again");
     return was_too_slow || (first->table->has_checked && !stress->usual->request.orders.checks);
 }
 
@@ -87,10 +88,13 @@ bool hunt_begin(struct gc *gc)
     }
     if (!stress_run_usual(stress, first))
         return false;
-    if (is_void(stress, first))
-        gc->has_shown_output = false;
-    else
+    if (!is_void(stress, first)) {
         gc->first_run = g_steal_pointer(&first);
+        return true;
+    }
+    gc->has_shown_output = false;
+    stress->deadline = 0;
+    stress_start_budget(stress);
     return true;
 }
 
@@ -149,7 +153,7 @@ static enum hunt_result report_finding(struct gc *gc, struct run *evidence,
     /* Keeping garbage alive also cures a test that weighs it. */
     bool is_beyond_doubt = lost && (lost->result.holder || lost->suspect_type);
     if (!stress->only && !is_suppressed && !is_beyond_doubt &&
-        sensitivity_explains(&gc->sensitivity, stress, evidence, gc->excluded))
+        sensitivity_explains(stress, evidence, gc->excluded))
         return HUNT_EXCUSED;
     guint known = stress->results->findings->len;
     if (is_suppressed)

@@ -2,14 +2,12 @@
 #pragma once
 
 #include "gc_tally.h"
-#include "sensitive.h"
 
 struct gc {
     struct stress stress;
     gboolean keeps_going;
     GArray *excluded; /* ids of the sites that are filtered out, or that findings have named */
     GPtrArray *explained_types; /* as in rules_check */
-    struct sensitivity sensitivity;
     bool has_shown_output, has_checked_rules;
     struct run *first_run; /* stressed, and not yet judged; it may be the usual run too */
     struct gc_tally tally;

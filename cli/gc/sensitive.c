@@ -1,5 +1,6 @@
-/* One more run without stress lists the reads of the counters. Their stacks are then held against
- * those of the blamed collections. */
+/* One more run with the blamed collections lists the reads of the counters: a test that fails
+ * before it reads has another reason. Their stacks are then held against those of the collections.
+ */
 #include "sensitive.h"
 
 #include "cli/base/message.h"
@@ -7,6 +8,7 @@
 #include "cli/results/tests.h"
 #include "cli/run/progress.h"
 #include "cli/stress/failure.h"
+#include "cli/stress/sanitizer_report.h"
 #include "cli/table/injection_list.h"
 #include "cli/table/table_reader.h"
 
@@ -15,12 +17,11 @@ enum {
     TEST_LINES = 30
 };
 
-static GArray *list_reads(const struct stress *stress)
+static GArray *list_reads(const struct stress *stress, const GArray *injections)
 {
-    struct run_request request = stress_request(stress, NULL);
-    request.orders =
-        (struct run_orders){.mode = RUN_GC, .records_all = true, .checks = CHECK_COUNTERS};
-    request.test = NULL;
+    struct run_request request = stress_request(stress, injections);
+    request.orders.records_all = true;
+    request.orders.checks = CHECK_COUNTERS;
     request.timeout *= TRACKING_SLOWDOWN;
     progress_stage("looking for a test that watches the collector");
     g_autoptr(Run) run = launcher_interruption() ? NULL : launcher_run(&request);
@@ -81,12 +82,11 @@ static bool is_one_test(struct results *results, struct meeting at, struct resul
 }
 
 /* The first read that can see this collection: one after it, in the same test. */
-static const struct result_stack *find_read(const struct sensitivity *sensitivity,
-                                            struct results *results, struct result_stack collection)
+static const struct result_stack *find_read(const GArray *reads, struct results *results,
+                                            struct result_stack collection)
 {
-    for (guint i = 0; i < sensitivity->reads->len; i++) {
-        const struct result_stack *read =
-            &g_array_index(sensitivity->reads, struct result_stack, i);
+    for (guint i = 0; i < reads->len; i++) {
+        const struct result_stack *read = &g_array_index(reads, struct result_stack, i);
         struct meeting at = meet(results, collection, *read);
         if (at.read && at.collection->line <= at.read->line &&
             is_one_test(results, at, collection, *read))
@@ -122,13 +122,14 @@ static void list_test(struct stress *stress, struct meeting at, struct result_st
         message("%s", sentence);
 }
 
-bool sensitivity_explains(struct sensitivity *sensitivity, struct stress *stress,
-                          const struct run *evidence, GArray *excluded)
+bool sensitivity_explains(struct stress *stress, const struct run *evidence, GArray *excluded)
 {
     struct site_table *table = evidence->table;
-    if (evidence->ending != RUN_EXITED || failure_signal(stress, evidence) || table->has_touch)
+    if (evidence->ending != RUN_EXITED || failure_signal(stress, evidence) || table->has_touch ||
+        sanitizer_report_of_error(stress, evidence).text)
         return false;
     g_autoptr(GArray) blamed = table_injections(table);
+    g_autoptr(GArray) reads = NULL;
     g_autoptr(GArray) stacks = g_array_new(FALSE, FALSE, sizeof(struct result_stack));
     for (guint i = 0; i < blamed->len; i++) {
         const struct table_site *site =
@@ -136,15 +137,14 @@ bool sensitivity_explains(struct sensitivity *sensitivity, struct stress *stress
         struct result_stack stack = failure_stack(stress, evidence, site ? site->stack : 0);
         if (!next_line(stress->results, stack, &(uint32_t){stack.depth}))
             return false;
-        if (!sensitivity->reads)
-            sensitivity->reads = list_reads(stress);
-        if (!find_read(sensitivity, stress->results, stack))
+        reads = reads ?: list_reads(stress, blamed);
+        if (!find_read(reads, stress->results, stack))
             return false;
         g_array_append_val(stacks, stack);
     }
     for (guint i = 0; i < stacks->len; i++) {
         struct result_stack stack = g_array_index(stacks, struct result_stack, i);
-        struct result_stack read = *find_read(sensitivity, stress->results, stack);
+        struct result_stack read = *find_read(reads, stress->results, stack);
         g_array_append_val(excluded, injection_list_at(blamed, i)->site);
         struct meeting at = meet(stress->results, stack, read);
         if (at.collection && at.read) {
@@ -153,10 +153,4 @@ bool sensitivity_explains(struct sensitivity *sensitivity, struct stress *stress
         }
     }
     return true;
-}
-
-void sensitivity_free(struct sensitivity *sensitivity)
-{
-    if (sensitivity->reads)
-        g_array_unref(sensitivity->reads);
 }

@@ -3,16 +3,8 @@
 
 #include "cli/stress/stress.h"
 
-/* Starts zeroed. */
-struct sensitivity {
-    GArray *reads; /* of struct result_stack: where the command reads the collector's counters */
-};
-
 /* `evidence` has failed with just the blamed injections, and native code is not known to have kept
  * what they freed. If it did not crash, and each injection is in a test that reads the counters,
  * this lists that test in the results, appends the sites to do without to `excluded`, and returns
  * true. */
-bool sensitivity_explains(struct sensitivity *sensitivity, struct stress *stress,
-                          const struct run *evidence, GArray *excluded);
-
-void sensitivity_free(struct sensitivity *sensitivity);
+bool sensitivity_explains(struct stress *stress, const struct run *evidence, GArray *excluded);

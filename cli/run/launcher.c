@@ -147,12 +147,17 @@ static bool is_hung(const struct run *run)
 static void check_hang(struct run *run, double seconds)
 {
     uint32_t injections = run->table->injection_count;
-    run->seconds_still = injections == run->injections_seen ? run->seconds_still + seconds : 0;
+    uint32_t progress =
+        run->request.timeout_growth > 0 ? run->table->used + run->table->process_count : 0;
+    bool is_still = injections == run->injections_seen && progress == run->progress_seen;
+    run->seconds_still = is_still ? run->seconds_still + seconds : 0;
+    run->progress_seen = progress;
     run->injections_seen = injections;
     if (run->has_ended || !is_hung(run))
         return;
     if (run->request.dumps_hang)
         run->dump = run_session_dump(run);
+    run->seconds_waited = run->seconds_still;
     cut_short(run, RUN_HUNG);
 }
 

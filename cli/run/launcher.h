@@ -28,7 +28,8 @@ struct run_request {
     /* A run that goes this long without a new injection is ended as hung. 0 is no limit. */
     double timeout;
     /* For a command whose usual time is unknown: the limit holds only from the first injection on,
-     * and grows by this factor times the run's age at its latest. */
+     * new sites and processes put it off too, and it grows by this factor times the run's age then.
+     */
     double timeout_growth;
     double deadlock_timeout; /* a shorter one, for a run whose only process is deadlocked */
     bool dumps_hang;
@@ -47,6 +48,7 @@ struct run {
     enum run_ending ending;
     int status; /* the exit status, or the signal that killed it */
     double seconds;
+    double seconds_waited; /* of a hang: since its last sign of life */
     struct site_table *table;
     struct run_output output; /* unless inherited */
     char *dump;               /* of a hang, or null */
@@ -59,7 +61,7 @@ struct run {
     pid_t pid;
     bool has_ended;
     int64_t started;
-    uint32_t injections_seen;
+    uint32_t injections_seen, progress_seen;
     double seconds_still; /* since the last injection, or since it ended */
 };
 

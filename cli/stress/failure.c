@@ -24,8 +24,9 @@ bool failure_is_visible(const struct stress *stress, const struct run *run)
 {
     if (run->ending != RUN_EXITED)
         return run->ending != RUN_INTERRUPTED;
-    bool is_excused =
-        run->status == 0 || (!has_recorded_crash(stress, run) && failing_tests_excuse(stress, run));
+    bool is_excused = run->status == 0 ||
+                      (!has_recorded_crash(stress, run) && failing_tests_excuse(stress, run) &&
+                       !sanitizer_report_of_error(stress, run).text);
     return !is_excused || (stress->compares_output &&
                            !run_output_same_stdout(&run->output, &stress->usual->output));
 }
@@ -41,7 +42,9 @@ char *failure_ending(const struct stress *stress, const struct run *run)
     if (run->table->has_touch && !failure_is_visible(stress, run))
         return g_strdup("touched freed memory");
     if (run->ending == RUN_HUNG)
-        return g_strdup_printf("timed out after %.3g s", run->request.timeout);
+        return g_strdup_printf("timed out after %.3g s", run->request.timeout_growth > 0
+                                                             ? run->seconds_waited
+                                                             : run->request.timeout);
     if (run->ending == RUN_KILLED && sigabbrev_np(run->status))
         return g_strdup_printf("was killed by SIG%s", sigabbrev_np(run->status));
     if (run->ending == RUN_KILLED)

@@ -18,8 +18,9 @@
 
 /* Between two injections a run does at most the usual run's work, but the machine may be busier. */
 static const double TIMEOUT_SECONDS = 3, TIMEOUT_FACTOR = 4;
-/* A run that is ended too early costs two more, so the guess for a first run is generous. */
-static const double FIRST_TIMEOUT_SECONDS = 10;
+/* A run that is ended too early may leave files in the way of the next, so the guess for a first
+ * run is generous. */
+static const double FIRST_TIMEOUT_SECONDS = 30;
 static const double MAX_SECONDS = 1e9;
 
 static const char *run_mode_name(enum run_mode mode)
@@ -146,6 +147,14 @@ static struct run *run_without_stress(struct stress *stress)
     return run;
 }
 
+static void explain_earlier_run(const struct stress *stress, const struct run *run)
+{
+    g_autofree char *ending = failure_ending(stress, run);
+    message(
+        "the run before, under stress, %s, and may have left something in the way of this one%s",
+        ending, run->ending == RUN_HUNG ? "; --timeout gives it longer" : "");
+}
+
 bool stress_run_usual(struct stress *stress, const struct run *shown)
 {
     progress_stage("running the command without stress");
@@ -155,8 +164,11 @@ bool stress_run_usual(struct stress *stress, const struct run *shown)
         return false;
     if (!run_has_passed(run) && !(stress->ignores_failing && failing_tests_learn(stress, run))) {
         g_autofree char *ending = failure_ending(stress, run);
-        if (!shown || shown->ending != run->ending || shown->status != run->status)
+        bool is_alike = shown && shown->ending == run->ending && shown->status == run->status;
+        if (!is_alike)
             run_output_show(&run->output);
+        if (shown && !is_alike)
+            explain_earlier_run(stress, shown);
         failing_tests_learn(stress, run);
         stress_give_up(stress, "the command %s without any stress, so nothing was tested", ending);
         return false;
@@ -202,6 +214,7 @@ static double timeout_of(const struct stress *stress)
 
 struct run_request stress_request(const struct stress *stress, const GArray *chosen)
 {
+    bool is_guess = !stress->usual && stress->timeout <= 0;
     return (struct run_request){
         .orders = {.mode = stress->mode,
                    .injections = INJECT_CHOSEN,
@@ -210,7 +223,8 @@ struct run_request stress_request(const struct stress *stress, const GArray *cho
         .kept = stress->kept,
         .test = stress->selected_test,
         .timeout = timeout_of(stress),
-        .timeout_growth = stress->timeout > 0 || stress->usual ? 0 : TIMEOUT_FACTOR,
+        .timeout_growth = is_guess ? TIMEOUT_FACTOR : 0,
+        .deadlock_timeout = is_guess ? TIMEOUT_SECONDS : 0,
     };
 }
 

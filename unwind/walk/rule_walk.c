@@ -89,10 +89,15 @@ ALWAYS_INLINE void count_frame(struct walker *walker, uint64_t key, void **pcs, 
     walker->hash = walker->hash * STACK_HASH_INVERSE + key;
 }
 
+ALWAYS_INLINE bool is_too_deep(const struct walker *walker)
+{
+    return walker->depth >= CAPTURE_REMEMBERED_DEPTH;
+}
+
 /* Moves to the caller, whose stack pointer is `sp`. */
 ALWAYS_INLINE bool step_to(struct walker *walker, uintptr_t sp, size_t fp_depth, uintptr_t top)
 {
-    if (UNLIKELY(sp > top))
+    if (UNLIKELY(sp > top || is_too_deep(walker)))
         return false;
     /* Half of all functions save that register, so a branch would be mispredicted. */
     walker->fp = UNPREDICTABLE(fp_depth) ? (const uintptr_t *)(sp - fp_depth) : walker->fp;
@@ -105,7 +110,7 @@ ALWAYS_INLINE bool step_by_record(struct walker *walker, uintptr_t top)
 {
     const struct call *record = (const struct call *)*walker->fp;
     uintptr_t sp = call_sp(record);
-    if (UNLIKELY(sp <= walker->sp || sp > top || sp % sizeof sp))
+    if (UNLIKELY(sp <= walker->sp || sp > top || sp % sizeof sp || is_too_deep(walker)))
         return false;
     walker->fp = &record->fp;
     walker->sp = sp;

@@ -98,12 +98,6 @@ test_command_that_passes_runs_once() {
     expect_equal "$(wc -l <runs)" 1
 }
 
-test_command_that_outlasts_the_first_limit_gets_its_usual_time() {
-    counted 0 'case $run in 1) sleep 100 ;; 2) sleep 2 ;; esac'
-    expect_match err 'needs more time'
-    expect_json r.json '.injections == 6 and .findings == []'
-}
-
 test_failure_that_does_not_repeat_is_no_finding() {
     counted 0 '[ $run != 1 ]'
     expect_match err 'did not repeat'

@@ -168,6 +168,26 @@ test_a_path_is_thinned_alike_in_equal_runs_and_a_later_bug_is_found() {
     expect_exit 1 stackshake gc -- "${ruby[@]}"
 }
 
+test_a_failure_before_the_counters_are_read_is_a_finding() {
+    build lua finalized-owner
+    printf '%s\n' 'local ext = require "ext"' 'local statement = ext.prepare(ext.open("orders"))' \
+        'local names = {}' 'assert(ext.name(statement) == "orders")' 'collectgarbage "count"' >test.lua
+    expect_exit 1 stackshake gc -- lua5.4 test.lua
+    expect_no_match err sensitive
+}
+
+# The first time, it waits for ever as a slow command would seem to.
+test_a_first_run_that_is_ended_too_early_is_made_again_with_its_whole_budget() {
+    build python early-track -DFIXED
+    expect_exit 0 stackshake gc --budget 2.9 -o r.json -- "$PYTHON" -c 'import ext, os, threading
+ext.pair([1, 2])
+if not os.path.exists("again"):
+    open("again", "w").close()
+    threading.Event().wait()'
+    expect_match err 'may need more time'
+    expect_json r.json '.injections > 0 and .findings == []'
+}
+
 test_a_source_replay_outlives_a_rebuild() {
     build lua popped-string
     cp "$SOURCE/tests/runtime/adapters/lua/cases/popped-string/test.lua" .
