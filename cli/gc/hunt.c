@@ -205,6 +205,9 @@ static enum hunt_result find_cause(struct gc *gc, const struct run *run, const G
     g_autofree char *ending = failure_ending(&gc->stress, run);
     message("the command %s under stress; looking for the cause", ending);
     struct blame blame = attempt == 1 ? blame_in_test(&gc->stress, run) : (struct blame){0};
+    /* A flaky test would lead the search through many runs of the whole command. */
+    if (!blame.evidence && stress_is_slow(&gc->stress) && find_flaky_test(&gc->stress))
+        return HUNT_EXCUSED;
     if (!blame.evidence)
         blame = blame_injections(&gc->stress, injections, attempt);
     struct lost_object lost = {0};
