@@ -173,6 +173,21 @@ static bool take_sample(const struct adapter *allocator, uint64_t key)
            ++hits[key % COUNTERS];
 }
 
+/* A recursion has a stack for each node of its data, but only one site. It is told by a frame that
+ * comes twice among the innermost, and then the frames beyond those do not count. */
+static uint64_t sampling_key(const struct workspace *workspace, uint64_t native_id, uint64_t key)
+{
+    const size_t most_frames = 6;
+    const struct managed_frame *frames = workspace->managed;
+    for (size_t i = 0; i < most_frames && i < workspace->managed_count; i++) {
+        for (size_t inner = 0; inner < i; inner++)
+            if (frames[inner].key == frames[i].key)
+                return native_id;
+        native_id = adapter_mix(native_id, frames[i].key);
+    }
+    return key;
+}
+
 static struct injection consider(struct observer *observer, const struct call *call, table_ref ref,
                                  const struct adapter *allocator, union stack_scope suspect,
                                  bool after_extension)
@@ -228,7 +243,9 @@ static struct injection stress(struct observer *observer, const struct call *cal
     struct injection injection = {0};
     if (ref != NO_SITE)
         injection = consider(observer, call, ref, allocator, suspect, after_extension);
-    injection.is_sampled = take_sample(allocator, key);
+    injection.is_sampled =
+        allocator && allocator->samples_hits &&
+        take_sample(allocator, sampling_key(&observer->workspace, native.id, key));
     return injection;
 }
 

@@ -106,8 +106,8 @@ static bool copy_flat(uint16_t *to, uintptr_t characters, bool is_narrow, size_t
                       size_t count)
 {
     if (!is_narrow)
-        return memory_copy(to, characters + first * sizeof *to, count * sizeof *to);
-    if (!memory_copy(to, characters + first, count))
+        return space_copy(to, characters + first * sizeof *to, count * sizeof *to);
+    if (!space_copy(to, characters + first, count))
         return false;
     while (count--)
         to[count] = ((const uint8_t *)to)[count];
@@ -245,7 +245,7 @@ static size_t position_at(uintptr_t bytecode, int64_t offset)
         size_t size = length - done < sizeof bytes ? length - done : sizeof bytes;
         size_t enough = done + size == length ? size : size - most_entry_bytes;
         struct cursor cursor = cursor_over(bytes, size);
-        if (!memory_copy(bytes, address_of(table, ARRAY_DATA + done), size))
+        if (!space_copy(bytes, address_of(table, ARRAY_DATA + done), size))
             return 0;
         while (cursor.at < bytes + enough) {
             at += (int64_t)(cursor_leb(&cursor, false) >> flag_bits);
