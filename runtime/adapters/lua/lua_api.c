@@ -67,7 +67,7 @@ static void before_control(const struct call *call, struct thunk_call *passage)
         lua_paced_restore(state);
 }
 
-/* LuaJIT unmaps its heap only if it finds its own allocator in place. */
+/* Finalizers run from here on, and nothing else tells them from ordinary code. */
 static void before_close(const struct call *call, struct thunk_call *passage)
 {
     (void)call;
@@ -76,17 +76,6 @@ static void before_close(const struct call *call, struct thunk_call *passage)
         return;
     state->now.is_closing = true;
     lua_set_finalizing(false);
-    if (lua_state_has_own_heap(state) && *lua_state_allocator(state) == state->wrapper) {
-        *lua_state_allocator(state) = state->real;
-        passage->scratch = state;
-    }
-}
-
-static void after_close(const struct call *call, struct thunk_call *passage)
-{
-    (void)call;
-    if (passage->scratch)
-        lua_state_forget((struct lua_state *)passage->scratch);
 }
 
 /* The hooks that an older Lua needs are worth a search of the program's file. */
@@ -96,11 +85,10 @@ static void *symbol(const struct lua_runtime *runtime, const char *name)
                                              : adapter_any_symbol(runtime->module, name);
 }
 
-static bool hook(const struct lua_runtime *runtime, void *function, thunk_hook *before,
-                 thunk_hook *after)
+static bool hook(const struct lua_runtime *runtime, void *function, thunk_hook *before)
 {
     struct function_span span = function_span_at((uintptr_t)function);
-    struct thunk_target target = {after ? thunk_around : thunk_before, function, before, after, 0};
+    struct thunk_target target = {thunk_before, function, .before = before};
     size_t number = span.size ? thunk_make(target) : THUNK_COUNT;
     if (number == THUNK_COUNT)
         return false;
@@ -112,7 +100,7 @@ static bool hook(const struct lua_runtime *runtime, void *function, thunk_hook *
 
 static bool hook_named(const struct lua_runtime *runtime, const char *name, thunk_hook *before)
 {
-    return hook(runtime, symbol(runtime, name), before, NULL);
+    return hook(runtime, symbol(runtime, name), before);
 }
 
 static void hook_checks(const struct lua_runtime *runtime)
@@ -143,21 +131,20 @@ bool lua_api_connect(struct lua_runtime *runtime)
         find_function(runtime, "lua_getstack", "_Z12lua_getstackP9lua_StateiP9lua_Debug");
     runtime->control_collector = find_function(runtime, "lua_gc", "_Z6lua_gcP9lua_Stateiz");
     if (rule_checks() == CHECK_COUNTERS || (runtime->pacing && adapter_host.mode == AGENT_GC))
-        hook(runtime, runtime->control_collector, before_control, NULL);
+        hook(runtime, runtime->control_collector, before_control);
     if (runtime->shape.version == LUA_5_4 || adapter_host.mode == AGENT_IDLE)
         return true;
 
     /* A state is found when it makes a table or a userdata, as the first library does. */
     void *new_table = find_function(runtime, "lua_createtable", "_Z15lua_createtableP9lua_Stateii");
-    if (!hook(runtime, new_table, before_object, NULL))
+    if (!hook(runtime, new_table, before_object))
         return false;
     hook_named(runtime, "lua_newuserdata", before_bytes);
     if (!runtime->pacing)
         return true;
     if (adapter_host.mode == AGENT_GC)
         hook_checks(runtime);
-    return runtime->control_collector &&
-           hook(runtime, symbol(runtime, "lua_close"), before_close, after_close);
+    return runtime->control_collector && hook_named(runtime, "lua_close", before_close);
 }
 
 /* Copies a zero-terminated text, as far as it fits and can be read. */

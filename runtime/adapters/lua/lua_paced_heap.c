@@ -280,15 +280,29 @@ static void release(struct lua_state *state, const struct call *call, struct lua
         lua_request_free(request, call, false);
 }
 
+/* LuaJIT unmaps its heap only if it finds its own allocator in place. It looks after it has freed
+ * the main thread's stack. */
+static void leave_if_closed(struct lua_state *state, uintptr_t freed)
+{
+    if (!lua_state_has_own_heap(state) || *lua_state_allocator(state) != state->wrapper ||
+        freed != LUA_MEMBER(uintptr_t, state->main_thread, state->runtime->pacing->stack))
+        return;
+    *lua_state_allocator(state) = state->real;
+    lua_state_forget(state);
+}
+
 void *lua_paced_serve(struct lua_state *state, const struct call *call, struct lua_request *request)
 {
     identify_newest(state);
     notice_end_of_cycle(state);
     if (request->new_size)
         return allocate(state, call, request);
-    if (request->block)
+    uintptr_t block = (uintptr_t)request->block;
+    if (block)
         release(state, call, request);
     else
         block_release(lua_request_passed_on(request));
+    if (block && state->now.is_closing)
+        leave_if_closed(state, block);
     return NULL;
 }

@@ -9,6 +9,7 @@ struct lua_pacing {
     size_t threshold, bytes, step_size, phase, current_white, all_objects; /* in the global state */
     size_t stopped_threshold;                                              /* or any greater one */
     uint8_t finalizing_phase;
+    size_t stack;                     /* in a thread; only for lua_state_has_own_heap */
     size_t marked;                    /* in every object */
     size_t string_length;             /* 32 bits of it */
     uint8_t prototype_tag, cdata_tag; /* 0 is none */

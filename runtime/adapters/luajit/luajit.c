@@ -85,6 +85,7 @@ static const struct lua_pacing pacing = {
     .all_objects = offsetof(struct luajit_global, all_objects),
     .stopped_threshold = (size_t)1 << LUAJIT_ADDRESS_BITS,
     .finalizing_phase = LUAJIT_FINALIZING_PHASE,
+    .stack = offsetof(struct luajit_thread, stack),
     .marked = offsetof(struct luajit_function, marked),
     .string_length = offsetof(struct luajit_string, length),
     .prototype_tag = LUAJIT_TAG_PROTOTYPE,

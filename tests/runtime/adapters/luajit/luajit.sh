@@ -18,6 +18,18 @@ test_no_false_alarm_on_traces_finalizers_and_callbacks() {
     expect_json sites.json '[.sites[].hits] | add > 12 * 2000 * 3'
 }
 
+test_closed_state_leaves_no_block_and_no_mapping() {
+    "${COMPILE[@]}" -x c - "${SHARED[@]}" -o host <<<'#include <lualib.h>
+        #include <sys/mman.h>
+        int main(void) {
+            lua_State *L = luaL_newstate();
+            luaL_openlibs(L);
+            lua_close(L);
+            return msync((void *)((size_t)L & -4096), 1, MS_ASYNC) == 0; }'
+    expect_exit 0 stackshake sites --live -o sites.json -- ./host
+    expect_json sites.json '[.sites[].live_blocks] | add < 10'
+}
+
 # expect_busy_frames FLAG FRAMES: the functions and lines of a loop that calls nothing.
 expect_busy_frames() {
     local pid
