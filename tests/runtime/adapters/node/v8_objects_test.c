@@ -100,7 +100,7 @@ static void a_path_keeps_its_last_whole_characters_in_any_representation(void **
     assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
     srandom(SEED);
     for (int round = 0; round < ROUNDS; round++) {
-        char16_t units[MAX_UNITS + 1];
+        char16_t units[MAX_UNITS + 1] = {0};
         char text[4 * MAX_UNITS + 1];
         struct managed_name name = {0};
         used = 0;
@@ -117,7 +117,7 @@ static void a_damaged_string_gives_a_name_that_ends(void **state)
 {
     srandom(SEED);
     for (int round = 0; round < ROUNDS; round++) {
-        char16_t units[MAX_UNITS + 1];
+        char16_t units[MAX_UNITS + 1] = {0};
         char text[4 * MAX_UNITS + 1];
         struct managed_name name = {0};
         used = 0;
