@@ -204,10 +204,11 @@ size_t luajit_walk(const struct call *call, bool own, struct managed_frame *fram
 }
 
 /* Which instruction of a Lua function precedes `next`, counting from 1; or 0 if none does. */
-static size_t instruction_before(uintptr_t next, const struct luajit_function *function,
+static size_t instruction_before(enum access access, uintptr_t next,
+                                 const struct luajit_function *function,
                                  struct luajit_prototype *prototype)
 {
-    if (!memory_copy(prototype, function->code - sizeof *prototype, sizeof *prototype) ||
+    if (!runtime_read(access, prototype, function->code - sizeof *prototype, sizeof *prototype) ||
         prototype->tag != LUAJIT_TAG_PROTOTYPE) {
         *prototype = (struct luajit_prototype){0};
         return 0;
@@ -216,69 +217,71 @@ static size_t instruction_before(uintptr_t next, const struct luajit_function *f
     return after <= prototype->code_size ? after : 0;
 }
 
-static bool runs_at(uintptr_t slot, uintptr_t next)
+static bool runs_at(enum access access, uintptr_t slot, uintptr_t next)
 {
     struct luajit_function function;
     struct luajit_prototype prototype;
-    return read_function(ACCESS_CHECKED, slot, &function) && function.id == LUAJIT_LUA_FUNCTION &&
-           instruction_before(next, &function, &prototype);
+    return read_function(access, slot, &function) && function.id == LUAJIT_LUA_FUNCTION &&
+           instruction_before(access, next, &function, &prototype);
 }
 
 /* The first instruction is the function's header, and has no entry. */
-static uint32_t line_at(const struct luajit_prototype *prototype, size_t number)
+static uint32_t line_at(enum access access, const struct luajit_prototype *prototype, size_t number)
 {
     size_t width = prototype->line_count <= UINT8_MAX    ? 1
                    : prototype->line_count <= UINT16_MAX ? 2
                                                          : 4;
     uint32_t distance = 0;
     if (!number || !prototype->lines ||
-        (number > 1 && !memory_copy(&distance, prototype->lines + (number - 2) * width, width)))
+        (number > 1 &&
+         !runtime_read(access, &distance, prototype->lines + (number - 2) * width, width)))
         return 0;
     return prototype->first_line + distance;
 }
 
 /* LuaJIT works the name out from the caller's bytecode. It is given a copy of the caller's frame,
  * so that it reads nothing that a running thread changes. */
-static void ask_for_name(uintptr_t global, uintptr_t slot, struct managed_name *name)
+static void ask_for_name(enum access access, uintptr_t global, uintptr_t slot,
+                         struct managed_name *name)
 {
     uint64_t stack[NAMING_SLOTS] = {0};
-    slot = first_link(ACCESS_CHECKED, slot);
-    uintptr_t start = outer_link(ACCESS_CHECKED, slot) - SLOT, bytes = slot + SLOT - start;
+    slot = first_link(access, slot);
+    uintptr_t start = outer_link(access, slot) - SLOT, bytes = slot + SLOT - start;
     uint64_t *copy = &stack[2], *end = copy + bytes / SLOT;
     if (bytes < 4 * (size_t)SLOT || end > stack + NAMING_SLOTS || !memory_copy(copy, start, bytes))
         return;
     uintptr_t link = end[-1], next = link % 4 == LINK_LUA ? link : end[-3];
     if ((link % 4 != LINK_LUA && link % 8 != LINK_CONTINUATION) ||
-        !runs_at((uintptr_t)&copy[1], next))
+        !runs_at(access, (uintptr_t)&copy[1], next))
         return;
     struct luajit_thread stand_in = {
         .global = global, .base = (uintptr_t)end, .stack = (uintptr_t)stack};
     lua_api_name_function(&luajit, &stand_in, name);
 }
 
-static void name_frame(uintptr_t global, const struct managed_frame *frame,
+static void name_frame(enum access access, uintptr_t global, const struct managed_frame *frame,
                        struct managed_name *name)
 {
     struct luajit_function function;
     struct luajit_prototype prototype;
-    if (!read_function(ACCESS_CHECKED, (uintptr_t)frame->code, &function))
+    if (!read_function(access, (uintptr_t)frame->code, &function))
         return;
-    ask_for_name(global, (uintptr_t)frame->code, name);
+    ask_for_name(access, global, (uintptr_t)frame->code, name);
     if (function.id != LUAJIT_LUA_FUNCTION) {
         lua_word_c_function(name);
         return;
     }
-    size_t number = instruction_before((uintptr_t)frame->position, &function, &prototype);
-    name->line = line_at(&prototype, number);
+    size_t number = instruction_before(access, (uintptr_t)frame->position, &function, &prototype);
+    name->line = line_at(access, &prototype, number);
     struct runtime_text chunk = {
         prototype.chunk ? prototype.chunk + sizeof(struct luajit_string) : 0,
-        runtime_int_field(ACCESS_CHECKED, prototype.chunk, offsetof(struct luajit_string, length))};
+        runtime_int_field(access, prototype.chunk, offsetof(struct luajit_string, length))};
     lua_word_function(chunk, prototype.first_line, name);
 }
 
 void luajit_name_frame(const struct managed_frame *frame, struct managed_name *name)
 {
-    name_frame(walked_global, frame, name);
+    name_frame(ACCESS_DIRECT, walked_global, frame, name);
 }
 
 SPECIALISED uintptr_t callee_of(enum access access, const struct managed_frame *frame)
@@ -310,7 +313,7 @@ static bool take_position(struct cursor *cursor, const struct registers *registe
                          registers->value[LUAJIT_SAVED_BASE_REGISTER], cursor->thread.base};
     for (size_t i = 0; i < sizeof bases / sizeof *bases; i++) {
         if (bases[i] > cursor->thread.stack && bases[i] < cursor->thread.stack_end &&
-            runs_at(bases[i] - SLOT, next)) {
+            runs_at(ACCESS_CHECKED, bases[i] - SLOT, next)) {
             cursor->link = bases[i] - SLOT;
             cursor->next_instruction = next;
             return true;
@@ -336,7 +339,7 @@ size_t luajit_dump_thread(const struct dumped_thread *thread, struct dumped_fram
         for (; count < max && cursor_next(ACCESS_CHECKED, &cursor, &frame); count++) {
             frames[count].sp = frame.sp;
             frames[count].callee = callee_of(ACCESS_CHECKED, &frame);
-            name_frame(cursor.thread.global, &frame, &frames[count].name);
+            name_frame(ACCESS_CHECKED, cursor.thread.global, &frame, &frames[count].name);
         }
     }
     return count;

@@ -19,7 +19,7 @@ test_no_false_alarm_on_traces_finalizers_and_callbacks() {
 }
 
 test_closed_state_leaves_no_block_and_no_mapping() {
-    "${COMPILE[@]}" -x c - "${SHARED[@]}" -o host <<<'#include <lualib.h>
+    "${COMPILE[@]}" -x c - -x none "${SHARED[@]}" -o host <<<'#include <lualib.h>
         #include <sys/mman.h>
         int main(void) {
             lua_State *L = luaL_newstate();
