@@ -34,7 +34,7 @@ _stackshake() {
         _stackshake_offer "$(grep -oE -- '--[a-z][a-z-]+=?' <<<"$help")"
     elif [[ $choices ]]; then
         _stackshake_offer "$choices"
-    elif [[ ${words[1]} == @(dump|snapshot) && $prev != --@(core|exe) ]]; then
+    elif [[ ${words[1]} == @(dump|snapshot) && $prev != @(-o|--output|--core|--exe) ]]; then
         _pids
     else
         _filedir
