@@ -58,7 +58,7 @@ static uintptr_t new_string(uint16_t type, uint32_t length, const void *body, si
 /* A random tree that spells `units`. */
 static uintptr_t new_tree(const char16_t *units, uint32_t count, int depth)
 {
-    uint32_t split = (uint32_t)random() % (count + 1);
+    uint32_t split = (uint32_t)((uint64_t)random() % ((uint64_t)count + 1));
     if (depth > 0 && random() % 2) {
         uintptr_t parts[] = {new_tree(units, split, depth - 1),
                              new_tree(units + split, count - split, depth - 1)};
