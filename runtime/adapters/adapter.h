@@ -263,6 +263,13 @@ static inline void adapter_count(const struct adapter *adapter, const struct cal
     __asm__ volatile("" ::: "memory");
 }
 
+/* Seen lists hold the ids that `oom` gave to a runtime's sites before it had an adapter. So under
+ * `oom`, an adapter that is younger than the id scheme must list no frames. */
+static inline bool adapter_keeps_native_ids(void)
+{
+    return adapter_host.mode == AGENT_OOM;
+}
+
 /* Takes an injection off the record, at any later time, because no collection ran. */
 static inline void adapter_retract(struct injection injection)
 {

@@ -170,6 +170,8 @@ static struct collection_costs costs(uint64_t allocations)
 
 static size_t walk(const struct call *call, bool own, struct managed_frame *frames, size_t max)
 {
+    if (lua.shape.version != LUA_5_4 && adapter_keeps_native_ids())
+        return 0;
     return lua_walk(call, own ? lua_activity.state->main_thread : 0, frames, max);
 }
 

@@ -189,6 +189,8 @@ size_t luajit_walk(const struct call *call, bool own, struct managed_frame *fram
     struct running_threads running;
     struct cursor cursor;
     size_t count = 0;
+    if (adapter_keeps_native_ids())
+        return 0;
     lua_threads_of_caller(&luajit, call, own ? lua_activity.state->main_thread : 0, &running);
     for (size_t i = 0; i < running.count; i++) {
         if (!enter_thread(ACCESS_DIRECT, &cursor, running.threads[i].thread, i == 0))

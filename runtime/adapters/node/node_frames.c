@@ -197,6 +197,8 @@ static bool has_add_on(struct native_stack stack)
 
 size_t node_walk(const struct call *call, bool own, struct managed_frame *frames, size_t max)
 {
+    if (adapter_keeps_native_ids())
+        return 0;
     struct walker *walker =
         node.current_isolate() ? claim.block ?: thread_blocks_claim(&walkers, &claim) : NULL;
     if (!walker)
