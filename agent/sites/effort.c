@@ -60,12 +60,14 @@ static uint64_t mix_frames(uint64_t key, struct native_stack stack, size_t first
 }
 
 /* Without an extension, what counts is the innermost module and the one that has called it. */
-static struct route route_of(struct chance chance, struct native_stack stack)
+static struct route route_of(struct chance chance, struct workspace *workspace,
+                             const struct call *call)
 {
     uint64_t key = adapter_mix(adapter_mix(1, chance.extension_frame),
                                (unsigned)chance.after_extension << 1 | chance.in_callback);
-    if (chance.after_extension || chance.in_callback)
+    if (chance.after_extension || chance.in_callback || !workspace_need_native(workspace, call))
         return (struct route){key, key};
+    struct native_stack stack = {workspace->native, workspace->native_count};
     const struct shake_frame *extension = scope_extension_frame(stack);
     if (extension)
         return (struct route){
@@ -148,10 +150,10 @@ static unsigned choose_dear(struct chance chance, unsigned offered, struct colle
 }
 
 unsigned effort_choose(const struct adapter *allocator, struct chance chance, unsigned offered,
-                       struct native_stack stack)
+                       struct workspace *workspace, const struct call *call)
 {
     static uint16_t made_by_path[COUNTERS];
-    struct route route = route_of(chance, stack);
+    struct route route = route_of(chance, workspace, call);
     uint16_t *made = &made_by_path[adapter_mix(route.path, chance.round) % COUNTERS];
     bool is_bundled = chance.extension && !scope_is_users(chance.extension);
     bool is_suspect =

@@ -7,11 +7,12 @@
  */
 #pragma once
 
-#include "agent.h"
+#include "workspace.h"
 
 /* Counts the calling thread's allocations, which earn the collections. */
 void effort_earn(uint32_t allocations);
 
-/* Some of the `offered` collections, or 0 to thin the hit out. `stack` is the hit's. */
+/* Some of the `offered` collections, or 0 to thin the hit out. The workspace may get the native
+ * frames of `call`. */
 unsigned effort_choose(const struct adapter *allocator, struct chance chance, unsigned offered,
-                       struct native_stack stack);
+                       struct workspace *workspace, const struct call *call);

@@ -84,10 +84,8 @@ struct injection injection_consider(struct table_site *site, const struct adapte
     const struct table_choice *choice = site_table_at(agent.table, site->choice);
     if (allocator && site->choice && choice->collections[chance.round])
         collections = choice->collections[chance.round];
-    else if (allocator && allocator->costs && workspace_capture_native(workspace, call))
-        collections =
-            effort_choose(allocator, chance, collections,
-                          (struct native_stack){workspace->native, workspace->native_count});
+    else if (allocator && allocator->costs)
+        collections = effort_choose(allocator, chance, collections, workspace, call);
     if (allocator && !collections) {
         site->thinned = true;
         return (struct injection){0};

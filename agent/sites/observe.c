@@ -77,6 +77,7 @@ static inline struct observer *enter(const struct call *call)
     struct observer *observer = thread.claim.block;
     if (UNLIKELY(!observer) && !(observer = thread_blocks_claim(&observers, &thread.claim)))
         return NULL;
+    observer->workspace.has_native = false;
     thread.busy_pc = call->pc;
     thread.busy_at = call;
     atomic_signal_fence(memory_order_seq_cst);
@@ -93,7 +94,7 @@ static table_ref identify(struct workspace *workspace, const struct call *call, 
 {
     int saved_errno = errno;
     struct table_site *found =
-        workspace_capture_native(workspace, call) ? site_identify(workspace, in_scope) : NULL;
+        workspace_need_native(workspace, call) ? site_identify(workspace, in_scope) : NULL;
     errno = saved_errno;
     return found ? site_table_ref(agent.table, found) : NO_SITE;
 }
@@ -149,7 +150,7 @@ static union stack_scope find_scope(struct workspace *workspace, const struct ca
     union stack_scope scope;
     if (key_cache_find(&scopes_by_stack, native_id, &scope.word))
         return scope;
-    scope = (union stack_scope){.is_observed = workspace_capture_native(workspace, call)};
+    scope = (union stack_scope){.is_observed = workspace_need_native(workspace, call)};
     struct native_stack stack = {workspace->native, workspace->native_count};
     const struct shake_frame *frame = scope.is_observed ? scope_extension_frame(stack) : NULL;
     if (frame) {

@@ -64,6 +64,7 @@ uint64_t workspace_walk_managed(struct workspace *workspace, const struct call *
     max = agent.depth < max ? agent.depth : max;
     workspace_forget_managed(workspace);
     if (has_dex_pc) {
+        workspace->has_native = false;
         struct walk_result walk = capture_frames(call, workspace->native, SITE_MAX_DEPTH);
         struct native_stack stack = {workspace->native, walk.depth};
         size_t count = dex_adapter_walk(stack, workspace->managed, max);

@@ -27,6 +27,7 @@ struct workspace {
         size_t count;
     } managed_runs[ADAPTER_COUNT + 1]; /* who listed the managed frames: dex pcs, then adapters */
     enum shake_end end;
+    bool has_native;        /* of the present allocation; whoever starts on another clears it */
     bool last_site_was_new; /* they come in runs */
     struct managed_name name;
     struct dumped_frame compiled;
@@ -50,6 +51,13 @@ void workspace_take_native(struct workspace *workspace, struct native_stack stac
 /* Captures the native frames that belong to a site. Returns false for an allocation that is none,
  * because it is beneath adapter_unobserved. */
 bool workspace_capture_native(struct workspace *workspace, const struct call *call);
+
+/* The same, unless that has been done for this allocation. */
+static inline bool workspace_need_native(struct workspace *workspace, const struct call *call)
+{
+    return workspace->has_native =
+               workspace->has_native || workspace_capture_native(workspace, call);
+}
 
 static inline void workspace_forget_managed(struct workspace *workspace)
 {

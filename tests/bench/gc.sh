@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: gc.sh [WORKLOAD...]
-# Times `stackshake gc` on correct programs, by the clock, as a multiple of their plain time. That
-# includes its run without injections. Every run must end without a finding.
+# Times `stackshake gc` on correct programs, by the clock, as a multiple of their plain time.
+# Every run must end without a finding.
 #
 # A collection at every allocation would take from minutes to hours, so that column is an estimate:
 # the workload's allocations times the cost of one collection, sampled under the runtime's own

@@ -57,7 +57,7 @@ static struct collection_costs costs(uint64_t allocations)
 {
     (void)allocations;
     return (struct collection_costs){.minor = 20000,
-                                     .major = 25 * adapter_coarsen(python_heap_objects())};
+                                     .major = 60 * adapter_coarsen(python_heap_objects())};
 }
 
 /* A program that embeds Python is one too, unless it is only the `python` of a shared build. */
