@@ -20,6 +20,7 @@ enum {
     NEW_SEQUENCE_RANK = 1,
     /* The runtime's own extensions, and code that an extension waits for, are seldom at fault. */
     UNSUSPECTED_RANK = 16,
+    NEW_CALL_FACTOR = 20, /* how far new calls outside extensions may overdraw */
     THOROUGH_FACTOR = 16,
     MILLISECOND = 1000 * 1000,
 };
@@ -32,7 +33,7 @@ struct account {
 };
 
 /* Apart, so that neither dear collections nor a test framework's can starve the others. */
-static struct account ordinary = {.allowance = 150 * MILLISECOND, .per_allocation = 100};
+static struct account ordinary = {.allowance = 150 * MILLISECOND, .per_allocation = 60};
 static struct account bundled = {.allowance = 100 * MILLISECOND, .per_allocation = 30};
 static struct account majors = {.allowance = 100 * MILLISECOND, .per_allocation = 60};
 static struct account compactions = {.allowance = 100 * MILLISECOND, .per_allocation = 30};
@@ -99,14 +100,18 @@ static uint32_t rank_of(uint64_t path, uint32_t made, unsigned round)
     return round < FIRST_ROUNDS ? rank : rank + round;
 }
 
+static uint64_t earned(const struct account *account)
+{
+    bool is_thorough = agent.is_thorough || agent.orders.injections == INJECT_CHOSEN;
+    return (account->allowance + account->per_allocation * allocations) *
+           (is_thorough ? THOROUGH_FACTOR : 1);
+}
+
 /* Rank 0 may spend twice what was earned, rank 1 all of it, rank 4 half, rank 64 a quarter. */
 static bool spend(struct account *account, uint64_t cost, uint32_t rank, bool is_sure)
 {
-    uint64_t earned = account->allowance + account->per_allocation * allocations;
     uint64_t halves = rank ? (uint64_t)(33 - __builtin_clz(rank)) : 1;
-    if (agent.is_thorough || agent.orders.injections == INJECT_CHOSEN)
-        earned *= THOROUGH_FACTOR;
-    if (!is_sure && account->spent + cost > 2 * earned / halves)
+    if (!is_sure && account->spent + cost > 2 * earned(account) / halves)
         return false;
     account->spent += cost;
     return true;
@@ -164,9 +169,10 @@ unsigned effort_choose(const struct adapter *allocator, struct chance chance, un
         rank = dear_rank;
 
     /* An extension has few paths, while a whole program may have more than can be paid for. */
-    bool is_sure = (!is_bundled && meet(route.call)) || (is_suspect && chance.extension && !rank) ||
-                   (agent.is_thorough && !chance.in_callback) ||
-                   agent.orders.injections == INJECT_CHOSEN;
+    bool can_pay = chance.extension || ordinary.spent < NEW_CALL_FACTOR * earned(&ordinary);
+    bool is_sure =
+        (!is_bundled && can_pay && meet(route.call)) || (is_suspect && chance.extension && !rank) ||
+        (agent.is_thorough && !chance.in_callback) || agent.orders.injections == INJECT_CHOSEN;
     struct collection_costs costs = allocator->costs(allocations);
     unsigned chosen = offered & COLLECT_MINOR ?: COLLECT_MAJOR;
     if (!spend(is_bundled ? &bundled : &ordinary,

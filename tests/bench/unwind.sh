@@ -30,7 +30,8 @@ slow_peers=glibc,android
 # contest ROW PEER CONTESTS LIBRARY COMMAND...
 contest() {
     : >"$BENCH_LOG"
-    BENCH_PEER=${peers[$2]} BENCH_CONTESTS=$3 LD_PRELOAD=$tools/$4 "${@:5}" >/dev/null
+    BENCH_PEER=${peers[$2]} BENCH_CONTESTS=$3 \
+        timeout 60 env "LD_PRELOAD=$tools/$4" "${@:5}" >/dev/null
     sed "s/^/$1 $2 /" "$BENCH_LOG" >>"$scratch/all"
 }
 

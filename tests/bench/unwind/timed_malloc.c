@@ -38,6 +38,7 @@ static int last_depth;
 static uintptr_t stack_top;
 static struct timespec start_time;
 static uint64_t start_ticks;
+static timer_t timer;
 
 static int do_nothing(void **pcs, int max)
 {
@@ -181,23 +182,28 @@ void *malloc(size_t size)
     return __libc_malloc(size);
 }
 
+/* Set anew each time, so that a slow capture cannot starve the program. */
+static void set_timer(void)
+{
+    timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = SIGNAL_NANOSECONDS}, NULL);
+}
+
 static void sample(int signal)
 {
     (void)signal;
     hold(&contests[SIGNAL]);
+    set_timer();
 }
 
 static void start_sampling(void)
 {
-    timer_t timer;
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF};
     event._sigev_un._tid = gettid();
-    const struct timespec period = {0, SIGNAL_NANOSECONDS};
-    if (sigaction(SIGPROF, &(struct sigaction){.sa_handler = sample, .sa_flags = SA_RESTART},
-                  NULL) != 0 ||
-        timer_create(CLOCK_MONOTONIC, &event, &timer) != 0 ||
-        timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL) != 0)
+    struct sigaction action = {.sa_handler = sample, .sa_flags = SA_RESTART};
+    if (sigaction(SIGPROF, &action, NULL) != 0 ||
+        timer_create(CLOCK_MONOTONIC, &event, &timer) != 0)
         abort();
+    set_timer();
 }
 
 /* In the global scope, libunwind would replace backtrace and the C++ runtime's unwinder. */
