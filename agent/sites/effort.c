@@ -20,7 +20,7 @@ enum {
     NEW_SEQUENCE_RANK = 1,
     /* The runtime's own extensions, and code that an extension waits for, are seldom at fault. */
     UNSUSPECTED_RANK = 16,
-    NEW_CALL_FACTOR = 20, /* how far new calls outside extensions may overdraw */
+    NEW_CALL_FACTOR = 26, /* how far new calls outside extensions may overdraw */
     THOROUGH_FACTOR = 16,
     MILLISECOND = 1000 * 1000,
 };

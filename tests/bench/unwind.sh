@@ -24,7 +24,7 @@ if command -v micromamba >/dev/null; then
 else
     echo "libunwind 1.8 is left out: micromamba is not on PATH"
 fi
-slow_peers=glibc,android
+slow_peers=glibc,unwindstack
 [[ -f $BENCH_ANDROID ]] || { slow_peers=glibc && echo "libunwindstack is left out: it is not installed"; }
 
 # contest ROW PEER CONTESTS LIBRARY COMMAND...
@@ -75,7 +75,7 @@ awk -v programs="${PROGRAMS[*]}" '
                 printf "%s", cell(names[row] " " contests[column])
                 logs[column] += log(ratio(names[row] " " contests[column]))
             }
-            printf " %6.0f ns %11.0f ns\n", mean(ours, names[row] " glibc", 0), mean(ours, names[row] " android", 0)
+            printf " %6.0f ns %11.0f ns\n", mean(ours, names[row] " glibc", 0), mean(ours, names[row] " unwindstack", 0)
         }
         printf "%-31s", "geometric mean"
         for (column = 1; column <= columns; column++)

@@ -65,7 +65,7 @@ static struct collection_costs costs(uint64_t allocations)
 {
     (void)allocations;
     const uint64_t roots = 100000;
-    return (struct collection_costs){.major = roots + adapter_coarsen(gc.get_heap_size())};
+    return (struct collection_costs){.major = roots + 2 * adapter_coarsen(gc.get_heap_size())};
 }
 
 static void collect(void *unused)

@@ -97,7 +97,7 @@ static struct contest {
     [STACK_ID] = {"id", STACK_ID_FUNCTION},   [BACKTRACE] = {"backtrace", shake_backtrace},
     [NO_TIER_1] = {"off", STACK_ID_FUNCTION}, [FRAME_POINTERS] = {"pointers", walk_frame_pointers},
     [NOTHING] = {"nothing", do_nothing},      [ONE_LOAD] = {"load", load_once_a_frame},
-    [GLIBC] = {"glibc", backtrace},           [ANDROID] = {"android", NULL},
+    [GLIBC] = {"glibc", backtrace},           [ANDROID] = {"unwindstack", NULL},
 };
 static struct contest *chosen[2];
 
@@ -118,6 +118,19 @@ static bool was_preempted(void)
     bool has_switched = usage.ru_nivcsw != switches;
     switches = usage.ru_nivcsw;
     return has_switched;
+}
+
+/* Shows both stacks if they do. The first pc is each call's own. */
+static bool differ(void **ours, int our_depth, void **theirs, int their_depth)
+{
+    if (our_depth == their_depth &&
+        memcmp(ours + 1, theirs + 1, (size_t)(our_depth - 1) * sizeof *ours) == 0)
+        return false;
+    dprintf(STDERR_FILENO, "shake_backtrace:\n");
+    backtrace_symbols_fd(ours, our_depth, STDERR_FILENO);
+    dprintf(STDERR_FILENO, "unw_backtrace:\n");
+    backtrace_symbols_fd(theirs, their_depth, STDERR_FILENO);
+    return true;
 }
 
 static inline __attribute__((always_inline)) void hold(struct contest *contest)
@@ -147,11 +160,8 @@ static inline __attribute__((always_inline)) void hold(struct contest *contest)
         clock_ticks += nothing;
         clock_readings++;
     }
-    /* The first pc is each call's own. */
     if (our_function == shake_backtrace)
-        contest->differing +=
-            our_depth != last_depth ||
-            memcmp(pcs[0] + 1, pcs[1] + 1, (size_t)(last_depth - 1) * sizeof **pcs) != 0;
+        contest->differing += differ(pcs[1], our_depth, pcs[0], last_depth);
     if (our + peer < SUSPECT_TICKS || !was_preempted()) {
         contest->count++;
         contest->frames += (unsigned)last_depth;
