@@ -142,7 +142,7 @@ bool sensitivity_explains(struct stress *stress, const struct run *evidence, GAr
             return false;
         g_array_append_val(stacks, stack);
     }
-    for (guint i = 0; i < stacks->len; i++) {
+    for (guint i = 0; reads && i < stacks->len; i++) {
         struct result_stack stack = g_array_index(stacks, struct result_stack, i);
         struct result_stack read = *find_read(reads, stress->results, stack);
         g_array_append_val(excluded, injection_list_at(blamed, i)->site);
