@@ -250,6 +250,15 @@ static struct injection stress(struct observer *observer, const struct call *cal
     return injection;
 }
 
+/* Under `sites`, every stack is in scope. */
+static inline table_ref count_whole(struct observer *observer, const struct call *call,
+                                    struct stack_summary native, const struct adapter *allocator,
+                                    size_t bytes)
+{
+    uint64_t key = whole_key(observer, call, native, allocator, MANAGED_MAX_DEPTH);
+    return count(observer, call, key, bytes, true);
+}
+
 static inline struct injection observe(const struct adapter *allocator, const struct call *call,
                                        size_t bytes)
 {
@@ -259,8 +268,7 @@ static inline struct injection observe(const struct adapter *allocator, const st
         return injection;
     struct stack_summary native = capture_summary(call, SITE_MAX_DEPTH);
     if (agent.mode == AGENT_SITES)
-        count(observer, call, whole_key(observer, call, native, allocator, MANAGED_MAX_DEPTH),
-              bytes, true);
+        count_whole(observer, call, native, allocator, bytes);
     else
         injection = stress(observer, call, native, allocator, bytes);
     leave();
@@ -293,8 +301,7 @@ table_ref observe_count(const struct adapter *adapter, const struct call *call, 
         return 0;
     int saved_errno = errno;
     struct stack_summary native = capture_summary(call, SITE_MAX_DEPTH);
-    uint64_t key = whole_key(observer, call, native, adapter, MANAGED_MAX_DEPTH);
-    table_ref ref = count(observer, call, key, bytes, true);
+    table_ref ref = count_whole(observer, call, native, adapter, bytes);
     errno = saved_errno;
     leave();
     return ref == NO_SITE ? 0 : ref;

@@ -11,7 +11,8 @@
 enum {
     WALKS_OF_A_BUSY_THREAD = 2048,
     MOST_DOUBT = 64, /* a miss adds 1, and a hit takes 1 away */
-    /* In walks. Each pause is twice the one before, unless this many hits came in between. */
+    /* In walks. Each pause is twice the one before, and grows further after only few hits. After
+     * reassuring ones it is the shortest again. */
     SHORTEST_PAUSE = 64,
     LONGEST_PAUSE = 1024,
     LONGEST_FRUITLESS_PAUSE = 16384,

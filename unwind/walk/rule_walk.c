@@ -1,3 +1,4 @@
+/* Keeps a thread's recent rules, and walks by them. */
 #include "rule_walk.h"
 
 #include "rule_cache.h"
@@ -195,6 +196,17 @@ struct stack_summary rule_walk(struct recent_rules *recent, struct stack_range r
                : walk_up(recent, range.top, call, NULL, 0);
 }
 
+ALWAYS_INLINE bool step_if_recent(struct walker *walker, const struct recent_rules *recent,
+                                  uintptr_t top)
+{
+    size_t slot = walker->pc % RECENT_RULES;
+    const struct recent_step *step = &recent->steps[slot];
+    if (recent->rules[slot].tag == walker->pc)
+        return step_to(walker, walker->sp + step->frame_bytes, step->fp_depth, top);
+    return recent->rules[slot].tag == (walker->pc ^ TAG_FRAME_RECORD) &&
+           step_by_record(walker, top);
+}
+
 uint64_t rule_walk_hash_start(const struct recent_rules *recent, struct stack_range range,
                               const struct call *call)
 {
@@ -205,12 +217,7 @@ uint64_t rule_walk_hash_start(const struct recent_rules *recent, struct stack_ra
     uint64_t hash = (uintptr_t)call;
 #pragma GCC unroll STEPS
     for (int i = 0; i < STEPS; i++) {
-        size_t slot = walker.pc % RECENT_RULES;
-        const struct recent_step *step = &recent->steps[slot];
-        if (recent->rules[slot].tag == walker.pc
-                ? !step_to(&walker, walker.sp + step->frame_bytes, step->fp_depth, range.top)
-                : recent->rules[slot].tag != (walker.pc ^ TAG_FRAME_RECORD) ||
-                      !step_by_record(&walker, range.top))
+        if (!step_if_recent(&walker, recent, range.top))
             break;
         hash = (hash ^ walker.pc) * STACK_HASH_MIXER;
     }
