@@ -128,7 +128,9 @@ test_callbacks_are_thinned_unless_all_is_asked_for() {
     build_probe
     { echo 'require "probe"; call_back do' && printf 'Array.new(1)\n%.0s' {1..1000} && echo end; } >a.rb
     expect_exit 0 stackshake gc -- "${BARE_RUBY[@]}" a.rb
-    expect_match err 'in callbacks: [0-9]{3} sites got no collection'
+    # A line is one site or two, by Ruby's version. Some lines get a collection, and hundreds none.
+    expect_match err '; [0-9]{3} forced collections'
+    expect_match err 'in callbacks: (1,)?[0-9]{3} sites got no collection'
     expect_exit 0 stackshake gc --all --hits 1 -- "${BARE_RUBY[@]}" a.rb
     expect_no_match err thinned
 }
