@@ -23,7 +23,7 @@
 #include "runtime/adapters/blocks.h"
 #include "runtime/adapters/dex/dex_adapter.h"
 #include "runtime/adapters/exports.h"
-#include "system_call.h"
+#include "unwind/base/system_call.h"
 #include "unwind/patch/libc_binding.h"
 #include "unwind/walk/capture.h"
 

@@ -7,10 +7,16 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for dependencies outside the system's folders
 add_compile_definitions(_GNU_SOURCE)
 
+# Names the folders of the code that depends on the processor.
+set(PROCESSOR ${CMAKE_SYSTEM_PROCESSOR})
+if(NOT IS_DIRECTORY ${PROJECT_SOURCE_DIR}/unwind/base/${PROCESSOR} OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  message(FATAL_ERROR "stackshake runs on 64-bit x86_64 and aarch64. This build is for ${PROCESSOR}.")
+endif()
+
 # A header of another folder is included by its path from the root. One that depends on the
 # processor is included by its name alone.
 file(GLOB_RECURSE processor_folders agent/*.h runtime/*.h unwind/*.h)
-list(FILTER processor_folders INCLUDE REGEX "/x86_64/[^/]*$")
+list(FILTER processor_folders INCLUDE REGEX "/${PROCESSOR}/[^/]*$")
 list(TRANSFORM processor_folders REPLACE "/[^/]*$" "")
 include_directories(${PROJECT_SOURCE_DIR} ${processor_folders})
 
@@ -29,7 +35,7 @@ endfunction()
 # shake_sources(VARIABLE FOLDER...): all source files of the folders, with those of the processor.
 function(shake_sources variable)
   list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE portable)
-  list(TRANSFORM ARGN APPEND /x86_64/*.[cS] OUTPUT_VARIABLE specific)
+  list(TRANSFORM ARGN APPEND /${PROCESSOR}/*.[cS] OUTPUT_VARIABLE specific)
   file(GLOB found CONFIGURE_DEPENDS ${portable} ${specific})
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()

@@ -21,15 +21,17 @@ fi
 
 # Prints "FROM TO" for each include, as folders and as top folders. A bare name that is not beside
 # the including file is one of the processor's headers, which are found wherever they are.
+# A processor's folder counts as part of the one above it.
 includes() {
     sources '*.[chS]' | awk -F '"' '
-        function folder(path) { sub("/[^/]*$", "", path); return path }
+        function parent(path) { sub("/[^/]*$", "", path); return path }
+        function folder(path) { sub("(/x86_64|/aarch64)?/[^/]*$", "", path); return path }
         function top(path) { sub("/.*", "", path); return path }
         { is_source[$0]; name = $0; sub(".*/", "", name); if (/x86_64/) of_processor[name] = $0 }
         END {
             for (file in is_source) {
                 while ((getline < file) > 0) {
-                    if (!/^#include "/ || (folder(file) "/" $2) in is_source) continue
+                    if (!/^#include "/ || (parent(file) "/" $2) in is_source) continue
                     target = $2 in of_processor ? of_processor[$2] : $2
                     print folder(file), folder(target)
                     print top(file) "/", top(target) "/"

@@ -31,8 +31,8 @@ test_folders_that_include_each_other() {
 
 test_loop_through_a_header_of_the_processor() {
     copy_product
-    echo '#include "unwind/walk/walk.h"' >>unwind/base/x86_64/registers.h
-    expect_refusal 'unwind/base/x86_64'
+    echo '#include "unwind/walk/walk.h"' >>unwind/base/x86_64/processor.h
+    expect_refusal 'unwind/base'
 }
 
 test_include_of_a_higher_layer_that_makes_no_loop() {

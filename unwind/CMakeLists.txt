@@ -6,8 +6,8 @@ set(space_sources space/maps.c space/space.c space/stack_reader.c space/task_fil
 shake_sources(sources patch)
 shake_component(shake_unwind ${sources}
   ${space_sources} base/companion.c base/counters.c base/files.c base/memory.c
-  base/thread_blocks.c base/x86_64/registers.c base/x86_64/switch.S
-  cfi/frame_table.c cfi/x86_64/instructions.c elf/dynamic_table.c
+  base/thread_blocks.c base/registers.c base/${PROCESSOR}/switch.S
+  cfi/frame_table.c cfi/${PROCESSOR}/instructions.c elf/dynamic_table.c
   isolation/isolated_call.c jit/jit_stamp.c jit/shortcut.c modules/loader_counts.c modules/module_proof.c
   walk/capture.c walk/end_name.c walk/frame_symbol.c walk/generated_code.c walk/guess.c
   walk/helper.c walk/known_stacks.c walk/last_stack.c walk/module_table.c walk/rule_cache.c
@@ -43,7 +43,7 @@ add_dependencies(shake_unwind stackshake-private)
 
 # Other processes and core files, for the command.
 shake_component(shake_spaces space/core_files.c space/core_layout.c space/core_space.c
-  space/process_space.c space/thread_hold.c space/x86_64/kernel_registers.c)
+  space/process_space.c space/thread_hold.c space/${PROCESSOR}/kernel_registers.c)
 target_link_libraries(shake_spaces PUBLIC shake_unwind shake_isolated)
 
 add_subdirectory(symbols)

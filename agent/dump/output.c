@@ -3,7 +3,7 @@
 
 #include "agent/shared/dump_protocol.h"
 #include "standard_error.h"
-#include "system_call.h"
+#include "unwind/base/system_call.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 
 #include "agent/dump/signals/own_process.h"
 #include "runtime/adapters/interpose.h"
-#include "system_call.h"
+#include "unwind/base/system_call.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -3,8 +3,8 @@
 
 #include "agent/sites/agent.h"
 #include "sanitizer.h"
-#include "system_call.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 #include "unwind/base/thread_blocks.h"
 #include "unwind/walk/thread_stack.h"
 

@@ -2,9 +2,9 @@
 #include "live_heap.h"
 
 #include "agent/sites/agent.h"
-#include "system_call.h"
 #include "tallies.h"
 #include "unwind/base/likely.h"
+#include "unwind/base/system_call.h"
 
 enum {
     /* A thread tells the total of its bytes in steps of this size. The moment that is taken for the

@@ -6,9 +6,9 @@
 #include "agent/sites/key_cache.h"
 #include "block_map.h"
 #include "lasting_memory.h"
-#include "system_call.h"
 #include "unwind/base/likely.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 #include "unwind/base/thread_blocks.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "agent/heap/real_heap.h"
-#include "registers.h"
+#include "unwind/base/registers.h"
 
 /* Without `usable_size`, no block is held back. */
 void block_care_start(struct real_heap allocator);

@@ -2,8 +2,8 @@
  * alone exceed the usual 8 MiB. The program's own are then locked one by one. */
 #include "agent/sites/agent.h"
 #include "runtime/adapters/interpose.h"
-#include "system_call.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 #include "unwind/isolation/isolated_call.h"
 
 #include <errno.h>

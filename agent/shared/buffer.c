@@ -1,7 +1,7 @@
 /* Bytes that grow without malloc. */
 #include "buffer.h"
 
-#include "system_call.h"
+#include "unwind/base/system_call.h"
 
 #include <string.h>
 #include <sys/mman.h>

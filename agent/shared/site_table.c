@@ -1,8 +1,8 @@
 /* Makes, maps and fills the site table. */
 #include "site_table.h"
 
-#include "system_call.h"
 #include "table_mapping.h"
+#include "unwind/base/system_call.h"
 
 #include <errno.h>
 #include <string.h>

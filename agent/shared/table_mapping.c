@@ -1,8 +1,8 @@
 /* Maps the site table into a process of the run, and extends that mapping. */
 #include "table_mapping.h"
 
-#include "system_call.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 #include "unwind/isolation/isolated_call.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Puts frames and modules into the site table. */
 #include "frame_records.h"
 
-#include "system_call.h"
+#include "unwind/base/system_call.h"
 #include "unwind/walk/frame_symbol.h"
 #include "unwind/walk/stack_hash.h"
 

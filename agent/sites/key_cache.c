@@ -1,8 +1,8 @@
 /* An open-addressed table that is replaced by a larger one as it fills. */
 #include "key_cache.h"
 
-#include "system_call.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 
 #include <sys/mman.h>
 

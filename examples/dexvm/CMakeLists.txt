@@ -1,4 +1,4 @@
-add_executable(dexvm main.c builtins.c errors.c heap.c interpreter.c loader.c x86_64/stubs.c)
+add_executable(dexvm main.c builtins.c errors.c heap.c interpreter.c loader.c ${PROCESSOR}/stubs.c)
 target_include_directories(dexvm PRIVATE .)
 target_compile_options(dexvm PRIVATE -Wall -Wextra -Wconversion)
 target_link_libraries(dexvm PRIVATE stackshake::stackshake)

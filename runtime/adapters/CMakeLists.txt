@@ -3,7 +3,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
 list(FILTER sources EXCLUDE REGEX "/(facts|stress_api).c$")
 
 # What reads a runtime's threads. It has no interposers, so the command links it too.
-set(readers adapter_support.c code_key.c function_span.c thunk_pool.c x86_64/thunks.S
+set(readers adapter_support.c code_key.c function_span.c thunk_pool.c ${PROCESSOR}/thunks.S
   python/python_dicts.c python/python_frames.c python/python_locks.c python/python_names.c
   python/python_runtime.c python/python_threads.c ruby/ruby_api.c ruby/ruby_frames.c
   ruby/ruby_reader.c ruby/ruby_stack.c ruby/ruby_threads.c ruby/ruby_values.c)

@@ -10,8 +10,8 @@
 #pragma once
 
 #include "object_terms.h"
-#include "registers.h"
 #include "thread_traits.h"
+#include "unwind/base/registers.h"
 #include "unwind/elf/dynamic_table.h"
 #include "unwind/walk/module_table.h"
 

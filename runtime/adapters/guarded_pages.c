@@ -2,8 +2,8 @@
 #include "guarded_pages.h"
 
 #include "objects.h"
-#include "system_call.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
  * interpose.h. */
 #pragma once
 
-#include "registers.h"
 #include "thunk_layout.h"
+#include "unwind/base/registers.h"
 
 /* One call through a thunk. Both of its hooks get the same record. */
 struct thunk_call {

@@ -3,10 +3,10 @@ set(IMAGE_ADDRESS 0x20000000)
 set(small_bytes 0x108)
 set(large_bytes 0x40008)
 foreach(size small large)
-  add_library(${size}_frame MODULE x86_64/sized_frame.S)
-  add_library(${size}_frame_without_id MODULE x86_64/sized_frame.S)
+  add_library(${size}_frame MODULE ${PROCESSOR}/sized_frame.S)
+  add_library(${size}_frame_without_id MODULE ${PROCESSOR}/sized_frame.S)
   target_link_options(${size}_frame_without_id PRIVATE LINKER:--build-id=none)
-  add_executable(${size}_image x86_64/sized_frame.S)
+  add_executable(${size}_image ${PROCESSOR}/sized_frame.S)
   target_link_options(${size}_image PRIVATE -nostdlib -static
     LINKER:-n,--build-id=none,-e,sized_frame,-Ttext=${IMAGE_ADDRESS})
   foreach(target ${size}_frame ${size}_frame_without_id ${size}_image)
@@ -14,7 +14,7 @@ foreach(size small large)
     list(APPEND plugins ${target})
   endforeach()
 endforeach()
-add_library(small_frame_relative MODULE x86_64/sized_frame.S)
+add_library(small_frame_relative MODULE ${PROCESSOR}/sized_frame.S)
 target_compile_definitions(small_frame_relative PRIVATE NAME=relative_frame FRAME=${small_bytes})
 list(APPEND plugins small_frame_relative)
 set_target_properties(${plugins} PROPERTIES LINKER_LANGUAGE C)
@@ -22,9 +22,9 @@ set_target_properties(${plugins} PROPERTIES LINKER_LANGUAGE C)
 # These tests hold the unwinder themselves, to reach its insides. The link lets it find its companion.
 file(CREATE_LINK ../../lib/stackshake ${CMAKE_CURRENT_BINARY_DIR}/stackshake SYMBOLIC)
 add_library(unwind_under_test OBJECT
-  ${PROJECT_SOURCE_DIR}/unwind/walk/unwind_api.c reference.c taken.c x86_64/frames.S)
+  ${PROJECT_SOURCE_DIR}/unwind/walk/unwind_api.c reference.c taken.c ${PROCESSOR}/frames.S)
 target_link_libraries(unwind_under_test PUBLIC shake_unwind)
-target_include_directories(unwind_under_test PUBLIC x86_64)
+target_include_directories(unwind_under_test PUBLIC ${PROCESSOR})
 target_compile_definitions(unwind_under_test PUBLIC
   PLUGIN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" IMAGE_ADDRESS=${IMAGE_ADDRESS})
 
@@ -33,11 +33,11 @@ foreach(name detour generated_code modules profiler random_stacks walk)
   add_dependencies(unwind_${name} ${plugins})
 endforeach()
 
-target_sources(unwind_detour PRIVATE x86_64/prologues.S)
+target_sources(unwind_detour PRIVATE ${PROCESSOR}/prologues.S)
 target_link_options(unwind_detour PRIVATE -rdynamic)
 
 shake_unit_test(unwind_decoder SANITIZED
-  SOURCES x86_64/decoder_test.c ${PROJECT_SOURCE_DIR}/unwind/patch/x86_64/decoder.c LIBRARIES shake_unwind)
+  SOURCES ${PROCESSOR}/decoder_test.c ${PROJECT_SOURCE_DIR}/unwind/patch/${PROCESSOR}/decoder.c LIBRARIES shake_unwind)
 
 shake_unit_test(unwind_shortcut SOURCES shortcut_test.c LIBRARIES stackshake)
 

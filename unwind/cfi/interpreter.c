@@ -157,7 +157,7 @@ void interpreter_step(const struct fde *fde, struct step *step)
     step->was_signal_frame = program.is_signal_frame;
 
     struct registers caller = {0};
-    uint32_t kept = program.is_signal_frame ? REGISTERS_ALL : REGISTERS_CALLEE_SAVED;
+    uint64_t kept = program.is_signal_frame ? REGISTERS_ALL : REGISTERS_CALLEE_SAVED;
     for (unsigned number = 0; number < REGISTER_COUNT; number++) {
         uintptr_t value;
         if (kept >> number & 1 && number != REGISTER_SPARE &&

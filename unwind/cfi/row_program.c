@@ -1,8 +1,8 @@
 /* Rewrites the part of a frame entry that leads up to one address. */
 #include "row_program.h"
 
-#include "registers.h"
 #include "rule.h"
+#include "unwind/base/registers.h"
 
 #include <dwarf.h>
 #include <xxhash.h>

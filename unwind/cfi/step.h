@@ -1,7 +1,7 @@
 /* The general step out of one frame, which libunwind takes where no simple rule fits. */
 #pragma once
 
-#include "registers.h"
+#include "unwind/base/registers.h"
 #include "unwind/space/stack_reader.h"
 
 enum step_outcome {

@@ -1,9 +1,9 @@
 /* The door to the isolated library: its lock, its stack, and what happens to them at fork. */
 #include "isolated_call.h"
 
-#include "system_call.h"
 #include "unwind/base/companion.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 #include "unwind/base/thread_blocks.h"
 #include "unwind/modules/loader_counts.h"
 

@@ -1,6 +1,6 @@
 /* Stands in, within the isolated namespace, for the libc and loader functions through which
  * libunwind and libelf would touch the program. */
-#include "system_call.h"
+#include "unwind/base/system_call.h"
 
 #include <errno.h>
 #include <signal.h>

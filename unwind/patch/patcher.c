@@ -1,7 +1,7 @@
 /* Stores words in loaded modules, also where those are read-only. */
 #include "patcher.h"
 
-#include "system_call.h"
+#include "unwind/base/system_call.h"
 
 #include <sys/mman.h>
 

@@ -2,9 +2,9 @@
 #include "maps.h"
 
 #include "space.h"
-#include "system_call.h"
 #include "unwind/base/counters.h"
 #include "unwind/base/files.h"
+#include "unwind/base/system_call.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

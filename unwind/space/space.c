@@ -2,9 +2,9 @@
 #include "space.h"
 
 #include "maps.h"
-#include "system_call.h"
 #include "task_files.h"
 #include "unwind/base/files.h"
+#include "unwind/base/system_call.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* What /proc says about the threads of a process. */
 #include "task_files.h"
 
-#include "system_call.h"
+#include "unwind/base/system_call.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
  * promises at the top of <stackshake/unwind.h>. */
 #pragma once
 
-#include "registers.h"
 #include "unwind/base/counters.h"
+#include "unwind/base/registers.h"
 #include "unwind/modules/module.h"
 
 #include <stackshake/unwind.h>

@@ -2,8 +2,8 @@
  * and may read /proc. */
 #include "thread_stack.h"
 
-#include "system_call.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 #include "unwind/base/thread_blocks.h"
 
 #include <stdatomic.h>

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "call_number.h"
-#include "registers.h"
+#include "unwind/base/registers.h"
 #include "unwind/base/thread_blocks.h"
 
 #include <stdbool.h>

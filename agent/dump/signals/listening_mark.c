@@ -3,8 +3,8 @@
 
 #include "agent/shared/dump_protocol.h"
 #include "runtime/adapters/interpose.h"
-#include "system_call.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 
 #include <stdatomic.h>
 #include <sys/mman.h>

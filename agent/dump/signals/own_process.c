@@ -1,8 +1,8 @@
 /* Tells a process that has its own memory from the child of vfork. */
 #include "own_process.h"
 
-#include "system_call.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
  * and the agent wraps some of them. */
 #pragma once
 
-#include "system_call.h"
+#include "unwind/base/system_call.h"
 
 #include <signal.h>
 #include <stdint.h>

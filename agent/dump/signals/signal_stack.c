@@ -2,8 +2,8 @@
 #include "signal_stack.h"
 
 #include "runtime/adapters/interpose.h"
-#include "system_call.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 #include "unwind/base/thread_blocks.h"
 
 #include <pthread.h>

@@ -1,7 +1,7 @@
 /* Clocks and futexes, without libc. The dump never waits for anything without a limit. */
 #pragma once
 
-#include "system_call.h"
+#include "unwind/base/system_call.h"
 
 #include <limits.h>
 #include <linux/futex.h>

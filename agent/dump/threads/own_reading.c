@@ -3,7 +3,7 @@
 
 #include "runtime/adapters/adapters.h"
 #include "runtime/adapters/dex/dex_adapter.h"
-#include "system_call.h"
+#include "unwind/base/system_call.h"
 #include "unwind/space/task_files.h"
 
 #include <errno.h>

@@ -3,8 +3,8 @@
 
 #include "agent/dump/signals/signal_mask.h"
 #include "runtime/adapters/exports.h"
-#include "system_call.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 
 #include <errno.h>
 #include <link.h>

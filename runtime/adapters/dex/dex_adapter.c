@@ -2,8 +2,8 @@
 #include "dex_adapter.h"
 
 #include "runtime/dex/live/dex_namer.h"
-#include "system_call.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 
 #include <fcntl.h>
 #include <string.h>

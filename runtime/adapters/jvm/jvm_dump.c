@@ -5,7 +5,7 @@
 #include "jvm_names.h"
 #include "jvm_structures.h"
 #include "runtime/adapters/runtime_memory.h"
-#include "system_call.h"
+#include "unwind/base/system_call.h"
 
 #include <errno.h>
 #include <linux/futex.h>

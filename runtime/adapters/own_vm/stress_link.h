@@ -2,7 +2,7 @@
  * from different releases, so a change here needs a new number in the function's name. */
 #pragma once
 
-#include "registers.h"
+#include "unwind/base/registers.h"
 
 #include <stackshake/stress.h>
 

@@ -1,7 +1,7 @@
 /* What ELF and DWARF say about this processor. */
 #pragma once
 
-#include "registers.h"
+#include "unwind/base/registers.h"
 
 #include <dwarf.h>
 #include <elf.h>

@@ -26,4 +26,4 @@ shake_unit_test(dump_snapshot SANITIZED LIBRARIES shake_agent_shared shake_xxhas
   SOURCES snapshot_test.c ${shared}/buffer.c ${shared}/dump_protocol.c ${shared}/snapshot.c
           ${shared}/snapshot_print.c)
 shake_unit_test(dump_call_number SANITIZED LIBRARIES shake_unwind
-  SOURCES call_number_test.c ${PROJECT_SOURCE_DIR}/agent/dump/signals/x86_64/call_number.c)
+  SOURCES call_number_test.c ${PROJECT_SOURCE_DIR}/agent/dump/signals/${PROCESSOR}/call_number.c)

@@ -39,7 +39,7 @@ target_link_options(plugin_truncated_plugin PRIVATE -fuse-ld=bfd LINKER:-z,separ
 host_plugin(lld_layout relay.c)
 target_link_options(plugin_lld_layout PRIVATE -fuse-ld=lld)
 
-set(sized_frame ../../../unwind/x86_64/sized_frame.S)
+set(sized_frame ../../../unwind/${PROCESSOR}/sized_frame.S)
 host_plugin(dlclose_reuse ${sized_frame})
 host_plugin(dlclose_reuse.2 ${sized_frame})
 target_compile_definitions(plugin_dlclose_reuse PRIVATE NAME=first_plugin_frame FRAME=0x400008)

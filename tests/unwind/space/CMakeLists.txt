@@ -1,6 +1,6 @@
 set(space ${PROJECT_SOURCE_DIR}/unwind/space)
 set(core_reader core_exercise.c ${space}/core_files.c ${space}/core_layout.c ${space}/core_space.c
-  ${space}/x86_64/kernel_registers.c)
+  ${space}/${PROCESSOR}/kernel_registers.c)
 shake_unit_test(unwind_core SANITIZED SOURCES core_test.c ${core_reader} LIBRARIES shake_unwind)
 
 add_custom_command(OUTPUT seed.core COMMAND unwind_core seed.core DEPENDS unwind_core)

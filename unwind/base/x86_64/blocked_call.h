@@ -1,7 +1,7 @@
 /* Where a thread waits in the kernel, and what that tells of its registers. */
 #pragma once
 
-#include "registers.h"
+#include "unwind/base/registers.h"
 
 enum {
     CALL_UNKNOWN = -1,

@@ -30,7 +30,7 @@ function registers_of_caller
     mov %r15, 15*8(%rdi)
     mov (%rsp), %rax
     mov %rax, 16*8(%rdi)
-    movl $(1 << 3 | 1 << 6 | 1 << 7 | 0xf << 12 | 1 << 16), 17*8(%rdi)
+    movq $(1 << 3 | 1 << 6 | 1 << 7 | 0xf << 12 | 1 << 16), 17*8(%rdi)
     ret
 end registers_of_caller
 

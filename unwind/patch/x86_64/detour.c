@@ -3,7 +3,7 @@
 #include "unwind/patch/detour.h"
 
 #include "decoder.h"
-#include "system_call.h"
+#include "unwind/base/system_call.h"
 #include "unwind/patch/patcher.h"
 
 #include <string.h>

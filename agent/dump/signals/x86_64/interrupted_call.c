@@ -3,8 +3,8 @@
 
 #include "agent/dump/signals/call_deadline.h"
 #include "agent/dump/signals/dispositions.h"
-#include "system_call.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/system_call.h"
 
 #include <errno.h>
 #include <linux/futex.h>

@@ -1,7 +1,6 @@
-/* The processor's registers, as the walkers see them. */
+/* What the walkers know of the processor: its registers, its pointers and the state of a call. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
@@ -15,35 +14,31 @@ enum {
     REGISTER_SPARE = 11, /* no call keeps r11, so no caller's rule can need it */
 };
 
-/* Sets of registers. */
 enum {
-    REGISTERS_ALL = (1 << REGISTER_COUNT) - 1,
     REGISTERS_CALLEE_SAVED = 1 << 3 | 1 << REGISTER_FP | 0xf << 12,
 };
 
-struct registers {
-    uintptr_t value[REGISTER_COUNT];
-    uint32_t known; /* bit n is set when value[n] is valid */
-};
-
-static inline bool registers_know(const struct registers *registers, unsigned number)
-{
-    return registers->known >> number & 1;
-}
-
-static inline void registers_set(struct registers *registers, unsigned number, uintptr_t value)
-{
-    registers->value[number] = value;
-    registers->known |= 1U << number;
-}
-
 /* Where a ucontext_t keeps a register. */
-size_t register_offset_in_context(unsigned number);
+static inline size_t register_offset_in_context(unsigned number)
+{
+    static const uint8_t slots[REGISTER_COUNT] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
+    };
+    return offsetof(ucontext_t, uc_mcontext.gregs) + slots[number] * sizeof(greg_t);
+}
 
-void registers_from_context(struct registers *registers, const ucontext_t *context);
+/* A return address, without any signature. */
+static inline uintptr_t code_address_of(uintptr_t return_address)
+{
+    return return_address;
+}
 
-/* Stores the caller's pc, sp and callee-saved registers. */
-void registers_of_caller(struct registers *registers);
+/* A pointer to data, without any tag. */
+static inline uintptr_t data_address_of(uintptr_t pointer)
+{
+    return pointer;
+}
 
 /* A function's frame record: its caller's frame pointer and the return address. It lies just
  * below the caller's stack pointer, so it is all that a walk needs to start from that caller. */
@@ -77,7 +72,3 @@ static inline struct lone_frame lone_frame_of(const void *function)
 {
     return (struct lone_frame){.call.pc = (uintptr_t)function + 1};
 }
-
-/* Calls function(argument) on the stack that ends at `top`, a multiple of 16. Its CFI leads back
- * to the caller's stack. */
-void call_on_stack(void (*function)(void *), void *argument, void *top);

@@ -1,7 +1,5 @@
-/* System calls that bypass libc: no errno, no cancellation, no wrapper of the program's. */
+/* The instruction that enters the kernel. */
 #pragma once
-
-#include <sys/syscall.h>
 
 /* Returns the kernel's result, which is -errno on failure. */
 static inline long system_call6(long number, long a, long b, long c, long d, long e, long f)
@@ -15,8 +13,3 @@ static inline long system_call6(long number, long a, long b, long c, long d, lon
                      : "rcx", "r11", "memory");
     return number;
 }
-
-/* system_call(SYS_name, up to six integers or pointers) */
-#define system_call(...) SYSTEM_CALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define SYSTEM_CALL_PADDED(number, a, b, c, d, e, f, ...)                                          \
-    system_call6(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))

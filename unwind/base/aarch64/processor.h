@@ -1,0 +1,85 @@
+/* What the walkers know of the processor: its registers, its pointers and the state of a call. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+/* DWARF's numbers, which are libunwind's too. */
+enum {
+    REGISTER_FP = 29,
+    REGISTER_LINK = 30,
+    REGISTER_SP = 31,
+    REGISTER_PC = 32,
+    REGISTER_COUNT = 33,
+    REGISTER_SPARE = 17, /* a veneer may change x17 in any call, so no caller's rule can need it */
+};
+
+enum {
+    REGISTERS_CALLEE_SAVED = 0x3ff << 19 | 1 << REGISTER_FP
+};
+
+/* Where a ucontext_t keeps a register. x0 to x30, sp and pc lie in a row. */
+static inline size_t register_offset_in_context(unsigned number)
+{
+    return offsetof(ucontext_t, uc_mcontext.regs) + number * sizeof(uintptr_t);
+}
+
+/* A return address, without any signature. The processor knows which bits hold one, and where it
+ * has no pointer authentication, the instruction (xpaclri) does nothing. */
+static inline uintptr_t code_address_of(uintptr_t return_address)
+{
+    register uintptr_t link __asm__("x30") = return_address;
+    __asm__("hint #7" : "+r"(link));
+    return link;
+}
+
+/* A pointer to data, without any tag. Loads and stores ignore the top byte. */
+static inline uintptr_t data_address_of(uintptr_t pointer)
+{
+    return pointer << 8 >> 8;
+}
+
+/* All that a walk needs to start from a function's caller. A frame record may lie anywhere in its
+ * frame, so it does not tell the stack pointer. */
+struct call {
+    uintptr_t fp;
+    uintptr_t pc; /* without its signature */
+    uintptr_t sp;
+};
+
+/* Clang's __builtin_dwarf_cfa gives the frame record instead. */
+#ifdef __clang__
+#define STACK_POINTER_ON_ENTRY() ((uintptr_t)__builtin_sponentry())
+#else
+#define STACK_POINTER_ON_ENTRY() ((uintptr_t)__builtin_dwarf_cfa())
+#endif
+
+/* Where the current function was called from. Each use makes a copy that is valid until the end of
+ * its block, and the function must not be inlined. */
+#define THIS_CALL()                                                                                \
+    (&(const struct call){*(const uintptr_t *)__builtin_frame_address(0),                          \
+                          (uintptr_t)__builtin_return_address(0), STACK_POINTER_ON_ENTRY()})
+
+static inline uintptr_t call_sp(const struct call *call)
+{
+    return call->sp;
+}
+
+/* A call that a function's first instruction has made. */
+struct lone_frame {
+    struct call call;
+    uintptr_t return_address;
+};
+
+/* For a call that a function's first instruction has made: where that function will return to. */
+static inline uintptr_t call_outer_pc(const struct call *call)
+{
+    return ((const struct lone_frame *)call)->return_address;
+}
+
+/* A whole stack of one frame, which stands at the first instruction of a function. */
+static inline struct lone_frame lone_frame_of(const void *function)
+{
+    return (struct lone_frame){.call.pc = (uintptr_t)function + 1};
+}
