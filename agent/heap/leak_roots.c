@@ -66,9 +66,10 @@ static bool is_dead(const struct noted_stack *stack)
 
 void leak_roots_visit_range(uintptr_t start, uintptr_t end, root_visitor *visit, void *context)
 {
-    static uintptr_t words[PAGE_BYTES / sizeof(uintptr_t)];
+    static uintptr_t words[MIN_PAGE_BYTES / sizeof(uintptr_t)];
     for (uintptr_t next; start < end; start = next) {
-        next = page_start(start) + PAGE_BYTES < end ? page_start(start) + PAGE_BYTES : end;
+        next = min_page_start(start) + MIN_PAGE_BYTES;
+        next = next < end ? next : end;
         if (memory_copy(words, start, next - start))
             visit(start, words, (next - start) / sizeof *words, context);
     }
@@ -76,7 +77,7 @@ void leak_roots_visit_range(uintptr_t start, uintptr_t end, root_visitor *visit,
 
 static void visit_page(const struct roots *roots, uintptr_t page)
 {
-    uintptr_t start = page, end = page + PAGE_BYTES;
+    uintptr_t start = page, end = page + page_bytes();
     for (size_t i = 0; i < roots->dead_count; i++)
         if (stack_range_has(roots->dead[i], start))
             start = roots->dead[i].top;
@@ -87,13 +88,13 @@ static void visit_page(const struct roots *roots, uintptr_t page)
 static void visit_mapping(const struct roots *roots, uintptr_t start, uintptr_t end)
 {
     uint64_t states[PAGES_PER_READ] = {0};
-    for (; start < end; start += PAGES_PER_READ * PAGE_BYTES) {
+    for (; start < end; start += PAGES_PER_READ * page_bytes()) {
         if (system_call(SYS_pread64, roots->page_map, states, sizeof states,
-                        start / PAGE_BYTES * sizeof *states) != sizeof states)
+                        start / page_bytes() * sizeof *states) != sizeof states)
             memset(states, UINT8_MAX, sizeof states);
-        for (size_t i = 0; i < PAGES_PER_READ && start + i * PAGE_BYTES < end; i++)
+        for (size_t i = 0; i < PAGES_PER_READ && start + i * page_bytes() < end; i++)
             if (states[i] & PAGE_IS_PRESENT_OR_SWAPPED)
-                visit_page(roots, start + i * PAGE_BYTES);
+                visit_page(roots, start + i * page_bytes());
     }
 }
 

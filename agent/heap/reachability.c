@@ -110,7 +110,7 @@ static void search_block(struct search *search, const struct census_entry *entry
 {
     uintptr_t start = ~entry->hidden_address;
     size_t bytes = entry->block.bytes;
-    if (bytes < PAGE_BYTES)
+    if (bytes < MIN_PAGE_BYTES)
         search_words(start, (const uintptr_t *)start, bytes / sizeof start, search);
     else
         leak_roots_visit_range(start, start + bytes, search_words, search);

@@ -17,10 +17,10 @@
 #define REQUEST_SIGNAL SIGURG
 
 /* The kernel shows that a signal is caught, but not by whom. So while the agent would get
- * REQUEST_SIGNAL, it keeps a shared, anonymous, inaccessible mapping of this odd size. Making one
- * takes no descriptor, and no call that an inherited seccomp filter would forbid. */
+ * REQUEST_SIGNAL, it keeps a shared, anonymous, inaccessible mapping of this odd number of pages.
+ * Making one takes no descriptor, and no call that an inherited seccomp filter would forbid. */
 enum {
-    LISTENING_MARK_BYTES = 23 * 4096
+    LISTENING_MARK_PAGES = 23
 };
 
 /* A token's upper bits, which tell a request from another sender's signal. */

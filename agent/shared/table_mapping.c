@@ -16,7 +16,7 @@ static atomic_bool is_final;
 /* Half as much again, so that growing is rare and a program that runs out of memory finds room. */
 static size_t with_headroom(size_t bytes, size_t most)
 {
-    bytes = page_start(bytes + bytes / 2) + PAGE_BYTES;
+    bytes = page_start(bytes + bytes / 2) + page_bytes();
     bytes = bytes > TABLE_MIN_BYTES ? bytes : TABLE_MIN_BYTES;
     return bytes < most ? bytes : most;
 }

@@ -65,7 +65,7 @@ __attribute__((noinline)) static bool is_still_busy(const struct call *call)
     if (busy < here && stack_range_has(thread_stack(), busy) &&
         stack_range_has(thread_stack(), here))
         return false;
-    bool is_near = busy > here && busy - here < PAGE_BYTES;
+    bool is_near = busy > here && busy - here < MIN_PAGE_BYTES;
     return busy != here && (is_near || memory_is_readable(busy)) &&
            thread.busy_at->pc == thread.busy_pc;
 }

@@ -2,6 +2,7 @@
 #include "dump_target.h"
 
 #include "agent/shared/dump_protocol.h"
+#include "unwind/base/pages.h"
 
 #include <glib.h>
 #include <stdlib.h>
@@ -65,7 +66,8 @@ static bool has_mark(const char *maps)
         char *rest;
         uint64_t start = strtoull(line, &rest, 16);
         uint64_t end = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
-        if (end - start == LISTENING_MARK_BYTES && strncmp(rest, " ---s", strlen(" ---s")) == 0)
+        if (end - start == LISTENING_MARK_PAGES * page_bytes() &&
+            strncmp(rest, " ---s", strlen(" ---s")) == 0)
             return true;
     }
     return false;

@@ -12,12 +12,14 @@
 #include <sys/resource.h>
 
 enum {
-    /* A trap is never used again. It takes no memory, but its addresses run out after 2 GiB. */
+    /* A trap is never used again. It takes no memory, but its addresses run out: after 2 GiB with
+     * the smallest pages. */
     ALL_PAGES = 1 << 19,
-    /* The pages that are no traps: 32 MiB. Each may split the mapping twice, and a process can have
-     * 65,530 mappings. */
-    MAX_OPEN_PAGES = 8192,
-    ORDERS = 9, /* up to 1 MiB */
+    /* The pages that are no traps. Each of up to 8,192 may split the mapping twice, and a process
+     * can have 65,530 mappings. */
+    MAX_OPEN_BYTES = 32 << 20,
+    ORDERS = 9,
+    MAX_BLOCK_BYTES = MIN_PAGE_BYTES << (ORDERS - 1), /* 1 MiB */
 };
 
 /* What is known of the block that starts at a page. */
@@ -45,7 +47,7 @@ static bool map_once(void)
     if (guarded_range.size || atomic_flag_test_and_set(&has_tried) ||
         getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY)
         return guarded_range.size != 0;
-    const size_t size = (size_t)ALL_PAGES * PAGE_BYTES;
+    const size_t size = (size_t)ALL_PAGES * page_bytes();
     runs = memory_map(ALL_PAGES * sizeof *runs);
     void *pages = runs ? memory_map(size) : NULL;
     if (!pages)
@@ -58,7 +60,7 @@ static bool map_once(void)
 
 static struct run *run_of(const void *block)
 {
-    return &runs[((uintptr_t)block - guarded_range.start) / PAGE_BYTES];
+    return &runs[((uintptr_t)block - guarded_range.start) / page_bytes()];
 }
 
 static struct run *reuse(unsigned order)
@@ -75,7 +77,7 @@ static struct run *reuse(unsigned order)
 static struct run *open_new(unsigned order)
 {
     uint32_t count = 1U << order;
-    if (open_pages + count > MAX_OPEN_PAGES || next_page + count > ALL_PAGES)
+    if (open_pages + count > MAX_OPEN_BYTES / page_bytes() || next_page + count > ALL_PAGES)
         return NULL;
     uint32_t first = atomic_fetch_add(&next_page, count);
     if (first + count > ALL_PAGES)
@@ -87,21 +89,23 @@ static struct run *open_new(unsigned order)
 
 bool guarded_pages_are_plentiful(void)
 {
-    return pages_in_use < MAX_OPEN_PAGES / 2 && next_page < ALL_PAGES / 2;
+    return pages_in_use < MAX_OPEN_BYTES / page_bytes() / 2 && next_page < ALL_PAGES / 2;
 }
 
 void *guarded_block_new(size_t bytes)
 {
+    if (bytes > MAX_BLOCK_BYTES || !map_once())
+        return NULL;
     unsigned order = 0;
-    while (order < ORDERS && bytes > (size_t)PAGE_BYTES << order)
+    while (bytes > page_bytes() << order)
         order++;
-    struct run *run = order < ORDERS && map_once() ? reuse(order) ?: open_new(order) : NULL;
+    struct run *run = reuse(order) ?: open_new(order);
     if (!run)
         return NULL;
     run->bytes = (uint32_t)bytes;
     run->is_in_use = true;
     pages_in_use += 1U << order;
-    return (void *)(guarded_range.start + (size_t)(run - runs) * PAGE_BYTES);
+    return (void *)(guarded_range.start + (size_t)(run - runs) * page_bytes());
 }
 
 size_t guarded_block_size(const void *block)
@@ -112,7 +116,7 @@ size_t guarded_block_size(const void *block)
 bool guarded_block_resize(void *block, size_t bytes)
 {
     struct run *run = run_of(block);
-    if (!run->is_in_use || bytes > (size_t)PAGE_BYTES << run->order)
+    if (!run->is_in_use || bytes > page_bytes() << run->order)
         return false;
     run->bytes = (uint32_t)bytes;
     return true;
@@ -121,7 +125,7 @@ bool guarded_block_resize(void *block, size_t bytes)
 static struct run *retire(void *block)
 {
     struct run *run = run_of(block);
-    if ((uintptr_t)block % PAGE_BYTES || !atomic_exchange(&run->is_in_use, false)) {
+    if ((uintptr_t)block % page_bytes() || !atomic_exchange(&run->is_in_use, false)) {
         static const char complaint[] = "free(): double free or invalid pointer\n";
         system_call(SYS_write, 2, complaint, sizeof complaint - 1);
         abort();
@@ -148,8 +152,8 @@ void guarded_block_free(void *block)
 void guarded_block_trap(void *block)
 {
     struct run *run = retire(block);
-    size_t size = (size_t)PAGE_BYTES << run->order;
-    for (size_t page = 0; page < size / PAGE_BYTES; page++)
+    size_t size = page_bytes() << run->order;
+    for (size_t page = 0; page < size / page_bytes(); page++)
         run[page].faults_left = UINT8_MAX;
     if (!object_host.arm_trap() || system_call(SYS_mprotect, block, size, PROT_NONE) != 0) {
         memset(block, ADAPTER_POISON_BYTE, run->bytes);
@@ -165,8 +169,8 @@ bool guarded_page_reopen(const void *address)
     if (!run_of(page)->faults_left)
         return false;
     run_of(page)->faults_left--;
-    if (system_call(SYS_mprotect, page, PAGE_BYTES, PROT_READ | PROT_WRITE) != 0)
+    if (system_call(SYS_mprotect, page, page_bytes(), PROT_READ | PROT_WRITE) != 0)
         return false;
-    memset(page, ADAPTER_POISON_BYTE, PAGE_BYTES);
+    memset(page, ADAPTER_POISON_BYTE, page_bytes());
     return true;
 }

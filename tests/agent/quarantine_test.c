@@ -102,10 +102,10 @@ static void guarded_blocks_are_bounded_and_used_again(void **state)
     (void)state;
     void *last = NULL;
     size_t count = 0;
-    for (void *block; (block = guarded_block_new(PAGE_BYTES)); count++)
+    for (void *block; (block = guarded_block_new(page_bytes())); count++)
         last = block;
-    assert_int_equal(count, GUARDED_BYTES / PAGE_BYTES);
-    assert_false(guarded_block_resize(last, PAGE_BYTES + 1));
+    assert_int_equal(count, GUARDED_BYTES / page_bytes());
+    assert_false(guarded_block_resize(last, page_bytes() + 1));
     guarded_block_free(last);
     assert_ptr_equal(guarded_block_new(1), last);
 }

@@ -33,7 +33,7 @@ static volatile struct {
 } __jit_debug_descriptor = {.version = 1};
 
 enum {
-    CODE_BYTES = 4 * PAGE_BYTES,
+    CODE_BYTES = 4 * MAX_PAGE_BYTES,
     LARGEST_IMAGE = 1 << 16
 };
 
@@ -89,7 +89,7 @@ static void assert_has_no_cfi(void)
 static generated_function *copy_stub(char *page)
 {
     memcpy(page, stub_start, (size_t)(stub_end - stub_start));
-    assert_int_equal(mprotect(page, PAGE_BYTES, PROT_READ | PROT_EXEC), 0);
+    assert_int_equal(mprotect(page, page_bytes(), PROT_READ | PROT_EXEC), 0);
     return (generated_function *)page;
 }
 
@@ -115,10 +115,10 @@ static void new_range_of_code_costs_one_reparse(void **state)
     enum {
         PAGES = 50
     };
-    char *range = memory_map(PAGES * PAGE_BYTES);
+    char *range = memory_map(PAGES * page_bytes());
     uint64_t before = capture_counters().maps_parses, first_id = 0;
     for (volatile int i = 0; i < PAGES; i++) {
-        copy_stub(range + i * PAGE_BYTES)(take_stack);
+        copy_stub(range + i * page_bytes())(take_stack);
         assert_int_equal(taken.end, SHAKE_END_COMPLETE);
         assert_int_equal(taken.frames[1].flags, SHAKE_FRAME_GENERATED);
         assert_string_equal(taken_name(2), __func__);
@@ -160,10 +160,10 @@ static void reused_entry_and_address_give_no_stale_frame(void **state)
 
 static void damaged_list_hides_no_sound_entry(void **state)
 {
-    struct jit_entry unreadable = {.next = &entry, .image = (void *)PAGE_BYTES, .size = 100};
+    struct jit_entry unreadable = {.next = &entry, .image = (void *)MIN_PAGE_BYTES, .size = 100};
     struct jit_entry huge = {.next = &unreadable, .image = image, .size = UINT64_MAX};
     struct jit_entry cut_short = {.next = &huge, .image = image, .size = 100};
-    struct jit_entry *const tails[] = {&huge, (struct jit_entry *)PAGE_BYTES};
+    struct jit_entry *const tails[] = {&huge, (struct jit_entry *)MIN_PAGE_BYTES};
     for (size_t i = 0; i < 2; i++) {
         entry.next = tails[i];
         __jit_debug_descriptor.first = &cut_short;
@@ -222,7 +222,7 @@ static int remove_perf_map(void **state)
 
 static void perf_map_gives_the_latest_whole_line(void **state)
 {
-    void *page = memory_map(PAGE_BYTES);
+    void *page = memory_map(page_bytes());
     copy_stub(page)(take_stack);
     write_perf_map("w", "%lx 20 first name\n%p 10 sec", (uintptr_t)page, page);
     assert_string_equal(taken_name(1), "first name");
@@ -233,7 +233,7 @@ static void perf_map_gives_the_latest_whole_line(void **state)
 /* As HotSpot does for each `jcmd Compiler.perfmap`. */
 static void perf_map_that_is_written_anew_is_read_anew(void **state)
 {
-    void *page = memory_map(PAGE_BYTES);
+    void *page = memory_map(page_bytes());
     copy_stub(page)(take_stack);
     write_perf_map("w", "%p 20 old\n", page);
     assert_string_equal(taken_name(1), "old");

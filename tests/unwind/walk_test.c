@@ -15,14 +15,14 @@
 #include <time.h>
 
 enum {
-    STACK_BYTES = 16 * PAGE_BYTES
+    STACK_BYTES = 16 * MAX_PAGE_BYTES
 };
 
 /* The top of a stack with an inaccessible page above it. */
 static char *guarded_stack(void)
 {
-    char *low = memory_map(STACK_BYTES + PAGE_BYTES);
-    assert_int_equal(mprotect(low + STACK_BYTES, PAGE_BYTES, PROT_NONE), 0);
+    char *low = memory_map(STACK_BYTES + page_bytes());
+    assert_int_equal(mprotect(low + STACK_BYTES, page_bytes(), PROT_NONE), 0);
     return low + STACK_BYTES;
 }
 
@@ -102,9 +102,9 @@ static void walk_never_reads_past_a_foreign_stack(void **state)
     assert_ends(SHAKE_END_BAD_STACK, 2);
 
     /* What was readable during one walk need not be during the next. */
-    top -= PAGE_BYTES;
+    top -= page_bytes();
     frame_hiding_switch(take_stack, top);
-    assert_int_equal(mprotect(top, PAGE_BYTES, PROT_NONE), 0);
+    assert_int_equal(mprotect(top, page_bytes(), PROT_NONE), 0);
     frame_hiding_switch(take_stack, top);
     assert_ends(SHAKE_END_BAD_STACK, 2);
 }

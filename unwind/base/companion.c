@@ -32,7 +32,7 @@ static void place_fence(uintptr_t page, intptr_t step)
 {
     struct dl_find_object other;
     for (; _dl_find_object((void *)page, &other) != 0; page += (uintptr_t)step)
-        if (system_call(SYS_mmap, page, PAGE_BYTES, PROT_NONE,
+        if (system_call(SYS_mmap, page, page_bytes(), PROT_NONE,
                         MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != -EEXIST)
             return;
 }
@@ -44,8 +44,9 @@ static void fence_in_libc(void)
     struct dl_find_object libc;
     if (_dl_find_object((void *)gnu_get_libc_version(), &libc) != 0)
         return;
-    place_fence(page_start((uintptr_t)libc.dlfo_map_start) - PAGE_BYTES, -PAGE_BYTES);
-    place_fence(page_start((uintptr_t)libc.dlfo_map_end + PAGE_BYTES - 1), PAGE_BYTES);
+    intptr_t page = (intptr_t)page_bytes();
+    place_fence(page_start((uintptr_t)libc.dlfo_map_start) - page_bytes(), -page);
+    place_fence(page_round_up((uintptr_t)libc.dlfo_map_end), page);
 }
 
 void *companion_load(const char *file, const char *symbol, bool isolated)

@@ -16,12 +16,17 @@
 static const uintptr_t ZONE_DISTANCE = (uintptr_t)256 << 30, ZONE_PAGES_BYTES = (uintptr_t)64 << 30,
                        ZONE_MARGIN = (uintptr_t)1 << 30;
 
+/* What lies below this is left to the heap of a program at a fixed address. The zone still fits
+ * where addresses have 39 bits, and the libraries are just under 512 GiB. */
+static const uintptr_t ZONE_FLOOR = (uintptr_t)16 << 30;
+
 static atomic_bool is_sandboxed, only_probe, unlocks;
 
 void *memory_growth_address(void)
 {
     uintptr_t here = page_start((uintptr_t)&is_sandboxed);
-    return here > 2 * ZONE_DISTANCE ? (void *)(here - ZONE_DISTANCE) : NULL;
+    return here > ZONE_FLOOR + ZONE_PAGES_BYTES + ZONE_DISTANCE ? (void *)(here - ZONE_DISTANCE)
+                                                                : NULL;
 }
 
 bool memory_zone_holds(uintptr_t address)
@@ -38,7 +43,7 @@ static uintptr_t next_in_zone(size_t size)
     static _Atomic uintptr_t taken;
     const uintptr_t odd_factor = 0x9e3779b1;
     uintptr_t growth = (uintptr_t)memory_growth_address();
-    size = page_start(size + PAGE_BYTES - 1);
+    size = page_round_up(size);
     uintptr_t offset = growth * odd_factor + atomic_fetch_add(&taken, size) + size;
     return growth ? growth - ZONE_MARGIN - offset % ZONE_PAGES_BYTES : 0;
 }
@@ -98,7 +103,7 @@ static bool is_readable_in_sandbox(uintptr_t address)
         NO_OPERATION = -1,
         MASK_BYTES = 8
     };
-    return address >= PAGE_BYTES &&
+    return address >= MIN_PAGE_BYTES &&
            system_call(SYS_rt_sigprocmask, NO_OPERATION, address & -(uintptr_t)MASK_BYTES, 0,
                        MASK_BYTES) == -EINVAL;
 }
@@ -121,7 +126,7 @@ bool memory_copy_probed(void *to, uintptr_t from, size_t size)
 {
     if (from + size < from)
         return false;
-    for (uintptr_t at = from; at < from + size; at = page_start(at) + PAGE_BYTES)
+    for (uintptr_t at = from; at < from + size; at = min_page_start(at) + MIN_PAGE_BYTES)
         if (!memory_is_readable(at))
             return false;
     memcpy(to, (const void *)from, size);

@@ -1,19 +1,16 @@
 /* Gets and reads memory without libc, and without trusting an address. Async-signal-safe. */
 #pragma once
 
+#include "pages.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum {
-    PAGE_BYTES = 4096,
-    HUGE_PAGE_BYTES = 2 << 20,
-};
-
 /* Zeroed pages from the kernel, or null. */
 void *memory_map(size_t size);
 
-/* The same, at a multiple of `size`, which is a power of two. */
+/* The same, at a multiple of `size`, which is a power of two and at least MAX_PAGE_BYTES. */
 void *memory_map_aligned(size_t size);
 
 /* Like memory_map_aligned, but in huge pages if the kernel grants them: for a table whose reads
@@ -52,8 +49,3 @@ void memory_enter_sandbox(void);
 
 /* Either way of copying. */
 typedef bool memory_copier(void *to, uintptr_t from, size_t size);
-
-static inline uintptr_t page_start(uintptr_t address)
-{
-    return address & ~(uintptr_t)(PAGE_BYTES - 1);
-}

@@ -156,7 +156,7 @@ static bool visit_mappings(mapping_visitor *visit, void *context)
         uintptr_t start = process_maps.mappings[i].start, end = process_maps.mappings[i].end;
         struct dl_find_object found;
         if (_dl_find_object((void *)start, &found) == 0) {
-            uintptr_t module_end = page_start((uintptr_t)found.dlfo_map_end + PAGE_BYTES - 1);
+            uintptr_t module_end = page_round_up((uintptr_t)found.dlfo_map_end);
             uintptr_t split = module_end < end ? module_end : end;
             if (!is_isolated(found.dlfo_link_map))
                 visit(context, start, split);

@@ -133,7 +133,8 @@ static bool lock_take_between_forks(uint64_t callers_mask)
                         callers_mask ? HANDLER_PATIENCE_MS : OTHER_PATIENCE_MS)) {
             passed_fork = number;
             /* This changes nothing, but waits while the kernel is copying the address space. */
-            system_call(SYS_mprotect, stack_top - PAGE_BYTES, PAGE_BYTES, PROT_READ | PROT_WRITE);
+            system_call(SYS_mprotect, stack_top - page_bytes(), page_bytes(),
+                        PROT_READ | PROT_WRITE);
         }
     }
     return false;
@@ -201,12 +202,12 @@ const char *isolated_call_start(void)
 
 const char *isolated_call_start_with(const struct isolated_library *library)
 {
-    char *guard = memory_map(PAGE_BYTES + STACK_BYTES);
-    if (!guard || system_call(SYS_mprotect, guard, PAGE_BYTES, PROT_NONE) != 0 ||
+    char *guard = memory_map(page_bytes() + STACK_BYTES);
+    if (!guard || system_call(SYS_mprotect, guard, page_bytes(), PROT_NONE) != 0 ||
         !library->start(loader_counts_are_known() ? loader_counts.loads : NULL) ||
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
         return "out of memory";
-    stack_top = guard + PAGE_BYTES + STACK_BYTES;
+    stack_top = guard + page_bytes() + STACK_BYTES;
     isolated_library = library;
     return NULL;
 }

@@ -54,7 +54,7 @@ struct node {
 static bool read_object(uintptr_t address, struct object *object)
 {
     uint32_t length;
-    return address >= PAGE_BYTES && address % sizeof address == 0 &&
+    return address >= MIN_PAGE_BYTES && address % sizeof address == 0 &&
            space_copy(object, address, sizeof *object) && object->lowest_pc && !object->text_base &&
            !object->data_base && !(object->flags & OBJECT_IS_ARRAY) &&
            (!(object->flags & OBJECT_IS_SORTED) ||
@@ -64,8 +64,8 @@ static bool read_object(uintptr_t address, struct object *object)
 
 static bool read_node(uintptr_t address, struct node *node)
 {
-    return address >= PAGE_BYTES && space_copy(node, address, sizeof *node) && node->count > 0 &&
-           node->type <= NODE_LEAF &&
+    return address >= MIN_PAGE_BYTES && space_copy(node, address, sizeof *node) &&
+           node->count > 0 && node->type <= NODE_LEAF &&
            node->count <= (node->type == NODE_LEAF ? LEAF_FANOUT : INNER_FANOUT);
 }
 
@@ -91,7 +91,7 @@ static uintptr_t search_tree(uintptr_t root, uintptr_t address)
  * before. */
 static bool measure_table(uintptr_t start, uintptr_t *low, uintptr_t *high)
 {
-    struct stack_reader reader = {.page = (uint8_t[PAGE_BYTES]){0}};
+    struct stack_reader reader = {.page = (uint8_t[MIN_PAGE_BYTES]){0}};
     uintptr_t word;
     for (*low = *high = start; *high - *low < LARGEST_SECTION;) {
         /* The terminator can be a mapping's last four bytes, so the word before it is read too. */
@@ -136,7 +136,7 @@ static size_t read_roots(uintptr_t data, size_t size, uintptr_t roots[MOST_DATA_
 /* Most words are zero, small numbers, or pointers within the data itself. */
 static bool may_be_root(uintptr_t word, uintptr_t data, size_t size)
 {
-    return word >= PAGE_BYTES && word % sizeof word == 0 && word - data >= size;
+    return word >= MIN_PAGE_BYTES && word % sizeof word == 0 && word - data >= size;
 }
 
 bool libgcc_frames_find(uintptr_t data, size_t size, uintptr_t address, struct fde *fde)

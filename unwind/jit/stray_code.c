@@ -23,8 +23,8 @@ bool stray_address_is_code(uintptr_t address)
     if (!space_is_readable(address))
         return false;
     const struct mapping *mapping = maps_find(&process_maps, address);
-    uintptr_t *refusal = &refused_pages[address / PAGE_BYTES % REFUSED_PAGES];
-    bool was_refused = *refusal == page_start(address);
+    uintptr_t *refusal = &refused_pages[address / MIN_PAGE_BYTES % REFUSED_PAGES];
+    bool was_refused = *refusal == min_page_start(address);
 
     /* JITs make page after page of a reserved range executable. A call there is proof enough. */
     struct code_window code = code_window_probed(address + 1);
@@ -38,6 +38,6 @@ bool stray_address_is_code(uintptr_t address)
         return follows_call;
     if (is_executable(maps_find(&process_maps, address)))
         return true;
-    *refusal = page_start(address);
+    *refusal = min_page_start(address);
     return false;
 }

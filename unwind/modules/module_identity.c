@@ -7,7 +7,7 @@
 
 static bool hash_more(XXH3_state_t *state, uintptr_t start, size_t size, memory_copier *copy)
 {
-    static uint8_t part[8 * PAGE_BYTES];
+    static uint8_t part[8 * MIN_PAGE_BYTES];
     for (size_t done = 0; done < size; done += sizeof part) {
         size_t count = size - done < sizeof part ? size - done : sizeof part;
         if (!copy(part, start + done, count))
@@ -40,7 +40,7 @@ bool module_proofs_hold(const struct module *module, memory_copier *copy)
 
 uintptr_t module_read_build_id(struct module_data *data, memory_copier *copy)
 {
-    uint8_t notes[PAGE_BYTES];
+    uint8_t notes[MIN_PAGE_BYTES];
     for (size_t i = 0; i < data->module.segment_count; i++) {
         const ElfW(Phdr) *segment = &data->module.segments[i];
         uintptr_t start = data->module.bias + segment->p_vaddr;
@@ -106,7 +106,7 @@ bool module_identify(struct module_data *data, memory_copier *copy)
 
     if (module->permanent)
         return true;
-    if (id_address && id_address + id_size <= module->start + PAGE_BYTES)
+    if (id_address && id_address + id_size <= module->start + MIN_PAGE_BYTES)
         return prove(&module->proofs[0], id_address, id_size, copy);
     /* With the same program headers, the second proof's bytes are readable. */
     return prove(&module->proofs[0], module->start,

@@ -55,7 +55,7 @@ static char *copy_string(uintptr_t from, memory_copier *copy)
 {
     char text[PATH_MAX];
     for (size_t size = 0; size < sizeof text;) {
-        size_t part = page_start(from + size) + PAGE_BYTES - (from + size);
+        size_t part = min_page_start(from + size) + MIN_PAGE_BYTES - (from + size);
         part = part < sizeof text - size ? part : sizeof text - size;
         if (!copy(text + size, from + size, part))
             break;
@@ -98,8 +98,7 @@ static void span_all_segments(struct module_data *data)
 static uintptr_t first_mapping_end(const struct module_data *data)
 {
     const ElfW(Phdr) *first = module_segment_at(&data->module, data->module.start);
-    return first ? page_start(data->module.bias + first->p_vaddr + first->p_filesz + PAGE_BYTES - 1)
-                 : 0;
+    return first ? page_round_up(data->module.bias + first->p_vaddr + first->p_filesz) : 0;
 }
 
 /* The loader's name serves if it is a lasting one and a build id can check it. Otherwise the kernel

@@ -30,7 +30,7 @@ void patcher_store(struct patcher *patcher, const struct dynamic_table *module, 
     if (page != patcher->page) {
         patcher_finish(patcher);
         int protection = protection_at(module, (uintptr_t)word);
-        if (system_call(SYS_mprotect, page, PAGE_BYTES, protection | PROT_WRITE) != 0)
+        if (system_call(SYS_mprotect, page, page_bytes(), protection | PROT_WRITE) != 0)
             return;
         *patcher = (struct patcher){page, protection};
     }
@@ -40,6 +40,6 @@ void patcher_store(struct patcher *patcher, const struct dynamic_table *module, 
 void patcher_finish(struct patcher *patcher)
 {
     if (patcher->page)
-        system_call(SYS_mprotect, patcher->page, PAGE_BYTES, patcher->protection);
+        system_call(SYS_mprotect, patcher->page, page_bytes(), patcher->protection);
     patcher->page = 0;
 }

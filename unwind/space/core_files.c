@@ -41,7 +41,7 @@ void core_file_unmap(struct cursor bytes)
 static struct cursor first_page_of(struct cursor bytes)
 {
     return cursor_over(bytes.at,
-                       cursor_left(&bytes) < PAGE_BYTES ? cursor_left(&bytes) : PAGE_BYTES);
+                       cursor_left(&bytes) < MIN_PAGE_BYTES ? cursor_left(&bytes) : MIN_PAGE_BYTES);
 }
 
 /* Empty unless this starts an ELF file. */

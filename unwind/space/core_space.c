@@ -42,9 +42,10 @@ static struct cursor bytes_at(const struct core_space *core, uintptr_t address)
         return bytes_in_file(core, address, segment->end);
     struct cursor kept = cursor_after(segment->bytes, address - segment->start);
     const struct mapping *mapping = core_layout_file(&core->layout, address);
-    if (cursor_left(&kept) || !mapping || mapping->offset || address - mapping->start >= PAGE_BYTES)
+    if (cursor_left(&kept) || !mapping || mapping->offset ||
+        address - mapping->start >= MIN_PAGE_BYTES)
         return kept;
-    uintptr_t page_end = mapping->start + PAGE_BYTES;
+    uintptr_t page_end = mapping->start + MIN_PAGE_BYTES;
     return bytes_in_file(core, address, page_end < segment->end ? page_end : segment->end);
 }
 

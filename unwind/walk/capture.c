@@ -102,7 +102,7 @@ struct walk_result capture_frames(const struct call *call, struct shake_frame *f
 struct walk_result capture_thread(const struct registers *registers, struct shake_frame *frames,
                                   uint32_t max)
 {
-    uint8_t page[PAGE_BYTES];
+    uint8_t page[MIN_PAGE_BYTES];
     return walk(&(struct walk_request){.registers = registers,
                                        .page = page,
                                        .max_depth = max,

@@ -17,18 +17,18 @@ static _Atomic uintptr_t noted_pages[NOTED_PAGES];
 
 static _Atomic uintptr_t *note_for(uintptr_t address)
 {
-    return &noted_pages[address / PAGE_BYTES % NOTED_PAGES];
+    return &noted_pages[address / MIN_PAGE_BYTES % NOTED_PAGES];
 }
 
 void generated_code_note(uintptr_t address)
 {
-    *note_for(address) = page_start(address);
+    *note_for(address) = min_page_start(address);
 }
 
 bool generated_code_was_noted(uintptr_t address)
 {
     struct dl_find_object found;
-    return *note_for(address) == page_start(address) &&
+    return *note_for(address) == min_page_start(address) &&
            _dl_find_object((void *)address, &found) != 0;
 }
 

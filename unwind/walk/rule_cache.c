@@ -84,7 +84,7 @@ static void learn(const struct isolated_library *library, void *argument)
 
 struct rule rule_cache_find_in_series(struct isolated_series *series, uintptr_t return_address)
 {
-    if (return_address <= PAGE_BYTES)
+    if (return_address <= MIN_PAGE_BYTES)
         return (struct rule){.kind = RULE_NOT_CODE};
 
     bool found;

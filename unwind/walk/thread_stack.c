@@ -28,7 +28,7 @@ void thread_stack_start(void)
 {
     struct rlimit limit = {0};
     system_call(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
-    main_stack.top = page_start((uintptr_t)__libc_stack_end) + PAGE_BYTES;
+    main_stack.top = min_page_start((uintptr_t)__libc_stack_end) + MIN_PAGE_BYTES;
     main_stack.low = main_stack.top -
                      (limit.rlim_cur < LARGEST_MAIN_STACK ? limit.rlim_cur : LARGEST_MAIN_STACK);
 }
@@ -44,8 +44,8 @@ static struct stack_range find_own_stack(void)
         return main_stack;
     for (size_t i = 0; i + 1 < DESCRIPTOR_BYTES / sizeof *words; i++) {
         uintptr_t low = words[i], size = words[i + 1];
-        if (low >= PAGE_BYTES && low < descriptor && size < low &&
-            low + size - (descriptor + DESCRIPTOR_BYTES) < 2 * PAGE_BYTES)
+        if (low >= MIN_PAGE_BYTES && low < descriptor && size < low &&
+            low + size - (descriptor + DESCRIPTOR_BYTES) < 2 * MIN_PAGE_BYTES)
             return (struct stack_range){low, descriptor};
     }
     return main_stack;

@@ -214,8 +214,8 @@ static struct stack_reader reader_for(const struct walk_request *request, uintpt
 {
     if (request->page)
         return (struct stack_reader){.page = request->page};
-    struct stack_reader reader = {.low = page_start(live_sp),
-                                  .high = page_start(live_sp) + PAGE_BYTES};
+    struct stack_reader reader = {.low = min_page_start(live_sp),
+                                  .high = min_page_start(live_sp) + MIN_PAGE_BYTES};
     if (isolated_library && stack_range_has(thread_stack(), live_sp))
         reader.high = thread_stack().top;
     return reader;

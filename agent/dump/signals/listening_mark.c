@@ -14,7 +14,7 @@ static _Atomic bool awaited;
 
 static void *map_mark(void)
 {
-    long page = system_call(SYS_mmap, 0, LISTENING_MARK_BYTES, PROT_NONE,
+    long page = system_call(SYS_mmap, 0, LISTENING_MARK_PAGES * page_bytes(), PROT_NONE,
                             MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1);
     return page < 0 ? NULL : (void *)page;
 }
@@ -26,7 +26,7 @@ void listening_mark_set(bool listening)
         return;
     void *old = atomic_exchange(&mark, listening ? map_mark() : NULL);
     if (old)
-        memory_unmap(old, LISTENING_MARK_BYTES);
+        memory_unmap(old, LISTENING_MARK_PAGES * page_bytes());
 }
 
 /* While a thread waits for a signal, the kernel shows it as not blocked. */

@@ -28,7 +28,7 @@ static struct starting {
 } starting[MAX_STARTING];
 
 static _Atomic bool enabled;
-static struct thread_blocks stacks = {.block_size = STACK_BYTES + 2 * PAGE_BYTES};
+static struct thread_blocks stacks = {.block_size = STACK_BYTES + 2 * MAX_PAGE_BYTES};
 static THREAD_LOCAL struct thread_claim claim;
 static THREAD_LOCAL void *own_stack;
 
@@ -40,9 +40,9 @@ __attribute__((noinline)) static void install(void)
     char *block = thread_blocks_claim(&stacks, &claim);
     if (!block)
         return;
-    char *guard = block + -(uintptr_t)block % PAGE_BYTES;
-    system_call(SYS_mprotect, guard, PAGE_BYTES, PROT_NONE);
-    own_stack = guard + PAGE_BYTES;
+    char *guard = (char *)page_round_up((uintptr_t)block);
+    system_call(SYS_mprotect, guard, page_bytes(), PROT_NONE);
+    own_stack = guard + page_bytes();
     system_call(SYS_sigaltstack, (&(stack_t){.ss_sp = own_stack, .ss_size = STACK_BYTES}));
 }
 

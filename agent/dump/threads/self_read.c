@@ -97,7 +97,7 @@ bool self_read_has_room(pid_t tid, uintptr_t sp)
 {
     if (tid == slots_pid)
         return true; /* the main stack grows */
-    for (uintptr_t at = sp - signal_frame_bytes - HANDLER_BYTES; at < sp; at += PAGE_BYTES)
+    for (uintptr_t at = sp - signal_frame_bytes - HANDLER_BYTES; at < sp; at += MIN_PAGE_BYTES)
         if (!memory_is_readable(at))
             return false;
     return true;

@@ -17,7 +17,7 @@ enum {
     /* Holds glibc's reserve for the initial-exec TLS of libraries loaded later, many times over. */
     SPARE_TLS_BYTES = 64 << 10,
     /* Holds glibc's thread descriptor, which follows the thread pointer. */
-    DESCRIPTOR_BYTES = 2 * PAGE_BYTES,
+    DESCRIPTOR_BYTES = 8 << 10,
 };
 
 /* The start of that descriptor, as far as compiled code relies on it. */
@@ -55,19 +55,19 @@ static bool layout_holds(void)
 bool bare_thread_prepare(void)
 {
     dl_iterate_phdr(add_tls, NULL);
-    tls_bytes += -tls_bytes % PAGE_BYTES;
+    tls_bytes = page_round_up(tls_bytes);
     return layout_holds();
 }
 
 /* From low to high: a guard page, the stack, TLS and the descriptor. */
 static bool allocate(struct bare_thread *thread)
 {
-    char *pages = memory_map(PAGE_BYTES + STACK_BYTES + tls_bytes + DESCRIPTOR_BYTES);
+    char *pages = memory_map(page_bytes() + STACK_BYTES + tls_bytes + DESCRIPTOR_BYTES);
     if (!pages)
         return false;
-    system_call(SYS_mprotect, pages, PAGE_BYTES, PROT_NONE);
-    thread->stack_top = pages + PAGE_BYTES + STACK_BYTES;
-    thread->thread_pointer = pages + PAGE_BYTES + STACK_BYTES + tls_bytes;
+    system_call(SYS_mprotect, pages, page_bytes(), PROT_NONE);
+    thread->stack_top = pages + page_bytes() + STACK_BYTES;
+    thread->thread_pointer = pages + page_bytes() + STACK_BYTES + tls_bytes;
 
     struct descriptor_head *head = thread->thread_pointer;
     const struct descriptor_head *own = __builtin_thread_pointer();

@@ -98,7 +98,7 @@ static THREAD_LOCAL struct running_hook {
 static bool is_nested(const struct call *call)
 {
     if (gc.library->is_program)
-        return (uintptr_t)running.call - (uintptr_t)call - 1 < PAGE_BYTES &&
+        return (uintptr_t)running.call - (uintptr_t)call - 1 < MIN_PAGE_BYTES &&
                running.call->pc == running.pc;
     return adapter_module_holds(gc.library, call->pc) ||
            (call->pc >= (uintptr_t)__start_shake_boehm && call->pc < (uintptr_t)__stop_shake_boehm);

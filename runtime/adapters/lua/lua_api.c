@@ -152,7 +152,7 @@ static void copy_text(char *to, size_t size, uintptr_t from)
 {
     size_t used = 0;
     while (used < size - 1 && !memchr(to, 0, used)) {
-        size_t piece = PAGE_BYTES - (from + used) % PAGE_BYTES;
+        size_t piece = MIN_PAGE_BYTES - (from + used) % MIN_PAGE_BYTES;
         if (piece > size - 1 - used)
             piece = size - 1 - used;
         if (!memory_copy(to + used, from + used, piece))

@@ -53,13 +53,13 @@ static THREAD_LOCAL struct {
 /* How far the stack can be read from `sp` towards `wanted`. Each page is probed once. */
 static uintptr_t readable_end(uintptr_t sp, uintptr_t wanted)
 {
-    uintptr_t page = page_start(sp);
+    uintptr_t page = min_page_start(sp);
     if (page < readable.start || page >= readable.end) {
         readable.start = page;
-        readable.end = page + PAGE_BYTES;
+        readable.end = page + MIN_PAGE_BYTES;
     }
     while (readable.end < wanted && memory_is_readable(readable.end))
-        readable.end += PAGE_BYTES;
+        readable.end += MIN_PAGE_BYTES;
     return wanted < readable.end ? wanted : readable.end;
 }
 
@@ -153,7 +153,7 @@ static void search_words(const struct search *search, uintptr_t start, size_t by
         return;
     for (size_t i = 0; i < bytes / sizeof *words; i++) {
         uintptr_t word = words[i];
-        if (word < PAGE_BYTES || word % sizeof word || is_listed(search->found, word) ||
+        if (word < MIN_PAGE_BYTES || word % sizeof word || is_listed(search->found, word) ||
             !is_thread(search->shape, word))
             continue;
         uintptr_t base = base_of(ACCESS_CHECKED, search->shape, word, search->sp, search->end);

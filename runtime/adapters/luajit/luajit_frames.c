@@ -151,7 +151,7 @@ SPECIALISED bool has_link(enum access access, const struct cursor *cursor)
     if (cursor->link <= cursor->thread.stack + SLOT || cursor->link >= cursor->thread.stack_end)
         return false;
     uintptr_t link = runtime_word(access, cursor->link);
-    return link % 4 == LINK_LUA ? link >= PAGE_BYTES && !(link >> LUAJIT_ADDRESS_BITS)
+    return link % 4 == LINK_LUA ? link >= MIN_PAGE_BYTES && !(link >> LUAJIT_ADDRESS_BITS)
                                 : link < cursor->link - cursor->thread.stack;
 }
 

@@ -57,7 +57,7 @@ static bool describe(uintptr_t object, struct lock_wait *wait)
 static bool try_candidate(uintptr_t candidate, uintptr_t semaphore, struct lock_wait *wait)
 {
     uintptr_t words[PYTHON_FUNCTION_SELF / sizeof candidate + 1];
-    if (candidate < PAGE_BYTES || candidate % sizeof candidate ||
+    if (candidate < MIN_PAGE_BYTES || candidate % sizeof candidate ||
         !runtime_read(ACCESS_CHECKED, words, candidate, sizeof words))
         return false;
     if (words[PYTHON_OBJECT_TYPE / sizeof candidate] != python.function_type)

@@ -11,7 +11,7 @@
 static uintptr_t probe_word(uintptr_t address)
 {
     uintptr_t word;
-    bool is_read = address >= PAGE_BYTES && address % sizeof word == 0 &&
+    bool is_read = address >= MIN_PAGE_BYTES && address % sizeof word == 0 &&
                    memory_copy_probed(&word, address, sizeof word);
     return is_read ? word : 0;
 }

@@ -31,7 +31,7 @@ static _Atomic uintptr_t remembered[REMEMBERED_THREADS];
 /* Thread ids are consecutive. Those of 3.10 are addresses, which differ only above the page. */
 static size_t slot_of(uintptr_t id)
 {
-    return (id ^ id / PAGE_BYTES) % REMEMBERED_THREADS;
+    return (id ^ id / MIN_PAGE_BYTES) % REMEMBERED_THREADS;
 }
 
 /* After a fork, some releases keep the parent's id. The pthread_t then tells, though it is only the

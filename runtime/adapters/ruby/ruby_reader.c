@@ -61,12 +61,13 @@ static bool is_vm(uintptr_t vm)
 static void search(uintptr_t start, uintptr_t end, bool *has_vm)
 {
     uintptr_t piece[PIECE_WORDS];
-    for (uintptr_t at = page_start(start); at < end && !(*has_vm && ids_variable);
+    for (uintptr_t at = min_page_start(start); at < end && !(*has_vm && ids_variable);
          at += sizeof piece) {
         size_t count = runtime_read(ACCESS_CHECKED, piece, at, sizeof piece) ? PIECE_WORDS : 0;
         for (size_t i = 0; i < count; i++) {
             uintptr_t word = piece[i];
-            if (word < PAGE_BYTES || word % sizeof word || adapter_module_holds(ruby.module, word))
+            if (word < MIN_PAGE_BYTES || word % sizeof word ||
+                adapter_module_holds(ruby.module, word))
                 continue;
             if (!ids_variable && is_table_of_ids(word))
                 ids_variable = at + i * sizeof word;

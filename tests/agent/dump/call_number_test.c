@@ -83,8 +83,8 @@ static void nothing_is_guessed(void **state)
 static void damaged_code_at_the_start_of_a_mapping_does_no_harm(void **state)
 {
     const char *samples[] = {constant, from_stack, cancellable, caller_that_pushes_late};
-    char *pages = memory_map(2 * (size_t)PAGE_BYTES), *start = pages + PAGE_BYTES;
-    assert_int_equal(mprotect(pages, PAGE_BYTES, PROT_NONE), 0);
+    char *pages = memory_map(2 * page_bytes()), *start = pages + page_bytes();
+    assert_int_equal(mprotect(pages, page_bytes(), PROT_NONE), 0);
     memcpy(start, from_stack - 5, 5);
     assert_int_equal(word_taken(start + 5, NULL), 2);
 

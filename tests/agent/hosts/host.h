@@ -16,8 +16,9 @@ enum {
     VICTIM_SIZE = 4242, /* tells the victim's sites from all others */
     SETUP_FAILED = 2,   /* the exit status when the fault is the machine's, not the tool's */
     REFUSED = 77,       /* the exit status when this system does not allow what is to be tested */
-    GUARD_SIZE = 4096,
 };
+
+#define REAL_PAGE ((size_t)sysconf(_SC_PAGESIZE))
 
 #define OWN_FRAME __attribute__((noinline, used))
 
@@ -55,10 +56,10 @@ static inline int report_refusal(const char *what)
 static inline char *guarded_stack(size_t size)
 {
     char *area =
-        (char *)mmap(NULL, size + 2 * GUARD_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (area == MAP_FAILED || mprotect(area + GUARD_SIZE, size, PROT_READ | PROT_WRITE) != 0)
+        (char *)mmap(NULL, size + 2 * REAL_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (area == MAP_FAILED || mprotect(area + REAL_PAGE, size, PROT_READ | PROT_WRITE) != 0)
         exit(SETUP_FAILED);
-    return area + GUARD_SIZE;
+    return area + REAL_PAGE;
 }
 
 /* A plugin lies beside the executable, and has its name plus `suffix`. */

@@ -23,15 +23,15 @@ int main(void)
 {
     /* push %rbp; mov %rsp,%rbp; call *%rdi; pop %rbp; ret */
     static const unsigned char code[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
-    char *area = mmap(NULL, PAGES * 4096ul, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *area = mmap(NULL, PAGES * REAL_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (area == MAP_FAILED)
         return SETUP_FAILED;
     for (size_t i = 0; i < PAGES; i += 2)
-        mprotect(area + i * 4096, 4096, PROT_READ | PROT_WRITE);
+        mprotect(area + i * REAL_PAGE, REAL_PAGE, PROT_READ | PROT_WRITE);
     for (size_t i = 0; i < STUBS; i++) {
-        char *page = area + 2 * i * 4096;
+        char *page = area + 2 * i * REAL_PAGE;
         memcpy(page, code, sizeof code);
-        mprotect(page, 4096, PROT_READ | PROT_EXEC);
+        mprotect(page, REAL_PAGE, PROT_READ | PROT_EXEC);
         ((void (*)(void (*)(void)))page)(victim_alloc);
     }
     for (int i = 0; i < THREADS; i++) {

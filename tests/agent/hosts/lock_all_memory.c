@@ -15,8 +15,8 @@ static char secret[2 << 20];
 /* The kernel refuses to discard locked pages. */
 static bool is_locked(void *inside)
 {
-    void *page = (void *)((unsigned long)inside & -(unsigned long)GUARD_SIZE);
-    return msync(page, GUARD_SIZE, MS_INVALIDATE) != 0 && errno == EBUSY;
+    void *page = (void *)((unsigned long)inside & -REAL_PAGE);
+    return msync(page, REAL_PAGE, MS_INVALIDATE) != 0 && errno == EBUSY;
 }
 
 int main(void)

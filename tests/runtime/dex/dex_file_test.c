@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <stackshake/dex.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     MUTATIONS = 3000
@@ -85,7 +86,7 @@ static void count_position(void *count, uint32_t pc, uint32_t line)
 /* The shared item ends the file, and all but its start lies in a page that cannot be read. */
 static void a_look_up_reads_only_the_start_of_a_shared_item(void **state)
 {
-    const size_t page = 4096, hidden = 980;
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), hidden = 980;
     struct sample sample = open_sample("shared.dex");
     size_t length = (sample.size / page + 2) * page;
     char *pages = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

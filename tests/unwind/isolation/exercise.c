@@ -20,11 +20,11 @@ void *exact_copy(const void *data, size_t size)
 
 static void step_at(const struct fde *fde, uintptr_t address)
 {
-    static uintptr_t stack[PAGE_BYTES];
-    static uint8_t page[PAGE_BYTES];
+    static uintptr_t stack[MIN_PAGE_BYTES];
+    static uint8_t page[MIN_PAGE_BYTES];
     struct registers registers = {0};
     for (unsigned number = 0; number < REGISTER_COUNT; number++)
-        registers_set(&registers, number, (uintptr_t)&stack[PAGE_BYTES / 2 + number]);
+        registers_set(&registers, number, (uintptr_t)&stack[MIN_PAGE_BYTES / 2 + number]);
     struct stack_reader reader = {.page = page};
     interpreter_step(fde,
                      &(struct step){.address = address, .registers = &registers, .stack = &reader});

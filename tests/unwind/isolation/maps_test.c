@@ -25,10 +25,10 @@ static void mappings_are_read_back_past_damaged_lines(void **state)
         char *text;
         size_t size;
         FILE *stream = open_memstream(&text, &size);
-        uintptr_t address = (uintptr_t)rand_r(&seed) * PAGE_BYTES;
+        uintptr_t address = (uintptr_t)rand_r(&seed) * MIN_PAGE_BYTES;
         for (struct mapping *each = written; each < written + LINES; address = each++->end) {
-            each->start = address + rand_r(&seed) % 2 * PAGE_BYTES;
-            each->end = each->start + (1 + rand_r(&seed) % 9) * PAGE_BYTES;
+            each->start = address + rand_r(&seed) % 2 * MIN_PAGE_BYTES;
+            each->end = each->start + (1 + rand_r(&seed) % 9) * MIN_PAGE_BYTES;
             each->inode = (uint64_t)rand_r(&seed) << rand_r(&seed) % 32;
             each->name = names[rand_r(&seed) % 5];
             each->is_executable = rand_r(&seed) % 2;

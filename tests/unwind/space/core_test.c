@@ -68,7 +68,7 @@ static void write_notes(FILE *out, struct model *model, Elf64_Phdr *segment)
     struct {
         uint64_t count, page_bytes, start, end, offset;
         char name[sizeof PROGRAM];
-    } files = {1, PAGE_BYTES, PROGRAM_START, PROGRAM_START + model->segments[0].p_memsz,
+    } files = {1, MIN_PAGE_BYTES, PROGRAM_START, PROGRAM_START + model->segments[0].p_memsz,
                0, "/bin/sh"};
     write_note(out, NT_FILE, &files, sizeof files);
     segment->p_filesz = (size_t)ftell(out) - segment->p_offset;
@@ -77,8 +77,8 @@ static void write_notes(FILE *out, struct model *model, Elf64_Phdr *segment)
 static void choose_segments(struct model *model)
 {
     model->segments[0] =
-        (Elf64_Phdr){PT_LOAD, PF_X, .p_vaddr = PROGRAM_START, .p_filesz = PAGE_BYTES,
-                     .p_memsz = (size_t)FILE_PAGES * PAGE_BYTES};
+        (Elf64_Phdr){PT_LOAD, PF_X, .p_vaddr = PROGRAM_START, .p_filesz = MIN_PAGE_BYTES,
+                     .p_memsz = (size_t)FILE_PAGES * MIN_PAGE_BYTES};
     uintptr_t start = FIRST_SEGMENT;
     for (size_t i = 1; i < model->segment_count; i++) {
         size_t size = 1 + below(200);
@@ -144,12 +144,12 @@ static void check_reads(const struct model *model, size_t size, struct space *sp
         size_t count = 1 + below(sizeof bytes);
         uintptr_t start =
             below(2) ? FIRST_SEGMENT - 9 + below(600)
-                     : PROGRAM_START + (below(FILE_PAGES + 1) * PAGE_BYTES) - 40 + below(80);
+                     : PROGRAM_START + (below(FILE_PAGES + 1) * MIN_PAGE_BYTES) - 40 + below(80);
         bool is_whole = true, is_read = space->read(space, bytes, start, count);
         for (size_t k = 0; k < count; k++)
             is_whole &= is_known(model, size, start + k);
         /* With a part of its first page, the program may not be recognised. */
-        if (start >= FIRST_SEGMENT || is_known(model, size, PROGRAM_START + PAGE_BYTES - 1))
+        if (start >= FIRST_SEGMENT || is_known(model, size, PROGRAM_START + MIN_PAGE_BYTES - 1))
             assert_int_equal(is_read, is_whole);
         for (size_t k = 0; is_read && k < count; k++)
             assert_int_equal(bytes[k], byte_at(start + k));

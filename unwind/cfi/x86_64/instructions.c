@@ -25,11 +25,12 @@ struct code_window code_window_within(uintptr_t pc, uintptr_t low, uintptr_t hig
 
 struct code_window code_window_probed(uintptr_t pc)
 {
-    uintptr_t low = page_start(pc - CODE_WINDOW_SIDE), last = page_start(pc + CODE_WINDOW_SIDE - 1);
+    uintptr_t low = min_page_start(pc - CODE_WINDOW_SIDE),
+              last = min_page_start(pc + CODE_WINDOW_SIDE - 1);
     bool low_is_readable = space_is_readable(low);
     bool last_is_readable = last == low ? low_is_readable : space_is_readable(last);
-    return code_window_within(pc, low_is_readable ? low : low + PAGE_BYTES,
-                              last_is_readable ? last + PAGE_BYTES : last);
+    return code_window_within(pc, low_is_readable ? low : low + MIN_PAGE_BYTES,
+                              last_is_readable ? last + MIN_PAGE_BYTES : last);
 }
 
 /* The length of `call r/m64` at `code`, or 0. It may look at three bytes. */

@@ -27,7 +27,7 @@ struct stub {
     uintptr_t return_address; /* of a moved call */
 };
 
-static const size_t STUBS_PER_PAGE = PAGE_BYTES / sizeof(struct stub);
+static const size_t STUBS_PER_PAGE = MIN_PAGE_BYTES / sizeof(struct stub);
 
 static struct stub *_Atomic pages[MAX_PAGES];
 static size_t page_count, stubs_in_last_page;
@@ -40,14 +40,14 @@ static bool is_near(const void *stub, uintptr_t function)
 /* The search goes below the function, since the heap grows into what lies above a program. */
 static struct stub *map_page_near(uintptr_t function)
 {
-    for (uintptr_t gap = PAGE_BYTES; gap < REACH && gap < function; gap += gap / 2) {
-        long page = system_call(SYS_mmap, page_start(function - gap), PAGE_BYTES,
+    for (uintptr_t gap = page_bytes(); gap < REACH && gap < function; gap += gap / 2) {
+        long page = system_call(SYS_mmap, page_start(function - gap), page_bytes(),
                                 PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (page < 0)
             break;
         if (is_near((void *)page, function))
             return (struct stub *)page;
-        memory_unmap((void *)page, PAGE_BYTES);
+        memory_unmap((void *)page, page_bytes());
     }
     return NULL;
 }
@@ -139,7 +139,7 @@ static void move_instructions(struct stub *stub, size_t size)
 
 static bool protect_page_of(const struct stub *stub, int protection)
 {
-    return system_call(SYS_mprotect, page_start((uintptr_t)stub), PAGE_BYTES, protection) == 0;
+    return system_call(SYS_mprotect, page_start((uintptr_t)stub), page_bytes(), protection) == 0;
 }
 
 static bool redirect(const struct dynamic_table *module, uintptr_t origin, const struct stub *stub)
@@ -189,7 +189,7 @@ bool detour_make(const struct dynamic_table *module, struct detour detour)
             : 0;
     uintptr_t origin = detour.function + kept;
     size_t size = bytes_to_move((const uint8_t *)origin, detour.size - kept);
-    bool is_in_one_page = origin % PAGE_BYTES <= PAGE_BYTES - sizeof(uintptr_t);
+    bool is_in_one_page = origin % page_bytes() <= page_bytes() - sizeof(uintptr_t);
     struct stub *stub = size && is_in_one_page ? new_stub(origin, size, detour.hook) : NULL;
     if (!stub)
         return false;

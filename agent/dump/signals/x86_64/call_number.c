@@ -53,7 +53,7 @@ struct code {
 static struct code code_before(uintptr_t end)
 {
     struct code code = {0};
-    size_t in_page = end % PAGE_BYTES;
+    size_t in_page = end % MIN_PAGE_BYTES;
     if (!memory_copy_probed(code.bytes, end - CODE_BYTES, CODE_BYTES) && in_page < CODE_BYTES)
         memory_copy_probed(code.bytes + CODE_BYTES - in_page, end - in_page, in_page);
     return code;

@@ -58,6 +58,6 @@ void ocaml_call_redirect(struct patcher *patcher, const struct dynamic_table *mo
     uintptr_t word;
     memcpy(&word, &changed, sizeof word);
     uintptr_t at = descriptor->return_address - sizeof *code;
-    if (at % PAGE_BYTES <= PAGE_BYTES - sizeof word)
+    if (at % MIN_PAGE_BYTES <= MIN_PAGE_BYTES - sizeof word)
         patcher_store(patcher, module, (uintptr_t *)at, word);
 }

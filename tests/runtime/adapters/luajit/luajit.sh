@@ -21,11 +21,12 @@ test_no_false_alarm_on_traces_finalizers_and_callbacks() {
 test_closed_state_leaves_no_block_and_no_mapping() {
     "${COMPILE[@]}" -x c - -x none "${SHARED[@]}" -o host <<<'#include <lualib.h>
         #include <sys/mman.h>
+        #include <unistd.h>
         int main(void) {
             lua_State *L = luaL_newstate();
             luaL_openlibs(L);
             lua_close(L);
-            return msync((void *)((size_t)L & -4096), 1, MS_ASYNC) == 0; }'
+            return msync((void *)((size_t)L & -(size_t)getpagesize()), 1, MS_ASYNC) == 0; }'
     expect_exit 0 stackshake sites --live -o sites.json -- ./host
     expect_json sites.json '[.sites[].live_blocks] | add < 10'
 }
