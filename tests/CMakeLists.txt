@@ -4,11 +4,15 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 set(SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all)
 set(TEST_ENVIRONMENT BUILD=${PROJECT_BINARY_DIR} SOURCE=${PROJECT_SOURCE_DIR})
+set(TEST_SECONDS 300)
+if(DEFINED ENV{TIME_SCALE})
+  math(EXPR TEST_SECONDS "${TEST_SECONDS} * $ENV{TIME_SCALE}")
+endif()
 
 function(shake_register_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES
-    TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT "${TEST_ENVIRONMENT}")
+    TIMEOUT ${TEST_SECONDS} SKIP_RETURN_CODE 77 ENVIRONMENT "${TEST_ENVIRONMENT}")
 endfunction()
 
 # shake_sources_of(VARIABLE TARGET): the sources of a part of the product, to build them again.

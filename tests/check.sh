@@ -8,6 +8,8 @@ export PATH=$BUILD/bin:$PATH
 export AGENT=$BUILD/lib/stackshake/libstackshake-agent.so
 export CORPUS=${STACKSHAKE_CORPUS:-$SOURCE/../shared/corpus}
 readonly SKIPPED=77
+# tests/emulation/ sets these. Every time limit is multiplied by the second.
+: "${EMULATOR:=}" "${TIME_SCALE:=1}"
 
 fail() {
     echo "$*" >&2
@@ -20,10 +22,23 @@ skip() {
     exit $SKIPPED
 }
 
+# skip_under EMULATOR CAUSE: that is qemu-user, qemu-system, or qemu for both.
+skip_under() {
+    [[ $EMULATOR != "$1"* ]] || skip "under $EMULATOR, $2"
+}
+
+# needs_real_kernel CAUSE: the test is left to the emulated system, in place of qemu-user. Outside a
+# test, this goes for all of the script's tests.
+needs_real_kernel() {
+    [[ $EMULATOR == qemu-user ]] || return 0
+    [[ ! -v skip_cause ]] || skip "needs a real kernel: $1"
+    real_kernel_cause=$1
+}
+
 # expect_exit STATUS COMMAND...: leaves the command's output in the files `out` and `err`.
 expect_exit() {
     local status=0
-    timeout -k 5 "${TIME_LIMIT:-120}" "${@:2}" >out 2>err || status=$?
+    timeout -k 5 $((${TIME_LIMIT:-120} * TIME_SCALE)) "${@:2}" >out 2>err || status=$?
     ((status == $1)) || fail "exit $status instead of $1: ${*:2}"$'\n'"$(tail -n 40 out err)"
 }
 
@@ -50,7 +65,7 @@ expect_json() {
 
 # eventually COMMAND...: waits until it succeeds.
 eventually() {
-    local deadline=$((SECONDS + 60))
+    local deadline=$((SECONDS + 60 * TIME_SCALE))
     until "$@"; do
         ((SECONDS < deadline)) || fail "never true: $*"$'\n'"$(tail -n 40 ./*out ./*err)"
         sleep 0.01
@@ -71,6 +86,7 @@ run_tests() {
         (
             set -e
             cd "$folder"
+            [[ ! -v real_kernel_cause ]] || needs_real_kernel "$real_kernel_cause"
             "$name"
         )
         status=$?
