@@ -79,6 +79,7 @@ corpus=$(realpath -m "${STACKSHAKE_CORPUS:-$SOURCE/../shared/corpus}")
 [[ ! -d $corpus ]] || shared+=("$corpus")
 
 enter "$PWD" /tmp "$SOURCE" "${shared[@]}"
+# LeakSanitizer stops threads with ptrace, which qemu-user lacks.
 env -i HOME=/root LANG=C.UTF-8 PATH=$HOST/lent:/usr/sbin:/usr/bin "SOURCE=$SOURCE" \
     "BUILD=$SOURCE/$build" "EMULATED_BUILD=$build" EMULATOR=qemu-user TIME_SCALE=10 QEMU_CPU=$CPU \
-    "${kept[@]}" "$@"
+    ASAN_OPTIONS=detect_leaks=0 "${kept[@]}" "$@"
