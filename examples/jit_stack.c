@@ -1,10 +1,11 @@
-/* Generates x86-64 code for two methods of an imagined Main.java, registers it, and prints a stack
+/* Generates code for two methods of an imagined Main.java, registers it, and prints a stack
  * that runs through it. In gdb, try `break Main.java:19`, `run` and `backtrace`. */
+#include "compile.h"
+
 #include <stackshake/debuginfo.h>
 #include <stackshake/names.h>
 
 #include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
 
 enum {
@@ -29,31 +30,6 @@ static void print_stack(void)
     shake_namer_free(namer);
 }
 
-/* Emits a method that calls `callee` on its second line, describes it, and returns its end. */
-static unsigned char *compile(struct shake_debuginfo *info, unsigned char *code, const char *name,
-                              unsigned first_line, const void *callee)
-{
-    static const unsigned char body[] = {
-        0x53,                               /*  0: push %rbx */
-        0x48, 0xbb, 0, 0, 0, 0, 0, 0, 0, 0, /*  1: movabs $callee, %rbx */
-        0xff, 0xd3,                         /* 11: call *%rbx */
-        0x5b,                               /* 13: pop %rbx */
-        0xc3,                               /* 14: ret */
-    };
-    memcpy(code, body, sizeof body);
-    memcpy(code + 3, &callee, sizeof callee);
-
-    shake_debuginfo_method(info, name, (uintptr_t)code, sizeof body);
-    shake_debuginfo_line(info, 0, "Main.java", first_line);
-    shake_debuginfo_line(info, 1, "Main.java", first_line + 1);
-    shake_debuginfo_line(info, 13, "Main.java", first_line + 2);
-    shake_cfi_cfa(info, 1, SHAKE_RSP, 16);
-    shake_cfi_saved(info, 1, SHAKE_RBX, -16);
-    shake_cfi_cfa(info, 14, SHAKE_RSP, 8);
-    shake_cfi_restored(info, 14, SHAKE_RBX);
-    return code + sizeof body;
-}
-
 int main(void)
 {
     unsigned char *greet =
@@ -62,7 +38,8 @@ int main(void)
         return 1;
     struct shake_debuginfo *info = shake_debuginfo_new();
     unsigned char *start = compile(info, greet, "Main.greet", 18, (const void *)print_stack);
-    compile(info, start, "Main.start", 6, greet);
+    unsigned char *end = compile(info, start, "Main.start", 6, greet);
+    __builtin___clear_cache((char *)greet, (char *)end);
     if (mprotect(greet, CODE_BYTES, PROT_READ | PROT_EXEC) != 0)
         return 1;
 

@@ -1,5 +1,5 @@
-add_executable(dexvm main.c builtins.c errors.c heap.c interpreter.c loader.c ${PROCESSOR}/stubs.c)
-target_include_directories(dexvm PRIVATE .)
+add_executable(dexvm main.c builtins.c errors.c heap.c interpreter.c loader.c stubs.c)
+target_include_directories(dexvm PRIVATE . ${PROCESSOR})
 target_compile_options(dexvm PRIVATE -Wall -Wextra -Wconversion)
 target_link_libraries(dexvm PRIVATE stackshake::stackshake)
 

@@ -72,7 +72,7 @@ const struct method *program_load(const char *path);
 /* builtins.c. Returns null if there is no such method. */
 method_entry *builtin_find(const char *class_descriptor, const char *name, const char *shorty);
 
-/* x86_64/stubs.c. Gives each defined method its `entry`. */
+/* stubs.c. Gives each defined method its `entry`. */
 void stubs_generate(void);
 
 /* interpreter.c. The first gives 0 for an opcode outside the subset. Stubs call the second. */

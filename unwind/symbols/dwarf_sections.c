@@ -1,7 +1,6 @@
 /* Hides the debug sections that naming never reads, and inflates and relocates the rest. */
 #include "dwarf_sections.h"
 
-#include "relocation_kinds.h"
 #include "unwind/elf/section_contents.h"
 
 bool dwarf_sections_exist(const struct elf_file *file)
@@ -32,6 +31,20 @@ static void inflate_used_sections(struct elf_file *file)
                                        "ranges", "rnglists", "addr", "str_offsets", "types"};
     for (size_t i = 0; i < sizeof used / sizeof *used; i++)
         section_contents(file, elf_file_debug_section(file, used[i]), SIZE_MAX);
+}
+
+/* How many bytes receive the symbol's address plus the addend; 0 for any other kind. It is the
+ * file's processor that counts, not this one. */
+static size_t absolute_relocation_size(unsigned machine, uint64_t type)
+{
+    switch (machine) {
+    case EM_X86_64:
+        return type == R_X86_64_64 ? 8 : type == R_X86_64_32 ? 4 : 0;
+    case EM_AARCH64:
+        return type == R_AARCH64_ABS64 ? 8 : type == R_AARCH64_ABS32 ? 4 : 0;
+    default:
+        return 0;
+    }
 }
 
 static void apply_relocations(Elf *elf, Elf_Data *relocations, Elf_Data *symbols, Elf_Data *target)

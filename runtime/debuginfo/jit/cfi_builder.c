@@ -7,6 +7,8 @@
 enum {
     LOW_OPERAND_MAX = 0x3f,  /* some instructions keep their operand in their low six bits */
     DEX1_MAGIC = 0x31584544, /* "DEX1" */
+    /* The DEX1 marker is a rule for a register whose value no caller needs. */
+    SCRATCH_REGISTER = 0,
 };
 
 static void encode_advance(struct byte_sink *rule, uint32_t distance)
@@ -50,6 +52,13 @@ static bool rule_begin(struct shake_debuginfo *info, struct byte_sink *rule, siz
     return true;
 }
 
+/* The same for a rule on where the caller's `reg` is, which may also be a vector register. */
+static bool saving_begin(struct shake_debuginfo *info, struct byte_sink *rule, size_t offset,
+                         unsigned reg)
+{
+    return rule_begin(info, rule, offset, cfi_is_saved_vector(reg) ? REGISTER_SP : reg);
+}
+
 static void rule_end(struct shake_debuginfo *info, struct byte_sink *rule)
 {
     sink_byte(&info->log, LOG_RULES);
@@ -73,14 +82,14 @@ void shake_cfi_cfa(struct shake_debuginfo *info, size_t offset, unsigned reg, ui
 void shake_cfi_saved(struct shake_debuginfo *info, size_t offset, unsigned reg, int32_t distance)
 {
     struct byte_sink rule = {0};
-    if (!rule_begin(info, &rule, offset, reg))
+    if (!saving_begin(info, &rule, offset, reg))
         return;
     if (distance % CFI_DATA_ALIGNMENT != 0)
         description_mistake(info,
                             "register %u is saved at CFA%+" PRId32 ", not at a multiple of %d", reg,
                             distance, -CFI_DATA_ALIGNMENT);
     int32_t slots = distance / CFI_DATA_ALIGNMENT;
-    if (slots >= 0) {
+    if (slots >= 0 && reg <= LOW_OPERAND_MAX) {
         sink_byte(&rule, DW_CFA_offset | reg);
         sink_uleb(&rule, (uint64_t)slots);
     } else {
@@ -93,11 +102,15 @@ void shake_cfi_saved(struct shake_debuginfo *info, size_t offset, unsigned reg, 
 
 void shake_cfi_restored(struct shake_debuginfo *info, size_t offset, unsigned reg)
 {
-    _Static_assert(REGISTER_COUNT - 1 <= LOW_OPERAND_MAX, "every register fits the short forms");
     struct byte_sink rule = {0};
-    if (!rule_begin(info, &rule, offset, reg))
+    if (!saving_begin(info, &rule, offset, reg))
         return;
-    sink_byte(&rule, DW_CFA_restore | reg);
+    if (reg <= LOW_OPERAND_MAX) {
+        sink_byte(&rule, DW_CFA_restore | reg);
+    } else {
+        sink_byte(&rule, DW_CFA_restore_extended);
+        sink_uleb(&rule, reg);
+    }
     rule_end(info, &rule);
 }
 
@@ -132,7 +145,7 @@ void shake_cfi_dex_pc(struct shake_debuginfo *info, size_t offset, unsigned reg,
     sink_sleb(&expression, distance);
 
     sink_byte(&rule, DW_CFA_val_expression);
-    sink_uleb(&rule, CFI_SCRATCH_REGISTER);
+    sink_uleb(&rule, SCRATCH_REGISTER);
     sink_uleb(&rule, expression.size);
     sink_bytes(&rule, expression.bytes, expression.size);
     rule.failed |= expression.failed;

@@ -7,6 +7,10 @@
 
 #include <stackshake/debuginfo.h>
 
+enum {
+    CFI_DATA_ALIGNMENT = -8
+};
+
 /* Each is one byte, followed by its operands. */
 enum log_operation {
     LOG_METHOD, /* 8-byte address, ULEB size, name */

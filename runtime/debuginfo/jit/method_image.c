@@ -2,6 +2,7 @@
 #include "method_image.h"
 
 #include "call_frame.h"
+#include "description.h"
 #include "line_program.h"
 #include "runtime/debuginfo/dwarf_units.h"
 #include "runtime/debuginfo/xz_stream.h"
@@ -12,6 +13,8 @@ enum {
     ADDRESS_SIZE = sizeof(uint64_t),
     CIE_VERSION = 3, /* the first with the 64-bit form */
     MAX_RUNS = 4096, /* each is a section; far below ELF's limit, and gdb stays quick */
+    /* Compilers align functions to this, so a shorter gap between two is padding. */
+    CODE_ALIGNMENT = 16,
 };
 
 static const GElf_Ehdr host_header = {
@@ -113,7 +116,7 @@ static void write_cie(struct byte_sink *out)
     sink_string(out, ""); /* no augmentation */
     sink_uleb(out, 1);    /* code alignment */
     sink_sleb(out, CFI_DATA_ALIGNMENT);
-    sink_uleb(out, REGISTER_PC);
+    sink_uleb(out, CFI_RETURN_COLUMN);
     end_frame_entry(out, start, entry_rules, sizeof entry_rules);
 }
 

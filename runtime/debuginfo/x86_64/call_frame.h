@@ -8,12 +8,15 @@
 
 enum {
     HOST_MACHINE = EM_X86_64,
-    CFI_DATA_ALIGNMENT = -8,
-    /* The DEX1 marker is a rule for a register whose value no caller needs. */
-    CFI_SCRATCH_REGISTER = 0,
-    /* Compilers align functions to this, so a shorter gap between two is padding. */
-    CODE_ALIGNMENT = 16,
+    CFI_RETURN_COLUMN = REGISTER_PC,
 };
+
+/* Calls preserve no vector register. */
+static inline bool cfi_is_saved_vector(unsigned number)
+{
+    (void)number;
+    return false;
+}
 
 /* The state that a call leaves: the return address is on top of the stack. */
 #define CFI_ENTRY_RULES                                                                            \

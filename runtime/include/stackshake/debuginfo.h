@@ -43,7 +43,8 @@ void shake_debuginfo_line(struct shake_debuginfo *info, size_t offset, const cha
  * them in the order of their offsets. The CFA is the caller's stack pointer before its call, and a
  * method starts in the state that a call leaves. A method with no rule at all gets no CFI, so give
  * a leaf one shake_cfi_cfa. Registers have DWARF's numbers. */
-#ifdef __x86_64__
+#if defined(__x86_64__)
+/* On entry the CFA is SHAKE_RSP + 8, and the return address is stored at CFA - 8. */
 enum shake_register {
     SHAKE_RAX,
     SHAKE_RDX,
@@ -62,6 +63,18 @@ enum shake_register {
     SHAKE_R14,
     SHAKE_R15,
     SHAKE_RETURN_ADDRESS,
+};
+#elif defined(__aarch64__)
+/* On entry the CFA is SHAKE_SP + 0, and the return address is in SHAKE_X30: a method that calls
+ * must say where it has saved that. Register xN is SHAKE_X0 + N. */
+enum shake_register {
+    SHAKE_X0,
+    SHAKE_X19 = 19, /* the first that callees preserve */
+    SHAKE_X29 = 29,
+    SHAKE_X30,
+    SHAKE_SP,
+    SHAKE_D8 = 72, /* and so on up to d15; only for shake_cfi_saved and shake_cfi_restored */
+    SHAKE_RETURN_ADDRESS = SHAKE_X30,
 };
 #endif
 
@@ -82,7 +95,8 @@ void shake_cfi_restore_state(struct shake_debuginfo *info, size_t offset);
  * callees preserve. */
 void shake_cfi_dex_pc(struct shake_debuginfo *info, size_t offset, unsigned reg, int32_t distance);
 
-/* Any other DW_CFA instructions, unchecked. The code alignment is 1 and the data alignment -8. */
+/* Any other DW_CFA instructions, unchecked. The code alignment is 1 and the data alignment -8,
+ * on AArch64 too. */
 void shake_cfi_raw(struct shake_debuginfo *info, size_t offset, const void *bytes, size_t size);
 
 enum shake_debuginfo_format {

@@ -48,31 +48,55 @@ bool shake_dex_name_pc(uintptr_t dex_pc, const struct shake_mapping *mapping, ui
  * register with this DWARF number, which callees must preserve. */
 #define SHAKE_DEX_PC_IN_REGISTER(number) SHAKE_DEX_MARKER(3, "0x92, " #number ", 0")
 
-#ifdef __x86_64__
+/* clang-format off */
+#if defined(__x86_64__) || defined(__aarch64__)
 /* For an interpreter in C, at file scope: defines a function `entry` that carries the marker, and
  * calls `body` with its own arguments, which must all fit in registers. The first one points at the
  * variable in which `body` keeps the address of the current instruction. Declare both functions
  * with the same type and external C linkage. */
 #define SHAKE_DEX_INTERPRETER(entry, body)                                                         \
     __asm__(".pushsection .text\n"                                                                 \
+            ".balign 4\n"                                                                          \
             ".globl " #entry "\n"                                                                  \
             ".hidden " #entry "\n"                                                                 \
             ".type " #entry ", @function\n" #entry ":\n"                                           \
             ".cfi_startproc\n"                                                                     \
-            "endbr64\n"                                                                            \
-            "push %rdi\n"                                                                          \
-            ".cfi_adjust_cfa_offset 8\n" SHAKE_DEX_PC_THROUGH_STACK_ "call " #body "@PLT\n"        \
-            "pop %rdi\n"                                                                           \
-            ".cfi_adjust_cfa_offset -8\n"                                                          \
+            SHAKE_DEX_MARKED_CALL_(#body)                                                          \
             ".cfi_restore 0\n"                                                                     \
             "ret\n"                                                                                \
             ".cfi_endproc\n"                                                                       \
             ".size " #entry ", . - " #entry "\n"                                                   \
             ".popsection")
-
-/* DW_OP_breg7 0, DW_OP_deref, DW_OP_deref. It needs no register but the stack pointer, so a dump
- * can read a blocked thread without waking it. */
-#define SHAKE_DEX_PC_THROUGH_STACK_ SHAKE_DEX_MARKER(4, "0x77, 0, 0x06, 0x06")
 #endif
+
+/* The first argument is kept on the stack, and the marker is DW_OP_breg of the stack pointer,
+ * DW_OP_deref, DW_OP_deref. It needs no other register, so a dump can read a blocked thread without
+ * waking it. */
+#if defined(__x86_64__)
+#define SHAKE_DEX_MARKED_CALL_(body)                                                               \
+    "endbr64\n"                                                                                    \
+    "push %rdi\n"                                                                                  \
+    ".cfi_adjust_cfa_offset 8\n"                                                                   \
+    SHAKE_DEX_MARKER(4, "0x77, 0, 0x06, 0x06")                                                     \
+    "call " body "@PLT\n"                                                                         \
+    "pop %rdi\n"                                                                                   \
+    ".cfi_adjust_cfa_offset -8\n"
+#elif defined(__aarch64__)
+#define SHAKE_DEX_MARKED_CALL_(body)                                                               \
+    "hint #34\n" /* bti c */                                                                       \
+    "stp x29, x30, [sp, #-32]!\n"                                                                  \
+    ".cfi_adjust_cfa_offset 32\n"                                                                  \
+    ".cfi_offset 29, -32\n"                                                                        \
+    ".cfi_offset 30, -24\n"                                                                        \
+    "mov x29, sp\n"                                                                                \
+    "str x0, [sp, #16]\n"                                                                          \
+    SHAKE_DEX_MARKER(4, "0x8f, 16, 0x06, 0x06")                                                    \
+    "bl " body "\n"                                                                               \
+    "ldp x29, x30, [sp], #32\n"                                                                    \
+    ".cfi_adjust_cfa_offset -32\n"                                                                 \
+    ".cfi_restore 29\n"                                                                            \
+    ".cfi_restore 30\n"
+#endif
+/* clang-format on */
 
 #endif

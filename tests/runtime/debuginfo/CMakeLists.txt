@@ -1,3 +1,5 @@
+include_directories(${PROCESSOR})
+
 # The writers once more, under the sanitizers.
 shake_sources_of(sources shake_debuginfo)
 shake_sources_of(elf_sources shake_elf)
@@ -14,7 +16,7 @@ shake_unit_test(jit_memory SANITIZED SOURCES jit_memory_test.c LIBRARIES checked
 target_link_options(jit_memory PRIVATE LINKER:--wrap=calloc,--wrap=realloc)
 
 add_library(toy_jit STATIC toy_jit.c)
-target_include_directories(toy_jit PUBLIC .)
+target_include_directories(toy_jit PUBLIC . ${PROCESSOR})
 target_link_libraries(toy_jit PUBLIC stackshake)
 shake_unit_test(jit_api SOURCES jit_api_test.c LIBRARIES toy_jit)
 

@@ -33,7 +33,7 @@ static bool unwinds_through(const struct toy_method *method)
 {
     toy_run(method, capture);
     return stack.end == SHAKE_END_COMPLETE && stack.depth > 2 &&
-           stack.frames[2].sp == stack.frames[1].sp + method->frame_size + 8 &&
+           stack.frames[2].sp == stack.frames[1].sp + method->frame_size + TOY_CALL_PUSHES &&
            !(stack.frames[2].flags & SHAKE_FRAME_GUESSED);
 }
 
@@ -209,8 +209,8 @@ static void the_dex_marker_yields_a_register_plus_its_distance(void **state)
     struct toy_method *method = toy_compile(1);
     struct shake_debuginfo *info = shake_debuginfo_new();
     shake_debuginfo_method(info, "interpret", (uintptr_t)method->code, method->size);
-    shake_cfi_cfa(info, 4, SHAKE_RSP, 8 + method->frame_size);
-    shake_cfi_dex_pc(info, 4, SHAKE_RSP, -200);
+    toy_describe_prologue(info, method->frame_size);
+    shake_cfi_dex_pc(info, TOY_PROLOGUE_BYTES, TOY_SP, -200);
     assert_int_equal(shake_jit_register(info, 0, &method->id), 0);
     shake_debuginfo_free(info);
 
@@ -273,19 +273,23 @@ static void the_first_mistake_is_reported_in_words(void **state)
     expect_mistake(info, "m overlaps n");
     shake_debuginfo_line(info = with_method(), 0, NULL, 7);
     expect_mistake(info, "m: line 7 has no file");
-    shake_cfi_cfa(info = with_method(), 33, SHAKE_RSP, 8);
+    shake_cfi_cfa(info = with_method(), 33, TOY_SP, 8);
     expect_mistake(info, "m: the frame rule at offset 33 lies past its end");
-    shake_cfi_saved(info = with_method(), 0, SHAKE_RBX, -12);
+    shake_cfi_saved(info = with_method(), 0, 3, -12);
     expect_mistake(info, "m: register 3 is saved at CFA-12, not at a multiple of 8");
+    shake_cfi_saved(info = with_method(), 0, 64, -8);
+    expect_mistake(info, "m: there is no register 64");
+    shake_cfi_cfa(info = with_method(), 0, 72, 8);
+    expect_mistake(info, "m: there is no register 72");
     shake_cfi_restore_state(info = with_method(), 5);
     expect_mistake(info, "m: no state was remembered before offset 5");
-    shake_cfi_cfa(info = with_method(), 9, SHAKE_RSP, 16);
-    shake_cfi_cfa(info, 4, SHAKE_RSP, 8);
+    shake_cfi_cfa(info = with_method(), 9, TOY_SP, 16);
+    shake_cfi_cfa(info, 4, TOY_SP, 8);
     shake_cfi_restored(info, 10, 99);
     expect_mistake(info, "m: the frame rule at offset 4 comes after one at 9");
 
     shake_debuginfo_method(NULL, "m", 0x1000, 32);
-    shake_cfi_cfa(NULL, 0, SHAKE_RSP, 8);
+    shake_cfi_cfa(NULL, 0, TOY_SP, 8);
     assert_int_equal(shake_jit_register(NULL, 0, NULL), ENOMEM);
 }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/debuginfo/jit/description.h"
 #include "runtime/debuginfo/jit/jit_registry.h"
+#include "toy_machine.h"
 
 #include <errno.h>
 
@@ -59,7 +60,7 @@ static int add(size_t index)
     struct shake_debuginfo *info = shake_debuginfo_new();
     shake_debuginfo_method(info, "method", 0x1000 + 64 * index, 32);
     shake_debuginfo_line(info, 0, "file", 1);
-    shake_cfi_dex_pc(info, 0, SHAKE_RBX, 0);
+    shake_cfi_dex_pc(info, 0, TOY_PRESERVED, 0);
     struct methods methods = {0};
     int error = description_check(info);
     if (!error)

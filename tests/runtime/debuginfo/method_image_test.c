@@ -4,6 +4,7 @@
 #include "runtime/debuginfo/jit/description.h"
 #include "runtime/debuginfo/jit/method_image.h"
 #include "seeded.h"
+#include "toy_machine.h"
 #include "unwind/elf/debugdata.h"
 
 #include <dwarf.h>
@@ -20,16 +21,17 @@ struct line_entry {
     const char *file;
 };
 
-/* The rules from `offset` on. A distance of 0 means that rbx is not saved. */
+/* The rules from `offset` on. A distance of 0 means that the method's register is not saved. */
 struct frame_state {
     uint32_t offset, cfa_register, cfa_distance;
-    int32_t rbx_distance;
+    int32_t saved_distance;
 };
 
 struct expected_method {
     char name[16];
     uint64_t address;
     uint32_t size;
+    unsigned saved_register;
     struct line_entry lines[MAX_ENTRIES];
     struct frame_state states[MAX_ENTRIES + 1];
     size_t line_count, state_count;
@@ -51,19 +53,20 @@ static void invent_lines(struct shake_debuginfo *info, struct expected_method *m
 
 static void invent_rules(struct shake_debuginfo *info, struct expected_method *method)
 {
-    struct frame_state now = {0, SHAKE_RSP, 8, 0}, remembered[MAX_ENTRIES];
+    struct frame_state now = {0, TOY_SP, TOY_CALL_PUSHES, 0}, remembered[MAX_ENTRIES];
     size_t depth = 0;
+    method->saved_register = below(2) ? TOY_PRESERVED : TOY_LAST_PRESERVED;
     method->states[method->state_count++] = now;
-    shake_cfi_cfa(info, 0, SHAKE_RSP, 8);
+    shake_cfi_cfa(info, 0, TOY_SP, TOY_CALL_PUSHES);
     for (size_t left = below(MAX_ENTRIES + 1); left > 0; left--) {
         now.offset += below((method->size - now.offset) / 2 + 2) % (method->size - now.offset + 1);
         unsigned choice = below(5);
         if (choice == 0) {
-            now.rbx_distance = (below(4) ? -8 : 8) * (int32_t)(1 + of_any_width(20));
-            shake_cfi_saved(info, now.offset, SHAKE_RBX, now.rbx_distance);
+            now.saved_distance = (below(4) ? -8 : 8) * (int32_t)(1 + of_any_width(20));
+            shake_cfi_saved(info, now.offset, method->saved_register, now.saved_distance);
         } else if (choice == 1) {
-            now.rbx_distance = 0;
-            shake_cfi_restored(info, now.offset, SHAKE_RBX);
+            now.saved_distance = 0;
+            shake_cfi_restored(info, now.offset, method->saved_register);
         } else if (choice == 2) {
             remembered[depth++] = now;
             shake_cfi_remember_state(info, now.offset);
@@ -72,7 +75,7 @@ static void invent_rules(struct shake_debuginfo *info, struct expected_method *m
             now = remembered[depth];
             shake_cfi_restore_state(info, now.offset);
         } else {
-            now.cfa_register = below(SHAKE_R15 + 1);
+            now.cfa_register = below(TOY_LAST_REGISTER + 1);
             now.cfa_distance = of_any_width(30);
             shake_cfi_cfa(info, now.offset, now.cfa_register, now.cfa_distance);
         }
@@ -150,8 +153,9 @@ static void check_rules(Dwarf *dwarf, const struct expected_method *method, uint
     assert_int_equal(dwarf_frame_cfa(frame, &operations, &count), 0);
     assert_int_equal(operations[0].number, expected->cfa_register);
     assert_int_equal(operations[0].number2, expected->cfa_distance);
-    assert_int_equal(dwarf_frame_register(frame, SHAKE_RBX, room, &operations, &count), 0);
-    assert_int_equal(count ? (int64_t)operations[1].number : 0, expected->rbx_distance);
+    assert_int_equal(dwarf_frame_register(frame, method->saved_register, room, &operations, &count),
+                     0);
+    assert_int_equal(count ? (int64_t)operations[1].number : 0, expected->saved_distance);
     free(frame);
 }
 

@@ -1,17 +1,13 @@
-/* Generates x86-64 methods that call their argument. */
+/* Generates methods that call their argument. */
 #include "toy_jit.h"
 
 #include "seeded.h"
 
-#include <string.h>
 #include <sys/mman.h>
 
 enum {
     MAX_METHOD_BYTES = 256,
     METHODS_PER_CLASS = 12,
-    PROLOGUE_BYTES = 4,
-    CALL_BYTES = 2,
-    NOP = 0x90,
 };
 
 static const char *word(void)
@@ -39,17 +35,11 @@ static void name_method(struct toy_method *method, size_t index)
 
 static void emit(struct toy_method *method)
 {
-    unsigned char frame = (unsigned char)(8 + 16 * below(7));
-    const unsigned char prologue[] = {0x48, 0x83, 0xec, frame}; /* sub $frame, %rsp */
-    const unsigned char rest[] = {0xff, 0xd7,                   /* call *%rdi */
-                                  0x48, 0x83, 0xc4, frame,      /* add $frame, %rsp */
-                                  0xc3};                        /* ret */
+    unsigned char frame = (unsigned char)(16 - TOY_CALL_PUSHES + 16 * below(7));
     method->frame_size = frame;
-    method->call_offset = PROLOGUE_BYTES + 16 + below(200);
-    method->size = method->call_offset + sizeof rest;
-    memset(method->code, NOP, method->call_offset);
-    memcpy(method->code, prologue, sizeof prologue);
-    memcpy(method->code + method->call_offset, rest, sizeof rest);
+    method->call_offset =
+        TOY_PROLOGUE_BYTES + 16 + below(200 / TOY_INSTRUCTION_UNIT) * TOY_INSTRUCTION_UNIT;
+    method->size = toy_emit(method->code, frame, method->call_offset);
 }
 
 struct toy_method *toy_compile(size_t count)
@@ -65,6 +55,7 @@ struct toy_method *toy_compile(size_t count)
         emit(&methods[i]);
         used += (methods[i].size + 15) / 16 * 16;
     }
+    __builtin___clear_cache((char *)code, (char *)code + count * MAX_METHOD_BYTES);
     if (mprotect(code, count * MAX_METHOD_BYTES, PROT_READ | PROT_EXEC) != 0)
         abort();
     return methods;
@@ -74,13 +65,14 @@ void toy_describe(const struct toy_method *method, struct shake_debuginfo *info)
 {
     shake_debuginfo_method(info, method->name, (uintptr_t)method->code, method->size);
     shake_debuginfo_line(info, 0, method->file, method->call_line - 6);
-    shake_debuginfo_line(info, PROLOGUE_BYTES, method->file, method->call_line - 5);
-    shake_debuginfo_line(info, method->call_offset / 2, method->file, method->call_line - 2);
+    shake_debuginfo_line(info, TOY_PROLOGUE_BYTES, method->file, method->call_line - 5);
+    shake_debuginfo_line(info, method->call_offset / 2 & -(size_t)TOY_INSTRUCTION_UNIT,
+                         method->file, method->call_line - 2);
     shake_debuginfo_line(info, method->call_offset, method->file, method->call_line);
-    shake_debuginfo_line(info, method->call_offset + CALL_BYTES, method->file,
+    shake_debuginfo_line(info, method->call_offset + TOY_CALL_BYTES, method->file,
                          method->call_line + 1);
-    shake_cfi_cfa(info, PROLOGUE_BYTES, SHAKE_RSP, 8 + method->frame_size);
-    shake_cfi_cfa(info, method->size - 1, SHAKE_RSP, 8);
+    toy_describe_prologue(info, method->frame_size);
+    toy_describe_epilogue(info, method->size);
 }
 
 void toy_register(struct toy_method *method, unsigned flags)

@@ -1,9 +1,9 @@
-/* Generates x86-64 methods that call their argument. Their frames differ in size and have no frame
+/* Generates methods that call their argument. Their frames differ in size and have no frame
  * pointer, so only the right CFI leads out of one. Names, sizes and lines vary as a program's do.
  */
 #pragma once
 
-#include <stackshake/debuginfo.h>
+#include "toy_machine.h"
 
 struct toy_method {
     char name[96];

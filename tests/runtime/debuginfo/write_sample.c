@@ -1,5 +1,5 @@
 /* write_sample FORMAT: prints the ELF file for the source map that jit_tools_test.sh expects. */
-#include <stackshake/debuginfo.h>
+#include "toy_machine.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -16,12 +16,12 @@ static void describe_run(struct shake_debuginfo *info)
     shake_debuginfo_line(info, 0x400, "Main.java", 666);
     shake_debuginfo_line(info, 0x20, "util/List.java", 5);
     shake_debuginfo_line(info, 0x30, NULL, 0);
-    shake_cfi_cfa(info, 1, SHAKE_RSP, 16);
-    shake_cfi_saved(info, 1, SHAKE_RBP, -16);
-    shake_cfi_cfa(info, 4, SHAKE_RBP, 16);
-    shake_cfi_dex_pc(info, 8, SHAKE_R12, 0);
+    shake_cfi_cfa(info, 1, TOY_SP, 16);
+    shake_cfi_saved(info, 1, TOY_FP, -16);
+    shake_cfi_cfa(info, 4, TOY_FP, 16);
+    shake_cfi_dex_pc(info, 8, 12, 0);
     shake_cfi_remember_state(info, 0x100);
-    shake_cfi_cfa(info, 0x100, SHAKE_RSP, 8);
+    shake_cfi_cfa(info, 0x100, TOY_SP, TOY_CALL_PUSHES);
     shake_cfi_restore_state(info, 0x101);
 }
 
@@ -32,7 +32,7 @@ int main(int argc, char **argv)
     struct shake_debuginfo *info = shake_debuginfo_new();
     shake_debuginfo_method(info, "Main.far", 0x7f5600000000, 0x10);
     shake_debuginfo_line(info, 0, "Main.java", 40);
-    shake_cfi_cfa(info, 0, SHAKE_RSP, 8);
+    shake_cfi_cfa(info, 0, TOY_SP, TOY_CALL_PUSHES);
     describe_run(info);
     shake_debuginfo_method(info, "stub", 0x7f1200000400, 0x8);
 

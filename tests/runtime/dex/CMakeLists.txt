@@ -34,7 +34,8 @@ dex_fuzzer(dex ${samples})
 dex_fuzzer(register_maps ${CMAKE_CURRENT_BINARY_DIR}/sample.pool)
 dex_fuzzer(mapping mapping_sample.txt)
 
-shake_unit_test(dex_frames SOURCES dex_frames_test.c LIBRARIES stackshake PkgConfig::GLIB)
+shake_unit_test(dex_frames SOURCES dex_frames_test.c ${PROCESSOR}/marked_register.c
+  LIBRARIES stackshake PkgConfig::GLIB)
 target_compile_definitions(dex_frames PRIVATE SAMPLES="${CMAKE_CURRENT_BINARY_DIR}")
 
 add_executable(own_descriptor own_descriptor.c)

@@ -67,7 +67,7 @@ static void assert_named(uintptr_t dex_pc, const char *mapping_text, const char 
 
 uintptr_t first_dex_pc(const uintptr_t *pc);
 uintptr_t through_variable(const uintptr_t *pc);
-uintptr_t through_register(uintptr_t pc);
+uintptr_t through_register(uintptr_t pc); /* marked_register.c */
 
 __attribute__((used)) uintptr_t first_dex_pc(const uintptr_t *pc)
 {
@@ -79,20 +79,6 @@ __attribute__((used)) uintptr_t first_dex_pc(const uintptr_t *pc)
 }
 
 SHAKE_DEX_INTERPRETER(through_variable, first_dex_pc);
-
-/* clang-format off */
-__asm__(".text\n"
-        "through_register: .cfi_startproc\n"
-        "push %r12\n"
-        ".cfi_adjust_cfa_offset 8\n"
-        ".cfi_offset 12, -16\n"
-        "mov %rdi, %r12\n"
-        SHAKE_DEX_PC_IN_REGISTER(12)
-        "call first_dex_pc@PLT\n"
-        "pop %r12\n"
-        "ret\n"
-        ".cfi_endproc\n");
-/* clang-format on */
 
 static void both_markers_give_the_current_dex_pc(void **state)
 {

@@ -1,20 +1,10 @@
 /* Generates each method's entry stub, and describes it to unwinders and debuggers. A stub only
  * calls the interpreter; this is where a JIT would put compiled code. */
+#include "stub.h"
 #include "vm.h"
 
 #include <stackshake/debuginfo.h>
 #include <sys/mman.h>
-
-struct __attribute__((packed)) stub {
-    uint8_t align_stack[4]; /* sub $8, %rsp */
-    uint8_t load_method[2]; /* movabs $method, %rsi */
-    const struct method *method;
-    uint8_t load_target[2]; /* movabs $target, %rax */
-    value (*target)(const value *, const struct method *);
-    uint8_t call[2];          /* call *%rax */
-    uint8_t restore_stack[4]; /* add $8, %rsp */
-    uint8_t ret;
-};
 
 static void describe(struct shake_debuginfo *info, const struct stub *stub)
 {
@@ -29,8 +19,7 @@ static void describe(struct shake_debuginfo *info, const struct stub *stub)
     uint32_t line = shake_dex_line(program.dex, definition, 0, &file);
     if (file && line)
         shake_debuginfo_line(info, 0, file, line);
-    shake_cfi_cfa(info, offsetof(struct stub, load_method), SHAKE_RSP, 16);
-    shake_cfi_cfa(info, offsetof(struct stub, ret), SHAKE_RSP, 8);
+    stub_describe_frame(info);
 }
 
 void stubs_generate(void)
@@ -46,19 +35,11 @@ void stubs_generate(void)
         struct method *method = &program.methods[i];
         if (!method->definition)
             continue;
-        stubs[i] = (struct stub){
-            .align_stack = {0x48, 0x83, 0xec, 8},
-            .load_method = {0x48, 0xbe},
-            .method = method,
-            .load_target = {0x48, 0xb8},
-            .target = method_run,
-            .call = {0xff, 0xd0},
-            .restore_stack = {0x48, 0x83, 0xc4, 8},
-            .ret = 0xc3,
-        };
+        stubs[i] = stub_for(method);
         method->entry = (method_entry *)&stubs[i];
         describe(info, &stubs[i]);
     }
+    __builtin___clear_cache((char *)stubs, (char *)stubs + size);
     if (mprotect(stubs, size, PROT_READ | PROT_EXEC) != 0)
         refuse("this system does not allow generated code");
     if (shake_jit_register(info, 0, NULL) != 0)
