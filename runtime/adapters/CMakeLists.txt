@@ -1,6 +1,10 @@
 # Every folder here is built, so a new runtime needs only its line in adapter_table.h.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
 list(FILTER sources EXCLUDE REGEX "/(facts|stress_api).c$")
+set(specific ${sources})
+list(FILTER specific INCLUDE REGEX "/${PROCESSOR}/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/(x86_64|aarch64)/[^/]*$")
+list(APPEND sources ${specific})
 
 # What reads a runtime's threads. It has no interposers, so the command links it too.
 set(readers adapter_support.c code_key.c function_span.c thunk_pool.c ${PROCESSOR}/thunks.S

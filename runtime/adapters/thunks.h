@@ -30,7 +30,8 @@ struct thunk_target {
 extern const char thunk_before[];
 /* The same, but to an unwinder `call` is a call made by the function's first instruction. */
 extern const char thunk_at_entry[];
-/* Runs `before`, the function and `after`. The function returns to thunk_return. */
+/* Runs `before`, the function and `after`. The function returns to thunk_return, with a result that
+ * takes one register at most. */
 extern const char thunk_around[], thunk_return[];
 
 /* Thunk N serves target N. */
@@ -38,6 +39,13 @@ extern const char thunks[THUNK_COUNT][THUNK_BYTES];
 extern struct thunk_target thunk_targets[THUNK_COUNT];
 
 #pragma GCC visibility pop
+
+/* How many words of a call's arguments lie on the stack. */
+static inline size_t thunk_stack_words(size_t integers, size_t floats)
+{
+    return (integers > THUNK_REGISTER_ARGUMENTS ? integers - THUNK_REGISTER_ARGUMENTS : 0) +
+           (floats > THUNK_REGISTER_FLOATS ? floats - THUNK_REGISTER_FLOATS : 0);
+}
 
 /* The number of a thunk that serves `target`, or THUNK_COUNT if none is left. Equal targets share
  * one, unless threads race. */

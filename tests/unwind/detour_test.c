@@ -1,16 +1,19 @@
 /* Detours on functions with every kind of start. */
 #include "unit.h"
 
+#include "single_steps.h"
 #include "unwind/patch/detour.h"
+#include "unwind/patch/stub_pool.h"
 
 #include <signal.h>
 #include <stackshake/unwind.h>
 #include <string.h>
-#include <ucontext.h>
+#include <sys/mman.h>
 
 typedef long function(long);
 long call_in_single_steps(function *callee, long argument);
-extern const char single_steps_end[];
+extern const char *const __start_movable[], *const __stop_movable[];
+extern const char *const __start_immovable[], *const __stop_immovable[];
 extern const Elf64_Ehdr __ehdr_start;
 
 static void *_Atomic original;
@@ -46,14 +49,8 @@ static int steps, wrong_walks;
 /* At each step, the walk must come to the caller by unwind info alone. */
 static void check_step(int signal, siginfo_t *info, void *argument)
 {
-    enum {
-        TRAP_FLAG = 0x100
-    };
-    greg_t *registers = ((ucontext_t *)argument)->uc_mcontext.gregs;
-    if (registers[REG_RIP] == (greg_t)single_steps_end) {
-        registers[REG_EFL] &= ~TRAP_FLAG;
+    if (!single_steps_go_on(argument))
         return;
-    }
     struct shake_frame frames[32];
     int depth = shake_capture(argument, frames, sizeof *frames, 32, NULL);
     bool is_right = false;
@@ -68,15 +65,12 @@ static void check_step(int signal, siginfo_t *info, void *argument)
 
 static void function_works_as_before_and_unwinds_at_every_step(void **state)
 {
-    static const char *const names[] = {"starts_with_frame", "starts_with_short_branches",
-                                        "starts_with_call", "starts_with_jump",
-                                        "starts_with_global"};
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = check_step, .sa_flags = SA_SIGINFO},
               NULL);
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        function *callee = function_named(names[i]);
+    for (const char *const *name = __start_movable; name < __stop_movable; name++) {
+        function *callee = function_named(*name);
         long before[] = {callee(-1), callee(0), callee(1)};
-        assert_true(make_detour(names[i]));
+        assert_true(make_detour(*name));
         hook_calls = steps = 0;
         for (long argument = -1; argument <= 1; argument++)
             assert_int_equal(call_in_single_steps(callee, argument), before[argument + 1]);
@@ -88,14 +82,27 @@ static void function_works_as_before_and_unwinds_at_every_step(void **state)
 
 static void start_that_cannot_move_is_left_alone(void **state)
 {
-    static const char *const names[] = {"loops_into_its_start", "is_too_short",
-                                        "starts_with_indirect_call", "starts_with_breakpoint"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    for (const char *const *name = __start_immovable; name < __stop_immovable; name++) {
         uint8_t before[16];
-        memcpy(before, (const void *)function_named(names[i]), sizeof before);
-        assert_false(make_detour(names[i]));
-        assert_memory_equal((const void *)function_named(names[i]), before, sizeof before);
+        memcpy(before, (const void *)function_named(*name), sizeof before);
+        assert_false(make_detour(*name));
+        assert_memory_equal((const void *)function_named(*name), before, sizeof before);
     }
+}
+
+/* Everything below the function is taken, but for one page. */
+static void stub_finds_the_only_hole_within_reach(void **state)
+{
+    const size_t reach = 64 << 20;
+    char *crowd = mmap(NULL, 4 * reach, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *function = crowd + 2 * reach, *hole = function - 100 * page_bytes();
+    munmap(crowd + 4 * reach - 64 * page_bytes(), 64 * page_bytes()); /* the kernel prefers it */
+    munmap(hole, page_bytes());
+    void *stub = stub_open((uintptr_t)function, reach);
+    assert_ptr_equal(stub, hole);
+    stub_close(stub);
+    assert_ptr_equal(stub_holding((uintptr_t)hole + STUB_BYTES - 1), hole);
+    assert_null(stub_holding((uintptr_t)hole - 1));
 }
 
 int main(void)
@@ -103,6 +110,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(function_works_as_before_and_unwinds_at_every_step),
         cmocka_unit_test(start_that_cannot_move_is_left_alone),
+        cmocka_unit_test(stub_finds_the_only_hole_within_reach),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -53,8 +53,9 @@ static uintptr_t function_in(const struct object *object, const char *name)
     if (!symbol || !symbol->st_value)
         return 0;
     uintptr_t address = object->table.bias + symbol->st_value;
+    /* On AArch64 a resolver is told the processor's features. libc's look them up themselves. */
     if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
-        return ((uintptr_t(*)(void))address)();
+        return ((uintptr_t(*)(uint64_t))address)(0);
     return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC ? address : 0;
 }
 

@@ -35,6 +35,8 @@ void patcher_store(struct patcher *patcher, const struct dynamic_table *module, 
         *patcher = (struct patcher){page, protection};
     }
     *word = value;
+    if (patcher->protection & PROT_EXEC)
+        __builtin___clear_cache((char *)word, (char *)(word + 1));
 }
 
 void patcher_finish(struct patcher *patcher)

@@ -27,8 +27,7 @@ enum {
 
 /* The latest call of the C API that was reported, until it has allocated. */
 static THREAD_LOCAL struct {
-    const struct call *call;
-    uintptr_t pc;
+    uintptr_t sp, pc;
     bool makes_bytes;
     unsigned blocks_left;
 } api;
@@ -212,18 +211,17 @@ void lua_paced_offer(struct lua_state *state, const struct call *call, uintptr_t
         adapter_unobserved(collect, &(struct order){state->runtime, thread});
         notice_end_of_cycle(state);
     }
-    api.call = call;
+    api.sp = call_sp(call);
     api.pc = call->pc;
     api.makes_bytes = makes_bytes;
     api.blocks_left = makes_bytes ? 1 : MOST_BLOCKS_OF_OBJECT;
 }
 
-/* A thunk leaves the caller's return address where it was. */
 static bool has_been_offered(const struct call *call)
 {
     bool is_beneath = api.blocks_left &&
-                      (uintptr_t)api.call - (uintptr_t)call - 1 < API_FRAMES_BYTES &&
-                      api.call->pc == api.pc;
+                      api.sp - call_sp(call) <= API_FRAMES_BYTES &&
+                      call_is_within(call, api.sp, api.pc);
     api.blocks_left = is_beneath ? api.blocks_left - 1 : 0;
     return is_beneath;
 }

@@ -3,11 +3,11 @@
  * Its collector is paced as Lua 5.1's is, so the two share how they are made to collect. Every
  * stack is in scope, since the FFI lets plain Lua code lose an object. */
 #include "luajit_frames.h"
+#include "luajit_machine.h"
 #include "runtime/adapters/interpose.h"
 #include "runtime/adapters/lua/lua_api.h"
 #include "runtime/adapters/lua/lua_paced_heap.h"
 #include "runtime/adapters/runtime_memory.h"
-#include "x86_64/luajit_machine.h"
 
 enum {
     /* For --module: enough for the caller to drop what it passed, and go on. */

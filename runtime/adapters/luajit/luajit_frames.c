@@ -2,12 +2,12 @@
  * caller's next instruction, or else a distance with the kind of call in its low bits. */
 #include "luajit_frames.h"
 
+#include "luajit_machine.h"
 #include "runtime/adapters/code_key.h"
 #include "runtime/adapters/lua/lua_api.h"
 #include "runtime/adapters/lua/lua_states.h"
 #include "runtime/adapters/lua/lua_threads.h"
 #include "runtime/adapters/lua/lua_wording.h"
-#include "x86_64/luajit_machine.h"
 
 enum link_kind {
     LINK_LUA = 0, /* in the low two bits, like the next */

@@ -2,7 +2,7 @@
  *
  * OCaml code allocates inline, and its compiler keeps its roots. So only C's allocations are seen,
  * along with the other points at which the manual tells a stub to expect a collection. */
-#include "ocaml_calls.h"
+#include "ocaml_code.h"
 #include "ocaml_heap.h"
 #include "ocaml_names.h"
 #include "ocaml_stubs.h"
@@ -171,6 +171,7 @@ static const char *attach(const struct module *runtime)
         .module = runtime,
         .has_domains = adapter_any_symbol(runtime, "caml_domain_spawn"),
         .has_long_locations = adapter_any_symbol(runtime, "caml_compactions_count"),
+        .c_call = (uintptr_t)adapter_any_symbol(runtime, "caml_c_call"),
         .minor_collection = adapter_any_symbol(runtime, "caml_minor_collection"),
         .finish_major_cycle = adapter_any_symbol(runtime, "caml_finish_major_cycle"),
         .compute_statistics = adapter_any_symbol(runtime, "caml_compute_gc_stats"),
@@ -188,7 +189,6 @@ static const char *attach(const struct module *runtime)
     if (!ocaml.finish_major_cycle || !ocaml.register_global_root || !ocaml.remove_global_root ||
         !ocaml.alloc_shr || !ocaml_heap_prepare() || !ocaml_code_survey())
         return "this OCaml program lacks some of the runtime's symbols; link it with -Wl,-E";
-    ocaml_calls_prepare();
     if (adapter_host.mode == AGENT_GC)
         ocaml_stubs_wrap(after_stub);
     return NULL;

@@ -4,9 +4,6 @@
 #include "ocaml_code.h"
 #include "unwind/patch/patcher.h"
 
-/* Notes where the runtime's glue for such calls is. */
-void ocaml_calls_prepare(void);
-
 /* The C function of the call that `descriptor` describes, or 0 if it is another kind of call.
  * Async-signal-safe. */
 uintptr_t ocaml_call_target(const struct ocaml_descriptor *descriptor);

@@ -26,6 +26,7 @@ struct ocaml_runtime {
     bool has_domains;        /* 5.0 and later */
     bool has_long_locations; /* 5.2 and later pack a source position differently */
     const intptr_t *modules_started;
+    uintptr_t c_call; /* the glue through which OCaml code calls C */
     void (*minor_collection)(void);
     void (*finish_major_cycle)(int compacts);
     void (*compute_statistics)(uint64_t *statistics); /* null in OCaml 4 */

@@ -1,6 +1,6 @@
 /* The thunks of thunks.h. Each passes its target to the target's body in r11, which holds no
  * argument. */
-#include "thunk_layout.h"
+#include "runtime/adapters/thunk_layout.h"
 
 #include <cet.h>
 
@@ -11,19 +11,6 @@
 #define INTEGERS (TARGET + 16) /* rdi, rsi, rdx, rcx, r8, r9, and rax for a variadic call */
 #define RESULT (INTEGERS + 48)
 #define FLOATS (-128)
-
-.macro function name
-    .globl \name
-    .hidden \name
-    .type \name, @function
-\name:
-    .cfi_startproc
-.endm
-
-.macro end name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
 
 .macro call_hook hook
     mov %rbp, %rdi

@@ -1,22 +1,11 @@
-/* Functions from a long to a long, with each kind of start that a detour moves or must refuse. */
-.macro BEGIN name
-    .globl \name
-    .type \name, @function
-    .balign 16
-\name:
-    .cfi_startproc
-.endm
-
-.macro END name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
+/* Functions with each kind of start that a detour moves or must refuse. */
+#include "../prologues.inc"
 
     .data
 addend: .quad 1000
 
     .text
-BEGIN starts_with_frame
+BEGIN starts_with_frame, movable
     endbr64
     push %rbp
     .cfi_adjust_cfa_offset 8
@@ -31,16 +20,7 @@ BEGIN starts_with_frame
     ret
 END starts_with_frame
 
-BEGIN starts_with_global
-.Lglobal:
-    cmpq $1000, addend(%rip)
-    sete %al
-    movzbq %al, %rax
-    add %rdi, %rax
-    ret
-END starts_with_global
-
-BEGIN starts_with_short_branches
+BEGIN starts_with_short_branches, movable
     test %edi, %edi
     js 1f
     jz 2f
@@ -52,7 +32,7 @@ BEGIN starts_with_short_branches
     ret
 END starts_with_short_branches
 
-BEGIN starts_with_call
+BEGIN starts_with_call, movable
     push %rax
     .cfi_adjust_cfa_offset 8
     call .Lglobal
@@ -62,11 +42,21 @@ BEGIN starts_with_call
     ret
 END starts_with_call
 
-BEGIN starts_with_jump
+BEGIN starts_with_jump, movable
     {disp32} jmp .Lglobal
 END starts_with_jump
 
-BEGIN loops_into_its_start
+/* Last, since the others call it. */
+BEGIN starts_with_global, movable
+.Lglobal:
+    cmpq $1000, addend(%rip)
+    sete %al
+    movzbq %al, %rax
+    add %rdi, %rax
+    ret
+END starts_with_global
+
+BEGIN loops_into_its_start, immovable
     xor %eax, %eax
 1:  inc %eax
     dec %edi
@@ -74,12 +64,12 @@ BEGIN loops_into_its_start
     ret
 END loops_into_its_start
 
-BEGIN is_too_short
+BEGIN is_too_short, immovable
     mov %edi, %eax
     ret
 END is_too_short
 
-BEGIN starts_with_indirect_call
+BEGIN starts_with_indirect_call, immovable
     push %rax
     call *%rdi
     pop %rcx
@@ -87,7 +77,7 @@ BEGIN starts_with_indirect_call
     ret
 END starts_with_indirect_call
 
-BEGIN starts_with_breakpoint
+BEGIN starts_with_breakpoint, immovable
     int3
     mov $1, %eax
     ret

@@ -1,6 +1,7 @@
 /* What the walkers know of the processor: its registers, its pointers and the state of a call. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
@@ -66,20 +67,36 @@ static inline uintptr_t call_sp(const struct call *call)
     return call->sp;
 }
 
-/* A call that a function's first instruction has made. */
-struct lone_frame {
-    struct call call;
-    uintptr_t return_address;
-};
+/* Whether the call that had `outer_sp` and `outer_pc` has led to `call`, and not returned since.
+ * Code that keeps no frame records hides it. */
+static inline bool call_is_within(const struct call *call, uintptr_t outer_sp, uintptr_t outer_pc)
+{
+    const size_t record_bytes = 2 * sizeof(uintptr_t);
+    uintptr_t pc = 0;
+    for (uintptr_t low = call->sp, fp = call->fp; fp >= low && fp <= outer_sp - record_bytes;) {
+        const uintptr_t *record = (const uintptr_t *)fp;
+        low = fp + record_bytes;
+        fp = record[0];
+        pc = record[1];
+    }
+    return code_address_of(pc) == outer_pc;
+}
 
-/* For a call that a function's first instruction has made: where that function will return to. */
+/* For a call that a function's first instruction has made: where that function will return to. That
+ * is still in x30, of which the maker of such a call puts a copy just below the stack pointer. */
 static inline uintptr_t call_outer_pc(const struct call *call)
 {
-    return ((const struct lone_frame *)call)->return_address;
+    return ((const uintptr_t *)call->sp)[-1];
 }
 
 /* A whole stack of one frame, which stands at the first instruction of a function. */
-static inline struct lone_frame lone_frame_of(const void *function)
+struct lone_frame {
+    _Alignas(16) struct call call;
+    uintptr_t return_address;
+};
+
+static inline const struct call *lone_frame_make(struct lone_frame *frame, const void *function)
 {
-    return (struct lone_frame){.call.pc = (uintptr_t)function + 1};
+    *frame = (struct lone_frame){.call = {0, (uintptr_t)function + 1, (uintptr_t)(frame + 1)}};
+    return &frame->call;
 }

@@ -1,6 +1,7 @@
 /* What the walkers know of the processor: its registers, its pointers and the state of a call. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
@@ -56,6 +57,12 @@ static inline uintptr_t call_sp(const struct call *call)
     return (uintptr_t)(call + 1);
 }
 
+/* Whether the call that had `outer_sp` and `outer_pc` has led to `call`, and not returned since. */
+static inline bool call_is_within(const struct call *call, uintptr_t outer_sp, uintptr_t outer_pc)
+{
+    return call_sp(call) < outer_sp && ((const uintptr_t *)outer_sp)[-1] == outer_pc;
+}
+
 /* For a call that a function's first instruction has made: where that function will return to. */
 static inline uintptr_t call_outer_pc(const struct call *call)
 {
@@ -68,7 +75,8 @@ struct lone_frame {
     uintptr_t return_address;
 };
 
-static inline struct lone_frame lone_frame_of(const void *function)
+static inline const struct call *lone_frame_make(struct lone_frame *frame, const void *function)
 {
-    return (struct lone_frame){.call.pc = (uintptr_t)function + 1};
+    *frame = (struct lone_frame){.call.pc = (uintptr_t)function + 1};
+    return &frame->call;
 }

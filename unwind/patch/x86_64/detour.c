@@ -3,18 +3,16 @@
 #include "unwind/patch/detour.h"
 
 #include "decoder.h"
-#include "unwind/base/system_call.h"
 #include "unwind/patch/patcher.h"
+#include "unwind/patch/stub_pool.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     JUMP = 0xe9,
     JUMP_BYTES = 5,
     LANDING_PAD_BYTES = 4,
     REACH = 1 << 30, /* from a function to its stub; the other GiB is left for the module's size */
-    MAX_PAGES = 96,  /* 4,900 stubs: a runtime needs 50 each time it is loaded, OCaml one a stub */
 };
 
 /* Each moved instruction keeps its offset and its length, and all that is added after them is a
@@ -27,43 +25,7 @@ struct stub {
     uintptr_t return_address; /* of a moved call */
 };
 
-static const size_t STUBS_PER_PAGE = MIN_PAGE_BYTES / sizeof(struct stub);
-
-static struct stub *_Atomic pages[MAX_PAGES];
-static size_t page_count, stubs_in_last_page;
-
-static bool is_near(const void *stub, uintptr_t function)
-{
-    return (uintptr_t)stub - function + REACH < 2 * (uintptr_t)REACH;
-}
-
-/* The search goes below the function, since the heap grows into what lies above a program. */
-static struct stub *map_page_near(uintptr_t function)
-{
-    for (uintptr_t gap = page_bytes(); gap < REACH && gap < function; gap += gap / 2) {
-        long page = system_call(SYS_mmap, page_start(function - gap), page_bytes(),
-                                PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (page < 0)
-            break;
-        if (is_near((void *)page, function))
-            return (struct stub *)page;
-        memory_unmap((void *)page, page_bytes());
-    }
-    return NULL;
-}
-
-static struct stub *free_stub_near(uintptr_t function)
-{
-    if (page_count && stubs_in_last_page < STUBS_PER_PAGE &&
-        is_near(pages[page_count - 1], function))
-        return &pages[page_count - 1][stubs_in_last_page];
-    struct stub *page = page_count < MAX_PAGES ? map_page_near(function) : NULL;
-    if (page) {
-        pages[page_count++] = page;
-        stubs_in_last_page = 0;
-    }
-    return page;
-}
+_Static_assert(sizeof(struct stub) <= STUB_BYTES, "it comes from the pool");
 
 /* How many bytes of whole instructions the jump will cover, or 0 if they cannot move: a branch
  * leads among them, a debugger has a breakpoint there, or a callee would see the stub. */
@@ -137,11 +99,6 @@ static void move_instructions(struct stub *stub, size_t size)
     }
 }
 
-static bool protect_page_of(const struct stub *stub, int protection)
-{
-    return system_call(SYS_mprotect, page_start((uintptr_t)stub), page_bytes(), protection) == 0;
-}
-
 static bool redirect(const struct dynamic_table *module, uintptr_t origin, const struct stub *stub)
 {
     uint8_t bytes[sizeof(uintptr_t)];
@@ -162,14 +119,13 @@ static struct stub *new_stub(uintptr_t origin, size_t size, const void *hook)
     enum {
         JUMP_THROUGH = 0x25
     };
-    struct stub *stub = free_stub_near(origin);
-    if (!stub || !protect_page_of(stub, PROT_READ | PROT_WRITE | PROT_EXEC))
+    struct stub *stub = stub_open(origin, REACH);
+    if (!stub)
         return NULL;
     *stub = (struct stub){.hook = hook, .origin = origin};
     write_through_word(stub->to_hook, JUMP_THROUGH, &stub->hook);
     move_instructions(stub, size);
-    protect_page_of(stub, PROT_READ | PROT_EXEC);
-    stubs_in_last_page++;
+    stub_close(stub);
     return stub;
 }
 
@@ -204,18 +160,14 @@ bool detour_make(const struct dynamic_table *module, struct detour detour)
 
 uintptr_t detour_pc_in_module(uintptr_t pc)
 {
-    for (size_t i = 0; i < MAX_PAGES && pages[i]; i++) {
-        size_t index = (pc - (uintptr_t)pages[i]) / sizeof(struct stub);
-        if (index >= STUBS_PER_PAGE)
-            continue;
-        const struct stub *stub = &pages[i][index];
-        size_t offset = pc - (uintptr_t)stub;
-        if (offset >= sizeof stub->moved)
-            return stub->origin;
-        if (stub->moved[offset] != JUMP)
-            return stub->origin + offset;
-        struct instruction jump = instruction_decode(stub->moved + offset, JUMP_BYTES);
-        return pc + JUMP_BYTES + (uintptr_t)(intptr_t)jump.distance;
-    }
-    return pc;
+    const struct stub *stub = stub_holding(pc);
+    if (!stub)
+        return pc;
+    size_t offset = pc - (uintptr_t)stub;
+    if (offset >= sizeof stub->moved)
+        return stub->origin;
+    if (stub->moved[offset] != JUMP)
+        return stub->origin + offset;
+    struct instruction jump = instruction_decode(stub->moved + offset, JUMP_BYTES);
+    return pc + JUMP_BYTES + (uintptr_t)(intptr_t)jump.distance;
 }

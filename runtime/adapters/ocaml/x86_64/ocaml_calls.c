@@ -20,13 +20,6 @@ struct __attribute__((packed)) c_call {
     int32_t distance;
 };
 
-static uintptr_t glue;
-
-void ocaml_calls_prepare(void)
-{
-    glue = (uintptr_t)adapter_any_symbol(ocaml.module, "caml_c_call");
-}
-
 static const struct c_call *call_of(const struct ocaml_descriptor *descriptor)
 {
     return (const struct c_call *)descriptor->return_address - 1;
@@ -35,7 +28,7 @@ static const struct c_call *call_of(const struct ocaml_descriptor *descriptor)
 uintptr_t ocaml_call_target(const struct ocaml_descriptor *descriptor)
 {
     const struct c_call *code = call_of(descriptor);
-    if (code->call != CALL || descriptor->return_address + (uintptr_t)code->distance != glue)
+    if (code->call != CALL || descriptor->return_address + (uintptr_t)code->distance != ocaml.c_call)
         return 0;
     uintptr_t relative = (uintptr_t)&code->call + (uintptr_t)code->operand;
     switch (code->load) {
