@@ -3,19 +3,23 @@
  *
  * A table grows without moving anything, by a level twice as large as the last. An address has one
  * bucket in each level, and goes to the largest that has room. A search reads whole buckets, so a
- * removed entry leaves no trace. */
+ * removed entry leaves no trace.
+ *
+ * An entry goes in by an exchange and is read by an atomic load, so whoever finds it also sees its
+ * span's `large_bytes` and whatever its label stands for. */
 #include "block_map.h"
 
 #include "lasting_memory.h"
 #include "runtime/adapters/adapter.h"
 #include "unwind/base/likely.h"
+#include "unwind/base/pages.h"
+#include "unwind/base/registers.h"
 
 enum {
-    ADDRESS_BITS = 47, /* the kernel maps nothing higher unless it is asked to */
     SPAN_BITS = 20,
     SPAN_BYTES = 1 << SPAN_BITS,
     REGION_SPANS = 1 << 13,
-    REGIONS = (1 << (ADDRESS_BITS - SPAN_BITS)) / REGION_SPANS,
+    REGIONS = (1 << (USER_ADDRESS_BITS - SPAN_BITS)) / REGION_SPANS,
     BUCKET_ENTRIES = 8, /* a cache line */
     MAX_LEVELS = 17,    /* twice the room for blocks of 4 bytes */
     /* An entry is a label, a size and a key, from the top down. The key is the even offset in the
@@ -43,14 +47,14 @@ static void *_Atomic regions[REGIONS]; /* each is an array of pointers to spans 
 static inline struct span *find_span(uintptr_t address)
 {
     uintptr_t number = address >> SPAN_BITS;
-    void *_Atomic *spans = address >> ADDRESS_BITS ? NULL : regions[number / REGION_SPANS];
+    void *_Atomic *spans = address >> USER_ADDRESS_BITS ? NULL : regions[number / REGION_SPANS];
     return spans ? spans[number % REGION_SPANS] : NULL;
 }
 
 static struct span *make_span(uintptr_t address)
 {
     uintptr_t number = address >> SPAN_BITS;
-    if (address >> ADDRESS_BITS)
+    if (address >> USER_ADDRESS_BITS)
         return NULL;
     void *_Atomic *spans =
         lasting_memory_at(&regions[number / REGION_SPANS], REGION_SPANS * sizeof *spans);
@@ -104,6 +108,7 @@ static bool add_level(struct span *span, size_t level)
 
 bool block_map_add(enum block_heap heap, uintptr_t address, struct block block)
 {
+    address = data_address_of(address);
     struct span *span = find_span(address);
     if (UNLIKELY(!span) && !(span = make_span(address)))
         return false;
@@ -124,6 +129,7 @@ bool block_map_add(enum block_heap heap, uintptr_t address, struct block block)
 
 struct block block_map_remove(enum block_heap heap, uintptr_t address)
 {
+    address = data_address_of(address);
     const struct span *span = find_span(address);
     uint64_t key = key_of(heap, address);
     for (size_t level = span ? span->level_count : 0; level-- > 0;) {

@@ -1,5 +1,6 @@
 /* The live blocks of this process, by address, in a word each. It takes no lock, so fork, a signal
- * handler or a longjmp may come at any instruction. It holds no plain pointer to a block. */
+ * handler or a longjmp may come at any instruction. It holds no plain pointer to a block.
+ * An address is the same with any tag, and is visited without one. */
 #pragma once
 
 #include <stdbool.h>

@@ -6,8 +6,8 @@
 
 #include <stdlib.h>
 
-/* Interpreters keep tags in the bits above an address. */
-static const uintptr_t ADDRESS_MASK = ((uintptr_t)1 << 47) - 1;
+/* Interpreters and allocators keep tags in the bits above an address. */
+static const uintptr_t ADDRESS_MASK = ((uintptr_t)1 << USER_ADDRESS_BITS) - 1;
 
 struct listing {
     struct census *census;

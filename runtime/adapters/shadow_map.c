@@ -5,7 +5,7 @@
 
 void shadow_map_set(struct shadow_map *map, uintptr_t address, uint8_t note)
 {
-    if (address >> SHADOW_ADDRESS_BITS)
+    if (address >> USER_ADDRESS_BITS)
         return;
     uint8_t *_Atomic *region = &map->regions[address >> SHADOW_REGION_BITS];
     uint8_t *notes = *region;

@@ -2,15 +2,16 @@
  * It takes no lock, and only the pages that are written take memory. */
 #pragma once
 
+#include "unwind/base/pages.h"
+
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
     SHADOW_GRANULE_BITS = 4,
-    SHADOW_REGION_BITS = 30,  /* a gigabyte of heap reserves 64 MiB */
-    SHADOW_ADDRESS_BITS = 47, /* the kernel maps nothing higher unless it is asked to */
-    SHADOW_REGIONS = 1 << (SHADOW_ADDRESS_BITS - SHADOW_REGION_BITS),
+    SHADOW_REGION_BITS = 30, /* a gigabyte of heap reserves 64 MiB */
+    SHADOW_REGIONS = 1 << (USER_ADDRESS_BITS - SHADOW_REGION_BITS),
     SHADOW_REGION_NOTES = 1 << (SHADOW_REGION_BITS - SHADOW_GRANULE_BITS),
 };
 
@@ -25,7 +26,7 @@ void shadow_map_set(struct shadow_map *map, uintptr_t address, uint8_t note);
 /* The last note for any `address`, or 0. */
 static inline uint8_t shadow_map_get(const struct shadow_map *map, uintptr_t address)
 {
-    if (address >> SHADOW_ADDRESS_BITS)
+    if (address >> USER_ADDRESS_BITS)
         return 0;
     const uint8_t *notes = map->regions[address >> SHADOW_REGION_BITS];
     return notes ? notes[(address >> SHADOW_GRANULE_BITS) % SHADOW_REGION_NOTES] : 0;

@@ -1,7 +1,7 @@
 /* The sizes of pages. Async-signal-safe, and right before any constructor has run. */
 #pragma once
 
-#include "largest_page.h"
+#include "address_space.h"
 
 #include <stddef.h>
 #include <stdint.h>

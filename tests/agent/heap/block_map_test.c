@@ -2,6 +2,8 @@
 #include "unit.h"
 
 #include "agent/heap/block_map.h"
+#include "unwind/base/pages.h"
+#include "unwind/base/registers.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -115,8 +117,18 @@ static void a_visit_meets_each_block_once_and_can_relabel_it(void **state)
 
 static void an_address_out_of_range_is_refused(void **state)
 {
-    assert_false(block_map_add(HEAP_OF_MALLOC, (uintptr_t)1 << 47, (struct block){1, 1}));
+    const uintptr_t end = (uintptr_t)1 << USER_ADDRESS_BITS;
+    assert_true(block_map_add(HEAP_OF_MALLOC, end - 16, (struct block){1, 7}));
+    assert_int_equal(block_map_remove(HEAP_OF_MALLOC, end - 16).label, 7);
+    assert_false(block_map_add(HEAP_OF_MALLOC, end, (struct block){1, 1}));
     assert_int_equal(block_map_remove(HEAP_OF_MALLOC, UINTPTR_MAX).label, 0);
+}
+
+static void a_block_is_found_whatever_its_tag(void **state)
+{
+    const uintptr_t tag_bits = ~data_address_of(UINTPTR_MAX), address = 7 * MEGABYTE;
+    assert_true(block_map_add(HEAP_OF_MALLOC, address | tag_bits, (struct block){1, 7}));
+    assert_int_equal(block_map_remove(HEAP_OF_MALLOC, address | tag_bits << 4).label, 7);
 }
 
 int main(void)
@@ -126,6 +138,7 @@ int main(void)
         cmocka_unit_test(threads_lose_nothing_in_one_table),
         cmocka_unit_test(a_visit_meets_each_block_once_and_can_relabel_it),
         cmocka_unit_test(an_address_out_of_range_is_refused),
+        cmocka_unit_test(a_block_is_found_whatever_its_tag),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
