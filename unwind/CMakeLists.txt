@@ -7,7 +7,7 @@ shake_sources(sources patch)
 shake_component(shake_unwind ${sources}
   ${space_sources} base/companion.c base/counters.c base/files.c base/memory.c
   base/thread_blocks.c base/registers.c base/${PROCESSOR}/switch.S
-  cfi/frame_table.c cfi/${PROCESSOR}/instructions.c elf/dynamic_table.c
+  cfi/code_window.c cfi/frame_table.c cfi/${PROCESSOR}/instructions.c elf/dynamic_table.c
   isolation/isolated_call.c jit/jit_stamp.c jit/shortcut.c modules/loader_counts.c modules/module_proof.c
   walk/capture.c walk/end_name.c walk/frame_symbol.c walk/generated_code.c walk/guess.c
   walk/helper.c walk/known_stacks.c walk/last_stack.c walk/module_table.c walk/rule_cache.c

@@ -24,7 +24,7 @@ file(CREATE_LINK ../../lib/stackshake ${CMAKE_CURRENT_BINARY_DIR}/stackshake SYM
 add_library(unwind_under_test OBJECT
   ${PROJECT_SOURCE_DIR}/unwind/walk/unwind_api.c reference.c taken.c ${PROCESSOR}/frames.S)
 target_link_libraries(unwind_under_test PUBLIC shake_unwind)
-target_include_directories(unwind_under_test PUBLIC ${PROCESSOR})
+target_include_directories(unwind_under_test PUBLIC . ${PROCESSOR})
 target_compile_definitions(unwind_under_test PUBLIC
   PLUGIN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" IMAGE_ADDRESS=${IMAGE_ADDRESS})
 
@@ -33,6 +33,7 @@ foreach(name detour generated_code modules profiler random_stacks walk)
   add_dependencies(unwind_${name} ${plugins})
 endforeach()
 
+target_sources(unwind_walk PRIVATE ${PROCESSOR}/single_step.c)
 target_sources(unwind_detour PRIVATE ${PROCESSOR}/prologues.S)
 target_link_options(unwind_detour PRIVATE -rdynamic)
 
@@ -40,6 +41,7 @@ shake_unit_test(unwind_decoder SANITIZED
   SOURCES ${PROCESSOR}/decoder_test.c ${PROJECT_SOURCE_DIR}/unwind/patch/${PROCESSOR}/decoder.c LIBRARIES shake_unwind)
 
 shake_unit_test(unwind_shortcut SOURCES shortcut_test.c LIBRARIES stackshake)
+target_include_directories(unwind_shortcut PRIVATE ../runtime/debuginfo/${PROCESSOR})
 
 add_executable(print_rules print_rules.c)
 target_link_libraries(print_rules PRIVATE unwind_under_test)

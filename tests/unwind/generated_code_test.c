@@ -61,6 +61,7 @@ static generated_function *generate(const char *name)
         if (strcmp(names + section->sh_name, ".eh_frame") == 0)
             eh_frame = (uint8_t *)section->sh_addr;
     }
+    __builtin___clear_cache((char *)IMAGE_ADDRESS, (char *)IMAGE_ADDRESS + CODE_BYTES);
     return (generated_function *)IMAGE_ADDRESS;
 }
 
@@ -90,6 +91,7 @@ static generated_function *copy_stub(char *page)
 {
     memcpy(page, stub_start, (size_t)(stub_end - stub_start));
     assert_int_equal(mprotect(page, page_bytes(), PROT_READ | PROT_EXEC), 0);
+    __builtin___clear_cache(page, page + (stub_end - stub_start));
     return (generated_function *)page;
 }
 

@@ -1,5 +1,6 @@
 /* print_rules LIBRARY: for each line "OFFSET ..." of its input, prints the line and then the rule
- * that the unwinder learns there, in the notation of `readelf --debug-dump=frames-interp`. */
+ * that the unwinder learns there, in the notation of `readelf --debug-dump=frames-interp`, with sp
+ * and fp for its names of those registers. */
 #include "unwind/walk/rule_cache.h"
 
 #include <dlfcn.h>
@@ -10,9 +11,11 @@
 
 static void print_rule(struct rule rule)
 {
-    if (rule.kind == RULE_FROM_SP || rule.kind == RULE_FROM_FP)
-        printf("%s+%d c-%d c-8\n", rule.kind == RULE_FROM_SP ? "rsp" : "rbp", rule.cfa_offset,
-               8 * rule.fp_word);
+    if (rule_is_simple(rule))
+        printf("%s+%lu c-%lu c-%lu\n", rule.kind == RULE_FROM_SP ? "sp" : "fp", rule_offset(rule),
+               rule.fp_word ? -rule_fp_slot(rule, 0) : 0, -rule_return_slot(rule, 0));
+    else if (rule.kind == RULE_LEAF)
+        printf("sp+%lu c-0 u\n", rule_offset(rule));
     else if (rule.kind == RULE_OUTERMOST)
         puts("outermost");
     else if (rule.kind == RULE_GENERAL || rule.kind == RULE_SIGNAL)

@@ -74,8 +74,9 @@ enum {
 };
 
 static void (*const kinds[ALL_KINDS])(frame_callback *) = {
-    small_frame,    padded_frame,       alloca_frame,    frame_clobbering_fp,
-    through_plugin, frame_based_on_rbx, frame_realigned, through_signal,
+    small_frame,         padded_frame,   alloca_frame,
+    frame_clobbering_fp, through_plugin, frame_based_on_saved_register,
+    frame_realigned,     through_signal,
 };
 
 static void descend(void)

@@ -1,6 +1,8 @@
 /* Warm walks through registered code and DEX markers: never stale, and without the lock. */
 #include "unit.h"
 
+#include "toy_machine.h"
+
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stackshake/debuginfo.h>
@@ -16,7 +18,9 @@
 enum {
     PAGE = 4096,
     WARM_WALKS = 3,
+    SMALLEST_FRAME = 16 - TOY_CALL_PUSHES,
     MARKED = 1, /* the frames inside run_stub */
+    CALLBACK,
     STUB,
     CALLER,
     DEPTH,
@@ -24,6 +28,8 @@ enum {
 
 static struct shake_frame frames[DEPTH];
 static uint8_t *code;
+static uintptr_t current_dex_pc;
+static volatile bool is_captured;
 
 int capture(const uintptr_t *pc);
 int capture_marked(const uintptr_t *pc);
@@ -35,19 +41,23 @@ __attribute__((used)) int capture(const uintptr_t *pc)
     return shake_capture(NULL, frames, sizeof *frames, DEPTH, NULL) == DEPTH;
 }
 
-/* sub $size, %rsp; call *%rsi; add $size, %rsp; ret */
+static void callback(void)
+{
+    is_captured = capture_marked(&current_dex_pc);
+}
+
 static uint64_t register_stub(uint8_t size)
 {
-    const uint8_t stub[] = {0x48, 0x83, 0xec, size, 0xff, 0xd6, 0x48, 0x83, 0xc4, size, 0xc3};
     if (!code)
         code = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1,
                     0);
-    memcpy(code, stub, sizeof stub);
+    size_t code_size = toy_emit(code, size, TOY_PROLOGUE_BYTES);
+    __builtin___clear_cache((char *)code, (char *)code + code_size);
 
     uint64_t id;
     struct shake_debuginfo *info = shake_debuginfo_new();
-    shake_debuginfo_method(info, "stub", (uintptr_t)code, sizeof stub);
-    shake_cfi_cfa(info, 4, SHAKE_RSP, size + 8);
+    shake_debuginfo_method(info, "stub", (uintptr_t)code, code_size);
+    toy_describe_prologue(info, size);
     assert_int_equal(shake_jit_register(info, 0, &id), 0);
     shake_debuginfo_free(info);
     return id;
@@ -56,9 +66,10 @@ static uint64_t register_stub(uint8_t size)
 /* Whether a walk sees the dex pc, and steps over the stub by its CFI. */
 __attribute__((noinline)) static bool run_stub(uintptr_t dex_pc, uint8_t size)
 {
-    int (*stub)(const uintptr_t *, int (*)(const uintptr_t *)) = (void *)code;
-    return stub(&dex_pc, capture_marked) && frames[MARKED].dex_pc == dex_pc &&
-           frames[STUB].origin != 0 && frames[CALLER].sp == frames[STUB].sp + size + 8 &&
+    current_dex_pc = dex_pc;
+    ((void (*)(void (*)(void)))code)(callback);
+    return is_captured && frames[MARKED].dex_pc == dex_pc && frames[STUB].origin != 0 &&
+           frames[CALLER].sp == frames[STUB].sp + size + TOY_CALL_PUSHES &&
            !(frames[CALLER].flags & SHAKE_FRAME_GUESSED);
 }
 
@@ -66,7 +77,7 @@ static void new_code_at_the_same_address_has_its_own_rule(void **state)
 {
     (void)state;
     uint32_t last_origin = 0;
-    for (uint8_t size = 8; size < 100; size += 16) {
+    for (uint8_t size = SMALLEST_FRAME; size < 100; size += 16) {
         uint64_t id = register_stub(size);
         for (uintptr_t walk = 1; walk <= WARM_WALKS; walk++) {
             assert_true(run_stub(2 * walk, size));
@@ -96,12 +107,14 @@ static bool forbid_blocking_signals(void)
 static void a_warm_walk_stays_out_of_the_isolated_library(void **state)
 {
     (void)state;
-    register_stub(24);
+    needs_real_kernel("seccomp");
+    register_stub(SMALLEST_FRAME);
     pid_t child = fork();
     if (child == 0) {
         bool sound = true;
         for (volatile int walk = 0; walk <= WARM_WALKS; walk++)
-            sound &= (walk < WARM_WALKS || forbid_blocking_signals()) && run_stub(6, 24);
+            sound &=
+                (walk < WARM_WALKS || forbid_blocking_signals()) && run_stub(6, SMALLEST_FRAME);
         _exit(!sound);
     }
     int status;

@@ -3,6 +3,7 @@
 
 #include "frames.h"
 #include "reference.h"
+#include "single_step.h"
 #include "taken.h"
 #include "unwind/base/memory.h"
 #include "unwind/walk/capture.h"
@@ -149,7 +150,7 @@ static void coroutine_is_walked_to_its_start(void **state)
 
 static void take_through_general_step(void)
 {
-    frame_based_on_rbx(take_stack);
+    frame_based_on_saved_register(take_stack);
 }
 
 static void cold_capture_keeps_to_its_stated_stack(void **state)
@@ -208,7 +209,8 @@ static void call_through_a_null_pointer_shows_its_caller(void **state)
 static int steps, wrong_steps;
 static uintptr_t stepped_return;
 
-/* Every instruction's stack must lead to the test's caller, and agree with backtrace if asked. */
+/* Every instruction's stack must lead to the test's caller, and agree with backtrace. That stops
+ * in a PLT that has no CFI, as is usual with a link register. */
 static void check_step(int number, siginfo_t *info, void *context)
 {
     struct shake_frame frames[TAKEN_DEPTH];
@@ -217,7 +219,9 @@ static void check_step(int number, siginfo_t *info, void *context)
     for (int i = 0; i < depth; i++)
         found += frames[i].pc == stepped_return;
     steps++;
-    wrong_steps += end != SHAKE_END_COMPLETE || found != 1 || !stack_matches_reference();
+    wrong_steps += end != SHAKE_END_COMPLETE || found != 1 ||
+                   !((HAS_LINK_REGISTER && frames[1].flags & SHAKE_FRAME_GUESSED) ||
+                     stack_matches_reference());
 }
 
 static void nothing(void)
@@ -235,14 +239,14 @@ static void every_instruction_can_be_interrupted(void **state)
     int numbers[] = {3, 1, 2};
     struct timespec now;
     stepped_return = (uintptr_t)__builtin_return_address(0);
-    handle(SIGTRAP, check_step, 0);
-    single_step(1);
+    single_step_start(check_step);
     clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
     qsort(numbers, 3, sizeof *numbers, compare_ints);
     frame_realigned(nothing);
-    frame_based_on_rbx(nothing);
+    frame_based_on_saved_register(nothing);
+    frame_clobbering_fp(nothing);
     shake_stack_id();
-    single_step(0);
+    single_step_stop();
     assert_int_equal(wrong_steps, 0);
     assert_in_range(steps, 500, 1000000);
 }

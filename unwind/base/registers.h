@@ -10,6 +10,12 @@
 
 #define REGISTERS_ALL ((UINT64_C(1) << REGISTER_COUNT) - 1)
 
+/* If so, a call leaves its return address in REGISTER_LINK. The callee may keep it there, or save
+ * it anywhere in its frame. Otherwise the address is always the word below the caller's frame. */
+enum {
+    HAS_LINK_REGISTER = REGISTER_LINK != REGISTER_PC
+};
+
 struct registers {
     uintptr_t value[REGISTER_COUNT];
     uint64_t known; /* bit n is set when value[n] is valid */
@@ -24,6 +30,14 @@ static inline void registers_set(struct registers *registers, unsigned number, u
 {
     registers->value[number] = value;
     registers->known |= UINT64_C(1) << number;
+}
+
+/* Forgets all but the frame pointer, and moves on to a caller. */
+static inline void registers_return_to(struct registers *registers, uintptr_t pc, uintptr_t sp)
+{
+    registers->known &= UINT64_C(1) << REGISTER_FP;
+    registers_set(registers, REGISTER_PC, pc);
+    registers_set(registers, REGISTER_SP, sp);
 }
 
 void registers_from_context(struct registers *registers, const ucontext_t *context);

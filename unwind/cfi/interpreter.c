@@ -2,6 +2,7 @@
 #include "interpreter.h"
 
 #include "row_program.h"
+#include "unwind/space/space.h"
 
 #include <libunwind.h>
 
@@ -10,10 +11,11 @@ int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t space, unw_word_t ip, un
                                        unw_proc_info_t *info, int need_unwind_info, void *argument);
 
 /* To learn a rule, a step is taken in a made-up machine, where the result shows its own origin: the
- * two pointers lie far apart, and each word of memory holds its address with one bit flipped. The
+ * registers lie far apart, and each word of memory holds its address with one bit flipped. The
  * pointers are odd, so a rule that aligns one cannot pass for an addition. */
 #define TAGGED_SP UINT64_C(0x1100000000000777)
 #define TAGGED_FP UINT64_C(0x2200000000000777)
+#define TAGGED_LINK UINT64_C(0x3300000000000777)
 #define MEMORY_TAG UINT64_C(0x4000000000000000)
 
 /* What the accessors work on. */
@@ -40,10 +42,7 @@ static int find_proc_info(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t
                   .table_data = (unw_word_t)&program.search_table,
                   .table_len = sizeof program.search_table / sizeof(unw_word_t)},
     };
-    int result =
-        UNW_OBJ(dwarf_search_unwind_table)(space, ip, &table, info, need_unwind_info, machine);
-    /* On UNW_ENOINFO, libunwind would start guessing. */
-    return result == -UNW_ENOINFO ? -UNW_EINVAL : result;
+    return UNW_OBJ(dwarf_search_unwind_table)(space, ip, &table, info, need_unwind_info, machine);
 }
 
 static void put_unwind_info(unw_addr_space_t space, unw_proc_info_t *info, void *machine)
@@ -64,6 +63,8 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
     struct machine *machine = argument;
     if (address - (uintptr_t)&program <= sizeof program - sizeof *value) {
         memcpy(value, (const void *)address, sizeof *value);
+    } else if (address & ROW_VALUE_BIT) {
+        *value = address ^ ROW_VALUE_BIT;
     } else if (!machine->stack) {
         *value = address ^ MEMORY_TAG;
     } else if (!stack_reader_read(machine->stack, address, value)) {
@@ -118,13 +119,20 @@ static enum column_state read_column(struct machine *machine, int column, uintpt
     return result == 0 ? COLUMN_CHANGED : COLUMN_FAILED;
 }
 
-/* Runs the program, and gives the caller's pc and stack pointer. */
+static int apply_row(void *cursor, void *row, size_t size, unw_word_t start, unw_word_t end)
+{
+    (void)size, (void)start, (void)end;
+    return unw_apply_reg_state(cursor, row);
+}
+
+/* Runs the program, and gives the caller's pc and stack pointer. It has one row. unw_step would
+ * apply that too, but on some processors it guesses when the row fails, and reports success. */
 static enum step_outcome run(struct machine *machine, uintptr_t *pc, uintptr_t *sp)
 {
     machine->failure = STEP_DAMAGED;
     if (unw_init_remote(&machine->cursor, address_space, machine) != 0)
         return STEP_DAMAGED;
-    int result = unw_step(&machine->cursor);
+    int result = unw_reg_states_iterate(&machine->cursor, apply_row, &machine->cursor);
     if (result <= 0)
         return result == 0 ? STEP_OUTERMOST : machine->failure;
 
@@ -144,11 +152,18 @@ static void read_dex_pc(struct machine *machine, struct step *step)
         step->dex_pc = value;
 }
 
+/* Where the return address has a column of its own, CFI may restore the link register too. */
+static bool read_link(struct machine *machine, uintptr_t *link)
+{
+    return HAS_LINK_REGISTER &&
+           read_column(machine, REGISTER_SPARE_FOR_LINK, link) == COLUMN_CHANGED;
+}
+
 void interpreter_step(const struct fde *fde, struct step *step)
 {
     struct machine machine = {
         .address = step->address, .registers = step->registers, .stack = step->stack};
-    uintptr_t pc, sp;
+    uintptr_t pc, sp, link;
     step->outcome =
         row_program_build(&program, fde, step->address) ? run(&machine, &pc, &sp) : STEP_DAMAGED;
     if (step->outcome != STEP_TAKEN)
@@ -160,19 +175,15 @@ void interpreter_step(const struct fde *fde, struct step *step)
     uint64_t kept = program.is_signal_frame ? REGISTERS_ALL : REGISTERS_CALLEE_SAVED;
     for (unsigned number = 0; number < REGISTER_COUNT; number++) {
         uintptr_t value;
-        if (kept >> number & 1 && number != REGISTER_SPARE &&
-            unw_get_reg(&machine.cursor, (int)number, &value) == 0)
+        if (kept >> number & 1 && number != REGISTER_SPARE && number != REGISTER_SPARE_FOR_LINK &&
+            number != REGISTER_LINK && unw_get_reg(&machine.cursor, (int)number, &value) == 0)
             registers_set(&caller, number, value);
     }
-    registers_set(&caller, REGISTER_PC, pc);
+    if (read_link(&machine, &link))
+        registers_set(&caller, REGISTER_LINK, link);
+    registers_set(&caller, REGISTER_PC, space_code_address(pc));
     registers_set(&caller, REGISTER_SP, sp);
     *step->registers = caller;
-}
-
-/* Whether `address` is a whole number of words, and less than 2 GiB, above `base`. */
-static bool is_words_above(uintptr_t address, uintptr_t base)
-{
-    return address > base && address - base <= INT32_MAX && (address - base) % sizeof base == 0;
 }
 
 /* Whether the frame has no dex pc, or one that `dex_pointer` can locate. */
@@ -187,9 +198,24 @@ static bool learn_dex_pc(struct machine *machine, int32_t *dex_pointer)
     return dex_pointer && *dex_pointer != NO_DEX_POINTER;
 }
 
+/* Reads the kind and the sizes off the made-up machine's result. */
+static bool learn_shape(struct rule *rule, uintptr_t pc, uintptr_t cfa)
+{
+    if (HAS_LINK_REGISTER && pc == TAGGED_LINK) {
+        rule->kind = RULE_LEAF;
+        return rule_set_sizes(rule, cfa - TAGGED_SP, 0);
+    }
+    uintptr_t gap = cfa - sizeof pc - (pc ^ MEMORY_TAG);
+    bool is_from_sp = cfa < TAGGED_FP;
+    rule->kind = is_from_sp ? RULE_FROM_SP : RULE_FROM_FP;
+    return rule_set_sizes(rule, cfa - (is_from_sp ? TAGGED_SP : TAGGED_FP), gap) &&
+           rule_gap(*rule) < rule_offset(*rule);
+}
+
 static struct rule learn_from_program(uintptr_t address, int32_t *dex_pointer)
 {
     struct registers tags = {0};
+    registers_set(&tags, REGISTER_LINK, TAGGED_LINK);
     registers_set(&tags, REGISTER_PC, address);
     registers_set(&tags, REGISTER_SP, TAGGED_SP);
     registers_set(&tags, REGISTER_FP, TAGGED_FP);
@@ -200,26 +226,20 @@ static struct rule learn_from_program(uintptr_t address, int32_t *dex_pointer)
     enum step_outcome outcome = run(&machine, &pc, &cfa);
     if (outcome == STEP_OUTERMOST || outcome == STEP_DAMAGED)
         return (struct rule){.kind = outcome == STEP_OUTERMOST ? RULE_OUTERMOST : RULE_DAMAGED};
-    if (outcome != STEP_TAKEN || program.is_signal_frame || (pc ^ MEMORY_TAG) != cfa - sizeof pc ||
+    struct rule rule = {0};
+    if (outcome != STEP_TAKEN || program.is_signal_frame || program.reads_constant ||
+        !learn_shape(&rule, pc, cfa) || read_link(&machine, &value) ||
         !learn_dex_pc(&machine, dex_pointer))
-        return general;
-
-    struct rule rule;
-    if (is_words_above(cfa, TAGGED_SP))
-        rule = (struct rule){.kind = RULE_FROM_SP, .cfa_offset = (int32_t)(cfa - TAGGED_SP)};
-    else if (is_words_above(cfa, TAGGED_FP))
-        rule = (struct rule){.kind = RULE_FROM_FP, .cfa_offset = (int32_t)(cfa - TAGGED_FP)};
-    else
         return general;
 
     enum column_state fp = read_column(&machine, REGISTER_FP, &value);
     if (fp == COLUMN_UNCHANGED)
         return rule;
-    uintptr_t slot = value ^ MEMORY_TAG, words = (cfa - slot) / sizeof slot;
-    if (fp == COLUMN_FAILED || !is_words_above(cfa, slot) || words > RULE_DEEPEST_FP_WORD)
-        return general;
-    rule.fp_word = words & 0x7f;
-    return rule;
+    uintptr_t slot = value ^ MEMORY_TAG;
+    rule.fp_word = (cfa - rule_gap(rule) - slot) / sizeof slot & 0x3f;
+    bool fits =
+        rule.fp_word && rule.fp_word <= RULE_DEEPEST_FP_WORD && rule_fp_slot(rule, cfa) == slot;
+    return fp == COLUMN_CHANGED && rule_is_simple(rule) && fits ? rule : general;
 }
 
 struct rule interpreter_learn(const struct fde *fde, uintptr_t address)
@@ -248,7 +268,7 @@ struct rule interpreter_learn_shortcut(const struct fde *fde, uintptr_t address,
     struct rule rule = interpreter_learn(fde, address);
     if (rule.kind == RULE_GENERAL && program.dex_pc_column != NO_COLUMN)
         rule = learn_from_program(address, dex_pointer);
-    if (rule.kind != RULE_FROM_SP && rule.kind != RULE_FROM_FP)
+    if (!rule_is_simple(rule))
         rule.kind = RULE_GENERAL;
     return rule;
 }

@@ -1,8 +1,8 @@
 /* Rewrites the part of a frame entry that leads up to one address. */
 #include "row_program.h"
 
+#include "instructions.h"
 #include "rule.h"
-#include "unwind/base/registers.h"
 
 #include <dwarf.h>
 #include <xxhash.h>
@@ -11,6 +11,11 @@ enum {
     HIGH_OPCODE = 0xc0,
     LOW_OPERAND = 0x3f,
     MOST_REMEMBERED_STATES = 64, /* compilers nest two */
+    SHORT_REGISTERS = 32,        /* those that an operation's own number can name */
+    /* These say whether the return address is signed. Every one is stripped, so they mean nothing.
+     */
+    CFA_NEGATE_RA_STATE_WITH_PC = 0x2c,
+    CFA_NEGATE_RA_STATE = 0x2d,
 };
 
 /* The operands of the instructions that set rules: `c`, the column; `r`, a register that is read;
@@ -55,35 +60,79 @@ static void put_number(struct builder *builder, uint64_t number, size_t size)
     put(builder, &number, size);
 }
 
+/* libunwind takes the link register's number for the pc. */
+static bool can_compute_with(uint64_t number)
+{
+    return number < REGISTER_COUNT && !(HAS_LINK_REGISTER && number == REGISTER_LINK);
+}
+
+static bool is_among_short(uint8_t operation, unsigned first)
+{
+    return operation - first < SHORT_REGISTERS;
+}
+
 /* Passes over one operation's operands. Fails on those that compilers and assembly authors do not
  * put in CFI: divisions, branches (so an expression ends), and registers that libunwind lacks. */
-static void check_operation(struct cursor *code, uint8_t operation)
+static bool pass_operation(struct cursor *code, uint8_t operation)
 {
     if (operation >= DW_OP_const1u && operation <= DW_OP_const8s) {
         cursor_take(code, 1U << (operation - DW_OP_const1u) / 2);
-    } else if (operation == DW_OP_bregx) {
-        if (cursor_leb(code, false) >= REGISTER_COUNT)
-            cursor_fail(code);
+    } else if (operation == DW_OP_bregx || is_among_short(operation, DW_OP_breg0)) {
+        uint64_t number =
+            operation == DW_OP_bregx ? cursor_leb(code, false) : operation - (unsigned)DW_OP_breg0;
         cursor_leb(code, true);
+        return can_compute_with(number);
     } else if (operation == DW_OP_constu || operation == DW_OP_consts ||
-               operation == DW_OP_plus_uconst ||
-               (operation >= DW_OP_breg0 && operation < DW_OP_breg0 + REGISTER_COUNT)) {
+               operation == DW_OP_plus_uconst) {
         cursor_leb(code, false);
     } else if (operation == DW_OP_pick || operation == DW_OP_deref_size) {
         cursor_byte(code);
-    } else if (operation != DW_OP_deref && operation != DW_OP_nop &&
-               (operation < DW_OP_dup || operation >= DW_OP_reg0 + REGISTER_COUNT ||
-                operation == DW_OP_div || operation == DW_OP_mod || operation == DW_OP_bra ||
-                operation == DW_OP_skip)) {
-        cursor_fail(code);
+    } else if (is_among_short(operation, DW_OP_reg0)) {
+        return operation - DW_OP_reg0 < REGISTER_COUNT;
+    } else {
+        return operation == DW_OP_deref || operation == DW_OP_nop ||
+               (operation >= DW_OP_dup && operation <= DW_OP_lit31 && operation != DW_OP_div &&
+                operation != DW_OP_mod && operation != DW_OP_bra && operation != DW_OP_skip);
+    }
+    return true;
+}
+
+/* Writes a checked copy of the same size, in which the processor's constants are filled in. */
+static void put_operations(struct builder *builder, struct cursor code)
+{
+    while (cursor_left(&code)) {
+        const uint8_t *start = code.at;
+        bool is_safe = pass_operation(&code, cursor_byte(&code)) && !code.failed;
+        uint16_t constant;
+        if (is_safe) {
+            put(builder, start, (size_t)(code.at - start));
+        } else if (!code.failed && code.at - start == 3 && start[0] == DW_OP_bregx && !start[2] &&
+                   code_constant_register(start[1], &constant)) {
+            PUT_BYTES(builder, DW_OP_const2u);
+            put_number(builder, constant, sizeof constant);
+            builder->program->reads_constant = true;
+        } else {
+            builder->failed = true;
+            return;
+        }
     }
 }
 
-static bool expression_is_safe(struct cursor code)
+static void put_expression(struct builder *builder, struct cursor code, bool is_value)
 {
-    while (cursor_left(&code))
-        check_operation(&code, cursor_byte(&code));
-    return !code.failed;
+    enum {
+        FLIP_BYTES = 10
+    };
+    size_t size = cursor_left(&code) + (is_value ? FLIP_BYTES : 0);
+    for (; size > 0x7f; size >>= 7)
+        PUT_BYTES(builder, (uint8_t)(size | 0x80));
+    PUT_BYTES(builder, (uint8_t)size);
+    put_operations(builder, code);
+    if (is_value) {
+        PUT_BYTES(builder, DW_OP_const8u);
+        put_number(builder, ROW_VALUE_BIT, 8);
+        PUT_BYTES(builder, DW_OP_xor);
+    }
 }
 
 static int32_t dex_pointer_of(struct cursor code)
@@ -112,21 +161,39 @@ static int column_for(struct builder *builder, uint8_t opcode, uint64_t column)
 {
     if (column == builder->fde->return_column)
         return REGISTER_PC;
-    /* libunwind 1.6 would take an undefined frame pointer for the end of the stack. */
-    if (column >= REGISTER_PC || column == REGISTER_SPARE || opcode == DW_CFA_undefined)
+    if (column >= REGISTER_PC || column == REGISTER_SPARE || column == REGISTER_SPARE_FOR_LINK ||
+        opcode == DW_CFA_undefined)
         return NO_COLUMN;
+    if (column == REGISTER_LINK)
+        return REGISTER_SPARE_FOR_LINK;
     builder->program->has_sp_rule |= column == REGISTER_SP;
     return column == REGISTER_SP ? REGISTER_SPARE : (int)column;
 }
 
 /* libunwind has no DW_CFA_val_offset, so it gets the expression CFA + n * data_alignment. */
-static void put_value_offset(struct builder *builder, uint8_t opcode, int column,
-                             struct cursor operand)
+static void put_value_offset(struct builder *builder, int column, uint64_t factor)
 {
-    uint64_t factor = cursor_leb(&operand, opcode == DW_CFA_val_offset_sf);
-    PUT_BYTES(builder, DW_CFA_val_expression, (uint8_t)column, 10, DW_OP_const8u);
-    put_number(builder, factor * (uint64_t)builder->fde->data_alignment, 8);
-    PUT_BYTES(builder, DW_OP_plus);
+    uint8_t sum[] = {DW_OP_const8u, [9] = DW_OP_plus};
+    uint64_t offset = factor * (uint64_t)builder->fde->data_alignment;
+    memcpy(sum + 1, &offset, sizeof offset);
+    PUT_BYTES(builder, DW_CFA_expression, (uint8_t)column);
+    put_expression(builder, cursor_over(sum, sizeof sum), true);
+}
+
+/* For DW_CFA_register, libunwind may take what the other register holds in the caller. */
+static void put_register_rule(struct builder *builder, int column, uint64_t number)
+{
+    builder->failed |= number >= REGISTER_COUNT;
+    PUT_BYTES(builder, DW_CFA_expression, (uint8_t)column, 2, DW_OP_regx, (uint8_t)number);
+}
+
+/* Until a rule says otherwise, the return address is in the register that its column stands for. */
+static void put_unsaved_return_address(struct builder *builder)
+{
+    if (builder->fde->return_column < REGISTER_PC)
+        put_register_rule(builder, REGISTER_PC, builder->fde->return_column);
+    else
+        PUT_BYTES(builder, DW_CFA_same_value, REGISTER_PC);
 }
 
 /* Copies an instruction whose column, if it has one, has been read. */
@@ -142,22 +209,37 @@ static void copy_rule(struct builder *builder, struct cursor *code, uint8_t opco
         uint64_t number = cursor_leb(code, false);
         if (*operands == 'e')
             expression = cursor_take(code, number);
-        is_safe &= *operands == 'r' ? number < REGISTER_COUNT : expression_is_safe(expression);
+        is_safe &= *operands != 'r' || can_compute_with(number);
     }
     rest.end = code->at;
     if (kept_column == NO_COLUMN || code->failed)
         return;
-    builder->failed |= !is_safe;
-    builder->has_expression |= expression.at != NULL;
 
     if (opcode == DW_CFA_val_offset || opcode == DW_CFA_val_offset_sf) {
-        put_value_offset(builder, opcode, kept_column, rest);
-        return;
+        put_value_offset(builder, kept_column, cursor_leb(&rest, opcode == DW_CFA_val_offset_sf));
+    } else if (opcode == DW_CFA_register) {
+        put_register_rule(builder, kept_column, cursor_leb(&rest, false));
+    } else if (opcode == DW_CFA_same_value && kept_column == REGISTER_PC) {
+        put_unsaved_return_address(builder);
+    } else {
+        bool is_value = opcode == DW_CFA_val_expression;
+        if (is_value)
+            note_dex_marker(builder->program, kept_column, expression);
+        builder->failed |= !is_safe;
+        builder->has_expression |= expression.at != NULL;
+        put(builder, (const uint8_t[]){is_value ? DW_CFA_expression : opcode, (uint8_t)kept_column},
+            has_column ? 2 : 1);
+        if (expression.at)
+            put_expression(builder, expression, is_value);
+        else
+            put(builder, rest.at, cursor_left(&rest));
     }
-    if (opcode == DW_CFA_val_expression)
-        note_dex_marker(builder->program, kept_column, expression);
-    put(builder, (const uint8_t[]){opcode, (uint8_t)kept_column}, has_column ? 2 : 1);
-    put(builder, rest.at, cursor_left(&rest));
+}
+
+static bool changes_no_rule(uint8_t opcode)
+{
+    return opcode == DW_CFA_nop || (HAS_LINK_REGISTER && (opcode == CFA_NEGATE_RA_STATE ||
+                                                          opcode == CFA_NEGATE_RA_STATE_WITH_PC));
 }
 
 static void remember_state(struct builder *builder)
@@ -200,7 +282,7 @@ static void copy_instructions(struct builder *builder, struct cursor code)
         else if (operands_of[opcode])
             copy_rule(builder, &code, opcode,
                       *operands_of[opcode] == 'c' ? cursor_leb(&code, false) : 0);
-        else if (opcode != DW_CFA_nop)
+        else if (!changes_no_rule(opcode))
             builder->failed = true;
         builder->location += advance * builder->fde->code_alignment;
     }
@@ -225,7 +307,7 @@ bool row_program_build(struct row_program *program, const struct fde *fde, uintp
         return false;
     program->size = 0;
     program->is_signal_frame = fde->is_signal_frame;
-    program->has_sp_rule = false;
+    program->has_sp_rule = program->reads_constant = false;
     program->dex_pc_column = NO_COLUMN;
     size_t remembered[MOST_REMEMBERED_STATES];
     struct builder builder = {.program = program,
@@ -236,6 +318,7 @@ bool row_program_build(struct row_program *program, const struct fde *fde, uintp
 
     put_number(&builder, 0, 8); /* length and id */
     PUT_BYTES(&builder, CIE_VERSION, '\0', 1, (uint8_t)(fde->data_alignment & 0x7f), REGISTER_PC);
+    put_unsaved_return_address(&builder);
     copy_instructions(&builder, fde->initial_instructions);
     end_entry(&builder, 0);
 

@@ -10,6 +10,10 @@ enum {
     NO_COLUMN = -1,
 };
 
+/* libunwind's rules give a register's value only on some processors. So they are made to give the
+ * value as an address, with this bit flipped. No address of a program has it, even with a tag. */
+#define ROW_VALUE_BIT (UINT64_C(1) << 55)
+
 struct row_program {
     /* .eh_frame_hdr's search table, with one row. Its offsets count from this structure. */
     _Alignas(8) struct {
@@ -20,6 +24,7 @@ struct row_program {
 
     uint64_t hash; /* equal for programs that give the same rule; 0 if it may depend on the pc */
     bool is_signal_frame;
+    bool reads_constant; /* of the processor, which may differ between threads */
     bool has_sp_rule;    /* libunwind ignores it, so it is given to REGISTER_SPARE instead */
     int dex_pc_column;   /* the register that a DEX1 marker describes */
     int32_t dex_pointer; /* as in struct shortcut, if the marker has that form */

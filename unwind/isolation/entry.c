@@ -51,7 +51,7 @@ static struct rule learn_rule(const struct module *module, uintptr_t address)
     struct dl_find_object found;
     if (!module && space_is_own() && _dl_find_object((void *)address, &found) == 0)
         return (struct rule){.kind = RULE_UNAVAILABLE};
-    return (struct rule){.kind = stray_address_is_code(address) ? RULE_GENERATED : RULE_NOT_CODE};
+    return stray_code_rule(address);
 }
 
 static void step(struct step *step)

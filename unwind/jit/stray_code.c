@@ -1,8 +1,8 @@
 /* Decides whether an address outside the modules' code is generated code, or no code at all. */
 #include "stray_code.h"
 
-#include "instructions.h"
 #include "jit_sources.h"
+#include "unwind/cfi/instructions.h"
 #include "unwind/space/maps.h"
 #include "unwind/space/space.h"
 
@@ -18,17 +18,13 @@ static bool is_executable(const struct mapping *mapping)
     return mapping && mapping->is_executable;
 }
 
-bool stray_address_is_code(uintptr_t address)
+static bool is_code(uintptr_t address, bool follows_call)
 {
-    if (!space_is_readable(address))
-        return false;
     const struct mapping *mapping = maps_find(&process_maps, address);
     uintptr_t *refusal = &refused_pages[address / MIN_PAGE_BYTES % REFUSED_PAGES];
     bool was_refused = *refusal == min_page_start(address);
 
     /* JITs make page after page of a reserved range executable. A call there is proof enough. */
-    struct code_window code = code_window_probed(address + 1);
-    bool follows_call = code_follows_call(&code);
     if (is_executable(mapping) || (mapping && !mapping->name[0] && follows_call) ||
         jit_sources_find_entry(address))
         return true;
@@ -40,4 +36,15 @@ bool stray_address_is_code(uintptr_t address)
         return true;
     *refusal = min_page_start(address);
     return false;
+}
+
+struct rule stray_code_rule(uintptr_t address)
+{
+    if (!space_is_readable(address))
+        return (struct rule){.kind = RULE_NOT_CODE};
+    struct code_window code = code_window_probed(address + 1);
+    if (!is_code(address, code_follows_call(&code)))
+        return (struct rule){.kind = RULE_NOT_CODE};
+    /* Emulators without a vDSO return from signal handlers through a page of their own. */
+    return (struct rule){.kind = code_is_sigreturn(&code) ? RULE_SIGNAL : RULE_GENERATED};
 }

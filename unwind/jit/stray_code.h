@@ -1,8 +1,7 @@
 /* Decides whether an address outside the modules' code is generated code, or no code at all. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "unwind/cfi/rule.h"
 
 /* Parses the maps again at most once, and only if the cached ones cannot tell. */
-bool stray_address_is_code(uintptr_t address);
+struct rule stray_code_rule(uintptr_t address);

@@ -1,10 +1,10 @@
 /* Learns the rule for an address in a module's code. */
 #include "module_rules.h"
 
-#include "instructions.h"
 #include "module_lookup.h"
 #include "unwind/base/files.h"
 #include "unwind/cfi/go_functions.h"
+#include "unwind/cfi/instructions.h"
 #include "unwind/cfi/interpreter.h"
 
 /* makecontext makes a function's start the first return address, with only padding before it. */
@@ -36,6 +36,12 @@ static unsigned go_flags_at(const struct module *module, const struct fde *fde, 
                              address - module_find_definition(module, "runtime.text"));
 }
 
+static bool is_readable_code(const struct module *module, uintptr_t first, uintptr_t last)
+{
+    const ElfW(Phdr) *segment = module_segment_at(module, first);
+    return segment && segment->p_flags & PF_R && segment == module_segment_at(module, last);
+}
+
 static struct rule learn_from_cfi(const struct module *module, uintptr_t address, bool follows_call)
 {
     struct fde fde;
@@ -50,9 +56,14 @@ static struct rule learn_from_cfi(const struct module *module, uintptr_t address
         return (struct rule){.kind = RULE_STACK_SWITCH};
     /* A goroutine starts with a made-up return address. Go's other top frames, such as its signal
      * handler, have real callers. */
-    if (go_flags & GO_TOP_FRAME && !follows_call && address == fde.start)
+    if (go_flags & GO_TOP_FRAME && !follows_call &&
+        address + 1 == fde.start + INSTRUCTION_ALIGNMENT)
         return (struct rule){.kind = RULE_OUTERMOST};
-    return interpreter_learn(&fde, address);
+    struct rule rule = interpreter_learn(&fde, address);
+    rule.sets_fp = HAS_LINK_REGISTER && follows_call && rule.fp_word == RECORD_WORDS &&
+                   is_readable_code(module, fde.start, address) &&
+                   code_sets_frame_pointer(fde.start, address + 1);
+    return rule;
 }
 
 /* The loader's start-up code calls the libraries' constructors. Nothing called it, but it has no

@@ -67,6 +67,12 @@ static inline uintptr_t space_auxiliary_value(unsigned long type)
     return current_space->auxiliary_value(current_space, type);
 }
 
+/* A return address of the current space, without its signature. */
+static inline uintptr_t space_code_address(uintptr_t return_address)
+{
+    return code_address_of(return_address);
+}
+
 /* Whether the thread has been asleep ever since the look that gave `view`. */
 static inline bool space_thread_has_slept(pid_t handle, const struct thread_view *view)
 {

@@ -55,23 +55,31 @@ static bool list_transients(struct known_stack *stack, const struct last_stack *
     return true;
 }
 
-static known_check check_of(const struct call *call, uintptr_t slot, uintptr_t value)
+static known_check check_of(const struct call *call, const uintptr_t *slot, uintptr_t value)
 {
-    return (known_check){.bits = value << 16 | (slot - (uintptr_t)call) / sizeof slot};
+    return (known_check){.bits = value << 16 | ((uintptr_t)slot - (uintptr_t)call) / sizeof *slot};
 }
+
+/* The call's own words count as slots. Where it is a copy, it has the stack pointer as a third. */
+enum {
+    CALL_HOLDS_SP = sizeof(struct call) > RECORD_BYTES
+};
 
 static void list_checks(struct known_stack *stack, const struct last_stack *last)
 {
     const struct call *call = stack->call;
     known_check *check = stack->checks;
-    for (size_t i = last->innermost; i <= OUTERMOST; i++)
-        *check++ = check_of(call, last->sp[i] - sizeof(uintptr_t), last->pc[i]);
+    *check++ = check_of(call, &call->pc, call->pc);
+    for (size_t i = last->innermost + 1; i <= OUTERMOST; i++)
+        *check++ = check_of(call, last_stack_slot(last, i), last->pc[i]);
     for (size_t i = 0; i < last->saved_fp_count; i++)
-        *check++ = check_of(call, (uintptr_t)last->saved_fps[i].slot, last->saved_fps[i].value);
+        *check++ = check_of(call, last->saved_fps[i].slot, last->saved_fps[i].value);
+    if (CALL_HOLDS_SP)
+        *check++ = check_of(call, (const uintptr_t *)call + RECORD_WORDS, call_sp(call));
     /* The padding checks the call's own frame pointer if the walk used it, or else its pc again. */
     const uintptr_t *own = last->needed_fp[last->innermost] ? &call->fp : &call->pc;
     while (check < stack->checks + stack->check_count)
-        *check++ = check_of(call, (uintptr_t)own, *own);
+        *check++ = check_of(call, own, *own);
 }
 
 static size_t grains_for(size_t checks)
@@ -85,10 +93,11 @@ static known_ref record(struct known_stacks *known, const struct last_stack *las
                         const struct call *call)
 {
     size_t depth = last_stack_depth(last), count = last->saved_fp_count;
-    if (last->sp[OUTERMOST] - (uintptr_t)call > UINT16_MAX * sizeof(uintptr_t) ||
+    if (call_sp(call) < (uintptr_t)call ||
+        last->sp[OUTERMOST] - (uintptr_t)call > UINT16_MAX * sizeof(uintptr_t) ||
         (count && last->saved_fps[count - 1].slot < &call->fp))
         return 0;
-    count += depth + (last->needed_fp[last->innermost] != 0);
+    count += depth + CALL_HOLDS_SP + (last->needed_fp[last->innermost] != 0);
     count = (count + CHECKS_PER_ROUND - 1) / CHECKS_PER_ROUND * CHECKS_PER_ROUND;
 
     known_ref ref = (known_ref)known->used_grains;

@@ -29,7 +29,7 @@ typedef uint16_t known_ref;
 /* One slot that a walk read. */
 typedef union {
     uint16_t slot; /* where it lies, in words from the call */
-    uint64_t bits; /* the other 48 are what it held */
+    uint64_t bits; /* the other 48 are what it held, less any signature */
 } known_check;
 
 static inline uintptr_t known_check_value(known_check check)
@@ -115,7 +115,7 @@ ALWAYS_INLINE bool known_stack_is_intact(const struct known_stack *stack, const 
     do {
 #pragma GCC unroll CHECKS_PER_ROUND
         for (size_t i = 0; i < CHECKS_PER_ROUND; i++)
-            if (UNLIKELY(words[check[i].slot] != known_check_value(check[i])))
+            if (UNLIKELY(code_address_of(words[check[i].slot]) != known_check_value(check[i])))
                 return false;
         check += CHECKS_PER_ROUND;
         __builtin_prefetch(next += KNOWN_STACK_GRAIN);

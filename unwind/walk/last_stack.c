@@ -19,16 +19,12 @@ void last_stack_forget(struct last_stack *last)
     last->sp[BEYOND] = UINTPTR_MAX;
 }
 
-static inline uintptr_t return_address_below(uintptr_t sp)
-{
-    return ((const uintptr_t *)sp)[-1];
-}
-
 /* The innermost kept frame from which every slot outwards holds what it held. */
 static inline size_t first_intact(const struct last_stack *last, uintptr_t live_sp)
 {
     size_t frame = OUTERMOST;
-    while (last->sp[frame] >= live_sp && return_address_below(last->sp[frame]) == last->pc[frame])
+    while (last->sp[frame] >= live_sp &&
+           code_address_of(*last_stack_slot(last, frame)) == last->pc[frame])
         frame--;
     frame++;
     for (size_t i = 0; i < last->saved_fp_count && last->saved_fps[i].frame >= frame; i++)
@@ -72,7 +68,7 @@ static uintptr_t note_dependencies(struct last_stack *last, size_t frame, struct
         needed = 0;
     }
     if (rule.kind == RULE_FROM_FP)
-        needed = cfa - rule_cfa(rule, 0);
+        needed = cfa - rule_offset(rule);
 
     size_t count = last->transient_count;
     if (rule.is_transient && (!count || last->transients[count - 1].module != rule.module))
@@ -92,6 +88,8 @@ static inline bool splice(struct last_stack *last, size_t frame, const struct ne
     uintptr_t needed_fp = last->needed_fp[frame];
     while (end > last->new_frames) {
         end--;
+        if (HAS_LINK_REGISTER)
+            last->gap_words[frame] = end->rule.gap_words;
         frame--;
         hash = stack_hash_add_inner(hash, end->key);
         if (UNLIKELY(!rule_is_plain(end->rule) || needed_fp))
@@ -102,6 +100,8 @@ static inline bool splice(struct last_stack *last, size_t frame, const struct ne
         last->hash[frame] = hash;
         last->needed_fp[frame] = needed_fp;
     }
+    if (HAS_LINK_REGISTER)
+        last->gap_words[frame] = 0;
     last->sp[frame - 1] = 0;
     last->innermost = frame;
     return true;
@@ -115,13 +115,14 @@ step_slowly(const struct last_stack *last, const struct call *call, struct new_f
     if (frame->rule.kind == RULE_UNAVAILABLE ||
         (frame->rule.is_transient && !module_was_proved(frame->rule.module)))
         frame->rule = rule_cache_find_in_series(last->series, frame->pc);
+    frame->rule = rule_for_return_address(frame->rule, frame->pc);
     frame->key = stack_hash_key(frame->rule.module, frame->pc);
     if (frame->rule.kind == RULE_FROM_SP)
         return rule_cfa(frame->rule, frame->sp);
     if (frame->rule.kind != RULE_FROM_FP)
         return 0;
     uintptr_t cfa = rule_cfa(frame->rule, live_fp(call, last->new_frames, frame, frame->sp));
-    return cfa > frame->sp && cfa % sizeof cfa == 0 ? cfa : 0;
+    return cfa > frame->sp + rule_gap(frame->rule) && cfa % sizeof cfa == 0 ? cfa : 0;
 }
 
 /* While known stacks answer the captures, the kept frames go unused for long enough to leave the
@@ -168,11 +169,11 @@ bool last_stack_update(struct last_stack *last, const struct call *call)
             }
             if (UNLIKELY(sp > last->range.top))
                 return false;
-            pc = return_address_below(sp);
+            pc = code_address_of(*(const uintptr_t *)rule_return_slot(next->rule, sp));
         }
-        /* The pcs are equal too, since both came from the same intact slot. */
+        /* Without a link register the pcs are equal too: both came from one intact slot. */
         uintptr_t needed_fp = last->needed_fp[kept];
-        if (LIKELY(sp == last->sp[kept]) &&
+        if (LIKELY(sp == last->sp[kept]) && (!HAS_LINK_REGISTER || pc == last->pc[kept]) &&
             (LIKELY(!needed_fp) || needed_fp == live_fp(call, last->new_frames, next, sp)))
             return splice(last, kept, next);
     }
@@ -191,7 +192,8 @@ const char *last_stack_check(const struct last_stack *last)
         last->sp[BEYOND] != UINTPTR_MAX)
         return "a sentinel is missing";
     for (size_t i = last->innermost; i <= OUTERMOST; i++) {
-        if (last->sp[i] >= last->sp[i + 1] || last->sp[i] > last->range.top)
+        if (last->sp[i] + (!HAS_LINK_REGISTER || i > last->innermost) > last->sp[i + 1] ||
+            last->sp[i] > last->range.top)
             return "the frames do not rise to the top of the thread's stack";
         uint64_t key = stack_hash_key(last->module[i], last->pc[i]);
         if (last->hash[i] != stack_hash_add_inner(last->hash[i + 1], key))

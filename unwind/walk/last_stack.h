@@ -43,6 +43,7 @@ struct last_stack {
     uint64_t hash[BEYOND + 1];       /* of this frame and all outer ones */
     uintptr_t needed_fp[BEYOND + 1]; /* the frame pointer that outer rules used, or 0 */
     uint16_t module[BEYOND + 1];
+    uint16_t gap_words[BEYOND + 1]; /* with a link register: of the rule that led to this frame */
     struct saved_fp saved_fps[CAPTURE_REMEMBERED_DEPTH];
     struct transient_use transients[CAPTURE_REMEMBERED_DEPTH];
     struct new_frame new_frames[CAPTURE_REMEMBERED_DEPTH];
@@ -53,6 +54,13 @@ void last_stack_forget(struct last_stack *last);
 /* Makes the kept stack the present one. Fails unless that lies on the thread's own stack, has only
  * simple rules, is at most CAPTURE_REMEMBERED_DEPTH deep and is complete. */
 bool last_stack_update(struct last_stack *last, const struct call *call);
+
+/* Where a kept frame's pc was read. The innermost one's came from the call instead. */
+static inline const uintptr_t *last_stack_slot(const struct last_stack *last, size_t frame)
+{
+    return (const uintptr_t *)last->sp[frame] - 1 -
+           (HAS_LINK_REGISTER ? last->gap_words[frame] : 0);
+}
 
 /* Lists all the kept frames, right after an update. */
 void last_stack_list(const struct last_stack *last, struct shake_frame *frames);

@@ -40,7 +40,7 @@ const char *rule_cache_check(void);
 static inline struct rule_entry *rule_table_probe(struct rule_table table, uintptr_t return_address,
                                                   bool *found)
 {
-    for (uintptr_t index = return_address;; index++) {
+    for (uintptr_t index = return_address / INSTRUCTION_ALIGNMENT;; index++) {
         struct rule_entry *entry = &table.entries[index & table.mask];
         uintptr_t held = atomic_load_explicit(&entry->return_address, memory_order_acquire);
         *found = held == return_address;

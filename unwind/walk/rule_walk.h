@@ -20,6 +20,7 @@ struct recent_rules {
         uint16_t frame_bytes;
         uint16_t fp_depth; /* of the saved frame pointer below the caller's stack pointer, or 0 */
     } steps[RECENT_RULES];
+    uint16_t gaps[RECENT_RULES]; /* with a link register */
     struct recent_rule {
         uintptr_t tag; /* the return address, with the kind of its rule in the low bits */
         uint64_t key;

@@ -3,9 +3,11 @@
 #include "thread_stack.h"
 
 #include "unwind/base/memory.h"
+#include "unwind/base/registers.h"
 #include "unwind/base/system_call.h"
 #include "unwind/base/thread_blocks.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
 
@@ -16,7 +18,7 @@ enum {
     LARGEST_MAIN_STACK = 1 << 30
 };
 
-/* glibc's descriptor of a thread is a little over 2 KiB, and starts at the thread pointer. */
+/* glibc's descriptor of a thread is about 2 KiB. If less, its TLS follows. */
 enum {
     DESCRIPTOR_BYTES = 2048
 };
@@ -35,17 +37,19 @@ void thread_stack_start(void)
 
 /* The descriptor sits at the top of the block that holds the stack, and records that block's
  * address and size side by side. Their offset is private, but no other pair of words describes a
- * range that ends just above the descriptor. Were it missed, walks would only be slower. */
+ * range that ends just above the descriptor, or its TLS. Were it missed, walks would only be
+ * slower. */
 static struct stack_range find_own_stack(void)
 {
-    const uintptr_t *words = __builtin_thread_pointer();
+    const uintptr_t *words = (const uintptr_t *)pthread_self();
     uintptr_t descriptor = (uintptr_t)words;
     if (!memory_is_readable(descriptor + DESCRIPTOR_BYTES - 1))
         return main_stack;
     for (size_t i = 0; i + 1 < DESCRIPTOR_BYTES / sizeof *words; i++) {
         uintptr_t low = words[i], size = words[i + 1];
         if (low >= MIN_PAGE_BYTES && low < descriptor && size < low &&
-            low + size - (descriptor + DESCRIPTOR_BYTES) < 2 * MIN_PAGE_BYTES)
+            low + size - (descriptor + DESCRIPTOR_BYTES) <
+                2 * MIN_PAGE_BYTES + MOST_BYTES_ABOVE_DESCRIPTOR)
             return (struct stack_range){low, descriptor};
     }
     return main_stack;

@@ -39,13 +39,14 @@ __attribute__((noinline)) static uint32_t backtrace_by_walk(const struct call *c
 int shake_backtrace(void **pcs, int max)
 {
     uint32_t depth = depth_limit(max);
-    const struct known_stack *stack = helper_foretell(THIS_CALL());
+    const struct call *call = THIS_CALL();
+    const struct known_stack *stack = helper_foretell(call);
     if (LIKELY(stack)) {
         depth = stack->depth < depth ? stack->depth : depth;
         known_stack_copy_pcs(stack, pcs, depth);
         helper_release();
     } else {
-        depth = backtrace_by_walk(THIS_CALL(), pcs, depth);
+        depth = backtrace_by_walk(call, pcs, depth);
     }
     KEEP_FRAME();
     return (int)depth;
@@ -54,12 +55,13 @@ int shake_backtrace(void **pcs, int max)
 uint64_t shake_stack_id(void)
 {
     uint64_t id;
-    const struct known_stack *stack = helper_foretell(THIS_CALL());
+    const struct call *call = THIS_CALL();
+    const struct known_stack *stack = helper_foretell(call);
     if (LIKELY(stack)) {
         id = stack->id;
         helper_release();
     } else {
-        id = capture_summary_by_walk(THIS_CALL(), CAPTURE_MAX_DEPTH).id;
+        id = capture_summary_by_walk(call, CAPTURE_MAX_DEPTH).id;
     }
     KEEP_FRAME();
     return id;

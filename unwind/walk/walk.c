@@ -10,6 +10,7 @@
 #include "unwind/base/memory.h"
 #include "unwind/isolation/isolated_call.h"
 #include "unwind/patch/detour.h"
+#include "unwind/space/space.h"
 
 /* The stack pointer falls only where a walk changes stacks. More often than this, it is a loop. */
 enum {
@@ -19,11 +20,12 @@ enum {
 struct walker {
     struct registers registers;
     struct stack_reader stack;
-    struct shake_frame frame;       /* the one that the registers describe */
-    uint32_t next_flags;            /* of its caller, once a step has been taken */
-    bool tracks_all_registers;      /* this is the second try, with general steps only */
-    bool missed_register;           /* a general step needed one that is unknown */
-    bool nothing_registered;        /* by any JIT, so generated frames can only be guessed at */
+    struct shake_frame frame;  /* the one that the registers describe */
+    uint32_t next_flags;       /* of its caller, once a step has been taken */
+    bool tracks_all_registers; /* this is the second try, with general steps only */
+    bool missed_register;      /* a general step needed one that is unknown */
+    bool sp_is_guessed;        /* the frame was found through a frame record, wherever that lies */
+    bool nothing_registered;   /* by any JIT, so generated frames can only be guessed at */
     struct jit_stamp checked_stamp; /* for shortcut_find */
 };
 
@@ -35,24 +37,35 @@ static enum step_outcome step_by_rule(struct walker *walker, struct rule rule)
         return STEP_NEEDS_REGISTER;
 
     uintptr_t cfa = rule_cfa(rule, registers->value[base]), fp, pc;
-    registers->known &= 1U << REGISTER_FP;
     if (rule.fp_word) {
         if (!stack_reader_read(&walker->stack, rule_fp_slot(rule, cfa), &fp))
             return STEP_UNREADABLE;
         registers_set(registers, REGISTER_FP, fp);
     }
-    if (!stack_reader_read(&walker->stack, cfa - sizeof pc, &pc))
+    if (!stack_reader_read(&walker->stack, rule_return_slot(rule, cfa), &pc))
         return STEP_UNREADABLE;
-    registers_set(registers, REGISTER_SP, cfa);
-    registers_set(registers, REGISTER_PC, pc);
+    registers_return_to(registers, space_code_address(pc), cfa);
+    return STEP_TAKEN;
+}
+
+/* Assembly that calls a leaf may count on the scratch registers that it leaves alone, as rawmemchr
+ * does for its return address. So they stay known. */
+static enum step_outcome step_out_of_leaf(struct registers *registers, struct rule rule)
+{
+    if (!registers_know(registers, REGISTER_LINK))
+        return STEP_NEEDS_REGISTER;
+    uint64_t scratch = registers->known & ~(REGISTERS_CALLEE_SAVED | UINT64_C(1) << REGISTER_LINK);
+    registers_return_to(registers, space_code_address(registers->value[REGISTER_LINK]),
+                        rule_cfa(rule, registers->value[REGISTER_SP]));
+    registers->known |= scratch;
     return STEP_TAKEN;
 }
 
 static enum step_outcome step_out_of_signal(struct walker *walker)
 {
+    uintptr_t context = walker->frame.sp + SIGNAL_CONTEXT_OFFSET;
     for (unsigned number = 0; number < REGISTER_COUNT; number++)
-        if (!stack_reader_read(&walker->stack,
-                               walker->frame.sp + register_offset_in_context(number),
+        if (!stack_reader_read(&walker->stack, context + register_offset_in_context(number),
                                &walker->registers.value[number]))
             return STEP_UNREADABLE;
     walker->registers.known = REGISTERS_ALL;
@@ -118,8 +131,11 @@ static enum step_outcome step_with_cfi(struct walker *walker, struct rule rule)
     case RULE_FROM_FP:
         return walker->tracks_all_registers ? step_in_general(walker, NULL)
                                             : step_by_rule(walker, rule);
+    case RULE_LEAF:
+        return walker->tracks_all_registers ? step_in_general(walker, NULL)
+                                            : step_out_of_leaf(&walker->registers, rule);
     case RULE_SIGNAL:
-        walker->frame.flags |= SHAKE_FRAME_EXACT_PC;
+        walker->frame.flags |= SHAKE_FRAME_EXACT_PC | (rule.module ? 0 : SHAKE_FRAME_GENERATED);
         return step_out_of_signal(walker);
     case RULE_ENTRY:
         walker->frame.flags |= SHAKE_FRAME_EXACT_PC;
@@ -145,14 +161,34 @@ static enum step_outcome step_with_cfi(struct walker *walker, struct rule rule)
     }
 }
 
+/* CFI that counts from a guessed stack pointer holds only if the frame's record confirms it. */
+static enum step_outcome step_with_confirmed_cfi(struct walker *walker, struct rule rule)
+{
+    struct registers *registers = &walker->registers;
+    uintptr_t fp = registers->value[REGISTER_FP];
+    enum step_outcome outcome = step_with_cfi(walker, rule);
+    if (outcome == STEP_OUTERMOST || outcome == STEP_STACK_SWITCH || outcome == STEP_UNAVAILABLE ||
+        (outcome == STEP_TAKEN && guess_confirms(registers, &walker->stack, fp)))
+        return outcome;
+    walker->missed_register = false;
+    walker->frame.dex_pc = 0;
+    registers_return_to(registers, walker->frame.pc, walker->frame.sp);
+    registers_set(registers, REGISTER_FP, fp);
+    return STEP_NO_CFI;
+}
+
 /* Completes the walker's frame, and moves the registers on to its caller. */
 static enum step_outcome step(struct walker *walker, struct rule rule)
 {
     walker->next_flags = 0;
-    enum step_outcome outcome = step_with_cfi(walker, rule);
+    enum step_outcome outcome = HAS_LINK_REGISTER && walker->sp_is_guessed
+                                    ? step_with_confirmed_cfi(walker, rule)
+                                    : step_with_cfi(walker, rule);
+    walker->sp_is_guessed = false;
     if (outcome == STEP_NO_CFI) {
         walker->next_flags = SHAKE_FRAME_GUESSED;
-        outcome = guess_caller(&walker->registers, &walker->stack, &walker->frame, rule);
+        outcome = guess_caller(&walker->registers, &walker->stack, &walker->frame, rule,
+                               &walker->sp_is_guessed);
     }
     /* Some threads' first frames have a null return address instead of CFI that says so. */
     if (outcome == STEP_TAKEN && !walker->next_flags && !walker->registers.value[REGISTER_PC])
@@ -180,6 +216,7 @@ static struct walk_result walk_once(struct walker *walker, const struct walk_req
 {
     const uintptr_t *value = walker->registers.value;
     struct shake_frame *frame = &walker->frame;
+    uintptr_t first_pc = request->call ? request->call->pc : 0;
     uint32_t depth = 0;
     for (unsigned switches = 0; switches <= MOST_STACK_SWITCHES;) {
         if (walker->next_flags & SHAKE_FRAME_EXACT_PC)
@@ -187,6 +224,8 @@ static struct walk_result walk_once(struct walker *walker, const struct walk_req
         *frame = (struct shake_frame){
             .pc = value[REGISTER_PC], .sp = value[REGISTER_SP], .flags = walker->next_flags};
         struct rule rule = rule_cache_find(frame_address(frame) + 1);
+        if (frame->pc == first_pc && !walker->tracks_all_registers)
+            rule = rule_for_return_address(rule, frame->pc);
         frame->origin = rule.module;
         /* An exact pc outside all code is a fact: a call through a bad pointer. */
         if (rule.kind == RULE_NOT_CODE && !(frame->flags & SHAKE_FRAME_EXACT_PC))
@@ -204,7 +243,8 @@ static struct walk_result walk_once(struct walker *walker, const struct walk_req
 
         if (value[REGISTER_SP] == frame->sp && value[REGISTER_PC] == frame->pc)
             break;
-        switches += value[REGISTER_SP] <= frame->sp;
+        switches +=
+            HAS_LINK_REGISTER ? value[REGISTER_SP] < frame->sp : value[REGISTER_SP] <= frame->sp;
     }
     return (struct walk_result){depth, SHAKE_END_BAD_STACK};
 }
@@ -229,7 +269,7 @@ struct walk_result walk(const struct walk_request *request)
     walker.checked_stamp = (struct jit_stamp){0};
 
     for (walker.tracks_all_registers = false;; walker.tracks_all_registers = true) {
-        walker.missed_register = false;
+        walker.missed_register = walker.sp_is_guessed = false;
         walker.next_flags = request->call ? 0 : SHAKE_FRAME_EXACT_PC;
         if (!request->call) {
             walker.registers = *request->registers;

@@ -38,8 +38,9 @@ void exercise_fde(const struct fde *fde)
                                    fde->end - 1};
     for (size_t i = 0; i < sizeof addresses / sizeof *addresses; i++) {
         struct rule rule = interpreter_learn(fde, addresses[i]);
-        if ((rule.kind == RULE_FROM_SP || rule.kind == RULE_FROM_FP) &&
-            (rule.cfa_offset <= 0 || rule.fp_word > RULE_DEEPEST_FP_WORD))
+        if (rule_is_simple(rule) &&
+            (rule_gap(rule) >= rule_offset(rule) || rule_offset(rule) > INT32_MAX ||
+             rule.fp_word > RULE_DEEPEST_FP_WORD))
             abort();
         step_at(fde, addresses[i]);
     }

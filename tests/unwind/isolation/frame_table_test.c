@@ -75,21 +75,35 @@ static void put_cie(struct model *model)
     put(model, 0, 1);
     if (model->version == 4)
         put(model, sizeof(uintptr_t), 2);
-    put(model, 1 | 0x78 << 8 | REGISTER_PC << 16, 3); /* alignments 1 and -8 */
+    put(model, 1 | 0x78 << 8 | REGISTER_LINK << 16, 3); /* alignments 1 and -8 */
     if (model->is_pc_relative)
         put(model, 1 | (DW_EH_PE_pcrel | DW_EH_PE_sdata4) << 8, 2);
     put(model, DW_CFA_def_cfa | REGISTER_SP << 8 | 8 << 16, 3);
-    put(model, (DW_CFA_offset | REGISTER_PC) | 1 << 8, 2);
+    if (!HAS_LINK_REGISTER)
+        put(model, (DW_CFA_offset | REGISTER_LINK) | 1 << 8, 2);
     end_entry(model, start);
+}
+
+static void put_saved(struct model *model, unsigned number, uintptr_t slot_from_cfa)
+{
+    put(model, DW_CFA_offset | number, 1);
+    put_uleb(model, -slot_from_cfa / 8);
 }
 
 static void put_row(struct model *model, const struct row *row)
 {
     put(model, DW_CFA_def_cfa, 1);
-    put(model, row->rule.kind == RULE_FROM_SP ? REGISTER_SP : REGISTER_FP, 1);
-    put_uleb(model, (uint64_t)row->rule.cfa_offset);
+    put(model, row->rule.kind == RULE_FROM_FP ? REGISTER_FP : REGISTER_SP, 1);
+    put_uleb(model, rule_offset(row->rule));
+    if (HAS_LINK_REGISTER && draw(2))
+        put(model, DW_CFA_AARCH64_negate_ra_state, 1);
+    if (row->rule.kind == RULE_LEAF)
+        put(model,
+            draw(2) ? DW_CFA_same_value | REGISTER_LINK << 8 : DW_CFA_restore | REGISTER_LINK, 2);
+    else if (HAS_LINK_REGISTER)
+        put_saved(model, REGISTER_LINK, rule_return_slot(row->rule, 0));
     if (row->rule.fp_word)
-        put(model, (DW_CFA_offset | REGISTER_FP) | row->rule.fp_word << 8, 2);
+        put_saved(model, REGISTER_FP, rule_fp_slot(row->rule, 0));
     else
         put(model, DW_CFA_restore | REGISTER_FP, 1);
     if (draw(2))
@@ -116,6 +130,20 @@ static void put_fde(struct model *model, const struct row *rows)
     end_entry(model, start);
 }
 
+static struct rule invent_rule(void)
+{
+    unsigned words = 1 + draw((1U << draw(HAS_LINK_REGISTER ? 16 : 20)));
+    struct rule rule = {.kind = draw(2) ? RULE_FROM_SP : RULE_FROM_FP,
+                        .fp_word = draw(2) * (2 + draw(6))};
+    if (HAS_LINK_REGISTER && draw(4) == 0) {
+        rule = (struct rule){.kind = RULE_LEAF};
+        words--;
+    }
+    size_t gap_words = HAS_LINK_REGISTER && rule_is_simple(rule) ? draw(words) : 0;
+    assert_true(rule_set_sizes(&rule, words * sizeof(uintptr_t), gap_words * sizeof(uintptr_t)));
+    return rule;
+}
+
 static void invent(struct model *model)
 {
     static const unsigned versions[] = {1, 3, 4};
@@ -123,11 +151,7 @@ static void invent(struct model *model)
     uintptr_t address = FIRST_ADDRESS;
     for (int function = 0; function < FUNCTIONS; function++, address++) {
         for (struct row *row = model->rows[function]; row < model->rows[function] + ROWS; row++) {
-            *row = (struct row){address,
-                                address + 1 + draw(200),
-                                {.kind = draw(2) ? RULE_FROM_SP : RULE_FROM_FP,
-                                 .fp_word = draw(2) * (2 + draw(6)),
-                                 .cfa_offset = 8 * (1 + (int32_t)draw(1U << draw(20)))}};
+            *row = (struct row){address, address + 1 + draw(200), invent_rule()};
             address = row->end;
         }
     }

@@ -24,7 +24,7 @@
 .endm
 
     .text
-function frame_based_on_rbx
+function frame_based_on_saved_register
     .cfi_startproc
     save rbx
     mov %rsp, %rbx
@@ -103,16 +103,6 @@ function frame_with_damaged_cfi
     .cfi_escape 0x09, 6, 0xff, 0xff, 0xff, 0x7f /* register: rbp, 2^28 - 1 */
     call *%rdi
     restore rbx
-    return
-
-function single_step
-    .cfi_startproc
-    pushf
-    .cfi_adjust_cfa_offset 8
-    andb $0xfe, 1(%rsp)
-    or %dil, 1(%rsp)
-    popf
-    .cfi_adjust_cfa_offset -8
     return
 
 function frame_with_nothing

@@ -13,11 +13,20 @@ enum {
     REGISTER_SP = 31,
     REGISTER_PC = 32,
     REGISTER_COUNT = 33,
-    REGISTER_SPARE = 17, /* a veneer may change x17 in any call, so no caller's rule can need it */
+    /* A veneer may change x16 and x17 in any call, so no caller's rule can need them. */
+    REGISTER_SPARE = 17,
+    REGISTER_SPARE_FOR_LINK = 16,
 };
 
 enum {
     REGISTERS_CALLEE_SAVED = 0x3ff << 19 | 1 << REGISTER_FP
+};
+
+enum {
+    INSTRUCTION_ALIGNMENT = 4,
+    /* From the stack pointer that a signal handler returns with. A siginfo_t comes first. */
+    SIGNAL_CONTEXT_OFFSET = 128,
+    MOST_BYTES_ABOVE_DESCRIPTOR = 64 << 20, /* a thread's static TLS lies there */
 };
 
 /* Where a ucontext_t keeps a register. x0 to x30, sp and pc lie in a row. */

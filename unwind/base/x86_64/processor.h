@@ -11,12 +11,20 @@ enum {
     REGISTER_FP = 6,
     REGISTER_SP = 7,
     REGISTER_PC = 16,
+    REGISTER_LINK = REGISTER_PC, /* a call pushes its return address, so no register holds it */
     REGISTER_COUNT = 17,
     REGISTER_SPARE = 11, /* no call keeps r11, so no caller's rule can need it */
+    REGISTER_SPARE_FOR_LINK = REGISTER_SPARE,
 };
 
 enum {
     REGISTERS_CALLEE_SAVED = 1 << 3 | 1 << REGISTER_FP | 0xf << 12,
+};
+
+enum {
+    INSTRUCTION_ALIGNMENT = 1,
+    SIGNAL_CONTEXT_OFFSET = 0,       /* from the stack pointer that a signal handler returns with */
+    MOST_BYTES_ABOVE_DESCRIPTOR = 0, /* a thread's static TLS lies below its descriptor */
 };
 
 /* Where a ucontext_t keeps a register. */

@@ -1,22 +1,5 @@
 /* The two things that C cannot do: read the caller's registers, and change stacks. */
-#include <cet.h>
-
-.macro function name
-    .globl \name
-    .hidden \name
-    .type \name, @function
-    .p2align 4
-\name:
-    .cfi_startproc
-    _CET_ENDBR
-.endm
-
-.macro end name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
-
-    .text
+#include "assembly.inc"
 
 /* Fills a struct registers: 17 values by DWARF number, then the mask of the known ones. */
 function registers_of_caller
@@ -49,5 +32,3 @@ function call_on_stack
     .cfi_restore %rbp
     ret
 end call_on_stack
-
-    .section .note.GNU-stack, "", @progbits

@@ -1,7 +1,5 @@
 /* The few instruction patterns that tell a walk something where CFI does not. */
-#include "instructions.h"
-
-#include "unwind/space/space.h"
+#include "unwind/cfi/instructions.h"
 
 #include <string.h>
 
@@ -9,29 +7,6 @@
 enum {
     LONGEST_CALL = 7
 };
-
-struct code_window code_window_within(uintptr_t pc, uintptr_t low, uintptr_t high)
-{
-    struct code_window code = {{0}};
-    uintptr_t first = pc - CODE_WINDOW_SIDE, end = pc + CODE_WINDOW_SIDE;
-    low = low > first ? low : first;
-    high = high < end ? high : end;
-    if (low < high && space_is_own())
-        memcpy(code.bytes + (low - first), (const void *)low, high - low);
-    else if (low < high)
-        space_copy(code.bytes + (low - first), low, high - low);
-    return code;
-}
-
-struct code_window code_window_probed(uintptr_t pc)
-{
-    uintptr_t low = min_page_start(pc - CODE_WINDOW_SIDE),
-              last = min_page_start(pc + CODE_WINDOW_SIDE - 1);
-    bool low_is_readable = space_is_readable(low);
-    bool last_is_readable = last == low ? low_is_readable : space_is_readable(last);
-    return code_window_within(pc, low_is_readable ? low : low + MIN_PAGE_BYTES,
-                              last_is_readable ? last + MIN_PAGE_BYTES : last);
-}
 
 /* The length of `call r/m64` at `code`, or 0. It may look at three bytes. */
 static unsigned indirect_call_length(const uint8_t *code)
@@ -72,7 +47,7 @@ bool code_is_sigreturn(const struct code_window *code)
     return STARTS_WITH(code, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05");
 }
 
-int code_words_above_return(const struct code_window *code)
+int code_bytes_pushed(const struct code_window *code)
 {
     /* push %rbp, ret, endbr64 */
     if (STARTS_WITH(code, "\x55") || STARTS_WITH(code, "\xc3") ||
@@ -80,6 +55,19 @@ int code_words_above_return(const struct code_window *code)
         return 0;
     /* mov %rsp, %rbp in its two encodings */
     if (STARTS_WITH(code, "\x48\x89\xe5") || STARTS_WITH(code, "\x48\x8b\xec"))
-        return 1;
+        return sizeof(uintptr_t);
     return -1;
+}
+
+bool code_sets_frame_pointer(uintptr_t start, uintptr_t pc)
+{
+    (void)start, (void)pc;
+    return false;
+}
+
+bool code_constant_register(uint64_t number, uint16_t *value)
+{
+    (void)number;
+    *value = 0;
+    return false;
 }
