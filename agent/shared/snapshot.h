@@ -6,8 +6,8 @@
  * snapshot from another process may hold anything. Async-signal-safe. */
 #pragma once
 
-#include "blocked_call.h"
 #include "buffer.h"
+#include "unwind/base/blocked_call.h"
 #include "unwind/modules/module.h"
 
 /* Changes with the layout of the structures below. */

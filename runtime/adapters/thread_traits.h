@@ -1,7 +1,7 @@
 /* What a runtime can say of a thread besides its frames: its name, and its locks. */
 #pragma once
 
-#include "blocked_call.h"
+#include "unwind/base/blocked_call.h"
 
 #include <linux/futex.h>
 #include <sys/syscall.h>

@@ -1,7 +1,7 @@
 /* A thread as the kernel shows it. */
 #pragma once
 
-#include "blocked_call.h"
+#include "unwind/base/blocked_call.h"
 
 #include <sys/types.h>
 

@@ -1,7 +1,7 @@
 /* Finds the number of a system call that has failed, which the kernel does not keep. */
 #pragma once
 
-#include "blocked_call.h"
+#include "unwind/base/blocked_call.h"
 
 /* `instruction` is the syscall that this thread has just run, with these stack and frame pointers.
  * Returns CALL_UNKNOWN unless the code shows where the number came from. Async-signal-safe. */

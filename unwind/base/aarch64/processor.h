@@ -35,6 +35,12 @@ static inline size_t register_offset_in_context(unsigned number)
     return offsetof(ucontext_t, uc_mcontext.regs) + number * sizeof(uintptr_t);
 }
 
+/* The register that passes an argument to a system call. */
+static inline unsigned register_of_argument(size_t index)
+{
+    return (unsigned)index;
+}
+
 /* A return address, without any signature. The processor knows which bits hold one, and where it
  * has no pointer authentication, the instruction (xpaclri) does nothing. */
 static inline uintptr_t code_address_of(uintptr_t return_address)

@@ -37,6 +37,13 @@ static inline size_t register_offset_in_context(unsigned number)
     return offsetof(ucontext_t, uc_mcontext.gregs) + slots[number] * sizeof(greg_t);
 }
 
+/* The register that passes an argument to a system call. */
+static inline unsigned register_of_argument(size_t index)
+{
+    static const unsigned dwarf_numbers[] = {5, 4, 1, 10, 8, 9};
+    return dwarf_numbers[index];
+}
+
 /* A return address, without any signature. */
 static inline uintptr_t code_address_of(uintptr_t return_address)
 {

@@ -1,7 +1,7 @@
 /* Where a thread waits in the kernel, and what that tells of its registers. */
 #pragma once
 
-#include "unwind/base/registers.h"
+#include "registers.h"
 
 enum {
     CALL_UNKNOWN = -1,
@@ -15,12 +15,6 @@ struct blocked_call {
     uintptr_t sp;
     uintptr_t pc; /* after the instruction */
 };
-
-static inline unsigned register_of_argument(size_t index)
-{
-    static const unsigned dwarf_numbers[CALL_ARGUMENTS] = {5, 4, 1, 10, 8, 9};
-    return dwarf_numbers[index];
-}
 
 static inline void registers_from_call(struct registers *registers, const struct blocked_call *call)
 {
