@@ -52,6 +52,7 @@ static void exported_name_needs_no_file(void **state)
 static void check_replacement(const char *const paths[2])
 {
     static const char *const names[] = {"small_frame", "large_frame"};
+    needs_real_kernel("qemu-user never maps a library where the last one was");
     uint64_t ids[2] = {0};
     void *first_entry = NULL;
     int shared_addresses = 0;
@@ -189,6 +190,7 @@ static void *capture_again_in_a_sandbox(void *result)
 
 static void warm_capture_makes_no_system_call(void **state)
 {
+    needs_real_kernel("seccomp");
     if (prctl(PR_GET_SECCOMP) != 0)
         skip_because("a seccomp filter, as in a container, rules strict mode out");
     int completed = 0;

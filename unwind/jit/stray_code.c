@@ -40,11 +40,10 @@ static bool is_code(uintptr_t address, bool follows_call)
 
 struct rule stray_code_rule(uintptr_t address)
 {
-    if (!space_is_readable(address))
-        return (struct rule){.kind = RULE_NOT_CODE};
     struct code_window code = code_window_probed(address + 1);
-    if (!is_code(address, code_follows_call(&code)))
-        return (struct rule){.kind = RULE_NOT_CODE};
-    /* Emulators without a vDSO return from signal handlers through a page of their own. */
-    return (struct rule){.kind = code_is_sigreturn(&code) ? RULE_SIGNAL : RULE_GENERATED};
+    /* An emulator without a vDSO returns from signal handlers to the start of a page of its own. */
+    if (code_is_sigreturn(&code))
+        return (struct rule){.kind = RULE_SIGNAL};
+    bool is_generated = space_is_readable(address) && is_code(address, code_follows_call(&code));
+    return (struct rule){.kind = is_generated ? RULE_GENERATED : RULE_NOT_CODE};
 }
