@@ -7,11 +7,13 @@
 #include "taken.h"
 #include "unwind/base/memory.h"
 #include "unwind/walk/capture.h"
+#include "unwind/walk/module_table.h"
 
 #include <execinfo.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <time.h>
 
@@ -209,8 +211,19 @@ static void call_through_a_null_pointer_shows_its_caller(void **state)
 static int steps, wrong_steps;
 static uintptr_t stepped_return;
 
-/* Every instruction's stack must lead to the test's caller, and agree with backtrace. That stops
- * in a PLT that has no CFI, as is usual with a link register. */
+/* With a link register, backtrace stops in a PLT, which has no CFI, and goes astray in the lazy
+ * binder, whose CFI is wrong. */
+static bool reference_can_walk(const struct shake_frame *frames, int depth)
+{
+    for (int i = 0; HAS_LINK_REGISTER && i < depth; i++) {
+        const struct module *module = module_of_frame(&frames[i]);
+        if (frames[i].flags & SHAKE_FRAME_GUESSED || (module && module->bias == getauxval(AT_BASE)))
+            return false;
+    }
+    return true;
+}
+
+/* Every instruction's stack must lead to the test's caller, and agree with backtrace. */
 static void check_step(int number, siginfo_t *info, void *context)
 {
     struct shake_frame frames[TAKEN_DEPTH];
@@ -220,8 +233,7 @@ static void check_step(int number, siginfo_t *info, void *context)
         found += frames[i].pc == stepped_return;
     steps++;
     wrong_steps += end != SHAKE_END_COMPLETE || found != 1 ||
-                   !((HAS_LINK_REGISTER && frames[1].flags & SHAKE_FRAME_GUESSED) ||
-                     stack_matches_reference());
+                   (reference_can_walk(frames, depth) && !stack_matches_reference());
 }
 
 static void nothing(void)

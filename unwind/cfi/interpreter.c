@@ -141,6 +141,7 @@ static enum step_outcome run(struct machine *machine, uintptr_t *pc, uintptr_t *
         program.has_sp_rule ? read_column(machine, REGISTER_SPARE, sp) : COLUMN_UNCHANGED;
     if (sp_rule == COLUMN_UNCHANGED)
         unw_get_reg(&machine->cursor, UNW_REG_SP, sp);
+    *sp += program.bytes_left_out;
     return sp_rule == COLUMN_FAILED ? machine->failure : STEP_TAKEN;
 }
 

@@ -297,6 +297,19 @@ static void end_entry(struct builder *builder, size_t start)
         memcpy(builder->program->bytes + start, &length, sizeof length);
 }
 
+/* The CFI of glibc's lazy binder for AArch64 leaves out the two words that the PLT has pushed. Its
+ * first rule shows that: it puts the return address above the CFA. */
+static size_t bytes_left_out(const struct fde *fde)
+{
+    struct cursor code = fde->instructions;
+    uint8_t opcode = cursor_byte(&code);
+    if ((opcode & HIGH_OPCODE) == DW_CFA_advance_loc)
+        opcode = cursor_byte(&code);
+    bool is_binder = opcode == DW_CFA_offset_extended_sf && cursor_byte(&code) == REGISTER_LINK &&
+                     cursor_leb(&code, true) * (uint64_t)fde->data_alignment == sizeof(uintptr_t);
+    return is_binder ? 2 * sizeof(uintptr_t) : 0;
+}
+
 bool row_program_build(struct row_program *program, const struct fde *fde, uintptr_t address)
 {
     enum {
@@ -309,6 +322,7 @@ bool row_program_build(struct row_program *program, const struct fde *fde, uintp
     program->is_signal_frame = fde->is_signal_frame;
     program->has_sp_rule = program->reads_constant = false;
     program->dex_pc_column = NO_COLUMN;
+    program->bytes_left_out = HAS_LINK_REGISTER ? bytes_left_out(fde) : 0;
     size_t remembered[MOST_REMEMBERED_STATES];
     struct builder builder = {.program = program,
                               .fde = fde,
@@ -335,7 +349,7 @@ bool row_program_build(struct row_program *program, const struct fde *fde, uintp
 
     program->hash = builder.has_expression || fde->is_signal_frame
                         ? 0
-                        : XXH3_64bits(program->bytes, program->size);
+                        : XXH3_64bits(program->bytes, program->size) + program->bytes_left_out;
     memcpy(program->bytes + address_offset, &address, sizeof address);
     program->search_table.start = 0;
     program->search_table.fde = (int32_t)(offsetof(struct row_program, bytes) + start);

@@ -23,6 +23,7 @@ struct row_program {
     size_t size;
 
     uint64_t hash; /* equal for programs that give the same rule; 0 if it may depend on the pc */
+    size_t bytes_left_out; /* between the CFA and the caller's stack pointer */
     bool is_signal_frame;
     bool reads_constant; /* of the processor, which may differ between threads */
     bool has_sp_rule;    /* libunwind ignores it, so it is given to REGISTER_SPARE instead */
