@@ -9,6 +9,7 @@
 #include "unwind/walk/thread_stack.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@
 enum {
     MAX_STACKS = 1024,      /* later ones are searched as if their threads lived */
     DESCRIPTOR_WORDS = 128, /* glibc's descriptor of a thread has its id among these */
+    TLS_HEADER_BYTES = 16,  /* where TLS follows the thread pointer, libc's own words come first */
     PAGES_PER_READ = 64,
 };
 
@@ -24,18 +26,50 @@ static const uint64_t PAGE_IS_PRESENT_OR_SWAPPED = UINT64_C(3) << 62;
 static const uintptr_t SHADOW_BYTES = (uintptr_t)64 << 30;
 
 static struct noted_stack {
-    struct stack_range range; /* it ends at the descriptor */
-    uintptr_t id_address;     /* the kernel clears that when the thread ends */
+    struct stack_range range;     /* it ends at the descriptor */
+    struct stack_range tls;       /* empty if that lies below the descriptor, and so in `range` */
+    uintptr_t mark_address, mark; /* a word of the descriptor that points into it */
+    /* The kernel clears the id when the thread ends. This is stored last, and loaded first. */
+    _Atomic uintptr_t id_address;
 } stacks[MAX_STACKS];
 static _Atomic size_t stack_count;
 
 struct roots {
-    struct stack_range dead[MAX_STACKS + 2];
+    struct stack_range dead[2 * MAX_STACKS + 2];
     size_t dead_count;
     long page_map; /* negative if there is none */
     root_visitor *visit;
     void *context;
 };
+
+/* A descriptor has a word that points into it: its own address, or an empty list's. */
+static const uintptr_t *find_mark(const uintptr_t *descriptor)
+{
+    for (const uintptr_t *word = descriptor; word < descriptor + DESCRIPTOR_WORDS; word++)
+        if (*word - (uintptr_t)descriptor < DESCRIPTOR_WORDS * sizeof *word)
+            return word;
+    return NULL;
+}
+
+static const uintptr_t *find_id(const uintptr_t *descriptor)
+{
+    uint32_t id = (uint32_t)system_call(SYS_gettid);
+    for (const uintptr_t *word = descriptor; word < descriptor + DESCRIPTOR_WORDS; word++)
+        if ((uint32_t)*word == id)
+            return word;
+    return NULL;
+}
+
+/* Where the thread pointer lies above the descriptor, static TLS fills the rest of the stack's
+ * block. The descriptor has that block's address and size side by side. */
+static struct stack_range find_tls_above(struct stack_range stack)
+{
+    const uintptr_t *pointer = __builtin_thread_pointer();
+    for (const uintptr_t *word = (const uintptr_t *)stack.top; word + 1 < pointer; word++)
+        if (word[0] == stack.low && word[0] + word[1] > (uintptr_t)pointer)
+            return (struct stack_range){(uintptr_t)pointer + TLS_HEADER_BYTES, word[0] + word[1]};
+    return (struct stack_range){0};
+}
 
 void leak_roots_note_thread(void)
 {
@@ -43,25 +77,29 @@ void leak_roots_note_thread(void)
     if (is_noted)
         return;
     is_noted = true;
-    const uint64_t *descriptor = __builtin_thread_pointer();
+    const uintptr_t *descriptor = (const uintptr_t *)pthread_self();
     struct stack_range range = thread_stack();
     if (range.top != (uintptr_t)descriptor)
         return;
-    uint32_t id = (uint32_t)system_call(SYS_gettid);
-    size_t word = 0, index;
-    while (word < DESCRIPTOR_WORDS && (uint32_t)descriptor[word] != id)
-        word++;
-    if (word < DESCRIPTOR_WORDS && (index = stack_count++) < MAX_STACKS)
-        stacks[index] = (struct noted_stack){range, (uintptr_t)&descriptor[word]};
+    const uintptr_t *id = find_id(descriptor), *mark = find_mark(descriptor);
+    size_t index = id && mark ? stack_count++ : MAX_STACKS;
+    if (index >= MAX_STACKS)
+        return;
+    struct noted_stack *stack = &stacks[index];
+    stack->range = range;
+    stack->tls = find_tls_above(range);
+    stack->mark_address = (uintptr_t)mark;
+    stack->mark = *mark;
+    stack->id_address = (uintptr_t)id;
 }
 
-/* A descriptor starts with its own address, for as long as libc keeps the stack. */
+/* The mark stays for as long as libc keeps the stack. */
 static bool is_dead(const struct noted_stack *stack)
 {
-    uintptr_t self;
+    uintptr_t mark, id_address = stack->id_address;
     int32_t id;
-    return memory_copy(&self, stack->range.top, sizeof self) && self == stack->range.top &&
-           memory_copy(&id, stack->id_address, sizeof id) && id <= 0;
+    return id_address && memory_copy(&mark, stack->mark_address, sizeof mark) &&
+           mark == stack->mark && memory_copy(&id, id_address, sizeof id) && id <= 0;
 }
 
 void leak_roots_visit_range(uintptr_t start, uintptr_t end, root_visitor *visit, void *context)
@@ -75,12 +113,16 @@ void leak_roots_visit_range(uintptr_t start, uintptr_t end, root_visitor *visit,
     }
 }
 
-static void visit_page(const struct roots *roots, uintptr_t page)
+/* Visits what the dead ranges, from number `first` on, leave of a range. */
+static void visit_living(const struct roots *roots, size_t first, uintptr_t start, uintptr_t end)
 {
-    uintptr_t start = page, end = page + page_bytes();
-    for (size_t i = 0; i < roots->dead_count; i++)
-        if (stack_range_has(roots->dead[i], start))
-            start = roots->dead[i].top;
+    for (size_t i = first; i < roots->dead_count && start < end; i++) {
+        struct stack_range dead = roots->dead[i];
+        if (dead.low >= end || dead.top <= start)
+            continue;
+        visit_living(roots, i + 1, start, dead.low);
+        start = dead.top;
+    }
     leak_roots_visit_range(start, end, roots->visit, roots->context);
 }
 
@@ -94,7 +136,7 @@ static void visit_mapping(const struct roots *roots, uintptr_t start, uintptr_t 
             memset(states, UINT8_MAX, sizeof states);
         for (size_t i = 0; i < PAGES_PER_READ && start + i * page_bytes() < end; i++)
             if (states[i] & PAGE_IS_PRESENT_OR_SWAPPED)
-                visit_page(roots, start + i * page_bytes());
+                visit_living(roots, 0, start + i * page_bytes(), start + (i + 1) * page_bytes());
     }
 }
 
@@ -128,9 +170,12 @@ bool leak_roots_visit(uintptr_t main_caller_sp, root_visitor *visit, void *conte
         .visit = visit,
         .context = context,
     };
-    for (size_t i = 0; i < stack_count && i < MAX_STACKS; i++)
-        if (is_dead(&stacks[i]))
-            roots.dead[roots.dead_count++] = stacks[i].range;
+    for (size_t i = 0; i < stack_count && i < MAX_STACKS; i++) {
+        if (!is_dead(&stacks[i]))
+            continue;
+        roots.dead[roots.dead_count++] = stacks[i].range;
+        roots.dead[roots.dead_count++] = stacks[i].tls;
+    }
     visit_mappings(&roots, maps);
     system_call(SYS_close, roots.page_map);
     bool is_whole = !ferror(maps);

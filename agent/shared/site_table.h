@@ -2,7 +2,10 @@
  * stacks and injections that the processes record.
  *
  * It is a sparse file in memory in which records are only added, without locks, so a process may
- * die at any instruction. Records name each other by their offset, a `table_ref`; 0 is none. */
+ * die at any instruction. Records name each other by their offset, a `table_ref`; 0 is none.
+ *
+ * A record is filled in by plain stores, and then published by an atomic one: of an index's entry,
+ * a list's head or a site's `stack`. A reader must get its first ref from an atomic load. */
 #pragma once
 
 #include "runtime/adapters/object_terms.h"

@@ -130,7 +130,8 @@ static table_ref find_or_add_native(const struct shake_frame *frame, uint64_t re
 table_ref frame_record_native(const struct shake_frame *frame, uint64_t record_key,
                               struct managed_name *scratch)
 {
-    /* A few thousand frames make up most stacks, and this is quicker than the table's index. */
+    /* A few thousand frames make up most stacks, and this is quicker than the table's index. A
+     * slot is released and acquired, as it passes a record on to threads that have not searched. */
     static _Atomic table_ref recent[RECENT_FRAMES];
     _Atomic table_ref *slot = &recent[record_key % RECENT_FRAMES];
     table_ref ref = *slot;

@@ -56,6 +56,8 @@ void key_cache_prefetch(struct key_cache *cache, uint64_t key)
     __builtin_prefetch(&entries.at[first_probe(entries, key)]);
 }
 
+/* The value is acquired, and `store` releases it, so what it stands for can be read. The key needs
+ * no order: it only guides the probe. */
 bool key_cache_find(struct key_cache *cache, uint64_t key, uint32_t *value)
 {
     struct key_cache_entry *entry = probe(current_entries(cache), key);

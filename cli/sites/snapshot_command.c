@@ -83,6 +83,7 @@ static struct site_table *copy_table(int file)
     uint32_t copied = 0;
     for (int round = 0; round < MAX_COPY_ROUNDS && copied < MIN(header.used, size); round++) {
         ssize_t count = pread(file, (char *)copy + copied, MIN(header.used, size) - copied, copied);
+        atomic_thread_fence(memory_order_acquire); /* `used` must be no older than the copy */
         if (count <= 0 || pread(file, &header, sizeof header, 0) != sizeof header)
             break;
         copied += (uint32_t)count;

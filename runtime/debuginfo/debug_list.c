@@ -15,7 +15,7 @@ enum action {
     ACTION_REMOVE,
 };
 
-/* No store moves across this, in either direction. */
+/* No store moves across this, in either direction. It pairs with debug_list_copy. */
 static void seqlock_advance(_Atomic uint32_t *seqlock)
 {
     atomic_fetch_add_explicit(seqlock, 1, memory_order_release);

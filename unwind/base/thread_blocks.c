@@ -1,7 +1,11 @@
 /* Blocks of memory that belong to one thread each.
  *
  * A block and its owner's TLS hold the same ticket. When the thread is gone, libc unmaps that TLS
- * or clears it for the next thread, and the tickets no longer agree. */
+ * or clears it for the next thread, and the tickets no longer agree.
+ *
+ * A block's ticket is stored last and loaded first, which orders the rest of a claim. The kernel
+ * orders an owner's last stores before its end, and libc waits for that before it reuses the TLS.
+ */
 #include "thread_blocks.h"
 
 #include "memory.h"

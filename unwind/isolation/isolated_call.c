@@ -45,6 +45,8 @@ enum lock_state {
 const struct isolated_library *_Atomic isolated_library;
 static char *stack_top;
 
+/* Its exchanges order all that one task writes before the next task. They must be sequentially
+ * consistent: a fork counts itself and then takes the lock, while a call does the reverse. */
 static _Atomic uint32_t lock;
 static atomic_bool is_working;
 static atomic_bool given_up; /* on the present holder, so that nobody else waits for it */

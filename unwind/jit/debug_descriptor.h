@@ -5,6 +5,7 @@
 
 #include "unwind/space/space.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 struct debug_entry {
@@ -48,11 +49,22 @@ static inline bool debug_descriptor_has_seqlocks(const struct debug_descriptor *
     return memcmp(descriptor->magic, android.magic, sizeof android.magic) == 0;
 }
 
+/* Copies part of a list, after all earlier loads and before all later ones: the reader's half of
+ * the writer's seqlock_advance. Within one copy, words may still be read in any order, so a seqlock
+ * vouches only for what an earlier or a later copy has read. */
+static inline bool debug_list_copy(void *to, uintptr_t from, size_t size)
+{
+    atomic_thread_fence(memory_order_acquire);
+    bool is_read = space_copy(to, from, size);
+    atomic_thread_fence(memory_order_acquire);
+    return is_read;
+}
+
 /* Copies a descriptor of either form, which its module may be changing or taking away. */
 static inline bool debug_descriptor_read(uintptr_t address, struct debug_descriptor *descriptor)
 {
     *descriptor = (struct debug_descriptor){0};
-    return (space_copy(descriptor, address, sizeof *descriptor) ||
-            space_copy(descriptor, address, PLAIN_DESCRIPTOR_SIZE)) &&
+    return (debug_list_copy(descriptor, address, sizeof *descriptor) ||
+            debug_list_copy(descriptor, address, PLAIN_DESCRIPTOR_SIZE)) &&
            descriptor->version == 1;
 }

@@ -28,15 +28,18 @@ static bool read_descriptor(struct jit_list *list, struct debug_descriptor *raw)
     return true;
 }
 
-/* With seqlocks, it fails unless the entry was registered throughout. */
+/* With seqlocks, it fails unless the entry was registered. If that ends during the copy, the other
+ * members may be newer than the seqlock. Any `next` still leads on to the older entries, and `load`
+ * reads the entry again before it trusts an image. */
 static bool read_entry(const struct jit_list *list, uintptr_t address, struct debug_entry *raw)
 {
     *raw = (struct debug_entry){.previous = NULL};
     if (!list->has_seqlocks)
-        return space_copy(raw, address, PLAIN_ENTRY_SIZE);
+        return debug_list_copy(raw, address, PLAIN_ENTRY_SIZE);
     uint32_t before;
-    return space_copy(&before, address + offsetof(struct debug_entry, seqlock), sizeof before) &&
-           space_copy(raw, address, sizeof *raw) && before == raw->seqlock && before % 2 == 0;
+    return debug_list_copy(&before, address + offsetof(struct debug_entry, seqlock),
+                           sizeof before) &&
+           debug_list_copy(raw, address, sizeof *raw) && before == raw->seqlock && before % 2 == 0;
 }
 
 /* Without a seqlock, only the contents tell an entry from a later one in the same memory. */
@@ -71,7 +74,7 @@ static bool is_registered(const struct jit_list *list, const struct jit_entry *e
                                   : list->descriptor + offsetof(struct debug_descriptor, first);
     uintptr_t target;
     return list->has_seqlocks ||
-           (space_copy(&target, link, sizeof target) && target == entry->home.start);
+           (debug_list_copy(&target, link, sizeof target) && target == entry->home.start);
 }
 
 static void drop(struct jit_list *list, struct jit_entry *entry)

@@ -16,7 +16,8 @@ enum {
     JIT_WATCH_LIMIT = 16
 };
 
-/* Walkers read this without the lock. Watches are only ever added. */
+/* Walkers read this without the lock. Watches are only ever added: each is filled in before `count`
+ * rises, and a JIT is counted before the loader's watch gets the hash that vouches for it. */
 struct jit_watches {
     _Atomic bool incomplete; /* some JIT's memory cannot be watched, since it may be unloaded */
     _Atomic size_t count;

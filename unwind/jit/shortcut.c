@@ -20,6 +20,7 @@ static struct slot *pair_for(uintptr_t address)
     return pairs[address * golden_ratio >> (64 - PAIR_BITS)];
 }
 
+/* If the copy has seen any store of slot_write, the two fences make it see the odd sequence too. */
 static bool slot_read(const struct slot *slot, uintptr_t address, struct shortcut *found)
 {
     uint64_t sequence = atomic_load_explicit(&slot->sequence, memory_order_acquire);

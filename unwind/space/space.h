@@ -8,6 +8,8 @@
 #include "thread_view.h"
 #include "unwind/base/memory.h"
 
+#include <stdatomic.h>
+
 struct mapping;
 struct maps;
 
@@ -76,5 +78,6 @@ static inline uintptr_t space_code_address(uintptr_t return_address)
 /* Whether the thread has been asleep ever since the look that gave `view`. */
 static inline bool space_thread_has_slept(pid_t handle, const struct thread_view *view)
 {
+    atomic_thread_fence(memory_order_acquire); /* the count vouches for what was read before it */
     return view->is_blocked && current_space->count_runs(current_space, handle) == view->runs;
 }

@@ -37,10 +37,12 @@ bool generated_code_is_undescribed(void)
     const struct jit_watches *watches = isolated_library->jit_watches;
     if (watches->incomplete)
         return false;
-    for (size_t i = 0, count = watches->count; i < count; i++) {
+    size_t count = watches->count;
+    for (size_t i = 0; i < count; i++) {
         const struct jit_watch *watch = &watches->watch[i];
         if (XXH3_64bits((const void *)watch->start, watch->size) != watch->idle_hash)
             return false;
     }
-    return true;
+    /* The loader's hash may be newer than `count`, and vouch for a JIT that was found meanwhile. */
+    return watches->count == count && !watches->incomplete;
 }

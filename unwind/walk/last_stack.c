@@ -155,7 +155,8 @@ bool last_stack_update(struct last_stack *last, const struct call *call)
             if (UNLIKELY(next == last->new_frames + CAPTURE_REMEMBERED_DEPTH))
                 return false;
             bool found;
-            const struct rule *rule = &rule_table_probe(rules, pc, &found)->rule;
+            const struct rule_entry *entry = rule_table_probe(rules, pc, &found);
+            const struct rule *rule = &entry->rule;
             next->sp = sp;
             next->pc = pc;
             if (LIKELY(found && rule_is_plain(*rule))) {
@@ -163,7 +164,7 @@ bool last_stack_update(struct last_stack *last, const struct call *call)
                 next->key = stack_hash_key(rule->module, pc);
                 sp = rule_cfa(*rule, sp);
             } else {
-                next->rule = found ? *rule : (struct rule){0};
+                next->rule = found ? rule_entry_load(entry) : (struct rule){0};
                 if (!(sp = step_slowly(last, call, next)))
                     return next->rule.kind == RULE_OUTERMOST && splice(last, BEYOND, next + 1);
             }

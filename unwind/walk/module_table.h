@@ -6,7 +6,9 @@
 
 #pragma GCC visibility push(hidden)
 
-/* An entry is set before any rule or frame names it, and never changes. */
+/* An entry is set before any rule or frame names it, and never changes. Plain loads will do, since
+ * an index comes from a rule, a shortcut or a key cache, or from under the lock: each is acquired.
+ */
 extern const struct module *module_table[MODULE_LIMIT];
 
 /* A pc plus its module's salt does not depend on where the module is loaded. */

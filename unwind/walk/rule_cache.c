@@ -23,8 +23,9 @@ static void table_fill(const struct rule_table *table, uintptr_t return_address,
 {
     bool found;
     struct rule_entry *entry = rule_table_probe(*table, return_address, &found);
-    __atomic_store(&entry->rule, &rule, __ATOMIC_RELAXED);
-    atomic_store_explicit(&entry->return_address, return_address, memory_order_release);
+    __atomic_store(&entry->rule, &rule, __ATOMIC_RELEASE);
+    if (!found)
+        atomic_store_explicit(&entry->return_address, return_address, memory_order_release);
 }
 
 /* The old table stays mapped for whoever is reading it. That costs a third more. */
@@ -90,8 +91,7 @@ struct rule rule_cache_find_in_series(struct isolated_series *series, uintptr_t 
     bool found;
     struct rule_entry *entry = rule_table_probe(*rule_cache, return_address, &found);
     if (found) {
-        struct rule rule;
-        __atomic_load(&entry->rule, &rule, __ATOMIC_RELAXED);
+        struct rule rule = rule_entry_load(entry);
         if (!rule.is_transient || module_is_loaded(module_table[rule.module]))
             return rule;
     }

@@ -8,10 +8,20 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* The writer enters the module in its table, then releases the rule, and then a new entry's
+ * address. Readers acquire them in the other order. */
 struct rule_entry {
     _Atomic uintptr_t return_address; /* 0 while the entry is free; never changes afterwards */
     struct rule rule;                 /* only a transient one is ever replaced */
 };
+
+/* For a rule that may be transient, and so may have been replaced since the address was read. */
+static inline struct rule rule_entry_load(const struct rule_entry *entry)
+{
+    struct rule rule;
+    __atomic_load(&entry->rule, &rule, __ATOMIC_ACQUIRE);
+    return rule;
+}
 
 /* Open addressing on the address's low bits, which are as good as any hash of them. */
 struct rule_table {

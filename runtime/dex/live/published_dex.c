@@ -10,12 +10,13 @@ enum {
     MAX_TRIES = 16,        /* as in Android's reader */
 };
 
-/* Stores the address of the next entry, and returns whether this one is valid. */
+/* Stores the address of the next entry, and returns whether this one is valid. The members may not
+ * belong together until published_dex_is_current has found them unchanged. */
 static bool read_entry(struct published_dex *dex, uintptr_t *next)
 {
     struct debug_entry entry = {.seqlock = 0};
     size_t size = dex->has_seqlock ? sizeof entry : PLAIN_ENTRY_SIZE;
-    bool readable = memory_copy(&entry, dex->entry, size);
+    bool readable = debug_list_copy(&entry, dex->entry, size);
     dex->start = (uintptr_t)entry.file;
     dex->size = entry.file_size;
     dex->added_at = entry.added_at;

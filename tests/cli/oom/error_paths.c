@@ -1,6 +1,7 @@
 /* Usage: oom_error_paths SCENE...
  * Each scene meets a failed allocation in its own way. Those named bad_* are at fault. */
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@ struct node {
 };
 
 static void *kept;
-static _Thread_local void *kept_by_thread;
+static _Thread_local struct node *kept_by_thread;
 
 static struct node *new_node(void)
 {
@@ -105,6 +106,46 @@ static int bad_in_thread(void)
     return status;
 }
 
+static void *bad_thread_local(void *status)
+{
+    if (!(kept_by_thread = new_node()) || !(kept_by_thread->next = new_node()))
+        return NULL;
+    free(kept_by_thread->next), free(kept_by_thread);
+    *(int *)status = 0;
+    return NULL;
+}
+
+static int bad_in_thread_local(void)
+{
+    pthread_t thread;
+    int status = 1;
+    if (pthread_create(&thread, NULL, bad_thread_local, &status) == 0)
+        pthread_join(thread, NULL);
+    return status;
+}
+
+/* After a failure it stays, with one block in a thread-local variable and one in a register. */
+static void *hold_for_ever(void *is_done)
+{
+    register struct node *held = (kept_by_thread = new_node()) ? new_node() : NULL;
+    struct node *last = held ? new_node() : NULL;
+    if (last)
+        free(last), free(held), free(kept_by_thread);
+    sem_post(is_done);
+    for (;;) {
+        pause();
+        __asm__ volatile("" : "+r"(held));
+    }
+}
+
+static int thread_still_reaches(void)
+{
+    static sem_t is_done;
+    pthread_t thread;
+    sem_init(&is_done, 0, 0);
+    return pthread_create(&thread, NULL, hold_for_ever, &is_done) != 0 || sem_wait(&is_done) != 0;
+}
+
 static int still_reaches(void)
 {
     void **pool = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -188,6 +229,8 @@ int main(int argc, char **argv)
         SCENE(bad_member);
         SCENE(bad_realloc);
         SCENE(bad_in_thread);
+        SCENE(bad_in_thread_local);
+        SCENE(thread_still_reaches);
         SCENE(still_reaches);
         SCENE(cleans_up_at_exit);
         SCENE(always_leaks);

@@ -45,11 +45,13 @@ test_leaks_are_found_once_per_cause() {
 test_a_leak_in_a_thread_that_has_ended_is_found() {
     expect_exit 1 stackshake oom --leaks -o r.json -- "$PROGRAM" bad_in_thread
     expect_equal "$(findings)" leak:bad_early_return
+    expect_exit 1 stackshake oom --leaks -o r.json -- "$PROGRAM" bad_in_thread_local
+    expect_equal "$(findings)" leak:bad_thread_local
 }
 
 test_what_is_reachable_or_always_left_is_no_leak() {
     local scene
-    for scene in still_reaches cleans_up_at_exit always_leaks always_leaks_and_exits; do
+    for scene in {,thread_}still_reaches cleans_up_at_exit always_leaks always_leaks_and_exits; do
         expect_exit 0 stackshake oom --leaks -- "$PROGRAM" $scene
         expect_no_match err 'not searched|inconclusive|missed'
     done
