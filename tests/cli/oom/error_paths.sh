@@ -52,7 +52,7 @@ test_a_leak_in_a_thread_that_has_ended_is_found() {
 test_what_is_reachable_or_always_left_is_no_leak() {
     local scene
     for scene in {,thread_}still_reaches cleans_up_at_exit always_leaks always_leaks_and_exits; do
-        expect_exit 0 stackshake oom --leaks -- "$PROGRAM" $scene
+        expect_exit 0 stackshake oom --leaks -- "$PROGRAM" "$scene"
         expect_no_match err 'not searched|inconclusive|missed'
     done
 }
