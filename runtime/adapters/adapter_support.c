@@ -108,7 +108,7 @@ __attribute__((noinline, section("shake_unobserved"))) void
 adapter_unobserved(void (*function)(void *), void *argument)
 {
     latest_unobserved.call = THIS_CALL();
-    latest_unobserved.pc = THIS_CALL()->pc;
+    latest_unobserved.pc = latest_unobserved.call->pc;
     function(argument);
     latest_unobserved.call = NULL; /* this also keeps the frame, which is the mark */
 }
@@ -120,7 +120,7 @@ bool adapters_is_just_beneath_unobserved(const struct call *call)
     };
     const struct call *latest = latest_unobserved.call;
     return (uintptr_t)latest - (uintptr_t)call - 1 < NEAR_BYTES &&
-           latest->pc == latest_unobserved.pc;
+           latest->pc == latest_unobserved.pc && call_sp(latest) > call_sp(call);
 }
 
 bool adapters_is_unobserved(uintptr_t pc)

@@ -21,7 +21,8 @@ enum presence {
 };
 
 enum {
-    MAX_NOTES = 4 /* no adapter has more kinds */
+    MAX_NOTES = 4, /* no adapter has more kinds */
+    LISTS = 8,
 };
 
 static struct runtime {
@@ -47,7 +48,10 @@ static struct runtime {
 struct adapter_host adapter_host;
 struct object_host object_host;
 
-const struct adapter *adapters_attached_list[ADAPTER_COUNT + 1];
+/* Each change publishes the next list, so a thread that finds an adapter also sees all that its
+ * `attach` has stored. */
+static const struct adapter *attached_lists[LISTS][ADAPTER_COUNT + 1];
+const struct adapter *const *_Atomic adapters_attached_list = attached_lists[0];
 
 static struct runtime *runtime_of(const struct adapter *adapter)
 {
@@ -64,13 +68,16 @@ unsigned adapters_number(const struct adapter *adapter)
 
 static void set_presence(struct runtime *changed, enum presence presence)
 {
+    static _Atomic unsigned changes;
     changed->presence = presence;
+    const struct adapter **list = attached_lists[++changes % LISTS];
     size_t count = 0;
     FOR_EACH_RUNTIME (runtime)
         if (runtime->presence == ATTACHED)
-            adapters_attached_list[count++] = runtime->adapter;
+            list[count++] = runtime->adapter;
     while (count < ADAPTER_COUNT)
-        adapters_attached_list[count++] = NULL;
+        list[count++] = NULL;
+    adapters_attached_list = list;
 }
 
 static void hook_inner_calls(struct runtime *runtime, const struct dynamic_table *table)

@@ -23,7 +23,8 @@ bool adapters_attach_pending(void);
 /* The adapters that have accepted a runtime, followed by null. Async-signal-safe. */
 static inline const struct adapter *const *adapters_attached(void)
 {
-    extern __attribute__((visibility("hidden"))) const struct adapter *adapters_attached_list[];
+    extern __attribute__((visibility("hidden")))
+    const struct adapter *const *_Atomic adapters_attached_list;
     return adapters_attached_list;
 }
 

@@ -14,7 +14,8 @@ extern __attribute__((visibility("hidden"))) struct guarded_range {
 
 static inline bool guarded_pages_hold(const void *address)
 {
-    return guarded_range.size > (uintptr_t)address - guarded_range.start;
+    uintptr_t size = guarded_range.size; /* it is set last */
+    return size > (uintptr_t)address - guarded_range.start;
 }
 
 /* Whether less than half of the room is in use. */

@@ -49,6 +49,14 @@ extern struct interposer *const __stop_shake_interposers[] __attribute__((visibi
 /* The runtime's own function, also if it arrived through RTLD_LOCAL. */
 #define REAL(name) ((__typeof__(&(name)))interposer_real(&interposer_##name))
 
+/* For a statement that uses THIS_CALL() before a tail call of the real function. Where that is a
+ * copy in the frame, it has to end first. The real function then sees its true caller, and a
+ * collector finds no frame of the hook's. */
+#define BEFORE_TAIL_CALL(statement)                                                                \
+    do {                                                                                           \
+        statement;                                                                                 \
+    } while (0)
+
 void *interposer_resolve(struct interposer *interposer);
 
 static inline void *interposer_real(struct interposer *interposer)

@@ -13,7 +13,8 @@ enum {
     MAX_BLOCKS = 1 << 16,
     MAX_BYTES = 16 << 20,
     MAX_BYTES_FOR_GOOD = 64 << 20,
-    /* An entry has a block's size above its address, so that one exchange moves both. */
+    /* An entry has a block's size above its address, so that one exchange moves both. That leaves
+     * no room for a tag, but an allocator that sets tags traps the use of a freed block itself. */
     SIZE_SHIFT = 48,
     SIZE_UNIT = 16,
     LARGEST_BLOCK = UINT16_MAX * SIZE_UNIT,

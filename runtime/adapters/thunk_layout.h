@@ -13,22 +13,3 @@
 #define THUNK_BEFORE 16
 #define THUNK_AFTER 24
 #define THUNK_STACK_WORDS 32
-
-#ifdef __ASSEMBLER__
-/* clang-format off */
-
-.macro function name
-    .globl \name
-    .hidden \name
-    .type \name, @function
-\name:
-    .cfi_startproc
-.endm
-
-.macro end name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
-
-/* clang-format on */
-#endif

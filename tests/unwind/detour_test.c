@@ -60,6 +60,8 @@ static void check_step(int signal, siginfo_t *info, void *argument)
         is_right = frames[i].pc == (uintptr_t)single_steps_end;
     }
     steps++;
+    if (!is_right)
+        print_error("no walk from %#lx\n", frames[0].pc - (uintptr_t)&__ehdr_start);
     wrong_walks += !is_right;
 }
 

@@ -1,5 +1,6 @@
 /* The thunks of thunks.h. Each passes its target to the target's body in x17, which holds no
  * argument. Jumps go through x16, so they may land wherever a call may. */
+#include "assembly.inc"
 #include "runtime/adapters/thunk_layout.h"
 
 /* The frame of a body, below its frame record. It starts with a struct call and a struct
@@ -10,8 +11,6 @@
 #define INTEGERS (TARGET + 16) /* x0 to x7, and x8 for a result in memory */
 #define RESULT (INTEGERS + 64)
 #define FLOATS (-128)
-
-#define BTI_C hint #34
 
 .macro call_hook hook
     add x0, x29, #CALL
@@ -34,7 +33,8 @@
     \pair q6, q7, [x29, #FLOATS + 96]
 .endm
 
-/* Makes a frame, and saves the arguments in it. The hooks' call has the return address `pc`. */
+/* Makes a frame, and saves the arguments in it. The hooks' call has the return address `pc`.
+ * x30 is not signed: unwinders could not be told that thunk_at_entry's is, but its `pc` is not. */
 .macro enter_frame pc
     mov x9, x29
     mov x10, sp
@@ -58,15 +58,14 @@
     .cfi_restore x30
 .endm
 
-    .text
-    .balign THUNK_BYTES
+/* A thunk's landing pad comes from `function`, or from the end of the round before. */
 function thunks
     .set .Ltarget, 0
     .rept THUNK_COUNT
-    BTI_C
     adrp x17, thunk_targets + .Ltarget
     add x17, x17, #:lo12:thunk_targets + .Ltarget
     b .Lto_body
+    bti c
     .set .Ltarget, .Ltarget + THUNK_TARGET_BYTES
     .endr
 .Lto_body:
@@ -75,7 +74,6 @@ function thunks
 end thunks
 
 function thunk_before
-    BTI_C
     enter_frame x30
     call_hook THUNK_BEFORE
     for_arguments ldp, ldr
@@ -87,11 +85,11 @@ end thunk_before
 /* While the hook runs, the return address that an unwinder finds is the function's second byte. It
  * has a column of its own, so that x30 is restored too, and leads on to the function's caller. */
 function thunk_at_entry
-    .cfi_return_column x15
-    .cfi_register x15, x30
-    BTI_C
     ldr x15, [x17, #THUNK_FUNCTION]
     add x15, x15, #1
+    .cfi_endproc
+    .cfi_startproc
+    .cfi_return_column x15
     .cfi_same_value x15
     enter_frame x15
     .cfi_offset x15, CALL + 8 - 16
@@ -105,7 +103,6 @@ function thunk_at_entry
 end thunk_at_entry
 
 function thunk_around
-    BTI_C
     enter_frame x30
     call_hook THUNK_BEFORE
     /* Copies the arguments that lie on the stack, last first, and keeps the stack aligned. */
@@ -136,12 +133,3 @@ thunk_return:
     leave_frame
     ret
 end thunk_around
-
-    .section .note.GNU-stack, "", @progbits
-
-/* Without this note on BTI, the linker would leave the whole library unguarded. */
-    .section .note.gnu.property, "a"
-    .balign 8
-    .word 4, 16, 5 /* NT_GNU_PROPERTY_TYPE_0 */
-    .asciz "GNU"
-    .word 0xc0000000, 4, 1, 0 /* GNU_PROPERTY_AARCH64_FEATURE_1_AND */

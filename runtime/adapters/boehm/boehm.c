@@ -99,7 +99,7 @@ static bool is_nested(const struct call *call)
 {
     if (gc.library->is_program)
         return (uintptr_t)running.call - (uintptr_t)call - 1 < MIN_PAGE_BYTES &&
-               running.call->pc == running.pc;
+               running.call->pc == running.pc && call_sp(running.call) > call_sp(call);
     return adapter_module_holds(gc.library, call->pc) ||
            (call->pc >= (uintptr_t)__start_shake_boehm && call->pc < (uintptr_t)__stop_shake_boehm);
 }

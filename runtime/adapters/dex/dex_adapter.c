@@ -32,7 +32,8 @@ struct listing {
 
 void dex_adapter_load_mapping(const char *path)
 {
-    long file = path ? system_call(SYS_open, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    long file =
+        path ? system_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
     if (file < 0)
         return;
     struct stat status = {0};

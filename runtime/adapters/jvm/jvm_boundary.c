@@ -40,7 +40,8 @@ static void cross(const struct call *call, struct jvm_crossing now)
 static void cross_for_method(struct jni *env, enum jvm_moment moment)
 {
     struct lone_frame frame;
-    cross(lone_frame_make(&frame, running->function), (struct jvm_crossing){env, running->code, moment});
+    cross(lone_frame_make(&frame, running->function),
+          (struct jvm_crossing){env, running->code, moment});
 }
 
 /* module_at takes a lock, so the last answer is kept. Generated code belongs to the VM. */

@@ -219,8 +219,7 @@ void lua_paced_offer(struct lua_state *state, const struct call *call, uintptr_t
 
 static bool has_been_offered(const struct call *call)
 {
-    bool is_beneath = api.blocks_left &&
-                      api.sp - call_sp(call) <= API_FRAMES_BYTES &&
+    bool is_beneath = api.blocks_left && api.sp - call_sp(call) <= API_FRAMES_BYTES &&
                       call_is_within(call, api.sp, api.pc);
     api.blocks_left = is_beneath ? api.blocks_left - 1 : 0;
     return is_beneath;

@@ -5,14 +5,16 @@
 #include "runtime/adapters/shadow_map.h"
 #include "unwind/base/thread_blocks.h"
 
+#include <setjmp.h>
+
 enum {
     /* Lua passes the thread to all its functions, so one is saved this close to the allocator, and
-     * a coroutine's resumer this close to its base. */
-    SEARCH_BYTES = 1024,
+     * a coroutine's resumer this close to its base, which is a jmp_buf. */
+    SEARCH_BYTES = sizeof(jmp_buf) + 824,
     /* An extension's malloc may be far from Lua's frames, behind buffers of its own. */
     MALLOC_SEARCH_BYTES = 8192,
     /* In a dump: the largest frame that is searched, and the stack above a trace that is. */
-    FRAME_SEARCH_BYTES = 320,
+    FRAME_SEARCH_BYTES = sizeof(jmp_buf) + 120,
     TRACE_SEARCH_BYTES = 4096,
     /* A handler further up than this is taken to be on another stack. */
     MAX_HANDLER_DISTANCE = 1 << 20,
@@ -106,7 +108,7 @@ void lua_threads_of_caller(const struct lua_runtime *runtime, const struct call 
                            uintptr_t main_thread, struct running_threads *found)
 {
     const struct lua_shape *shape = &runtime->shape;
-    uintptr_t sp = (uintptr_t)call;
+    uintptr_t sp = call_sp(call) - 2 * sizeof sp; /* a saved frame pointer may be the thread */
     uintptr_t end = readable_end(sp, sp + (main_thread ? SEARCH_BYTES : MALLOC_SEARCH_BYTES));
     found->count = 0;
     const size_t all = known_count;

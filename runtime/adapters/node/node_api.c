@@ -43,7 +43,7 @@ static void offer(const struct call *call)
     INTERPOSE(node_adapter, int, name,                                                             \
               (word a, word b, word c, word d, word e, word f, word g, word h))                    \
     {                                                                                              \
-        offer(THIS_CALL());                                                                        \
+        BEFORE_TAIL_CALL(offer(THIS_CALL()));                                                      \
         return REAL(name)(a, b, c, d, e, f, g, h);                                                 \
     }
 
@@ -93,7 +93,7 @@ MAY_COLLECT(napi_throw_type_error)
 
 INTERPOSE(node_adapter, int, napi_create_double, (word env, double number, word result))
 {
-    offer(THIS_CALL());
+    BEFORE_TAIL_CALL(offer(THIS_CALL()));
     return REAL(napi_create_double)(env, number, result);
 }
 

@@ -16,6 +16,7 @@
 
 enum {
     MAX_NATIVE = 256,
+    FRAME_RECORD_BYTES = 16, /* V8 keeps it at the top of the frame on every processor */
     MAX_TRACED = 62,
     KNOWN_TRACES = 1 << 11,
     KNOWN_FRAMES = 1 << 14,
@@ -88,7 +89,7 @@ static uintptr_t fixed_part(struct native_stack stack, size_t i)
 {
     if (i + 1 == stack.depth || !is_v8_code(stack, i))
         return 0;
-    uintptr_t record = stack.frames[i + 1].sp - sizeof(struct call);
+    uintptr_t record = stack.frames[i + 1].sp - FRAME_RECORD_BYTES;
     return record >= stack.frames[i].sp + 2 * sizeof record ? record - sizeof(struct fixed_frame)
                                                             : 0;
 }

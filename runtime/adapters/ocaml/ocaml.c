@@ -134,7 +134,7 @@ MAY_COLLECT(caml_alloc_some, (ocaml_value content), (content), (roots[0]))
 /* Signal handlers run here, and other threads right afterwards. */
 INTERPOSE(ocaml_adapter, void, caml_enter_blocking_section, (void))
 {
-    before_call(THIS_CALL(), NULL, 0);
+    BEFORE_TAIL_CALL(before_call(THIS_CALL(), NULL, 0));
     REAL(caml_enter_blocking_section)();
 }
 

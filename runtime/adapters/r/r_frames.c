@@ -5,19 +5,21 @@
 #include "r_source.h"
 
 #include <pthread.h>
+#include <setjmp.h>
 #include <xxhash.h>
 
 /* Offsets in bytes, which R 4.0 to 4.6 have in common. */
 enum {
     CONTEXT_NEXT = 0,
     CONTEXT_KIND = 8,
-    CONTEXT_CALL = 248,
-    CONTEXT_BYTECODE = 312,
-    CONTEXT_PC_POINTER = 320,
-    CONTEXT_POSITION = 328, /* from R 4.4 */
-    CONTEXT_SRCREF = 368,
-    CONTEXT_SRCREF_FROM_4_4 = 384,
-    CONTEXT_WORDS = 128, /* more than twice what any version needs */
+    AFTER_JUMP_BUFFER = 16 + sizeof(sigjmp_buf),
+    CONTEXT_CALL = AFTER_JUMP_BUFFER + 32,
+    CONTEXT_BYTECODE = AFTER_JUMP_BUFFER + 96,
+    CONTEXT_PC_POINTER = AFTER_JUMP_BUFFER + 104,
+    CONTEXT_POSITION = AFTER_JUMP_BUFFER + 112, /* from R 4.4 */
+    CONTEXT_SRCREF = AFTER_JUMP_BUFFER + 152,
+    CONTEXT_SRCREF_FROM_4_4 = AFTER_JUMP_BUFFER + 168,
+    CONTEXT_WORDS = 128, /* about twice what any version needs */
 };
 
 enum {
@@ -43,7 +45,7 @@ struct frame {
     r_object srcref;
 };
 
-static size_t srcref_offset; /* 0 while the layout is unknown */
+static _Atomic size_t srcref_offset; /* 0 while the layout is unknown */
 static pthread_t r_thread;
 
 /* Begins a context and drops it again, to learn where R is now: the variable R_BCpc is hidden. */

@@ -22,7 +22,7 @@ enum {
 };
 
 /* From the end of ruby_setup until ruby_vm_destruct, under `gc` and `sites`. */
-static bool observed;
+static _Atomic bool observed;
 
 /* Where malloc returns to when ruby_xmalloc and ruby_xmalloc2 call it. */
 static uintptr_t xmalloc_callers[2];
@@ -73,14 +73,14 @@ static void before_buffer(const struct call *call, size_t bytes)
 #define INTERPOSE_OBJECT(name)                                                                     \
     INTERPOSE(ruby_adapter, uintptr_t, name, WORDS)                                                \
     {                                                                                              \
-        before_allocation(THIS_CALL(), OBJECT_BYTES);                                              \
+        BEFORE_TAIL_CALL(before_allocation(THIS_CALL(), OBJECT_BYTES));                            \
         RETURN_MADE(is_running_ruby(), ruby_object_made, REAL(name)(a, b, c, d, e));               \
     }
 
 #define INTERPOSE_BUFFER(name, bytes)                                                              \
     INTERPOSE(ruby_adapter, uintptr_t, name, WORDS)                                                \
     {                                                                                              \
-        before_buffer(THIS_CALL(), bytes);                                                         \
+        BEFORE_TAIL_CALL(before_buffer(THIS_CALL(), bytes));                                       \
         return REAL(name)(a, b, c, d, e);                                                          \
     }
 
@@ -101,7 +101,7 @@ static ruby_value (*real_allocate_instance)(ruby_value);
 
 static __attribute__((noinline)) ruby_value allocate_instance(ruby_value class)
 {
-    before_allocation(THIS_CALL(), OBJECT_BYTES);
+    BEFORE_TAIL_CALL(before_allocation(THIS_CALL(), OBJECT_BYTES));
     RETURN_MADE(is_running_ruby(), ruby_object_made, real_allocate_instance(class));
 }
 

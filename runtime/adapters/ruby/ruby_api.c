@@ -4,19 +4,31 @@
 #include "unwind/space/space.h"
 
 #include <fnmatch.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
 struct ruby_api ruby;
 
-static const struct ruby_layout layouts[] = {
-    /* in the order of struct ruby_layout */
-    {3, 1, 40, 0, 80, 64, 120, true, true, "double_heap", 3 << 5, 16, 264, 352, 32, 80},
-    {3, 2, 48, 40, 8, 64, 112, false, true, "expand_heap", 3 << 5, 16, 216, 304, 32, 80},
-    {3, 3, 48, 40, 16, 56, 112, false, true, "expand_heap", 1 << 5, 16, 344, 432, 72, 88},
-    {3, 4, 48, 40, 16, 56, 112, false, false, "expand_heap", 1 << 5, 16, 344, 448, 72, 88},
-    {4, 0, 48, 40, 16, 56, 112, false, false, "expand_heap", 1 << 5, 24, 360, 456, 72, 96},
+enum {
+    LOCK = sizeof(pthread_mutex_t) /* it depends on the processor */
 };
+
+/* In the order of struct ruby_layout. */
+/* clang-format off */
+static const struct ruby_layout layouts[] = {
+    {3, 1, 40, 0,  80, 64, 120, true,  true,  "double_heap", 3 << 5, 16,
+     LOCK + 224, LOCK + 312, 32,        LOCK + 40},
+    {3, 2, 48, 40, 8,  64, 112, false, true,  "expand_heap", 3 << 5, 16,
+     LOCK + 176, LOCK + 264, 32,        LOCK + 40},
+    {3, 3, 48, 40, 16, 56, 112, false, true,  "expand_heap", 1 << 5, 16,
+     LOCK + 304, LOCK + 392, LOCK + 32, LOCK + 48},
+    {3, 4, 48, 40, 16, 56, 112, false, false, "expand_heap", 1 << 5, 16,
+     LOCK + 304, LOCK + 408, LOCK + 32, LOCK + 48},
+    {4, 0, 48, 40, 16, 56, 112, false, false, "expand_heap", 1 << 5, 24,
+     LOCK + 320, LOCK + 416, LOCK + 32, LOCK + 56},
+};
+/* clang-format on */
 
 static const struct ruby_layout *layout_of(const int *version)
 {

@@ -1,8 +1,7 @@
 /* The thunks of thunks.h. Each passes its target to the target's body in r11, which holds no
  * argument. */
+#include "assembly.inc"
 #include "runtime/adapters/thunk_layout.h"
-
-#include <cet.h>
 
 /* The frame of a body, below the saved rbp. It starts with a struct thunk_call, whose last members
  * are the saved registers. */
@@ -59,15 +58,14 @@
     .cfi_restore %rbp
 .endm
 
-    .text
-    .balign THUNK_BYTES
+/* A thunk's landing pad comes from `function`, or from the end of the round before. */
 function thunks
     .set .Ltarget, 0
     .rept THUNK_COUNT
-    _CET_ENDBR
     lea thunk_targets + .Ltarget(%rip), %r11
     notrack jmp *(%r11)
     .balign THUNK_BYTES
+    _CET_ENDBR
     .set .Ltarget, .Ltarget + THUNK_TARGET_BYTES
     .endr
 end thunks
@@ -117,5 +115,3 @@ thunk_return:
     leave_frame
     ret
 end thunk_around
-
-    .section .note.GNU-stack, "", @progbits

@@ -21,13 +21,14 @@ static inline uint32_t exchange_instruction(uint32_t *place, uint32_t word)
     return before;
 }
 
-/* For the handler of SIGTRAP. Returns false when the callee has returned. */
+/* For the handler of SIGTRAP. Returns whether the thread is inside the callee. */
 static inline bool single_steps_go_on(ucontext_t *context)
 {
     static uint32_t *places[2], words[2];
     static size_t count;
     mcontext_t *registers = &context->uc_mcontext;
-    if (!count)
+    bool is_at_call = !count;
+    if (is_at_call)
         registers->pc += sizeof BREAKPOINT; /* the one in call_in_single_steps */
     for (; count; count--)
         exchange_instruction(places[count - 1], words[count - 1]);
@@ -46,5 +47,5 @@ static inline bool single_steps_go_on(ucontext_t *context)
         places[count++] = at + 1;
     for (size_t i = 0; i < count; i++)
         words[i] = exchange_instruction(places[i], BREAKPOINT);
-    return true;
+    return !is_at_call;
 }

@@ -6,7 +6,7 @@
 
 extern const char single_steps_end[];
 
-/* For the handler of SIGTRAP. Returns false when the callee has returned. */
+/* For the handler of SIGTRAP. Returns whether the thread is inside the callee. */
 static inline bool single_steps_go_on(ucontext_t *context)
 {
     enum {

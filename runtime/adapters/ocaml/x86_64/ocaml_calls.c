@@ -28,7 +28,8 @@ static const struct c_call *call_of(const struct ocaml_descriptor *descriptor)
 uintptr_t ocaml_call_target(const struct ocaml_descriptor *descriptor)
 {
     const struct c_call *code = call_of(descriptor);
-    if (code->call != CALL || descriptor->return_address + (uintptr_t)code->distance != ocaml.c_call)
+    if (code->call != CALL ||
+        descriptor->return_address + (uintptr_t)code->distance != ocaml.c_call)
         return 0;
     uintptr_t relative = (uintptr_t)&code->call + (uintptr_t)code->operand;
     switch (code->load) {

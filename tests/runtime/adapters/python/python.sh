@@ -12,7 +12,8 @@ readonly PYTHON=${TEST_PYTHON:-/usr/bin/python3}
 read -r minor headers < <("$PYTHON" -c \
     'import sys, sysconfig; print(sys.version_info.minor, sysconfig.get_path("include"))')
 readonly COMPILE=(cc -O2 -g "-I$headers")
-readonly ARCHIVES=/usr/lib/python3.$minor/config-3.$minor-x86_64-linux-gnu/libpython3.$minor
+multiarch=$(cc -print-multiarch)
+readonly ARCHIVES=/usr/lib/python3.$minor/config-3.$minor-$multiarch/libpython3.$minor
 scope=()
 export PYTHONPATH=. PYTHONDONTWRITEBYTECODE=1 PYTHONUTF8=1
 
