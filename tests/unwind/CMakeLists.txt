@@ -34,7 +34,7 @@ foreach(name detour generated_code modules profiler random_stacks walk)
 endforeach()
 
 target_sources(unwind_walk PRIVATE ${PROCESSOR}/single_step.c)
-target_sources(unwind_detour PRIVATE ${PROCESSOR}/prologues.S)
+target_sources(unwind_detour PRIVATE ${PROCESSOR}/prologues.S ${PROCESSOR}/single_step.c)
 target_link_options(unwind_detour PRIVATE -rdynamic)
 
 shake_unit_test(unwind_decoder SANITIZED

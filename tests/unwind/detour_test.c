@@ -1,17 +1,15 @@
 /* Detours on functions with every kind of start. */
 #include "unit.h"
 
-#include "single_steps.h"
+#include "single_step.h"
 #include "unwind/patch/detour.h"
 #include "unwind/patch/stub_pool.h"
 
-#include <signal.h>
 #include <stackshake/unwind.h>
 #include <string.h>
 #include <sys/mman.h>
 
 typedef long function(long);
-long call_in_single_steps(function *callee, long argument);
 extern const char *const __start_movable[], *const __stop_movable[];
 extern const char *const __start_immovable[], *const __stop_immovable[];
 extern const Elf64_Ehdr __ehdr_start;
@@ -45,19 +43,22 @@ static bool make_detour(const char *name)
 }
 
 static int steps, wrong_walks;
+static uintptr_t stepper_return;
 
-/* At each step, the walk must come to the caller by unwind info alone. */
-static void check_step(int signal, siginfo_t *info, void *argument)
+/* The linker marks both ends of the section, which holds call_in_single_steps. */
+extern const char __start_stepper[], __stop_stepper[];
+
+/* At each step, the walk must come to the stepper and its caller by unwind info alone. */
+static void check_step(int signal, siginfo_t *info, void *context)
 {
-    if (!single_steps_go_on(argument))
-        return;
     struct shake_frame frames[32];
-    int depth = shake_capture(argument, frames, sizeof *frames, 32, NULL);
+    int depth = shake_capture(context, frames, sizeof *frames, 32, NULL);
     bool is_right = false;
-    for (int i = 0; i < depth && !is_right; i++) {
-        if (frames[i].flags & (SHAKE_FRAME_GUESSED | SHAKE_FRAME_GENERATED))
+    for (int i = 0; i + 1 < depth && !is_right; i++) {
+        if ((frames[i].flags | frames[i + 1].flags) & (SHAKE_FRAME_GUESSED | SHAKE_FRAME_GENERATED))
             break;
-        is_right = frames[i].pc == (uintptr_t)single_steps_end;
+        is_right = frames[i].pc >= (uintptr_t)__start_stepper &&
+                   frames[i].pc < (uintptr_t)__stop_stepper && frames[i + 1].pc == stepper_return;
     }
     steps++;
     if (!is_right)
@@ -65,10 +66,18 @@ static void check_step(int signal, siginfo_t *info, void *argument)
     wrong_walks += !is_right;
 }
 
+__attribute__((noinline, section("stepper"))) static long call_in_single_steps(function *callee,
+                                                                               long argument)
+{
+    stepper_return = (uintptr_t)__builtin_return_address(0);
+    single_step_start(check_step);
+    long result = callee(argument);
+    single_step_stop();
+    return result;
+}
+
 static void function_works_as_before_and_unwinds_at_every_step(void **state)
 {
-    sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = check_step, .sa_flags = SA_SIGINFO},
-              NULL);
     for (const char *const *name = __start_movable; name < __stop_movable; name++) {
         function *callee = function_named(*name);
         long before[] = {callee(-1), callee(0), callee(1)};
@@ -77,7 +86,7 @@ static void function_works_as_before_and_unwinds_at_every_step(void **state)
         for (long argument = -1; argument <= 1; argument++)
             assert_int_equal(call_in_single_steps(callee, argument), before[argument + 1]);
         assert_int_equal(hook_calls, 3);
-        assert_true(steps > 3 * 5);
+        assert_true(steps > 3 * 10);
         assert_int_equal(wrong_walks, 0);
     }
 }

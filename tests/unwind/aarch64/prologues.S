@@ -121,24 +121,4 @@ BEGIN starts_with_breakpoint, immovable
     ret
 END starts_with_breakpoint
 
-/* Raises SIGTRAP before `x0(x1)`. */
-BEGIN call_in_single_steps
-    stp x29, x30, [sp, #-16]!
-    .cfi_def_cfa_offset 16
-    .cfi_offset x29, -16
-    .cfi_offset x30, -8
-    mov x29, sp
-    mov x2, x0
-    mov x0, x1
-    brk #0
-    blr x2
-    .globl single_steps_end
-single_steps_end:
-    ldp x29, x30, [sp], #16
-    .cfi_def_cfa_offset 0
-    .cfi_restore x29
-    .cfi_restore x30
-    ret
-END call_in_single_steps
-
     .section .note.GNU-stack, "", @progbits

@@ -83,21 +83,4 @@ BEGIN starts_with_breakpoint, immovable
     ret
 END starts_with_breakpoint
 
-/* Raises SIGTRAP after each instruction of `%rdi(%rsi)`. */
-BEGIN call_in_single_steps
-    push %rax
-    .cfi_adjust_cfa_offset 8
-    mov %rdi, %rax
-    mov %rsi, %rdi
-    pushf
-    orl $0x100, (%rsp)
-    popf
-    call *%rax
-    .globl single_steps_end
-single_steps_end:
-    pop %rcx
-    .cfi_adjust_cfa_offset -8
-    ret
-END call_in_single_steps
-
     .section .note.GNU-stack, "", @progbits
