@@ -24,6 +24,9 @@ void frame_with_dex_pc(frame_callback *next, uintptr_t dex_pc);
 void frame_with_only_fp(frame_callback *next);
 void frame_with_nothing(frame_callback *next);
 
+/* It has CFI and leaves the frame pointer alone, and calls `next` through frame_with_only_fp. */
+void frame_without_record(frame_callback *next);
+
 /* Its CFI says that the return address is the word that holds `value`. */
 void frame_returning_to(frame_callback *next, uintptr_t value);
 

@@ -74,6 +74,32 @@ static void frame_pointer_serves_without_cfi_and_is_marked(void **state)
         assert_int_equal(taken.frames[i].flags, i == 2 ? SHAKE_FRAME_GUESSED : 0);
 }
 
+static void frames_after_a_guess_have_their_true_stack_pointers(void **state)
+{
+    frame_clobbering_fp(take_stack);
+    struct taken by_cfi = taken;
+    frame_with_only_fp(take_stack);
+    assert_int_equal(taken.depth, by_cfi.depth);
+    for (int i = 2; i < taken.depth; i++)
+        assert_int_equal(taken.frames[i].sp, by_cfi.frames[i].sp);
+}
+
+/* With a link register, the frame that follows may be missed. The flag then says so. */
+static void guess_into_a_frame_without_a_record_gives_no_wrong_frame(void **state)
+{
+    frame_clobbering_fp(take_stack);
+    struct taken by_cfi = taken;
+    frame_without_record(take_stack);
+    int outer_frames = by_cfi.depth - 3, first_outer = taken.depth - outer_frames;
+    assert_int_equal(taken.end, SHAKE_END_COMPLETE);
+    assert_int_equal(first_outer, taken.frames[3].flags & SHAKE_FRAME_GUESSED ? 3 : 4);
+    assert_true(HAS_LINK_REGISTER || first_outer == 4);
+    for (int i = 0; i < outer_frames; i++) {
+        assert_int_equal(taken.frames[first_outer + i].pc, by_cfi.frames[3 + i].pc);
+        assert_int_equal(taken.frames[first_outer + i].sp, by_cfi.frames[3 + i].sp);
+    }
+}
+
 static void walk_stops_where_there_is_nothing_to_go_by(void **state)
 {
     frame_with_nothing(take_stack);
@@ -210,6 +236,7 @@ static void call_through_a_null_pointer_shows_its_caller(void **state)
 
 static int steps, wrong_steps;
 static uintptr_t stepped_return;
+static bool steps_have_cfi;
 
 /* With a link register, backtrace stops in a PLT, which has no CFI, and goes astray in the lazy
  * binder, whose CFI is wrong. */
@@ -232,8 +259,9 @@ static void check_step(int number, siginfo_t *info, void *context)
     for (int i = 0; i < depth; i++)
         found += frames[i].pc == stepped_return;
     steps++;
-    wrong_steps += end != SHAKE_END_COMPLETE || found != 1 ||
-                   (reference_can_walk(frames, depth) && !stack_matches_reference());
+    wrong_steps +=
+        end != SHAKE_END_COMPLETE || found != 1 ||
+        (steps_have_cfi && reference_can_walk(frames, depth) && !stack_matches_reference());
 }
 
 static void nothing(void)
@@ -251,6 +279,7 @@ static void every_instruction_can_be_interrupted(void **state)
     int numbers[] = {3, 1, 2};
     struct timespec now;
     stepped_return = (uintptr_t)__builtin_return_address(0);
+    steps_have_cfi = true;
     single_step_start(check_step);
     clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
     qsort(numbers, 3, sizeof *numbers, compare_ints);
@@ -263,6 +292,18 @@ static void every_instruction_can_be_interrupted(void **state)
     assert_in_range(steps, 500, 1000000);
 }
 
+static void so_can_a_function_that_has_only_a_frame_pointer(void **state)
+{
+    stepped_return = (uintptr_t)__builtin_return_address(0);
+    steps = wrong_steps = 0;
+    steps_have_cfi = false;
+    single_step_start(check_step);
+    frame_with_only_fp(nothing);
+    single_step_stop();
+    assert_int_equal(wrong_steps, 0);
+    assert_in_range(steps, 7, 100);
+}
+
 int main(void)
 {
     void *pc;
@@ -273,6 +314,8 @@ int main(void)
         cmocka_unit_test(walk_fills_only_the_room_it_is_given),
         cmocka_unit_test(capture_honours_the_callers_frame_size),
         cmocka_unit_test(frame_pointer_serves_without_cfi_and_is_marked),
+        cmocka_unit_test(frames_after_a_guess_have_their_true_stack_pointers),
+        cmocka_unit_test(guess_into_a_frame_without_a_record_gives_no_wrong_frame),
         cmocka_unit_test(walk_stops_where_there_is_nothing_to_go_by),
         cmocka_unit_test(walk_stops_at_damaged_cfi),
         cmocka_unit_test(data_is_never_a_frame),
@@ -283,6 +326,7 @@ int main(void)
         cmocka_unit_test(walk_leaves_an_alternate_signal_stack),
         cmocka_unit_test(call_through_a_null_pointer_shows_its_caller),
         cmocka_unit_test(every_instruction_can_be_interrupted),
+        cmocka_unit_test(so_can_a_function_that_has_only_a_frame_pointer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

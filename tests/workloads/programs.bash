@@ -12,7 +12,7 @@ program_command() {
     case $1 in
     python3) command=(/usr/bin/python3 "$inputs/source_tools.py" "$scale") ;;
     cc1plus)
-        command=("$(g++ -print-prog-name=cc1plus)" -quiet -imultiarch "$(g++ -print-multiarch)"
+        command=("$(/usr/bin/g++ -print-prog-name=cc1plus)" -quiet -imultiarch "$(g++ -print-multiarch)"
             -D_GNU_SOURCE "-DSCALE=$scale" -O2 "$inputs/containers.cpp" -o /dev/null)
         ;;
     clang) command=(clang -x c++ "-DSCALE=$scale" -O2 -S "$inputs/containers.cpp" -o /dev/null) ;;

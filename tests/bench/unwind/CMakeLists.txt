@@ -5,6 +5,7 @@ target_link_libraries(unwind_for_bench PRIVATE shake_unwind PUBLIC shake_unwind_
 target_link_options(unwind_for_bench PRIVATE LINKER:-z,now)
 set_target_properties(unwind_for_bench PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+include_directories(${PROCESSOR})
 add_library(timed_malloc MODULE timed_malloc.c)
 target_link_libraries(timed_malloc PRIVATE unwind_for_bench)
 add_library(timed_malloc_with_frame_pointers MODULE timed_malloc.c)

@@ -2,6 +2,8 @@
  * has the method. BENCH_PEER is libunwind's path, and BENCH_CONTESTS names the contests that take
  * turns. At exit it appends a line for each to the file BENCH_LOG: NAME CAPTURES FRAMES
  * OUR_NANOSECONDS PEER_NANOSECONDS STACKS_THAT_DIFFER. */
+#include "ticks.h"
+
 #include <stackshake/unwind.h>
 
 #include <dlfcn.h>
@@ -14,7 +16,6 @@
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
-#include <x86intrin.h>
 
 void *__libc_malloc(size_t size);
 void bench_use_tier_1(bool on);
@@ -100,14 +101,6 @@ static struct contest {
     [GLIBC] = {"glibc", backtrace},           [ANDROID] = {"unwindstack", NULL},
 };
 static struct contest *chosen[2];
-
-static uint64_t ticks(void)
-{
-    _mm_lfence();
-    uint64_t now = __rdtsc();
-    _mm_lfence();
-    return now;
-}
 
 /* Since the last time that anybody asked. */
 static bool was_preempted(void)

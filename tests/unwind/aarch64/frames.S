@@ -116,6 +116,20 @@ function frame_with_damaged_cfi
     ret
 end frame_with_damaged_cfi
 
+/* It saves x29 as any other register, so its CFI looks like that of a frame with a record. */
+function frame_without_record
+    stp x29, x30, [sp, -64]!
+    .cfi_adjust_cfa_offset 64
+    .cfi_rel_offset x29, 0
+    .cfi_rel_offset x30, 8
+    bl frame_with_only_fp
+    ldp x29, x30, [sp], 64
+    .cfi_adjust_cfa_offset -64
+    .cfi_restore x29
+    .cfi_restore x30
+    ret
+end frame_without_record
+
 bare_function frame_with_nothing
     bti c
     stp x29, x30, [sp, -16]!

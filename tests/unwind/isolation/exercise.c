@@ -20,9 +20,7 @@ void *exact_copy(const void *data, size_t size)
 
 static void step_at(const struct fde *fde, uintptr_t address)
 {
-    /* The reader copies whole pages, so no sanitizer's red zone may lie beside it. */
-    static uintptr_t *stack;
-    stack = stack ?: memory_map(MIN_PAGE_BYTES * sizeof *stack);
+    static uintptr_t stack[MIN_PAGE_BYTES];
     static uint8_t page[MIN_PAGE_BYTES];
     struct registers registers = {0};
     for (unsigned number = 0; number < REGISTER_COUNT; number++)

@@ -7,6 +7,7 @@
 
 #include <dwarf.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 
 enum {
     FUNCTIONS = 6,
@@ -216,6 +217,7 @@ static void cut_table_says_that_it_is_damaged(void **state)
 
 static void scrambled_table_gives_only_entries_that_cover_the_address(void **state)
 {
+    needs_real_kernel("without process_vm_readv, ASan sees each read that wrong CFI asks for");
     for (unsigned number = 0; number < 5 * CASES; number++) {
         struct model model;
         struct fde fde;
@@ -235,10 +237,54 @@ static void scrambled_table_gives_only_entries_that_cover_the_address(void **sta
     }
 }
 
+/* The kernel knows the length too, in bytes. Where there is none, the register is not known. */
+static void size_of_a_frame_may_depend_on_the_length_of_vectors(void **state)
+{
+    enum {
+        GRANULES = 46
+    };
+    static const uint8_t rules[] = {DW_CFA_def_cfa_expression,
+                                    10,
+                                    DW_OP_breg0 + REGISTER_SP,
+                                    0,
+                                    DW_OP_bregx,
+                                    GRANULES,
+                                    0,
+                                    DW_OP_lit8,
+                                    DW_OP_mul,
+                                    DW_OP_plus,
+                                    DW_OP_plus_uconst,
+                                    16,
+                                    DW_CFA_offset | REGISTER_LINK,
+                                    1};
+    struct fde fde = {FIRST_ADDRESS,
+                      FIRST_ADDRESS + 4,
+                      1,
+                      -8,
+                      REGISTER_LINK,
+                      .instructions = cursor_over(rules, sizeof rules)};
+    uintptr_t stack[64] = {0};
+    for (size_t i = 0; i < 64; i++)
+        stack[i] = i + 1;
+    struct registers registers = {0};
+    registers_return_to(&registers, FIRST_ADDRESS, (uintptr_t)stack);
+    struct stack_reader reader = {.low = (uintptr_t)stack, .high = (uintptr_t)(stack + 64)};
+    struct step step = {.address = FIRST_ADDRESS, .registers = &registers, .stack = &reader};
+    interpreter_step(&fde, &step);
+
+    int length = prctl(PR_SVE_GET_VL);
+    assert_int_equal(step.outcome, length < 0 ? STEP_DAMAGED : STEP_TAKEN);
+    assert_int_equal(interpreter_learn(&fde, FIRST_ADDRESS).kind,
+                     length < 0 ? RULE_DAMAGED : RULE_GENERAL);
+    if (length >= 0)
+        assert_int_equal(registers.value[REGISTER_PC], ((length & PR_SVE_VL_LEN_MASK) + 16) / 8);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tables_give_back_their_rules),
+        cmocka_unit_test(size_of_a_frame_may_depend_on_the_length_of_vectors),
         cmocka_unit_test(cut_table_says_that_it_is_damaged),
         cmocka_unit_test(scrambled_table_gives_only_entries_that_cover_the_address),
     };

@@ -105,6 +105,13 @@ function frame_with_damaged_cfi
     restore rbx
     return
 
+function frame_without_record
+    .cfi_startproc
+    save rbx
+    call frame_with_only_fp
+    restore rbx
+    return
+
 function frame_with_nothing
     push %rbp
     xor %ebp, %ebp
