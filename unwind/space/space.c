@@ -29,8 +29,14 @@ static uintptr_t own_auxiliary_value(struct space *space, unsigned long type)
     return getauxval(type);
 }
 
+/* qemu-user shows the program's own mappings, and their rights, only in /proc/self. */
 static bool list_own_mappings(struct space *space, struct maps *maps)
 {
+    if (maps_read(maps, "/proc/self")) {
+        if (maps->count)
+            return true;
+        maps_free(maps);
+    }
     return maps_read(maps, space->folder);
 }
 

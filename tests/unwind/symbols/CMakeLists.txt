@@ -25,7 +25,7 @@ shake_fuzzer(symbolizer SOURCES symbolizer_fuzz.c ${symbols_sources} ${elf_sourc
   LIBRARIES shake_symbols shake_demanglers SEEDS $<TARGET_FILE:symbolizer_seed>)
 add_dependencies(fuzz_symbolizer symbolizer_seed)
 
-shake_unit_test(symbols_names SOURCES names_test.c LIBRARIES stackshake)
+shake_unit_test(symbols_names SOURCES names_test.c ../${PROCESSOR}/frames.S LIBRARIES stackshake)
 target_compile_options(symbols_names PRIVATE -g)
 target_compile_definitions(symbols_names PRIVATE RELAY_PLUGIN="$<TARGET_FILE:plugin_lld_layout>")
 add_dependencies(symbols_names plugin_lld_layout)

@@ -1,6 +1,9 @@
 /* <stackshake/names.h>, on this program's own stacks. */
 #include "unit.h"
 
+#include "tests/unwind/frames.h"
+#include "unwind/base/registers.h"
+
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -70,7 +73,7 @@ static void interrupted_pc_is_not_taken_for_a_return_address(void **state)
 {
     ucontext_t context;
     getcontext(&context);
-    context.uc_mcontext.gregs[REG_RIP] = (greg_t)capture;
+    *(uintptr_t *)((char *)&context + register_offset_in_context(REGISTER_PC)) = (uintptr_t)capture;
     assert_int_equal(shake_capture(&context, frames, sizeof *frames, 1, NULL), 1);
     assert_int_equal(name_frame(0, 1), 1);
     assert_string_equal(names[0].function, "capture");
@@ -140,17 +143,17 @@ static void library_in_a_memfd_is_named(void **state)
 
 static void generated_code_gets_its_name_from_the_perf_map(void **state)
 {
-    /* push %rbp; mov %rsp,%rbp; call *%rdi; pop %rbp; ret */
-    static const unsigned char code[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
-    void *page = mmap(NULL, sizeof code, PROT_READ | PROT_WRITE | PROT_EXEC,
-                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const size_t size = (size_t)(stub_end - stub_start);
+    void *page =
+        mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_ptr_not_equal(page, MAP_FAILED);
-    memcpy(page, code, sizeof code);
+    memcpy(page, stub_start, size);
+    __builtin___clear_cache(page, (char *)page + size);
     char path[32];
     snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
     FILE *map = fopen(path, "w");
     assert_non_null(map);
-    fprintf(map, "%lx %zx _ZN3jit4stubEv\n", (unsigned long)page, sizeof code);
+    fprintf(map, "%lx %zx _ZN3jit4stubEv\n", (unsigned long)page, size);
     fclose(map);
 
     ((void (*)(void (*)(void)))page)(capture);
