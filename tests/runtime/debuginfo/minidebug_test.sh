@@ -159,16 +159,21 @@ test_segments_that_patchelf_put_after_the_debug_sections_move_down() {
     expect_backtraces
 }
 
-test_32_bit_files_of_other_processors_work() {
-    echo 'static int hidden(int x) { return x + 1; } int shown(int x) { return hidden(x); }' >arm.c
-    clang --target=arm-linux-gnueabihf -g -fPIC -shared -nostdlib -fuse-ld=lld arm.c -o arm.so
-    local address
-    address=0x$(llvm-nm arm.so | awk '$3 == "hidden" { print $1 }')
-    shrink arm.so --lines
-    expect_equal "$(eu-addr2line -f -e arm.so "$address" | head -n 1)" hidden
-    unpack arm.so
-    expect_equal "$(llvm-addr2line -s -e inner "$address")" arm.c:1
-    expect_equal "$(readelf -wf inner | grep -c FDE)" 2
+test_files_of_any_processor_work() {
+    echo 'static int hidden(int x) { return x + 1; } int shown(int x) { return hidden(x); }' >lib.c
+    local target address
+    for target in arm-linux-gnueabihf aarch64-linux-gnu x86_64-linux-gnu; do
+        clang --target=$target -g -fPIC -fno-asynchronous-unwind-tables -fno-unwind-tables -shared \
+            -nostdlib -fuse-ld=lld lib.c -o lib.so
+        address=0x$(llvm-nm lib.so | awk '$3 == "hidden" { print $1 }')
+        shrink lib.so --lines
+        expect_equal "$(eu-addr2line -f -e lib.so "$address" | head -n 1)" hidden
+        unpack lib.so
+        expect_equal "$(llvm-addr2line -s -e inner "$address")" lib.c:1
+        expect_equal "$(readelf -wf inner | grep -c FDE)" 2
+        # Mapping symbols, such as $x, are left out.
+        expect_equal "$(readelf -sW inner | awk '$1 ~ /^[1-9]/ { print $8 }')" hidden
+    done
 }
 
 test_the_output_has_the_inputs_mode_and_the_input_is_untouched() {

@@ -13,7 +13,7 @@ struct record { long first_field, second_field, third_field, fourth_field; } rec
 static int $2(void) { return (int)record.first_field; }
 int main(void) { return $2(); }
 END
-    gcc -g -o "$1" "$1.c" "${@:3}"
+    "${CC:-gcc}" -g -o "$1" "$1.c" "${@:3}"
 }
 
 address_of() { nm "$1" | awk -v name="$2" '$3 == name { print $1 }'; }
@@ -113,12 +113,30 @@ test_debuginfod_is_asked_only_where_the_user_has_set_it_up() {
 
 test_mini_debug_info_names_a_32_bit_file() {
     local address
-    build program wanted -m32 -nostdlib -e main
+    CC=clang build program wanted --target=i686-linux-gnu -fuse-ld=lld -nostdlib -static -Wl,-e,main
     address=$(address_of program wanted)
-    objcopy --only-keep-debug program mini
+    llvm-objcopy --only-keep-debug program mini
     xz --block-size=500 mini
-    objcopy --strip-all --add-section .gnu_debugdata=mini.xz program
+    llvm-objcopy --strip-all --add-section .gnu_debugdata=mini.xz program
     expect_equal "$(name_at "$address" program)" "wanted $PWD/program.c:2"
+}
+
+test_object_files_of_either_processor_are_relocated() {
+    local processor
+    echo '__asm__(".zero 64");' >padding.h # lines at address 0 count as dropped
+    for processor in x86_64 aarch64; do
+        CC=clang build object wanted --target=$processor-linux-gnu -c -include padding.h
+        expect_equal "$(name_at "$(address_of object wanted)" object)" "wanted $PWD/object.c:2"
+    done
+}
+
+# AArch64's assemblers put $x where code starts, and $d where data does.
+test_mapping_symbols_neither_name_nor_end_a_function() {
+    printf '%s\n' nop '.globl bare' 'bare: b 1f' '.word 0' '1: ret' >code.s
+    clang --target=aarch64-linux-gnu -c code.s
+    expect_equal "$(readelf -s code.o | grep -c ' \$[xd]')" 3
+    expect_equal "$(printf '%x\n' 0 4 8 12 | name_addresses code.o | cut -f 4 | xargs)" \
+        "?+0 bare+0 bare+4 bare+8"
 }
 
 test_libc_functions_get_their_everyday_names() {
@@ -146,8 +164,8 @@ test_stripped_function_does_not_borrow_its_neighbours_name() {
 }
 
 test_assembly_without_sizes_ends_at_the_next_symbol() {
-    printf '%s\n' '.globl bare, inner' 'bare: nop; nop' '.type sized, @function' \
-        'sized: nop' 'inner: nop; nop' '.size sized, . - sized' 'nop' >code.s
+    printf '%s\n' '.globl bare, inner' 'bare: .byte 0, 0' '.type sized, @function' \
+        'sized: .byte 0' 'inner: .byte 0, 0' '.size sized, . - sized' '.byte 0' >code.s
     gcc -c code.s
     expect_equal "$(seq 0 5 | name_addresses code.o | cut -f 4 | xargs)" \
         "bare+0 bare+1 sized+0 sized+1 sized+2 ?+0"
