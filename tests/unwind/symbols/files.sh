@@ -126,7 +126,7 @@ test_object_files_of_either_processor_are_relocated() {
     echo '__asm__(".zero 64");' >padding.h # lines at address 0 count as dropped
     for processor in x86_64 aarch64; do
         CC=clang build object wanted --target=$processor-linux-gnu -c -include padding.h
-        expect_equal "$(name_at "$(address_of object wanted)" object)" "wanted $PWD/object.c:2"
+        expect_equal "$(name_at "$(address_of object main)" object)" "main $PWD/object.c:3"
     done
 }
 
