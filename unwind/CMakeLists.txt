@@ -43,7 +43,8 @@ add_dependencies(shake_unwind stackshake-private)
 
 # Other processes and core files, for the command.
 shake_component(shake_spaces space/core_files.c space/core_layout.c space/core_space.c
-  space/process_space.c space/thread_hold.c space/${PROCESSOR}/kernel_registers.c)
+  space/process_space.c space/thread_hold.c space/tracee.c space/${PROCESSOR}/held_call.c
+  space/${PROCESSOR}/kernel_registers.c)
 target_link_libraries(shake_spaces PUBLIC shake_unwind shake_isolated)
 
 add_subdirectory(symbols)

@@ -111,11 +111,6 @@ void dump_start(void)
     errno = saved_errno;
 }
 
-void dump_note_system_call(long number, long first, long second, long third)
-{
-    interrupted_call_note = (struct call_note){number, {first, second, third}};
-}
-
 void dump_enter_sandbox(void)
 {
     if (!own_process_is_caller())

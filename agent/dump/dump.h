@@ -4,9 +4,6 @@
 /* Arms the dump. For the agent's constructor, after the unwinder and the adapters have started. */
 void dump_start(void);
 
-/* Call it before each call of syscall(2), which a dump could not resume otherwise. */
-void dump_note_system_call(long number, long first, long second, long third);
-
 /* Call it before the program installs a seccomp filter. Any system call of a dump might then kill
  * the process, so there are no more dumps. */
 void dump_enter_sandbox(void);

@@ -1,6 +1,7 @@
 /* Writes a dump to where it goes. */
 #include "output.h"
 
+#include "agent/dump/signals/waiting.h"
 #include "agent/shared/dump_protocol.h"
 #include "standard_error.h"
 #include "unwind/base/system_call.h"
@@ -8,7 +9,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -30,7 +30,7 @@ static long write_all(int descriptor, const struct buffer *text, size_t chunk)
 {
     for (size_t done = 0; done < text->size;) {
         struct pollfd room = {.fd = descriptor, .events = POLLOUT};
-        if (system_call(SYS_poll, &room, 1, STALL_LIMIT_MS) == 0)
+        if (poll_one(&room, STALL_LIMIT_MS * MILLISECOND) == 0)
             return -ETIMEDOUT;
         size_t size = text->size - done < chunk ? text->size - done : chunk;
         long count = system_call(SYS_write, descriptor, text->bytes + done, size);
@@ -145,7 +145,7 @@ static void send_with_credentials(int socket, const struct buffer *message)
     write_all(socket, message, SIZE_MAX);
     system_call(SYS_shutdown, socket, SHUT_WR);
     struct pollfd end = {.fd = socket, .events = POLLIN};
-    system_call(SYS_poll, &end, 1, STALL_LIMIT_MS);
+    poll_one(&end, STALL_LIMIT_MS * MILLISECOND);
 }
 
 void output_send(int socket, const struct buffer *message)

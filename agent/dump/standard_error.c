@@ -2,11 +2,11 @@
 #include "standard_error.h"
 
 #include "agent/dump/signals/own_process.h"
+#include "agent/dump/signals/waiting.h"
 #include "runtime/adapters/interpose.h"
 #include "unwind/base/system_call.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -87,8 +87,7 @@ INTERPOSE_LIBC(FILE *, freopen64, (const char *path, const char *mode, FILE *str
 static bool may_complain(void)
 {
     struct pollfd room = {.fd = STDERR_FILENO, .events = POLLOUT};
-    return standard_error_is_safe() && system_call(SYS_poll, &room, 1, 0) == 1 &&
-           room.revents == POLLOUT;
+    return standard_error_is_safe() && poll_one(&room, 0) == 1 && room.revents == POLLOUT;
 }
 
 void standard_error_complain(const char *why)

@@ -1,6 +1,7 @@
 /* The calls through which a program changes what the agent may do: it loads a library out of the
  * agent's sight, unloads a runtime, or installs a seccomp filter. */
 #include "agent/dump/dump.h"
+#include "agent/dump/signals/call_note.h"
 #include "agent/heap/tallies.h"
 #include "agent/shared/table_mapping.h"
 #include "agent/sites/agent.h"
@@ -109,6 +110,6 @@ INTERPOSE_LIBC(long, syscall, (long number, long a, long b, long c, long d, long
         enter_sandbox();
     if (enters_strict_mode(number, a, b))
         return after_strict_mode(REAL(syscall)(number, a, b, c, d, e, f));
-    dump_note_system_call(number, a, b, c);
+    call_note_take(__builtin_return_address(0), number, a, b, c);
     return REAL(syscall)(number, a, b, c, d, e, f);
 }

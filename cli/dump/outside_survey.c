@@ -45,7 +45,8 @@ static bool take_reading(const struct survey *survey)
         reading_add_managed(reading, *adapter);
     reading_add_traits(reading, adapters);
     return reading->thread.registers.known == REGISTERS_ALL ||
-           (is_whole && (reading->thread.thread_pointer || !*adapters));
+           (is_whole && (reading->thread.thread_pointer || !*adapters) &&
+            !thread_view_hides_call(&reading->thread));
 }
 
 enum outcome {

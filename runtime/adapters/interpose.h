@@ -30,14 +30,17 @@ extern struct interposer *const __stop_shake_interposers[] __attribute__((visibi
          (entry) < __stop_shake_interposers; (entry)++)
 
 /* The alias is the agent's function even where the program defines the name too. */
-#define INTERPOSE_FOR(owner, result, name, parameters)                                             \
-    __attribute__((visibility("default"), noinline)) result name parameters;                       \
+#define INTERPOSER_ENTRY(owner, name)                                                              \
     extern const char interposer_own_##name[] __attribute__((visibility("hidden")));               \
     __asm__(".set interposer_own_" #name ", " #name);                                              \
     static struct interposer interposer_##name = {owner, #name, interposer_own_##name, NULL,       \
                                                   false};                                          \
     static struct interposer *const interposer_entry_##name                                        \
-        __attribute__((used, section("shake_interposers"))) = &interposer_##name;                  \
+        __attribute__((used, section("shake_interposers"))) = &interposer_##name
+
+#define INTERPOSE_FOR(owner, result, name, parameters)                                             \
+    __attribute__((visibility("default"), noinline)) result name parameters;                       \
+    INTERPOSER_ENTRY(owner, name);                                                                 \
     result name parameters
 
 #define INTERPOSE(adapter, result, name, parameters)                                               \

@@ -27,7 +27,6 @@ static bool add_thread(struct core_layout *layout, struct cursor note)
     memcpy(&saved, status.pr_reg, sizeof saved);
     struct thread_view view = {.tid = status.pr_pid};
     kernel_registers_read(&saved, &view);
-    view.state = view.is_blocked ? 'S' : 'R';
     if (!layout->thread_count)
         layout->signal = status.pr_cursig;
     return ARRAY_APPEND(layout->threads, layout->thread_count, view);
@@ -78,6 +77,17 @@ static bool read_files(struct core_layout *layout, struct cursor note)
     return !note.failed;
 }
 
+/* These follow the general registers of their thread. */
+static void read_processor_note(struct core_layout *layout, const struct elf_note *note)
+{
+    struct cursor words = note->contents;
+    uintptr_t first = cursor_unsigned(&words, sizeof first);
+    if (note->type && note->type == kernel_registers_thread_note && layout->thread_count)
+        layout->threads[layout->thread_count - 1].thread_pointer = first;
+    if (note->type == NT_ARM_PAC_MASK) /* the bits of data pointers, and then those of code */
+        layout->signature_bits = cursor_unsigned(&words, sizeof first);
+}
+
 static bool read_notes(struct core_layout *layout, struct cursor notes, char *name)
 {
     const uint8_t *start = notes.at;
@@ -85,6 +95,8 @@ static bool read_notes(struct core_layout *layout, struct cursor notes, char *na
     for (struct elf_note note; is_sound && cursor_left(&notes);) {
         if (!elf_notes_next(&notes, start, sizeof(uint32_t), &note))
             return false;
+        if (elf_note_is_from(&note, "LINUX"))
+            read_processor_note(layout, &note);
         if (!elf_note_is_from(&note, "CORE"))
             continue;
         if (note.type == NT_PRSTATUS)
@@ -145,6 +157,17 @@ static const char *name_other_kind(struct cursor file)
     return cursor_left(&file) ? "is not a core file" : "is empty";
 }
 
+static const char *name_other_processor(uint16_t machine)
+{
+    if (machine == EM_X86_64)
+        return "is a core from another kind of processor, x86-64. Read it with stackshake for that "
+               "one";
+    if (machine == EM_AARCH64)
+        return "is a core from another kind of processor, AArch64. Read it with stackshake for "
+               "that one";
+    return "is a core from another kind of processor, which cannot be read";
+}
+
 static const char *check_header(struct cursor file, Elf64_Ehdr *header)
 {
     if (!starts_with(file, ELFMAG, SELFMAG))
@@ -157,7 +180,7 @@ static const char *check_header(struct cursor file, Elf64_Ehdr *header)
     if (header->e_ident[EI_CLASS] != ELFCLASS64)
         return "is the core of a 32-bit process, which cannot be read";
     if (is_swapped || header->e_machine != kernel_registers_machine)
-        return "is a core from another kind of processor, which cannot be read";
+        return name_other_processor(is_swapped ? EM_NONE : header->e_machine);
     if (header->e_ident[EI_OSABI] != ELFOSABI_NONE && header->e_ident[EI_OSABI] != ELFOSABI_LINUX)
         return "is a core from another system than Linux, which cannot be read";
     return header->e_phentsize == sizeof(Elf64_Phdr) ? NULL : DAMAGED;

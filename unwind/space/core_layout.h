@@ -19,10 +19,12 @@ struct core_segment {
 struct core_layout {
     struct core_segment *segments; /* these two are in ascending order, without overlaps */
     struct mapping *files;
-    struct thread_view *threads; /* the one that got the signal comes first */
+    struct thread_view
+        *threads; /* as from kernel_registers_read; first the one that got the signal */
     size_t segment_count, file_count, thread_count;
     struct cursor auxiliary_vector;
-    uint64_t promised_size; /* of the whole file */
+    uint64_t promised_size;   /* of the whole file */
+    uintptr_t signature_bits; /* of a return address */
 
     pid_t pid;
     char command_line[ELF_PRARGSZ + 1]; /* the kernel keeps no more */

@@ -2,6 +2,7 @@
 #include "core_space.h"
 
 #include "auxiliary_vector.h"
+#include "kernel_registers.h"
 #include "unwind/base/files.h"
 
 #include <stdlib.h>
@@ -52,7 +53,7 @@ static struct cursor bytes_at(const struct core_space *core, uintptr_t address)
 static bool read_memory(struct space *space, void *to, uintptr_t from, size_t size)
 {
     for (size_t done = 0, count; done < size; done += count) {
-        struct cursor bytes = bytes_at(core_of(space), from + done);
+        struct cursor bytes = bytes_at(core_of(space), data_address_of(from) + done);
         count = cursor_left(&bytes) < size - done ? cursor_left(&bytes) : size - done;
         if (count == 0)
             return false;
@@ -148,11 +149,19 @@ const char *core_space_open(struct core_space *core, struct cursor bytes, const 
 {
     *core = (struct core_space){.space = {read_memory, auxiliary_value, list_mappings, open_file,
                                           list_threads, look_at_thread, count_runs, hold_thread,
-                                          release_thread, NULL}};
+                                          release_thread, .folder = NULL}};
     const char *fault = core_layout_parse(&core->layout, bytes.at, cursor_left(&bytes));
-    if (!fault && !core_files_open(&core->files, &core->layout, program))
+    if (fault)
+        return fault;
+    if (!core_files_open(&core->files, &core->layout, program))
         return "needs more memory than there is";
-    return fault;
+    core->space.code_address_bits = ~core->layout.signature_bits;
+    for (size_t i = 0; i < core->layout.thread_count; i++) {
+        struct thread_view *view = &core->layout.threads[i];
+        kernel_registers_complete(&core->space, view);
+        view->state = view->is_blocked ? 'S' : 'R';
+    }
+    return NULL;
 }
 
 void core_space_close(struct core_space *core)

@@ -68,6 +68,7 @@ static bool read_directly(const struct process *process, char *to, uintptr_t fro
 static bool read_memory(struct space *space, void *to, uintptr_t from, size_t size)
 {
     struct process *process = process_of(space);
+    from = data_address_of(from);
     size_t offset = from % LINE_BYTES;
     if (size > LINE_BYTES - offset)
         return read_directly(process, to, from, size);
@@ -163,7 +164,8 @@ static const char *hold_thread(struct space *space, pid_t handle, struct thread_
     struct process *process = process_of(space);
     process->looks++;
     const struct held_thread *held = find_held(process, handle);
-    return held ? held->obstacle : thread_hold_take(&process->hold, handle, view);
+    return held ? held->obstacle
+                : thread_hold_take(&process->hold, space, process->tasks, handle, view);
 }
 
 static void release_thread(struct space *space, pid_t handle)
@@ -175,11 +177,12 @@ static void release_thread(struct space *space, pid_t handle)
 static void hold_for_good(void *space, pid_t handle)
 {
     struct process *process = process_of(space);
+    process->looks++;
     struct held_thread held = {.handle = handle};
     if (!look_in_proc(process, handle, &held.view))
         return;
     if (!thread_view_has_ended(&held.view))
-        held.obstacle = thread_hold_take(&held.hold, handle, &held.view);
+        held.obstacle = thread_hold_take(&held.hold, space, process->tasks, handle, &held.view);
     if (!ARRAY_APPEND(process->held, process->held_count, held))
         thread_hold_release(&held.hold);
 }
@@ -240,9 +243,9 @@ struct space *process_space_open(pid_t pid)
     struct process *process = calloc(1, sizeof *process);
     if (!process)
         return NULL;
-    process->space = (struct space){read_memory,    auxiliary_value, list_mappings, open_file,
-                                    list_threads,   look_at_thread,  count_runs,    hold_thread,
-                                    release_thread, process->folder};
+    process->space = (struct space){
+        read_memory,    auxiliary_value, list_mappings, open_file,      list_threads,
+        look_at_thread, count_runs,      hold_thread,   release_thread, .folder = process->folder};
     process->memory = -1;
     process->looks = 1;
     int error = open_parts(process, pid);

@@ -43,6 +43,10 @@ struct space {
     void (*release_thread)(struct space *space, pid_t handle);
 
     const char *folder; /* in /proc; null for a core */
+
+    /* The bits of a return address that are no signature. A core may be from a machine with other
+     * ones. It is 0 where this processor knows them. */
+    uintptr_t code_address_bits;
 };
 
 #pragma GCC visibility push(hidden)
@@ -72,7 +76,8 @@ static inline uintptr_t space_auxiliary_value(unsigned long type)
 /* A return address of the current space, without its signature. */
 static inline uintptr_t space_code_address(uintptr_t return_address)
 {
-    return code_address_of(return_address);
+    uintptr_t bits = HAS_LINK_REGISTER ? current_space->code_address_bits : 0;
+    return bits ? return_address & bits : code_address_of(return_address);
 }
 
 /* Whether the thread has been asleep ever since the look that gave `view`. */

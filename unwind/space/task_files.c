@@ -1,6 +1,7 @@
 /* What /proc says about the threads of a process. */
 #include "task_files.h"
 
+#include "thread_descriptor.h"
 #include "unwind/base/system_call.h"
 
 #include <dirent.h>
@@ -87,6 +88,20 @@ bool task_read_status(int tasks, pid_t tid, struct thread_view *view)
     return true;
 }
 
+int task_read_processor(int tasks, pid_t tid)
+{
+    enum {
+        STAT_BYTES = 1024,
+        FIELDS_AFTER_NAME = 37,
+    };
+    char line[STAT_BYTES];
+    read_task_file(tasks, tid, "stat", line, sizeof line);
+    const char *field = strrchr(line, ')');
+    for (int i = 0; field && i < FIELDS_AFTER_NAME; i++)
+        field = strchr(field + 1, ' ');
+    return field ? (int)parse_number(&(const char *){field + 1}, 10) : -1;
+}
+
 bool task_read_call(int tasks, pid_t tid, struct blocked_call *call)
 {
     /* "running", "-1 SP PC" outside a call, or "NUMBER ARGUMENT... SP PC". */
@@ -156,21 +171,19 @@ bool task_look(int tasks, pid_t tid, struct thread_view *view)
     return task_read_status(tasks, tid, view);
 }
 
-/* glibc registers each thread's list of robust mutexes, which lies in the thread's descriptor. The
- * descriptor starts at the thread pointer, and its first and third words point to itself. */
+/* glibc registers each thread's list of robust mutexes, which lies in the thread's descriptor. */
 uintptr_t task_thread_pointer(pid_t tid)
 {
     enum {
-        DESCRIPTOR_ALIGNMENT = 64,
         FARTHEST_LIST = 1024,
     };
     static _Atomic uintptr_t usual_distance;
-    uintptr_t list = 0, words[3];
+    uintptr_t list = 0;
     system_call(SYS_get_robust_list, tid, &list, &(size_t){0});
     for (uintptr_t distance = usual_distance ?: list % DESCRIPTOR_ALIGNMENT;
          list && distance < FARTHEST_LIST; distance += DESCRIPTOR_ALIGNMENT) {
         uintptr_t start = list - distance;
-        if (space_copy(words, start, sizeof words) && words[0] == start && words[2] == start) {
+        if (thread_descriptor_is_at(current_space, start)) {
             usual_distance = distance;
             return start;
         }

@@ -21,6 +21,9 @@ uint64_t task_count_runs(int tasks, pid_t tid);
 /* Sets only the name and the state. */
 bool task_read_status(int tasks, pid_t tid, struct thread_view *view);
 
+/* The processor that the thread runs on or waits for, or -1. */
+int task_read_processor(int tasks, pid_t tid);
+
 /* Says where the thread waits. False if it is running. */
 bool task_read_call(int tasks, pid_t tid, struct blocked_call *call);
 

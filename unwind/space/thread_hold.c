@@ -1,92 +1,73 @@
 /* Stops one thread of another process with ptrace. */
 #include "thread_hold.h"
 
+#include "held_call.h"
 #include "kernel_registers.h"
+#include "tracee.h"
 
+#include <elf.h>
 #include <errno.h>
-#include <signal.h>
 #include <sys/ptrace.h>
-#include <sys/wait.h>
-#include <time.h>
 
 enum {
-    /* A thread stops as soon as it gets a processor, unless it waits for a disk or a server. */
-    PATIENCE_MS = 3000,
     UNINTERRUPTIBLE_PATIENCE_MS = 10,
-    DYING_PATIENCE_MS = 500, /* a main thread is not reported while others live */
-    /* The other tracer may be just another dump. */
-    SEIZE_TRIES = 10,
-    MILLISECOND_NS = 1000 * 1000,
+    CALL_EPOLL_PWAIT2 = 441, /* newer than some headers */
 };
 
-static bool seize(pid_t tid)
+/* signal(7) lists most. The calls that take a descriptor fail only on a socket with a timeout. None
+ * has had any effect when it gives EINTR, unlike close. */
+static bool fails_after_a_stop(long number)
 {
-    for (int try = 1; ptrace(PTRACE_SEIZE, tid, 0, 0) != 0; try++) {
-        if (errno != EPERM || try == SEIZE_TRIES)
-            return false;
-        nanosleep(&(struct timespec){.tv_nsec = MILLISECOND_NS}, NULL);
-    }
-    return true;
+    static const short calls[] = {
+        CALL_EPOLL_WAIT, SYS_epoll_pwait,  CALL_EPOLL_PWAIT2,  SYS_rt_sigtimedwait, SYS_semop,
+        SYS_semtimedop,  SYS_io_getevents, SYS_io_uring_enter, SYS_accept,          SYS_accept4,
+        SYS_connect,     SYS_read,         SYS_readv,          SYS_recvfrom,        SYS_recvmsg,
+        SYS_recvmmsg,    SYS_write,        SYS_writev,         SYS_sendto,          SYS_sendmsg,
+        SYS_sendmmsg,    SYS_sendfile,     SYS_splice,
+    };
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
+        if (calls[i] == number)
+            return true;
+    return false;
 }
 
-/* The report is left with the kernel, which otherwise forgets the signal in it. */
-static bool await_report(pid_t tid, int milliseconds, siginfo_t *report)
+const char *thread_hold_take(struct thread_hold *hold, struct space *space, int tasks, pid_t tid,
+                             struct thread_view *view)
 {
-    sigset_t child;
-    sigemptyset(&child);
-    sigaddset(&child, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &child, NULL);
-    for (;;) {
-        *report = (siginfo_t){0};
-        if (waitid(P_PID, (id_t)tid, report, WSTOPPED | WEXITED | WNOHANG | WNOWAIT | __WALL) != 0)
-            return false;
-        if (report->si_pid || milliseconds == 0)
-            return report->si_pid != 0;
-        if (sigtimedwait(&child, NULL, &(struct timespec){.tv_nsec = MILLISECOND_NS}) < 0)
-            milliseconds--;
-    }
-}
-
-/* For a thread that is being killed. Until its tracer has waited for it, its process can neither
- * end nor exec. */
-static void reap(pid_t tid)
-{
-    siginfo_t report;
-    if (await_report(tid, DYING_PATIENCE_MS, &report))
-        waitpid(tid, NULL, WNOHANG | __WALL);
-}
-
-const char *thread_hold_take(struct thread_hold *hold, pid_t tid, struct thread_view *view)
-{
-    if (!seize(tid))
+    if (!tracee_seize(tid))
         return errno == ESRCH ? "it has ended"
                               : "a debugger or another tracer has it, or ptrace is forbidden";
-    ptrace(PTRACE_INTERRUPT, tid, 0, 0);
+    struct blocked_call seen;
+    held_call_interrupt(tasks, tid, &seen);
     errno = 0;
     siginfo_t report;
-    if (!await_report(tid, view->state == 'D' ? UNINTERRUPTIBLE_PATIENCE_MS : PATIENCE_MS, &report))
+    if (!tracee_await(tid, view->state == 'D' ? UNINTERRUPTIBLE_PATIENCE_MS : TRACEE_PATIENCE_MS,
+                      &report))
         return errno == ECHILD      ? "it has ended"
                : view->state == 'D' ? "it is in an uninterruptible wait"
                                     : "it did not stop in time";
     struct user_regs_struct saved;
-    if (report.si_code != CLD_TRAPPED || ptrace(PTRACE_GETREGS, tid, 0, &saved) != 0) {
-        reap(tid);
+    if (report.si_code != CLD_TRAPPED || !tracee_get(tid, NT_PRSTATUS, &saved, sizeof saved)) {
+        tracee_reap(tid);
         return "it has ended";
     }
 
-    int signal = report.si_status & 0xff;
-    bool is_event = report.si_status >> 8 == PTRACE_EVENT_STOP;
-    *hold = (struct thread_hold){tid, is_event ? 0 : signal};
+    *hold = (struct thread_hold){tid, tracee_due_signal(&report)};
     kernel_registers_read(&saved, view);
+    if (kernel_registers_thread_note)
+        tracee_get(tid, kernel_registers_thread_note, &view->thread_pointer,
+                   sizeof view->thread_pointer);
+    kernel_registers_complete(space, view);
     /* In a process that SIGSTOP has stopped, the EINTR is not of our making. */
-    if ((!is_event || signal == SIGTRAP) && kernel_registers_restart_call(&saved))
-        ptrace(PTRACE_SETREGS, tid, 0, &saved);
+    if (view->is_blocked && kernel_registers_show_failure(&saved) &&
+        fails_after_a_stop(view->call.number) && !tracee_is_in_group_stop(&report))
+        held_call_restart(hold, space, tasks, &saved, &seen);
     return NULL;
 }
 
 void thread_hold_release(struct thread_hold *hold)
 {
     if (hold->tid && ptrace(PTRACE_DETACH, hold->tid, 0, (long)hold->signal) != 0)
-        reap(hold->tid);
+        tracee_reap(hold->tid);
     *hold = (struct thread_hold){0};
 }

@@ -4,7 +4,7 @@
  * signal that was on its way. */
 #pragma once
 
-#include "thread_view.h"
+#include "space.h"
 
 /* All zeros while the thread is not held. */
 struct thread_hold {
@@ -13,7 +13,9 @@ struct thread_hold {
 };
 
 /* Adds the thread's registers to `view`, which holds a recent look at it. Returns null, or why it
- * cannot. A thread that would not stop stays traced until the caller exits. Blocks SIGCHLD. */
-const char *thread_hold_take(struct thread_hold *hold, pid_t tid, struct thread_view *view);
+ * cannot. A thread that would not stop stays traced until the caller exits. Blocks SIGCHLD.
+ * `space` and `tasks` (task_files.h) are those of its process. */
+const char *thread_hold_take(struct thread_hold *hold, struct space *space, int tasks, pid_t tid,
+                             struct thread_view *view);
 
 void thread_hold_release(struct thread_hold *hold);

@@ -20,6 +20,13 @@ struct thread_view {
     uint64_t runs;              /* as count_runs gave just before the rest was read */
 };
 
+/* Whether it may have been stopped in a call that only its registers show. */
+static inline bool thread_view_hides_call(const struct thread_view *view)
+{
+    return STOP_HIDES_CALL && view->is_blocked && view->call.number == CALL_UNKNOWN &&
+           (view->state == 'T' || view->state == 't');
+}
+
 static inline bool thread_view_has_ended(const struct thread_view *view)
 {
     return view->state == 'Z' || view->state == 'X';

@@ -2,6 +2,7 @@
 #include "call_deadline.h"
 
 #include "unwind/base/memory.h"
+#include "unwind/base/thread_blocks.h"
 #include "waiting.h"
 
 #include <errno.h>
@@ -30,7 +31,7 @@ static nanoseconds timeout_of(const struct blocked_call *call, long *result)
 {
     *result = call->number == SYS_rt_sigtimedwait || call->number == SYS_semtimedop ? -EAGAIN : 0;
     switch (call->number) {
-    case SYS_epoll_wait:
+    case CALL_EPOLL_WAIT:
     case SYS_epoll_pwait:
         return (int)call->arguments[3] * MILLISECOND;
     case SYS_epoll_pwait2:

@@ -4,26 +4,18 @@
  * program that has no handlers of its own need not expect that. */
 #pragma once
 
-#include "call_number.h"
-#include "unwind/base/registers.h"
-#include "unwind/base/thread_blocks.h"
+#include "unwind/base/blocked_call.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
-
-/* The thread's last call of syscall(2). The arguments show whether it is the interrupted one. */
-extern THREAD_LOCAL struct call_note {
-    long number;
-    long arguments[3];
-} interrupted_call_note;
 
 /* What a handler's third argument stands for. That is itself, unless the signal came while the
  * thread was on its way out of an earlier handler. Pass the result to the functions below. */
 ucontext_t *interrupted_context(void *context);
 
-/* Whether the signal found the thread waiting in a system call. The kernel does not keep the
- * number of one that failed, so it comes from `seen`, if that is not null and fits, or else from
- * the code or the note. */
+/* Whether the signal found the thread waiting in a system call. The result of one that failed has
+ * overwritten its number or its first argument. That comes from `seen`, if that is not null and
+ * fits, or from the code or the thread's note. */
 bool interrupted_call_find(const ucontext_t *context, const struct blocked_call *seen,
                            struct blocked_call *call);
 

@@ -2,6 +2,7 @@
 #include "listening_mark.h"
 
 #include "agent/shared/dump_protocol.h"
+#include "call_note.h"
 #include "runtime/adapters/interpose.h"
 #include "unwind/base/memory.h"
 #include "unwind/base/system_call.h"
@@ -47,6 +48,7 @@ INTERPOSE_LIBC(int, sigwait, (const sigset_t *signals, int *signal))
 INTERPOSE_LIBC(int, sigwaitinfo, (const sigset_t *signals, siginfo_t *info))
 {
     note_wait(signals);
+    call_note_take(__builtin_return_address(0), SYS_rt_sigtimedwait, (long)signals, (long)info, 0);
     return REAL(sigwaitinfo)(signals, info);
 }
 
@@ -54,5 +56,7 @@ INTERPOSE_LIBC(int, sigtimedwait,
                (const sigset_t *signals, siginfo_t *info, const struct timespec *limit))
 {
     note_wait(signals);
+    call_note_take(__builtin_return_address(0), SYS_rt_sigtimedwait, (long)signals, (long)info,
+                   (long)limit);
     return REAL(sigtimedwait)(signals, info, limit);
 }

@@ -1,10 +1,11 @@
-/* Clocks and futexes, without libc. The dump never waits for anything without a limit. */
+/* Clocks, polls and futexes, without libc. The dump never waits for anything without a limit. */
 #pragma once
 
 #include "unwind/base/system_call.h"
 
 #include <limits.h>
 #include <linux/futex.h>
+#include <poll.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -39,6 +40,13 @@ static inline nanoseconds thread_cpu_time(pid_t tid)
 static inline void sleep_for(nanoseconds time)
 {
     system_call(SYS_nanosleep, (&(struct timespec){time / SECOND, time % SECOND}));
+}
+
+/* As poll, for one descriptor. */
+static inline long poll_one(struct pollfd *descriptor, nanoseconds limit)
+{
+    return system_call(SYS_ppoll, descriptor, 1,
+                       (&(struct timespec){limit / SECOND, limit % SECOND}));
 }
 
 /* The wait is not FUTEX_PRIVATE, because the kernel's wake-up at the end of a thread is not, and

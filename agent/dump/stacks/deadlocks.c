@@ -72,7 +72,7 @@ static enum verdict judge(struct cycle *cycle)
         if (!waits && !has_same_owner(cycle, thread, &thread->call))
             return CYCLE_IS_BROKEN;
         is_settled &= waits;
-        is_unseen &= !view->is_blocked && view->state != 'R';
+        is_unseen &= (!view->is_blocked || thread_view_hides_call(view)) && view->state != 'R';
         view++;
     }
     view = (const struct thread_view *)cycle->views.bytes;

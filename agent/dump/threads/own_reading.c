@@ -7,6 +7,7 @@
 #include "unwind/space/task_files.h"
 
 #include <errno.h>
+#include <pthread.h>
 
 void reading_begin_dump(void)
 {
@@ -80,11 +81,11 @@ static void take_own(void *argument)
 
     struct thread_view *view = &reading->thread;
     *view = (struct thread_view){.tid = (pid_t)system_call(SYS_gettid),
-                                 .thread_pointer = (uintptr_t)__builtin_thread_pointer()};
+                                 .thread_pointer = pthread_self()};
     registers_from_context(&view->registers, own->context);
     view->is_blocked = interrupted_call_find(own->context, own->seen, &view->call);
     if (view->is_blocked)
-        view->registers.value[REGISTER_PC] = view->call.pc;
+        view->registers.value[REGISTER_PC] = call_shown_pc(&view->call);
     reading_take_native(reading);
     take_managed(reading, true);
     errno = saved_errno;

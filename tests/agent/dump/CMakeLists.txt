@@ -5,6 +5,7 @@ function(dump_program name source level)
   add_executable(dump_${name} ${source})
   set_target_properties(dump_${name} PROPERTIES OUTPUT_NAME ${name})
   target_compile_options(dump_${name} PRIVATE ${level} -g -Wall)
+  target_include_directories(dump_${name} PRIVATE programs/${PROCESSOR})
   target_link_options(dump_${name} PRIVATE LINKER:-z,now) # the lazy binder needs much stack
   add_dependencies(dump_programs dump_${name})
 endfunction()
@@ -25,5 +26,5 @@ set(shared ${PROJECT_SOURCE_DIR}/agent/shared)
 shake_unit_test(dump_snapshot SANITIZED LIBRARIES shake_agent_shared shake_xxhash
   SOURCES snapshot_test.c ${shared}/buffer.c ${shared}/dump_protocol.c ${shared}/snapshot.c
           ${shared}/snapshot_print.c)
-shake_unit_test(dump_call_number SANITIZED LIBRARIES shake_unwind
-  SOURCES call_number_test.c ${PROJECT_SOURCE_DIR}/agent/dump/signals/${PROCESSOR}/call_number.c)
+shake_unit_test(dump_lost_register SANITIZED LIBRARIES shake_unwind
+  SOURCES ${PROCESSOR}/lost_register_test.c ${PROJECT_SOURCE_DIR}/agent/dump/signals/${PROCESSOR}/lost_register.c)

@@ -41,7 +41,7 @@ test_waits_keep_their_results_and_deadlines() {
 
 test_programs_with_sanitizers_are_dumped() {
     for sanitizer in address thread; do
-        gcc -O1 -D_GNU_SOURCE -fsanitize=$sanitizer -o waits "$SCRIPTS/waits.c" -lm
+        gcc -O1 -D_GNU_SOURCE -fsanitize=$sanitizer -I "$SCRIPTS/$HOSTTYPE" -o waits "$SCRIPTS/waits.c" -lm
         setarch -R ./waits >scenes || skip "the $sanitizer sanitizer does not run here"
         expect_exit 0 setarch -R "${RUN[@]}" -- ./waits in_poll
         has_dumps err 1 || fail "no dump with the $sanitizer sanitizer"

@@ -31,7 +31,12 @@ test_running_thread_blocks_all_signals() {
 }
 
 test_thread_waits_for_its_vfork_child() {
-    expect_dumped in_vfork wait_for_vfork_child
+    if $VFORK_SHOWS_ITS_CALLER; then
+        expect_dumped in_vfork wait_for_vfork_child
+    else
+        expect_dumped in_vfork '_*vfork'
+        expect_json dump.json '.threads[1] | (.stack | length) == 1 and (.problem | test("uninterruptible"))'
+    fi
 }
 
 test_thread_waits_under_generated_code() {
@@ -71,7 +76,7 @@ test_libc_with_a_larger_thread_descriptor_gets_no_dump_and_is_told_why() {
 }
 
 test_libc_that_offers_signal_33_to_programs_is_not_sent_it() {
-    alter_libc __libc_current_sigrtmin '\xb8\x21\x00\x00\x00\xc3' # return 33
+    alter_libc __libc_current_sigrtmin "$CODE_THAT_RETURNS_33"
     start -- env "LD_LIBRARY_PATH=$PWD" "$PROGRAMS/predicaments" signals_blocked
     quit
     expect_match subject.err 'could not be read: this libc keeps no signal for itself'

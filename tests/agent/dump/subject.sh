@@ -2,6 +2,8 @@
 # What the dump's tests share: starting a program in the background, and dumping it.
 # shellcheck source=../../check.sh
 declare -F run_tests >/dev/null || source "$SOURCE/tests/check.sh"
+# shellcheck source=x86_64/machine.bash
+source "$SOURCE/tests/agent/dump/$HOSTTYPE/machine.bash"
 
 export PROGRAMS=$BUILD/tests/agent/dump SCRIPTS=$SOURCE/tests/agent/dump/programs
 ulimit -S -c 0

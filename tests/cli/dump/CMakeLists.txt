@@ -1,3 +1,4 @@
+include_directories(../../agent/dump/programs/${PROCESSOR})
 add_executable(dump_undisturbed undisturbed.c)
 target_compile_options(dump_undisturbed PRIVATE -O0 -g -Wall)
 add_executable(dump_locks-static ../../agent/dump/programs/locks.c)

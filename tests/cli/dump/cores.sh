@@ -93,8 +93,8 @@ test_truncated_or_foreign_core_gets_a_clear_message() {
         head -c "$size" core >short
         expect_refusal short 'short is truncated'
     done
-    patch_core 18 '\xb7'
-    expect_refusal patched 'another kind of processor'
+    patch_core 18 "$OTHER_MACHINE"
+    expect_refusal patched "another kind of processor, $OTHER_MACHINE_NAME"
     patch_core 4 '\x01'
     expect_refusal patched '32-bit'
     patch_core 7 '\x09'

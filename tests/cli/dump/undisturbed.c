@@ -1,6 +1,5 @@
 /* Makes the calls that a stop can break, until there is a file named "stop", and prints "ok" if
- * none failed and no signal was lost. It is built without optimisation, so a dump has to hold each
- * of its threads for the frame pointer. */
+ * none failed and no signal was lost. A dump has to hold each of its workers. */
 #include "../../agent/dump/programs/scene.h"
 
 #include <errno.h>
@@ -89,7 +88,7 @@ int main(void)
     pthread_t threads[sizeof works / sizeof *works];
     signal(SIGRTMIN, count_signal);
     for (size_t i = 0; i < sizeof works / sizeof *works; i++)
-        threads[i] = start_thread("worker", works[i], NULL);
+        threads[i] = start_thread("worker", run_behind_register, (void *)works[i]);
     say_ready();
     while (access("stop", F_OK) != 0)
         CHECK(usleep(10000) == 0);

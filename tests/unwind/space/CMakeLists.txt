@@ -2,6 +2,7 @@ set(space ${PROJECT_SOURCE_DIR}/unwind/space)
 set(core_reader core_exercise.c ${space}/core_files.c ${space}/core_layout.c ${space}/core_space.c
   ${space}/${PROCESSOR}/kernel_registers.c)
 shake_unit_test(unwind_core SANITIZED SOURCES core_test.c ${core_reader} LIBRARIES shake_unwind)
+target_include_directories(unwind_core PRIVATE ${PROCESSOR})
 
 add_custom_command(OUTPUT seed.core COMMAND unwind_core seed.core DEPENDS unwind_core)
 add_custom_target(core_seed DEPENDS seed.core)

@@ -3,6 +3,7 @@
 #include "unit.h"
 
 #include "core_exercise.h"
+#include "saved_registers.h"
 #include "unwind/space/core_space.h"
 
 #include <elf.h>
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 #include <sys/procfs.h>
 #include <sys/stat.h>
+#include <sys/user.h>
 
 enum {
     SEED = 20,
@@ -98,7 +100,7 @@ static struct model random_core(void)
     Elf64_Shdr counts = {.sh_info = (uint32_t)model.segment_count + 1};
     Elf64_Ehdr header = {{ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB},
                          ET_CORE,
-                         EM_X86_64,
+                         CORE_MACHINE,
                          .e_shoff = sizeof header,
                          .e_phoff = sizeof header + sizeof counts,
                          .e_phentsize = sizeof(Elf64_Phdr),
@@ -164,10 +166,10 @@ static void check_threads(const struct model *model, const struct core_layout *l
     for (size_t i = 0; i < model->thread_count; i++) {
         const struct thread_view *view = &layout->threads[i];
         assert_int_equal(view->tid, 7 + i);
-        assert_int_equal(view->registers.value[REGISTER_PC], model->registers[i].rip);
-        assert_int_equal(view->registers.value[REGISTER_SP], model->registers[i].rsp);
-        assert_int_equal(view->registers.value[REGISTER_FP], model->registers[i].rbp);
-        assert_int_equal(view->thread_pointer, model->registers[i].fs_base);
+        assert_int_equal(view->registers.value[REGISTER_PC], model->registers[i].SAVED_PC);
+        assert_int_equal(view->registers.value[REGISTER_SP], model->registers[i].SAVED_SP);
+        assert_int_equal(view->registers.value[REGISTER_FP], model->registers[i].SAVED_FP);
+        assert_int_equal(view->thread_pointer, SAVED_PTHREAD(model->registers[i]));
     }
 }
 

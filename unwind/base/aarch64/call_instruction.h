@@ -12,8 +12,8 @@ static inline long system_call6(long number, long a, long b, long c, long d, lon
     register long x4 __asm__("x4") = e;
     register long x5 __asm__("x5") = f;
     __asm__ volatile("svc #0"
-                     : "+r"(x0)
-                     : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                     : "+r"(x0), "+r"(x8) /* a stop can leave restart_syscall there */
+                     : "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
                      : "memory");
     return x0;
 }

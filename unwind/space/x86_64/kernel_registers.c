@@ -3,20 +3,9 @@
 
 #include <elf.h>
 #include <errno.h>
-#include <sys/syscall.h>
-
-/* The kernel's own results for a call that it will restart. Programs never see them. */
-enum {
-    ERESTARTSYS = 512,
-    ERESTARTNOHAND = 514,
-    ERESTART_RESTARTBLOCK = 516,
-};
-
-enum {
-    CALL_EPOLL_PWAIT2 = 441 /* newer than some headers */
-};
 
 const uint16_t kernel_registers_machine = EM_X86_64;
+const unsigned kernel_registers_thread_note = 0;
 
 void kernel_registers_read(const struct user_regs_struct *saved, struct thread_view *view)
 {
@@ -30,32 +19,15 @@ void kernel_registers_read(const struct user_regs_struct *saved, struct thread_v
     uint64_t error = -saved->rax;
     view->is_blocked = (long)saved->orig_rax >= 0 &&
                        (error == EINTR || (error >= ERESTARTSYS && error <= ERESTART_RESTARTBLOCK));
-    view->call = (struct blocked_call){(long)saved->orig_rax, .sp = saved->rsp, .pc = saved->rip};
-    for (size_t i = 0; i < CALL_ARGUMENTS; i++)
-        view->call.arguments[i] = view->registers.value[register_of_argument(i)];
+    view->call = call_from_registers(&view->registers, (long)saved->orig_rax, saved->rip);
 }
 
-/* signal(7) lists most. The calls that take a descriptor fail only on a socket with a timeout. None
- * has had any effect when it gives EINTR, unlike close. */
-static bool fails_after_a_stop(long number)
+void kernel_registers_complete(struct space *space, struct thread_view *view)
 {
-    static const short calls[] = {
-        SYS_epoll_wait, SYS_epoll_pwait,  CALL_EPOLL_PWAIT2,  SYS_rt_sigtimedwait, SYS_semop,
-        SYS_semtimedop, SYS_io_getevents, SYS_io_uring_enter, SYS_accept,          SYS_accept4,
-        SYS_connect,    SYS_read,         SYS_readv,          SYS_recvfrom,        SYS_recvmsg,
-        SYS_recvmmsg,   SYS_write,        SYS_writev,         SYS_sendto,          SYS_sendmsg,
-        SYS_sendmmsg,   SYS_sendfile,     SYS_splice,
-    };
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
-        if (calls[i] == number)
-            return true;
-    return false;
+    (void)space, (void)view;
 }
 
-bool kernel_registers_restart_call(struct user_regs_struct *saved)
+bool kernel_registers_show_failure(const struct user_regs_struct *saved)
 {
-    if (-saved->rax != EINTR || !fails_after_a_stop((long)saved->orig_rax))
-        return false;
-    saved->rax = -(uint64_t)ERESTARTNOHAND;
-    return true;
+    return -saved->rax == EINTR;
 }

@@ -20,7 +20,7 @@ FRAME static void aborts(void)
 
 FRAME static void traps(void)
 {
-    __asm__ volatile("int3");
+    __asm__ volatile(BREAKPOINT);
 }
 
 FRAME static void overflows(void)

@@ -121,7 +121,6 @@ static void in_vfork(void)
     stay_beside(wait_for_vfork_child);
 }
 
-/* alloca gives it a frame pointer, which the kernel does not show. */
 FRAME static void *wait_near_stack_end(void *unused)
 {
     pthread_attr_t attributes;
@@ -135,19 +134,25 @@ FRAME static void *wait_near_stack_end(void *unused)
     return unused;
 }
 
+static void *fill_stack(void *unused)
+{
+    return call_behind_register(wait_near_stack_end, unused);
+}
+
 static void full_stack(void)
 {
-    stay_beside(wait_near_stack_end);
+    stay_beside(fill_stack);
 }
 
 /* The dump's thread has to parse the maps for it, with a libc that never saw that thread start. */
 static void in_generated_code(void)
 {
-    static const unsigned char call_with_frame[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7};
+    static const unsigned char call_with_frame[] = CODE_OF_A_CALL_WITH_FRAME;
     void *code = mmap(NULL, sizeof call_with_frame, PROT_READ | PROT_WRITE | PROT_EXEC,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(code != MAP_FAILED);
     memcpy(code, call_with_frame, sizeof call_with_frame);
+    __builtin___clear_cache(code, (char *)code + sizeof call_with_frame);
     ((void (*)(void (*)(void)))code)(stay);
     NO_TAIL_CALL();
 }
@@ -230,7 +235,7 @@ static void sandboxed(void)
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         ALLOW(write),
         ALLOW(getpid),
-        ALLOW(pause),
+        ALLOW(behind_pause),
         ALLOW(rt_sigprocmask),
         ALLOW(rt_sigreturn),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),

@@ -2,6 +2,8 @@
  * argument names. A scene that waits to be dumped says "ready PID" first. */
 #pragma once
 
+#include "machine.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,6 +46,12 @@ static inline pthread_t start_thread(const char *name, void *(*function)(void *)
     CHECK(pthread_create(&thread, NULL, function, argument) == 0);
     pthread_setname_np(thread, name);
     return thread;
+}
+
+/* A thread's function, for one that a dump has to signal or to hold. */
+static inline void *run_behind_register(void *function)
+{
+    return call_behind_register((void *(*)(void *))function, NULL);
 }
 
 FRAME __attribute__((unused)) static void wait_for_ever(void)

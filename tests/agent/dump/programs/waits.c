@@ -32,11 +32,8 @@ static double now_ms(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-/* alloca gives it a frame pointer, so the dump must signal it. */
-static void *check_wait(void *wait)
+static void *repeat_wait(void *wait)
 {
-    volatile char *pad = __builtin_alloca((size_t)waiting + 1);
-    pad[0] = 0;
     sigset_t before = {0}, after = {0};
     fesetround(FE_UPWARD);
     pthread_sigmask(SIG_BLOCK, NULL, &before);
@@ -49,6 +46,12 @@ static void *check_wait(void *wait)
     CHECK(memcmp(&before, &after, sizeof before) == 0 && fegetround() == FE_UPWARD);
     waiting--;
     return NULL;
+}
+
+/* The dump must signal it. */
+static void *check_wait(void *wait)
+{
+    return call_behind_register(repeat_wait, wait);
 }
 
 static pthread_t main_thread;
@@ -95,14 +98,14 @@ static struct timespec deadline_on(clockid_t clock)
 
 WAIT(in_poll, true)
 {
-    return poll(NULL, 0, WAIT_MS) == 0;
+    return poll(&(struct pollfd){.fd = -1}, 1, WAIT_MS) == 0;
 }
 
 WAIT(in_ppoll, true)
 {
     sigset_t none;
     sigemptyset(&none);
-    return ppoll(NULL, 0, &wait_time, &none) == 0;
+    return ppoll(&(struct pollfd){.fd = -1}, 1, &wait_time, &none) == 0;
 }
 
 WAIT(in_select, true)

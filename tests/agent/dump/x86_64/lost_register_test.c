@@ -1,7 +1,7 @@
 /* The number of a failed system call, from code as the assembler encodes it. */
 #include "unit.h"
 
-#include "agent/dump/signals/call_number.h"
+#include "lost_register.h"
 #include "unwind/base/memory.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
  * Mostly the number is a constant. From glibc 2.41, all cancellation points share one function,
  * __internal_syscall_cancel, and pass the number on the stack, where it stays. That function makes
  * the call itself, or through __syscall_cancel_arch if the thread could be cancelled. */
-#include "agent/dump/signals/call_number.h"
+#include "lost_register.h"
 
 #include "unwind/base/memory.h"
 
