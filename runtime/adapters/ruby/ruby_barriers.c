@@ -20,7 +20,7 @@
 enum {
     SNAPSHOTS = 32,    /* of the innermost calls */
     KNOWN_BITS = 4096, /* a collision hides a reference, and does no other harm */
-    MAX_ARGUMENTS = THUNK_REGISTER_ARGUMENTS, /* with the receiver */
+    MAX_ARGUMENTS = 6, /* with the receiver; every processor has so many in registers */
     MAX_UNANNOUNCED = 8,
     STEPS_FROM_ARGUMENT = 2, /* as to an item of an array in a hash of options */
     /* For each so many references that a method's checks have listed, it skips one more call. */
