@@ -80,8 +80,8 @@ test_debug_file_serves_when_the_module_is_gone() {
 
 test_dwz_file_is_used_only_if_its_build_id_matches() {
     local address
-    echo 'static int INLINED(int n) { return n * n; }
-          int main(int n, char **v) { return INLINED(n); }' >a.c
+    echo 'struct { long a, b, c, d; } record; static void INLINED(void) { __asm__("nop"); }
+          int main(void) { INLINED(); }' >a.c
     gcc -g -O1 -DINLINED=wanted_inline -o a a.c
     gcc -g -O1 -DINLINED=unrelated_one -o c a.c
     cp a b

@@ -27,11 +27,13 @@ our_frames() {
         awk -F '\t' '{ sub(/.*\//, "", $3); print $1 "\t" ($4 == "?+0" ? $2 : "") "\t" $3 }'
 }
 
+# Without lines, LLVM gives the object file of a local symbol, such as crti.o.
 llvm_frames() {
     llvm-symbolizer --obj="$1" --output-style=JSON "${@:2}" <addresses | jq -r '
         .Address as $address | (.Symbol | length) as $count | .Symbol | to_entries[]
         | [$address, if .key + 1 < $count then .value.FunctionName else "" end,
-           "\(.value.FileName | split("/") | last // "?"):\(.value.Line)"] | join("\t")'
+           "\(.value.FileName | split("/") | last // "?" | sub(".*[.]o$"; "?")):\(.value.Line)"]
+        | join("\t")'
 }
 
 expect_same_frames() {
