@@ -72,6 +72,7 @@ test_threads_free_one_anothers_blocks() {
 }
 
 test_a_block_is_live_in_the_process_that_made_it_and_counts_in_its_childs_peak() {
+    needs_real_kernel "qemu-user ignores MADV_WIPEONFORK"
     local scene
     for scene in forks bare_forks; do
         follow "$holder" $scene
@@ -199,6 +200,7 @@ test_another_runtimes_heap_is_named_as_untracked() {
 }
 
 test_a_snapshot_tells_what_running_processes_hold() {
+    needs_real_kernel "qemu-user shows its own command line in /proc"
     local pid
     coproc stackshake sites --live -o r.json -- "$holder" serves 2>run.err
     local input=${COPROC[1]} output=${COPROC[0]} runner=$COPROC_PID
