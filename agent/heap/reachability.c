@@ -3,7 +3,10 @@
 
 #include "leak_roots.h"
 #include "unwind/base/memory.h"
+#include "unwind/base/registers.h"
+#include "unwind/base/system_call.h"
 
+#include <linux/prctl.h>
 #include <stdlib.h>
 
 /* Interpreters and allocators keep tags in the bits above an address. */
@@ -125,8 +128,19 @@ static void search_marked(struct search *search)
     }
 }
 
+/* With memory tagging, a load faults unless its pointer has the block's tag, and the census keeps
+ * none. This holds for the calling thread only, which is about to end the process. */
+static void stop_checking_tags(void)
+{
+    bool has_tags = data_address_of(UINTPTR_MAX) != UINTPTR_MAX;
+    long control = has_tags ? system_call(SYS_prctl, PR_GET_TAGGED_ADDR_CTRL) : 0;
+    if (control > 0 && control & (long)PR_MTE_TCF_MASK)
+        system_call(SYS_prctl, PR_SET_TAGGED_ADDR_CTRL, control & ~(long)PR_MTE_TCF_MASK);
+}
+
 bool census_search(const struct census *census, uintptr_t main_caller_sp)
 {
+    stop_checking_tags();
     struct search search = {.census = census, .mark = REACH_FROM_ROOT};
     if (!leak_roots_visit(main_caller_sp, search_roots, &search))
         return false;

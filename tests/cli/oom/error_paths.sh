@@ -57,6 +57,13 @@ test_what_is_reachable_or_always_left_is_no_leak() {
     done
 }
 
+# Where the processor has no memory tagging, glibc ignores this setting.
+test_leaks_are_found_in_a_tagged_heap() {
+    GLIBC_TUNABLES=glibc.mem.tagging=3 expect_exit 1 stackshake oom --leaks -o r.json -- \
+        "$PROGRAM" still_reaches bad_member
+    expect_equal "$(findings)" leak:bad_member
+}
+
 test_a_run_that_calls_exit_is_not_judged_and_that_is_said() {
     expect_exit 0 stackshake oom --leaks -o r.json -- "$PROGRAM" exits_on_the_spot
     expect_json r.json '.unseen[0] | startswith("not searched for leaks: 2 runs of 2")'
