@@ -77,11 +77,18 @@ has_ended() {
     ! grep -qs '^State:.[^Z]' "/proc/$1/status"
 }
 
-# Runs the named test functions, or all of them.
+dynamic_loader() {
+    readelf --string-dump=.interp /bin/sh | grep -o '/.*'
+}
+
+# Runs the named test functions, or all of them. TEST_NAMES, if it is set, lists the only ones to run.
 run_tests() {
     local name folder skip_cause status names=("$@") passed=0 failed=0
     (($#)) || mapfile -t names < <(compgen -A function test_)
+    local only=${TEST_NAMES:-${names[*]}}
+    unset TEST_NAMES
     for name in "${names[@]}"; do
+        [[ " $only " == *" $name "* ]] || continue
         folder=$(mktemp -d) skip_cause=$(mktemp)
         (
             set -e

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2153
 # Makes and enters a Debian system in a folder. The includer sets ROOT, under $ROOTS.
 : "${SOURCE:=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)}"
 : "${XDG_CACHE_HOME:=$HOME/.cache}"

@@ -22,4 +22,29 @@ FAILED   crashed ended early
 1 passed, 1 skipped, 3 failed"
 }
 
+test_a_test_that_needs_a_real_kernel_counts_as_the_emulated_system_finds() {
+    cat >suite.sh <<'END'
+source "$SOURCE/tests/check.sh"
+test_anywhere() { echo "$EMULATOR" >>"$OLDPWD/ran"; }
+test_fails_there() { needs_real_kernel cores; false; }
+test_nowhere() { skip_under qemu "no tags"; }
+test_passes_there() { needs_real_kernel ptrace; }
+run_tests
+END
+    local tally=(awk -f "$SOURCE/tests/tally.awk")
+    EMULATOR=qemu-user expect_exit 0 bash suite.sh
+    printf '%s\n' '1/1 Test: sky' "$(<out)" >first
+    expect_equal "$("${tally[@]}" first | tail -n 1)" "1 passed, 3 skipped, 0 failed"
+    "${tally[@]}" -v want=postponed first >postponed
+    expect_match postponed '^\^\(sky\)\$$'
+
+    EMULATOR=qemu-system TEST_NAMES=$(tail -n 1 postponed) expect_exit 1 bash suite.sh
+    printf '%s\n' '1/1 Test: sky' "$(<out)" 'Test Failed.' >second
+    expect_equal "$(<ran)" qemu-user
+    expect_equal "$("${tally[@]}" first second)" "
+skipped  sky test_nowhere: under qemu-user, no tags
+FAILED   sky test_fails_there
+2 passed, 1 skipped, 1 failed"
+}
+
 run_tests "$@"

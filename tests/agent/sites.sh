@@ -209,7 +209,7 @@ test_refuses_what_it_cannot_observe() {
 }
 
 test_accepts_a_program_started_through_the_loader() {
-    expect_exit 0 stackshake sites -- /lib64/ld-linux-x86-64.so.2 "$BUILD/tests/agent/hosts/errno_kept"
+    expect_exit 0 stackshake sites -- "$(dynamic_loader)" "$BUILD/tests/agent/hosts/errno_kept"
     expect_match err victim_alloc
 }
 

@@ -56,7 +56,7 @@ test_failed_starts_scripts_and_the_loader_are_not_reported() {
     printf '#!/bin/sh\ntrue\n' >script
     chmod +x plain script
     expect_all_seen sh -c 'env ./plain; ./plain; ./script; env missing; "$0" posix_spawn ./missing
-        /lib64/ld-linux-x86-64.so.2 /bin/true' "$programs/starter"
+        "$1" /bin/true' "$programs/starter" "$(dynamic_loader)"
 }
 
 test_deep_bound_plugin_is_seen_with_libcs_allocator() {

@@ -36,6 +36,9 @@ lend_tools() {
     for tool in "${CROSS_TOOLS[@]}"; do
         ln -s "../usr/bin/aarch64-linux-gnu-$tool" "$host/lent/$tool"
     done
+    for tool in ld.lld ld.mold; do # the cross compiler looks for the root's linkers by these names
+        ln -s /usr/bin/$tool "$host/lent/aarch64-linux-gnu-$tool"
+    done
     ln -s gcc "$host/lent/cc"
     ln -s g++ "$host/lent/c++"
     cat >"$ROOT/etc/apt/apt.conf.d/60lent" <<END
@@ -66,5 +69,5 @@ prepare_root() {
     [[ $SUITE == bookworm ]] || build+=-$SUITE
     mapfile -d '' environment < <(kept_variables)
     environment=(HOME=/root LANG=C.UTF-8 "SOURCE=$SOURCE" "BUILD=$SOURCE/$build"
-        "EMULATED_BUILD=$build" TIME_SCALE=10 "QEMU_CPU=$CPU" "${environment[@]}")
+        TIME_SCALE=10 "QEMU_CPU=$CPU" "${environment[@]}")
 }

@@ -37,6 +37,7 @@ cat /output &
 printer=$!
 status=0
 # As on any system, its root is that of the mount namespace. After chroot, it could make no other.
+# shellcheck disable=SC2016 # for the inner shell
 unshare -m sh -c 'mount --move . / && exec chroot . /bin/bash "$1"' sh "$exchange/command" \
     <dev/null >/output 2>&1 || status=$?
 echo $status >".$exchange/status"

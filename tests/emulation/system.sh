@@ -14,6 +14,7 @@ in_own_namespaces "$@"
 readonly BOOT=$ROOTS/kernel-$KERNEL
 
 # Keeps only the kernel, and the files with which init.sh mounts the root.
+# shellcheck disable=SC2317 # make_once calls it
 unpack_kernel() {
     local all=$BOOT/all files=$BOOT/initramfs module version order=10
     mkdir -p "$files"/{bin,modules}

@@ -38,7 +38,7 @@ test_clone_built_against_another_libunwind() {
     [[ ${LIBUNWIND_PREFIX:-} ]] || skip "LIBUNWIND_PREFIX is not set"
     PKG_CONFIG_PATH=$LIBUNWIND_PREFIX/lib/pkgconfig check_clone -DCMAKE_C_COMPILER=gcc
     ldd moved/lib/stackshake/*.so >libraries
-    expect_match libraries "libunwind-x86_64.* => $LIBUNWIND_PREFIX/"
+    expect_match libraries "libunwind-$(uname -m).* => $LIBUNWIND_PREFIX/"
 }
 
 test_deb_built_by_gcc() {

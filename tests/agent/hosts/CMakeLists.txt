@@ -1,6 +1,7 @@
 # Builds each host program as NAME in this folder of the build tree, with its plugin NAME.so.
 add_compile_options(-O2 -g -fomit-frame-pointer -Wall)
 add_link_options(LINKER:-z,now) # the lazy binder needs more stack than some of them have
+include_directories(${PROCESSOR})
 add_custom_target(hosts)
 
 file(GLOB host_sources CONFIGURE_DEPENDS *.c)

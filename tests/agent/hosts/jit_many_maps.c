@@ -2,6 +2,7 @@
  * page of its own. A preloaded tool must not reread the whole memory map for every unknown
  * address or every new thread. */
 #include "host.h"
+#include "host_code.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -21,8 +22,6 @@ static void *worker(void *arg)
 
 int main(void)
 {
-    /* push %rbp; mov %rsp,%rbp; call *%rdi; pop %rbp; ret */
-    static const unsigned char code[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
     char *area = mmap(NULL, PAGES * REAL_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (area == MAP_FAILED)
         return SETUP_FAILED;
@@ -30,7 +29,8 @@ int main(void)
         mprotect(area + i * REAL_PAGE, REAL_PAGE, PROT_READ | PROT_WRITE);
     for (size_t i = 0; i < STUBS; i++) {
         char *page = area + 2 * i * REAL_PAGE;
-        memcpy(page, code, sizeof code);
+        memcpy(page, relay_with_frame_pointer, sizeof relay_with_frame_pointer);
+        __builtin___clear_cache(page, page + sizeof relay_with_frame_pointer);
         mprotect(page, REAL_PAGE, PROT_READ | PROT_EXEC);
         ((void (*)(void (*)(void)))page)(victim_alloc);
     }

@@ -38,6 +38,7 @@ int main(void)
     if (generated == MAP_FAILED)
         return 1;
     memcpy(generated, generated_relay, size);
+    __builtin___clear_cache(generated, (char *)generated + size);
     if (mprotect(generated, size, PROT_READ | PROT_EXEC) != 0)
         return 1;
     shake_stress_attach(collect, NULL);

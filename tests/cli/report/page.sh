@@ -4,7 +4,7 @@
 source "$SOURCE/tests/check.sh"
 
 if ! command -v chromium >/dev/null; then
-    echo "skipped page_test: chromium is not installed"
+    echo "skipped page_test: chromium is not installed${EMULATOR:+, as it is too large and slow to emulate}"
     exit $SKIPPED
 fi
 folder=$(mktemp -d)
