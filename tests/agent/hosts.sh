@@ -4,6 +4,8 @@
 # shellcheck source=../check.sh
 source "$SOURCE/tests/check.sh"
 
+needs_real_kernel "the hosts try its limits, filters, signals and namespaces"
+
 readonly hosts=$BUILD/tests/agent/hosts
 
 # A stack is written as its functions, innermost first, and then why the walk stopped.
