@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: check_layout.sh PROJECT_FOLDER
-# Fails if a folder of the product is overfull, or if includes lead from a folder back to it.
+# Fails if a folder of the product is overfull, if includes lead from a folder back to it, or if the
+# processors' code is not kept apart and alike.
 set -eu
 cd "$1"
 readonly MOST_C_FILES=16 LAYERS="cli agent runtime unwind" # each may include those after it
@@ -16,6 +17,26 @@ sources '*.c' | sed 's,/[^/]*$,,' | sort | uniq -c | awk -v most=$MOST_C_FILES '
 # shellcheck disable=SC2086 # the layers are separate words
 if grep -rn '^#include "\.' $LAYERS >&2; then
     echo "Include these by their path from the project's root." >&2
+    exit 1
+fi
+
+# shellcheck disable=SC2086 # the layers are separate words
+find $LAYERS examples tests -path '*/x86_64/*' -o -path '*/aarch64/*' | awk '
+    { is_there[$0] }
+    END {
+        for (file in is_there) {
+            twin = file
+            if (!sub("/x86_64/", "/aarch64/", twin)) sub("/aarch64/", "/x86_64/", twin)
+            if (!(twin in is_there)) print file " lacks its twin, " twin "." > "/dev/stderr"
+            lacking += !(twin in is_there)
+        }
+        exit lacking > 0
+    }'
+
+# Users include the public headers without the build's help, so those have to choose by themselves.
+# shellcheck disable=SC2086 # the layers are separate words
+if grep -rnE --exclude-dir=include '^ *# *(el)?if.*__(x86_64|aarch64)__' $LAYERS examples tests >&2; then
+    echo "Move this code into x86_64/ and aarch64/ folders." >&2
     exit 1
 fi
 

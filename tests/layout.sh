@@ -11,6 +11,7 @@ expect_refusal() {
 
 copy_product() {
     cp -r "$SOURCE"/{agent,cli,examples,runtime,unwind} .
+    mkdir tests
     expect_exit 0 sh "$SOURCE/cmake/check_layout.sh" .
 }
 
@@ -45,6 +46,18 @@ test_include_of_a_higher_layer_that_makes_no_loop() {
 test_include_by_a_relative_path() {
     copy_product
     echo '#include "../dump/dump.h"' >agent/sites/new.c
+    expect_refusal 'agent/sites/new.c'
+}
+
+test_file_for_one_processor_only() {
+    copy_product
+    touch unwind/base/aarch64/new.h
+    expect_refusal 'unwind/base/x86_64/new.h'
+}
+
+test_choice_of_processor_in_shared_code() {
+    copy_product
+    echo '#ifdef __aarch64__' >agent/sites/new.c
     expect_refusal 'agent/sites/new.c'
 }
 
