@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Boots Debian's arm64 kernel on the arm64 root, runs a command there, and exits with its status.
 # The command's two outputs arrive as one, and it has no input, no network, and a /tmp of its own.
+# With QEMU_COUNTS=1 it has one processor, and its clock counts instructions as nanoseconds.
 set -euo pipefail
 
 if ((!$#)); then
@@ -54,7 +55,7 @@ qemu-system-aarch64 -machine virt,gic-version=3 -cpu "${QEMU_CPU:-$CPU}" -smp 2 
     -nodefaults -display none -no-reboot -serial stdio \
     -fsdev "local,id=root,path=${ROOT//,/,,},security_model=passthrough,multidevs=remap" \
     -device virtio-9p-device,fsdev=root,mount_tag=root \
-    -kernel "$BOOT/vmlinuz" -initrd "$exchange/initrd" \
+    ${QEMU_COUNTS:+-smp 1 -icount shift=0} -kernel "$BOOT/vmlinuz" -initrd "$exchange/initrd" \
     -append "loglevel=1 panic=-1 cryptomgr.notests mitigations=off init_on_alloc=0" </dev/null
 
 if [[ ! -s $exchange/status ]]; then

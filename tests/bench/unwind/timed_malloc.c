@@ -3,6 +3,7 @@
  * turns. At exit it appends a line for each to the file BENCH_LOG: NAME CAPTURES FRAMES
  * OUR_NANOSECONDS PEER_NANOSECONDS STACKS_THAT_DIFFER. */
 #include "ticks.h"
+#include "unwind/base/registers.h"
 
 #include <stackshake/unwind.h>
 
@@ -113,12 +114,22 @@ static bool was_preempted(void)
     return has_switched;
 }
 
-/* Shows both stacks if they do. The first pc is each call's own. */
+/* On AArch64, libunwind 1.6 gives each return address less one. */
+static bool is_same_instruction(const void *ours, const void *theirs)
+{
+    return (uintptr_t)ours - (uintptr_t)theirs < INSTRUCTION_ALIGNMENT;
+}
+
+/* Shows the first few pairs that do. The first pc is each call's own. */
 static bool differ(void **ours, int our_depth, void **theirs, int their_depth)
 {
-    if (our_depth == their_depth &&
-        memcmp(ours + 1, theirs + 1, (size_t)(our_depth - 1) * sizeof *ours) == 0)
-        return false;
+    static int left_to_show = 10;
+    bool is_same = our_depth == their_depth;
+    for (int i = 1; is_same && i < our_depth; i++)
+        is_same = is_same_instruction(ours[i], theirs[i]);
+    if (is_same || !left_to_show)
+        return !is_same;
+    left_to_show--;
     dprintf(STDERR_FILENO, "shake_backtrace:\n");
     backtrace_symbols_fd(ours, our_depth, STDERR_FILENO);
     dprintf(STDERR_FILENO, "unw_backtrace:\n");
