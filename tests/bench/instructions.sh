@@ -10,6 +10,7 @@ source "$SOURCE/tests/workloads/programs.bash"
 if [[ ${EMULATOR:-} != qemu-system ]]; then
     "$SOURCE/dev" build --arch arm64 timed_malloc >&2
     # libunwind 1.6 cannot read signed return addresses, so the processor is one without them.
+    # With SUITE=trixie, the peer is 1.8.
     QEMU_CPU=neoverse-n1 QEMU_COUNTS=1 exec "$SOURCE/tests/emulation/system.sh" "$0" "$@"
 fi
 
