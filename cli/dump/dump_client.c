@@ -38,9 +38,13 @@ static bool read_from_outside(pid_t pid, unsigned flags, const char *why_not_ask
 {
     const char *failure = NULL;
     for (int try = 0; try < OUTSIDE_TRIES; try++) {
-        struct space *space = process_space_open(pid);
+        const char *kind = NULL;
+        struct space *space = process_space_open(pid, &kind);
         if (!space) {
-            *problem = refusal_explain(pid, errno, why_not_asked);
+            *problem = kind ? g_strdup_printf(
+                                  "%s, and is %s, which this stackshake cannot read from outside",
+                                  why_not_asked, kind)
+                            : refusal_explain(pid, errno, why_not_asked);
             return false;
         }
         snapshot_free(snapshot);

@@ -74,8 +74,6 @@ char *refusal_explain(pid_t pid, int error, const char *why_not_asked)
                                process_tree_is_alive(pid)
                                    ? "is a thread of the kernel, or is just ending"
                                    : "does not exist, or has ended");
-    if (error == ENOEXEC)
-        return g_strdup_printf("process %d is a 32-bit program, which cannot be read", pid);
     struct trace_rights rights = rights_over(pid);
     return g_strdup_printf("%s, and cannot be read from outside: %s", why_not_asked,
                            error == EACCES || error == EPERM ? refusal_reason(&rights)

@@ -206,19 +206,44 @@ static void open_memory_through(void *space, pid_t tid)
     process->memory = open(path, O_RDONLY | O_CLOEXEC);
 }
 
-static bool is_for_this_processor(const struct space *space)
+/* The kernel knows only the emulator's own threads and registers. */
+static const char *name_emulated_kind(const struct space *space)
+{
+    static const char *const kinds[][2] = {
+        {"/qemu-aarch64", "an AArch64 program under an emulator"},
+        {"/qemu-x86_64", "an x86-64 program under an emulator"},
+    };
+    char link[PATH_MAX], program[PATH_MAX] = "";
+    snprintf(link, sizeof link, "%s/exe", space->folder);
+    const char *name =
+        readlink(link, program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
+    for (size_t i = 0; name && i < sizeof kinds / sizeof *kinds; i++)
+        if (strncmp(name, kinds[i][0], strlen(kinds[i][0])) == 0)
+            return kinds[i][1];
+    return NULL;
+}
+
+/* Null for a program of this processor. */
+static const char *name_foreign_kind(const struct space *space)
 {
     Elf64_Ehdr header;
     int program = open_beneath(space, "exe", "");
     bool is_read = program >= 0 && read(program, &header, sizeof header) == sizeof header;
     if (program >= 0)
         close(program);
-    return !is_read ||
-           (header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_machine == kernel_registers_machine);
+    if (!is_read)
+        return NULL;
+    if (header.e_ident[EI_CLASS] != ELFCLASS64)
+        return "a 32-bit program";
+    if (header.e_machine == kernel_registers_machine)
+        return NULL;
+    return header.e_machine == EM_X86_64    ? "an x86-64 program"
+           : header.e_machine == EM_AARCH64 ? "an AArch64 program"
+                                            : "a program for another processor";
 }
 
 /* Returns 0 or an error number. */
-static int open_parts(struct process *process, pid_t pid)
+static int open_parts(struct process *process, pid_t pid, const char **foreign_kind)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "/proc/%d/task", pid);
@@ -235,10 +260,11 @@ static int open_parts(struct process *process, pid_t pid)
     process->auxiliary_vector = file_read(path, &process->auxiliary_bytes);
     if (!process->auxiliary_vector || !process->auxiliary_bytes)
         return ESRCH;
-    return is_for_this_processor(&process->space) ? 0 : ENOEXEC;
+    *foreign_kind = name_emulated_kind(&process->space) ?: name_foreign_kind(&process->space);
+    return *foreign_kind ? ENOEXEC : 0;
 }
 
-struct space *process_space_open(pid_t pid)
+struct space *process_space_open(pid_t pid, const char **foreign_kind)
 {
     struct process *process = calloc(1, sizeof *process);
     if (!process)
@@ -248,7 +274,7 @@ struct space *process_space_open(pid_t pid)
         look_at_thread, count_runs,      hold_thread,   release_thread, .folder = process->folder};
     process->memory = -1;
     process->looks = 1;
-    int error = open_parts(process, pid);
+    int error = open_parts(process, pid, foreign_kind);
     if (!error)
         return &process->space;
     process_space_close(&process->space);

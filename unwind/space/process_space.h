@@ -4,8 +4,9 @@
 #include "space.h"
 
 /* Returns null and sets errno: ESRCH if it has ended or is the kernel's, EACCES or EPERM if it may
- * not be traced, ENOEXEC if it is for another processor. Nothing is stopped yet. */
-struct space *process_space_open(pid_t pid);
+ * not be traced, ENOEXEC if it is for another processor. Only then is `foreign_kind` set, to a
+ * static text: "a 32-bit program". Nothing is stopped yet. */
+struct space *process_space_open(pid_t pid, const char **foreign_kind);
 
 /* Holds every thread until the space is closed. A child of the caller can then read all of the
  * space, even where Yama lets only the process's ancestors trace it. */

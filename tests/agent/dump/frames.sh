@@ -2,6 +2,7 @@
 # What a dump shows, against eu-stack and each runtime's own traceback.
 # shellcheck source=subject.sh
 source "$SOURCE/tests/agent/dump/subject.sh"
+needs_real_kernel "signals in system calls, and /proc's view of threads"
 
 expect_frames_of_eu_stack() {
     eventually is_asleep

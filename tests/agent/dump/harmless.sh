@@ -2,6 +2,7 @@
 # A program behaves under `stackshake run` as it does alone, also during dumps and when it crashes.
 # shellcheck source=subject.sh
 source "$SOURCE/tests/agent/dump/subject.sh"
+needs_real_kernel "signals in system calls, and /proc's view of threads"
 
 HOSTS=$BUILD/tests/agent/hosts
 RUN=(env --default-signal=QUIT stackshake run)

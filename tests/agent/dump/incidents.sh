@@ -2,6 +2,7 @@
 # What the dump contributes to a finding: the stack of a crash, and the threads of a hang.
 # shellcheck source=subject.sh
 source "$SOURCE/tests/agent/dump/subject.sh"
+needs_real_kernel "signals in system calls, and /proc's view of threads"
 
 find_bug() {
     expect_exit 1 stackshake oom -o results.json "${@:2}" -- "$PROGRAMS/crashes" "$1"

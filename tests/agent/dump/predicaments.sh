@@ -2,6 +2,7 @@
 # Dumps of processes that are hard to dump, and where a dump goes.
 # shellcheck source=subject.sh
 source "$SOURCE/tests/agent/dump/subject.sh"
+needs_real_kernel "signals in system calls, and /proc's view of threads"
 
 play() {
     start "${@:2}" -- "$PROGRAMS/predicaments" "$1"

@@ -2,6 +2,7 @@
 # Dumps in a row of busy programs. DUMP_SOAK sets how many of each.
 # shellcheck source=subject.sh
 source "$SOURCE/tests/agent/dump/subject.sh"
+needs_real_kernel "signals in system calls, and /proc's view of threads"
 
 readonly DUMPS=${DUMP_SOAK:-50}
 

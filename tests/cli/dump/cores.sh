@@ -2,6 +2,7 @@
 # stackshake dump --core: both writers' cores, the files behind them, and what it must refuse.
 # shellcheck source=../../agent/dump/subject.sh
 source "$SOURCE/tests/agent/dump/subject.sh"
+needs_real_kernel "cores and ptrace"
 
 # launch_copy PROGRAM
 launch_copy() {

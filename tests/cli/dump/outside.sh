@@ -2,6 +2,7 @@
 # Dumps of processes without the agent. DUMP_SOAK sets how many a busy one gets.
 # shellcheck source=../../agent/dump/subject.sh
 source "$SOURCE/tests/agent/dump/subject.sh"
+needs_real_kernel "ptrace"
 
 readonly HERE=$BUILD/tests/cli/dump DUMPS=${DUMP_SOAK:-20}
 
@@ -81,15 +82,18 @@ is_stopped() {
 
 test_stopped_process_stays_stopped_and_can_go_on() {
     needs_ptrace
-    launch "$PROGRAMS/locks-O0" deadlock
-    eventually is_asleep
-    kill -STOP "$pid"
-    eventually is_stopped
-    expect_deadlocked_diners
-    expect_json dump.json 'all(.threads[]; .state == "T")'
-    eventually is_stopped
-    kill -CONT "$pid"
-    eventually grep -q '^State:.S' "/proc/$pid/status"
+    for program in locks locks-O0; do
+        launch "$PROGRAMS/$program" deadlock
+        eventually is_asleep
+        kill -STOP "$pid"
+        eventually is_stopped
+        expect_deadlocked_diners
+        expect_json dump.json 'all(.threads[]; .state == "T")'
+        eventually is_stopped
+        kill -CONT "$pid"
+        eventually grep -q '^State:.S' "/proc/$pid/status"
+        stop
+    done
 }
 
 test_deleted_program_and_thread_id_serve() {
@@ -184,6 +188,14 @@ test_runtime_that_cannot_be_read_is_named() {
     eventually grep -q lua "/proc/$pid/comm"
     expect_exit 0 stackshake dump "$pid"
     expect_match out '^Lua.*: its frames are not shown: it cannot be read from outside'
+}
+
+test_program_under_an_emulator_is_refused() {
+    needs_ptrace
+    cp "$PROGRAMS/predicaments" qemu-aarch64-static
+    launch ./qemu-aarch64-static stay
+    expect_exit 2 stackshake dump "$pid"
+    expect_match err 'has no agent, and is an AArch64 program under an emulator'
 }
 
 test_refusal_names_the_missing_capability() {

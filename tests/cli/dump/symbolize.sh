@@ -36,6 +36,7 @@ test_output_of_the_example_handler_is_named() {
 }
 
 test_saved_dump_becomes_what_the_command_prints_with_debug_files() {
+    needs_real_kernel "/proc's view of threads"
     release "$PROGRAMS/locks"
     start -- 'my (old) app/run' deadlock
     eventually is_asleep

@@ -65,6 +65,42 @@ static void *in_sleeps(void *unused)
     return unused;
 }
 
+static _Thread_local volatile sig_atomic_t is_woken;
+static atomic_long wakings;
+
+static void note_waking(int signal)
+{
+    is_woken = true;
+}
+
+static void *wake_often(void *sleeper)
+{
+    for (long sent = 1; !is_over; sent++) {
+        pthread_kill((pthread_t)sleeper, SIGUSR1);
+        while (wakings < sent)
+            usleep(500);
+    }
+    return NULL;
+}
+
+/* Its own signals must still end its waits, also one that comes while it is held. */
+static void *in_epoll_for_signals(void *unused)
+{
+    sigset_t own, others;
+    sigemptyset(&own);
+    sigaddset(&own, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &own, &others);
+    signal(SIGUSR1, note_waking);
+    pthread_t waker = start_thread("waker", wake_often, (void *)pthread_self());
+    for (int set = epoll_create1(0); pthread_tryjoin_np(waker, NULL) != 0;) {
+        is_woken = false;
+        int count = epoll_pwait(set, &(struct epoll_event){0}, 1, 100, &others);
+        CHECK(is_woken ? count == -1 && errno == EINTR : count == 0);
+        wakings += is_woken;
+    }
+    return unused;
+}
+
 static void count_signal(int signal)
 {
     signals_handled++;
@@ -83,8 +119,8 @@ static void *send_signals(void *unused)
 
 int main(void)
 {
-    void *(*const works[])(void *) = {in_epoll, in_sigtimedwait, in_semtimedop,
-                                      in_recv,  in_sleeps,       send_signals};
+    void *(*const works[])(void *) = {in_epoll,  in_sigtimedwait, in_semtimedop,       in_recv,
+                                      in_sleeps, send_signals,    in_epoll_for_signals};
     pthread_t threads[sizeof works / sizeof *works];
     signal(SIGRTMIN, count_signal);
     for (size_t i = 0; i < sizeof works / sizeof *works; i++)

@@ -2,6 +2,7 @@
 # stackshake run --timeout.
 # shellcheck source=../../agent/dump/subject.sh
 source "$SOURCE/tests/agent/dump/subject.sh"
+needs_real_kernel "ptrace"
 
 test_whole_tree_is_dumped_and_ended_with_status_124() {
     # An armed child, a static one, and a daemon that has left its parent, its session and the agent.
