@@ -11,7 +11,7 @@ readonly hosts=$BUILD/tests/agent/hosts
 # A stack is written as its functions, innermost first, and then why the walk stopped.
 readonly any='( [^ ]+)*'
 readonly from_main="$any main$any _start: complete"
-readonly from_thread="$any start_thread [_a-z0-9]*clone3?: complete"
+readonly from_thread="$any start_thread ([_a-z0-9]*clone3?|thread_start): complete"
 readonly from_either="($from_main|$from_thread)"
 
 # What follows victim_alloc in every one of a host's stacks, where that is not just from_either.
