@@ -13,7 +13,9 @@ shake_sources(sources sites objects heap hooks dump dump/signals dump/threads)
 list(FILTER sources EXCLUDE REGEX "/frame_merge.c$")
 shake_companion(stackshake-agent start.c ${sources})
 target_link_libraries(stackshake-agent PRIVATE shake_stacks shake_adapters shake_xxhash)
-target_link_options(stackshake-agent PRIVATE LINKER:-z,initfirst)
+# The agent changes its own symbols, which must not share pages with code: a system may forbid
+# writing to those.
+target_link_options(stackshake-agent PRIVATE LINKER:-z,initfirst,-z,separate-code)
 # In any build, hooks need tail calls and signal handlers need small frames. C++ exceptions pass
 # through the hooks of operator new.
 target_compile_options(stackshake-agent PRIVATE -O2 -fasynchronous-unwind-tables)
