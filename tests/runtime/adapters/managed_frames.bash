@@ -30,15 +30,20 @@ expect_site_equals_traceback() {
 
 # expect_dump_equals_traceback COMMAND...: leaves the dump in dump.json.
 expect_dump_equals_traceback() {
-    expect_unarmed_dump_equals_traceback stackshake run -- "$@"
+    compare_dump_with_traceback stackshake run -- "$@"
 }
 
 expect_unarmed_dump_equals_traceback() {
+    needs_real_kernel ptrace
+    compare_dump_with_traceback "$@"
+}
+
+compare_dump_with_traceback() {
     local pid
     mkfifo stopped
     PROBE_FIFO=$PWD/stopped "$@" >traceback &
     exec 3<>stopped
-    read -r -t 60 -u 3 pid || fail "the program did not reach the probe"
+    read -r -t $((60 * TIME_SCALE)) -u 3 pid || fail "the program did not reach the probe"
     stackshake dump --json "$pid" >dump.json || true
     kill "$pid"
     wait

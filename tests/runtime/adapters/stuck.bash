@@ -21,12 +21,14 @@ shows_locks() {
 
 # Each of these takes the expected summary, and then a command that prints "ready PID".
 expect_locks_from_agent() {
+    needs_real_kernel "qemu-user shows its own system calls in /proc"
     start -- "${@:2}"
     eventually shows_locks "$1" --managed "$pid"
     stop
 }
 
 expect_locks_from_outside() {
+    needs_real_kernel ptrace
     launch "${@:2}"
     eventually shows_locks "$1" --managed "$pid"
     stop

@@ -109,6 +109,7 @@ test_dump_has_the_frames_of_the_stack_trace_in_call_order() {
 
 test_dump_names_threads_and_finds_a_deadlock_over_monitors() {
     local seat='stuck at the table'
+    needs_real_kernel ptrace
     start -- "${JAVA[@]}" Stuck
     eventually shows_locks "idle waiter
 $seat 0, Java monitor, $seat 1, deadlock

@@ -61,7 +61,7 @@ test_blame_names_the_managed_lines_of_the_collection_and_the_crash() {
 test_a_dump_shows_the_managed_frames() {
     coproc stackshake run -- "$VM" wait
     local pid=$COPROC_PID
-    read -r -t 60 _ <&"${COPROC[0]}"
+    read -r -t $((60 * TIME_SCALE)) _ <&"${COPROC[0]}"
     expect_exit 0 stackshake dump --json "$pid"
     echo >&"${COPROC[1]}"
     wait "$pid"
