@@ -48,6 +48,25 @@ test_merged_results_keep_each_runs_subcommand_flags_and_verdict() {
     expect_no_match out 'stackshake mixed'
 }
 
+test_results_and_seen_lists_from_aarch64_serve_on_any_processor() {
+    local foreign=${STORED%.json}-aarch64.json format
+    expect_exit 0 stackshake report --format json "$foreign"
+    expect_equal "$(jq -S . out)" "$(jq -S . "$foreign")"
+    for format in text html junit; do
+        expect_exit 0 stackshake report --format $format "$foreign"
+        expect_match out 'sysdeps/aarch64/strcpy\.S'
+        expect_match out 'stackshake oom --only bc562ada01234930:1 -- \./copy'
+    done
+
+    cp "${STORED%/*}/seen-1-aarch64.txt" seen
+    expect_exit 1 stackshake oom --seen seen -o own.json -- "$PROGRAM"
+    expect_json own.json 'all(.sites[]; .left_out | not)'
+    expect_match seen '^oom 030ec6133cbaebb5$'
+    stackshake report -o merged.json own.json "$foreign"
+    expect_equal "$(jq -r '.findings[].replay' merged.json | sort)" \
+        "$(jq -r '.findings[].replay' own.json "$foreign" | sort)"
+}
+
 test_a_spent_budget_shows_in_a_merge_until_a_later_run_makes_up_for_it() {
     local command=(-- "$BUILD/tests/cli/report/report_containers" 1 1)
     expect_exit 0 stackshake oom -j 1 --budget 0.000001 -o short.json "${command[@]}"

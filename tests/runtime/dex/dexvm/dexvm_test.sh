@@ -124,6 +124,7 @@ test_a_dump_has_them_all_after_stripping() {
 
 # Android looks for generated code only in a library named libart.so.
 androids_unwinder_sees_the_same_frames() {
+    needs_real_kernel "Android's unwinder reads memory with process_vm_readv"
     [[ -f $HERE/libandroid_unwinder.so ]] || skip "Android's libbacktrace is not installed"
     cp -a "$BUILD/lib" .
     mv lib/stackshake/lib{stackshake-jit,art}.so
