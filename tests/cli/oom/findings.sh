@@ -64,7 +64,7 @@ test_later_hits_fail_on_request() {
 }
 
 test_a_hang_is_a_finding_with_a_dump() {
-    expect_exit 1 stackshake oom --timeout 1.5 -o results.json -- "$PROGRAM" hang
+    expect_exit 1 stackshake oom --timeout "$HANG_SECONDS" -o results.json -- "$PROGRAM" hang
     expect_json results.json '.findings | length == 1 and .[0].kind == "hang" and
         (.[0].dump | contains("unchecked_hang"))'
 }
@@ -105,7 +105,7 @@ test_a_crash_is_seen_behind_a_childs_abort() {
 test_a_hang_in_another_process_group_is_dumped_and_ended() {
     local pid
     # shellcheck disable=SC2016 # for the inner shell
-    expect_exit 1 stackshake oom --module oom_allocations --timeout 1.5 -o results.json -- \
+    expect_exit 1 stackshake oom --module oom_allocations --timeout "$HANG_SECONDS" -o results.json -- \
         sh -c 'timeout 100 "$0" hang & echo $! >>pids; wait' "$PROGRAM"
     expect_json results.json '.findings[0].dump | contains("unchecked_hang")'
     while read -r pid; do
