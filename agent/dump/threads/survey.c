@@ -154,6 +154,10 @@ static void ask(struct survey *survey, struct snapshot_thread *thread,
     size_t slot = find_free_slot(survey);
     bool is_pending = task_read_number(survey->tasks, thread->tid, "\nSigPnd:", 16) &
                       signal_bit(SELF_READ_SIGNAL);
+    /* The thread's call will be made again from this, and a loop may have moved on to its next. */
+    struct blocked_call latest;
+    if (call && task_read_call(survey->tasks, thread->tid, &latest))
+        call = &latest;
     struct question question = {thread, clock_now(), thread_cpu_time(thread->tid)};
     if (slot < SELF_READ_SLOTS && self_read_ask(slot, thread->tid, call, is_pending)) {
         survey->questions[slot] = question;
