@@ -6,6 +6,7 @@ source "$SOURCE/tests/check.sh"
 
 # run_gdb ARGUMENT...: leaves the output in `out` and `err`.
 run_gdb() {
+    needs_real_kernel "gdb uses ptrace"
     expect_exit 0 gdb -nx -batch -iex 'set debuginfod enabled off' \
         -iex 'set debug-file-directory /nonexistent' -ex 'set width 0' "$@"
 }

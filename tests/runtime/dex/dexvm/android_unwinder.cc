@@ -7,15 +7,18 @@
 #include <cstdio>
 #include <memory>
 
-// Android lowers the pcs of callers by one, and lists a dex pc as a frame in a data mapping.
+// Android lowers the pcs of callers by the shortest instruction's length, and lists a dex pc as a
+// frame in a data mapping.
 static void print_android(Backtrace &backtrace, uintptr_t first_pc)
 {
-    bool started = false;
+    const uint64_t most_lowered = 4;
+    uint64_t lowered = 0;
     for (const backtrace_frame_data_t &frame : backtrace) {
-        started |= frame.pc + 1 == first_pc;
-        if (started && frame.map.flags & PROT_EXEC)
-            printf(" %" PRIx64, frame.pc + 1);
-        else if (started)
+        if (!lowered && first_pc - frame.pc <= most_lowered)
+            lowered = first_pc - frame.pc;
+        if (lowered && frame.map.flags & PROT_EXEC)
+            printf(" %" PRIx64, frame.pc + lowered);
+        else if (lowered)
             printf(" dex:%" PRIx64, frame.pc);
     }
 }
