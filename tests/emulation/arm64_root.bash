@@ -7,18 +7,19 @@ KEPT_VARIABLES='SUITE|KERNEL|SHARE|GEMS|PACKAGES|(CCACHE|QEMU|STACKSHAKE|TEST|TI
 source "$(dirname "${BASH_SOURCE[0]}")/../debian_root.bash"
 
 : "${SUITE:=bookworm}"
-readonly ROOT=$ROOTS/root-$SUITE-arm64 HOST=/opt/host
+readonly ROOT=$ROOTS/root-$SUITE-arm64 HOST=/opt/host FORMATS=/proc/sys/fs/binfmt_misc
 readonly LENT_PACKAGES=apt,ccache,cmake,dpkg,g++-aarch64-linux-gnu,jq,ninja-build
 readonly LENT_TOOLS=(apt-cache apt-get ccache cmake ctest dpkg-deb jq ninja tar)
 readonly CROSS_TOOLS=(addr2line ar as g++ gcc ld ld.bfd nm objcopy objdump ranlib readelf strip)
 # qemu's own cipher for pointer authentication is many times faster than the architecture's.
 readonly CPU=max,pauth-impdef=on,sve=off,sme=off
 
-# Debian's package does this by itself only where systemd runs.
+# Debian's package does this by itself only where systemd runs. The kernel forgets the emulator when
+# the last mount of $FORMATS goes.
 register_emulator() {
-    local formats=/proc/sys/fs/binfmt_misc
-    [[ -e $formats/register ]] || mount -t binfmt_misc binfmt_misc $formats
-    [[ -e $formats/qemu-aarch64 ]] || cat /usr/lib/binfmt.d/qemu-aarch64.conf >$formats/register
+    [[ -e $FORMATS/register ]] || mount -t binfmt_misc binfmt_misc $FORMATS
+    [[ -e $FORMATS/qemu-aarch64 ]] || cat /usr/lib/binfmt.d/qemu-aarch64.conf >$FORMATS/register ||
+        [[ -e $FORMATS/qemu-aarch64 ]] # another run was quicker
 }
 
 lend_tools() {

@@ -9,7 +9,7 @@ fi
 source "$(dirname "$0")/arm64_root.bash"
 in_own_namespaces "$@"
 prepare_root
-enter "$PWD" /tmp "${shared[@]}"
+enter "$PWD" /tmp $FORMATS "${shared[@]}"
 # LeakSanitizer stops threads with ptrace, which qemu-user lacks.
 env -i PATH=$HOST/lent:/usr/sbin:/usr/bin EMULATOR=qemu-user ASAN_OPTIONS=detect_leaks=0 \
     "${environment[@]}" "$@"
