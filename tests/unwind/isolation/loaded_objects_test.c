@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "unwind/modules/loaded_objects.h"
+#include "unwind/modules/startup_objects.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -36,6 +37,7 @@ static struct visit visit_new(struct object_bookmark *bookmark)
 
 static void only_new_objects_are_visited_until_one_is_unloaded(void **state)
 {
+    needs_real_kernel("without process_vm_readv, ASan sees a name being copied to its page's end");
     struct object_bookmark bookmark = {0};
     assert_true(visit_new(&bookmark).count > 2);
     assert_int_equal(visit_new(&bookmark).count, 0);
@@ -56,8 +58,18 @@ static void only_new_objects_are_visited_until_one_is_unloaded(void **state)
     assert_int_equal(visit.small, 1);
 }
 
+static int note_startup(struct dl_phdr_info *object, size_t size, void *context)
+{
+    startup_objects_note(object);
+    return 0;
+}
+
 int main(void)
 {
+    /* As the library does. Nothing else leads to the headers of a program with gaps. */
+    dl_iterate_phdr(note_startup, NULL);
+    startup_objects_settle();
+
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_new_objects_are_visited_until_one_is_unloaded),
     };
