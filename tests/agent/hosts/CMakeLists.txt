@@ -31,7 +31,7 @@ target_link_options(host_deep_bound_plugin PRIVATE LINKER:-rpath,${CMAKE_CURRENT
 
 foreach(name debug_frame_only no_descriptors_left)
   host_plugin(${name} relay.c)
-  target_compile_options(plugin_${name} PRIVATE -fno-asynchronous-unwind-tables)
+  target_compile_options(plugin_${name} PRIVATE -fno-asynchronous-unwind-tables -fno-unwind-tables)
 endforeach()
 
 host_plugin(truncated_plugin relay.c)

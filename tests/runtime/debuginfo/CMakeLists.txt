@@ -39,7 +39,7 @@ target_link_libraries(minidebug_call PRIVATE stackshake)
 shake_script_test(minidebug minidebug_test.sh)
 
 add_library(minidebug_sample MODULE call_chain.c)
-target_compile_options(minidebug_sample PRIVATE -g -fno-asynchronous-unwind-tables)
+target_compile_options(minidebug_sample PRIVATE -g -fno-asynchronous-unwind-tables -fno-unwind-tables)
 target_link_options(minidebug_sample PRIVATE -nostartfiles LINKER:-z,noseparate-code,-z,norelro)
 shake_unit_test(minidebug_damage SANITIZED SOURCES minidebug_damage_test.c minidebug_fuzzer.c
   LIBRARIES checked_debuginfo PkgConfig::GLIB)

@@ -109,7 +109,7 @@ test_it_embeds_the_functions_that_dynsym_lacks() {
 }
 
 test_rearranged_frames_hold_the_same_rules() {
-    local file flags=(-O2 -g -fno-asynchronous-unwind-tables -ffunction-sections -fPIC -D_GNU_SOURCE)
+    local file flags=(-O2 -g -fno-{asynchronous-,}unwind-tables -ffunction-sections -fPIC -D_GNU_SOURCE)
     gcc "${flags[@]}" -shared -fvisibility=hidden -Wl,--gc-sections,-u,toy_compile,-u,main \
         -I "$SOURCE/runtime/include" -I "${CHAIN%/*}/$(gcc -dumpmachine | cut -d - -f 1)" \
         "$CHAIN" "${CHAIN%/*}/toy_jit.c" -o before

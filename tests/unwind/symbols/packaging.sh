@@ -8,6 +8,7 @@ source "$SOURCE/tests/check.sh"
 readonly program=$SOURCE/tests/unwind/symbols/packaged.c
 readonly compilations=("gcc -O0" "gcc -O2" "clang -O0" "clang -O2")
 readonly linkers=(bfd gold lld mold)
+readonly no_eh_frame=(-fno-asynchronous-unwind-tables -fno-unwind-tables)
 
 line_of() { grep -nF "$1" "$program" | cut -d : -f 1; }
 
@@ -71,16 +72,15 @@ test_not_position_independent() { check_form 1 "$without_lines" true -fno-pie -n
 test_stripped_with_a_split_debug_file() { check_form 2 "$with_lines" split_debug_file -g; }
 
 test_debug_frame_only() {
-    check_form 3 "$with_lines" expect_debug_frame -g -fno-asynchronous-unwind-tables
+    check_form 3 "$with_lines" expect_debug_frame -g "${no_eh_frame[@]}"
 }
 
 test_debug_frame_only_in_a_debug_file_of_the_same_name() {
-    check_form 2 "$with_lines" split_under_the_same_name -g -fno-asynchronous-unwind-tables
+    check_form 2 "$with_lines" split_under_the_same_name -g "${no_eh_frame[@]}"
 }
 
 test_compressed_debug_frame_only() {
-    check_form 0 "$with_lines" "objcopy --compress-debug-sections program" -g \
-        -fno-asynchronous-unwind-tables
+    check_form 0 "$with_lines" "objcopy --compress-debug-sections program" -g "${no_eh_frame[@]}"
 }
 
 compress_with_zstd() {
@@ -90,17 +90,17 @@ compress_with_zstd() {
 }
 
 test_compressed_with_zstd() {
-    check_form 3 "$with_lines" compress_with_zstd -g -fno-asynchronous-unwind-tables
+    check_form 3 "$with_lines" compress_with_zstd -g "${no_eh_frame[@]}"
 }
 
 test_cfi_and_symbols_only_in_mini_debug_info() {
-    check_form 1 "$without_lines" move_into_debugdata -g -fno-asynchronous-unwind-tables
+    check_form 1 "$without_lines" move_into_debugdata -g "${no_eh_frame[@]}"
 }
 
 test_nothing_is_decompressed_until_a_frame_needs_it() {
     local relay=$SOURCE/tests/agent/hosts/plugins/relay.c
     local compile=(gcc -O2 -g -D_GNU_SOURCE -shared -fPIC -o program "$relay")
-    "${compile[@]}" -fno-asynchronous-unwind-tables
+    "${compile[@]}" "${no_eh_frame[@]}"
     move_into_debugdata
     mv program needs_it.so
     "${compile[@]}"
