@@ -220,18 +220,50 @@ static bool is_from_script(const struct results *results, struct result_stack st
     return origin.depth && results_frame(results, origin.frames[0])->kind != RESULT_FRAME_NATIVE;
 }
 
-/* A script may make the objects in many places, and lose them all to one holder or one use. */
-static bool same_loss(const struct results *results, const struct result_lost *a,
-                      const struct result_lost *b)
+static struct result_stack stack_of_injection(const struct results *results,
+                                              const struct result_finding *finding, uint32_t index)
 {
+    const struct result_site *site =
+        index < finding->injection_count
+            ? results_find_site(results, finding->injections[index].site)
+            : NULL;
+    return site ? site->stack : (struct result_stack){0};
+}
+
+/* Whether both collections ran in native code of the user's, with no function in common. */
+static bool were_collected_apart(const struct results *results, const struct result_finding *a,
+                                 const struct result_finding *b)
+{
+    struct result_stack x =
+        origin_of(results, stack_of_injection(results, a, a->lost->injection - 1));
+    struct result_stack y =
+        origin_of(results, stack_of_injection(results, b, b->lost->injection - 1));
+    for (uint32_t i = 0; i < x.depth; i++)
+        for (uint32_t j = 0; j < y.depth; j++)
+            if (results_frame(results, x.frames[i])->function ==
+                results_frame(results, y.frames[j])->function)
+                return false;
+    return x.depth && y.depth && !is_from_script(results, x) && !is_from_script(results, y);
+}
+
+/* A script may make the objects in many places, and lose them all to one holder or one use. It may
+ * also make them in one place, and pass them to several functions that each fail to root them. */
+static bool same_loss(const struct results *results, const struct result_finding *first,
+                      const struct result_finding *second)
+{
+    const struct result_lost *a = first->lost, *b = second->lost;
     if (!a || !b || g_strcmp0(a->fate, b->fate) != 0)
         return false;
-    return results_same_origin(results, a->stack, b->stack) ||
-           results_same_origin(results, a->used, b->used) ||
-           (a->holder && g_strcmp0(a->holder, b->holder) == 0 && g_strcmp0(a->type, b->type) == 0 &&
-            is_from_script(results, a->stack) && is_from_script(results, b->stack) &&
-            (!a->holder_stack.depth ||
-             results_same_origin(results, a->holder_stack, b->holder_stack)));
+    if (results_same_origin(results, a->used, b->used))
+        return true;
+    bool are_from_script = is_from_script(results, a->stack) && is_from_script(results, b->stack);
+    if (results_same_origin(results, a->stack, b->stack))
+        return !are_from_script || a->holder || b->holder ||
+               !were_collected_apart(results, first, second);
+    return are_from_script && a->holder && g_strcmp0(a->holder, b->holder) == 0 &&
+           g_strcmp0(a->type, b->type) == 0 &&
+           (!a->holder_stack.depth ||
+            results_same_origin(results, a->holder_stack, b->holder_stack));
 }
 
 static bool same_breach(const struct result_finding *a, const struct result_finding *b)
@@ -240,19 +272,12 @@ static bool same_breach(const struct result_finding *a, const struct result_find
            g_strcmp0(a->function, b->function) == 0;
 }
 
-static struct result_stack stack_of_failure(const struct results *results,
-                                            const struct result_finding *finding)
-{
-    const struct result_site *site =
-        finding->injection_count ? results_find_site(results, finding->injections[0].site) : NULL;
-    return site ? site->stack : (struct result_stack){0};
-}
-
 struct result_stack results_leak_owner(const struct results *results,
                                        const struct result_finding *finding)
 {
     struct result_stack stack = finding->stack;
-    uint32_t shared = results_shared_frames(results, stack, stack_of_failure(results, finding));
+    uint32_t shared =
+        results_shared_frames(results, stack, stack_of_injection(results, finding, 0));
     uint32_t inner =
         shared < stack.depth ? stack.depth - 1 - shared : results_own_frame(results, stack);
     return inner ? (struct result_stack){stack.frames + inner, stack.depth - inner} : stack;
@@ -268,7 +293,8 @@ static bool same_cause(const struct results *results, const struct result_findin
                           results_leak_owner(results, b).frames[0]);
     if (!a->output_changed || !b->output_changed)
         return a->signal == b->signal && results_same_location(results, a->stack, b->stack);
-    struct result_stack x = stack_of_failure(results, a), y = stack_of_failure(results, b);
+    struct result_stack x = stack_of_injection(results, a, 0),
+                        y = stack_of_injection(results, b, 0);
     return results_same_origin(results, x, y) ||
            (g_strcmp0(a->output, b->output) == 0 && results_same_location(results, x, y));
 }
@@ -376,7 +402,7 @@ void results_add_finding(struct results *results, const struct result_finding *f
     bool oom = finding_is_oom(finding);
     for (guint i = 0; i < results->findings->len; i++) {
         struct result_finding *known = results_finding(results, i);
-        if (same_breach(known, finding) || same_loss(results, known->lost, finding->lost)) {
+        if (same_breach(known, finding) || same_loss(results, known, finding)) {
             for (uint32_t j = 0; j < finding->injection_count; j++)
                 keep_injection(results, finding->injections[j]);
             return;

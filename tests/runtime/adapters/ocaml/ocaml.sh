@@ -101,6 +101,24 @@ test_finds_a_bug_in_a_shared_library_of_stubs() {
     expect_blamed results.json range
 }
 
+test_two_stubs_that_lose_values_from_one_line_are_two_findings() {
+    cat >test.ml <<'END'
+external first : string -> string = "without_first"
+external again : string -> string = "again_without_first"
+let[@inline never] word () = String.make 5 'a'
+let () = assert (first (word ()) = "aaaa")
+let () = assert (first (word ()) = "aaaa")
+let () = assert (again (word ()) = "aaaa")
+END
+    "${COMPILE[@]}" "$HERE/cases/moved-argument/ext.c"
+    "${COMPILE[@]}" "$HERE/cases/moved-argument/ext.c" -Dwithout_first=again_without_first -o again.o
+    "$OCAMLOPT" -g test.ml ext.o again.o -o main
+    expect_exit 1 stackshake gc --keep-going -o results.json -- ./main
+    expect_json results.json '.findings | length == 2 and all(.lost.type == "string")'
+    expect_match err 'after a collection in without_first$'
+    expect_match err 'after a collection in again_without_first$'
+}
+
 test_bytecode_is_declined_by_name() {
     echo 'print_int 1' >one.ml
     expect_exit 2 stackshake gc -- "${OCAMLOPT%opt}run" "$(command -v "${OCAMLOPT%opt}")" one.ml
