@@ -148,24 +148,41 @@ struct result_test tests_name_running(struct results *results, struct result_sta
     return (struct result_test){0};
 }
 
-const char *tests_find_failure(const char *output)
+static GMatchInfo *match_failures(const char *output)
 {
     g_autoptr(GRegex) regex = g_regex_new(FAILURE, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    int start;
-    return g_regex_match(regex, output, 0, &match) && g_match_info_fetch_pos(match, 0, &start, NULL)
-               ? output + start
-               : NULL;
+    GMatchInfo *match;
+    g_regex_match(regex, output, 0, &match);
+    return match;
+}
+
+static char *failed_name(const GMatchInfo *match)
+{
+    return g_match_info_fetch(match, g_match_info_get_match_count(match) - 1);
+}
+
+const char *tests_find_failure(const char *output, const char *usual)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GMatchInfo) old = match_failures(usual);
+    for (; g_match_info_matches(old); g_match_info_next(old, NULL))
+        g_hash_table_add(known, failed_name(old));
+
+    g_autoptr(GMatchInfo) match = match_failures(output);
+    for (int start; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *name = failed_name(match);
+        if (!g_hash_table_contains(known, name) && g_match_info_fetch_pos(match, 0, &start, NULL))
+            return output + start;
+    }
+    return NULL;
 }
 
 void tests_list_failed(struct results *results, const char *output, GPtrArray *names)
 {
-    g_autoptr(GRegex) regex = g_regex_new(FAILURE, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, output, 0, &match);
-         g_match_info_matches(match) && names->len < TESTS_MAX_FAILED;
+    g_autoptr(GMatchInfo) match = match_failures(output);
+    for (; g_match_info_matches(match) && names->len < TESTS_MAX_FAILED;
          g_match_info_next(match, NULL)) {
-        g_autofree char *text = g_match_info_fetch(match, g_match_info_get_match_count(match) - 1);
+        g_autofree char *text = failed_name(match);
         char *name = (char *)results_intern(results, text);
         for (unsigned number = 2; g_ptr_array_find(names, name, NULL); number++) {
             g_autofree char *numbered = g_strdup_printf("%s [%u]", text, number);

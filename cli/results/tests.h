@@ -11,8 +11,9 @@ const struct result_frame *tests_running_frame(const struct results *results,
  * is none. The texts are interned. */
 struct result_test tests_name_running(struct results *results, struct result_stack stack);
 
-/* Where a framework begins to describe the first failed test in `output`, or null. */
-const char *tests_find_failure(const char *output);
+/* Where a framework begins to describe the first failed test in `output` that has not failed in
+ * `usual` too, or null. */
+const char *tests_find_failure(const char *output, const char *usual);
 
 enum {
     TESTS_MAX_FAILED = 500

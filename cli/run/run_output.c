@@ -154,7 +154,7 @@ static char *line_from(const GString *text, size_t start)
     return g_strndup(text->str + start, MIN(strcspn(text->str + start, "\n"), QUOTED_LINE_BYTES));
 }
 
-char *run_output_ending(const struct run_output *output)
+char *run_output_ending(const struct run_output *output, const struct run_output *usual)
 {
     const GString *errors = output->start[RUN_STDERR];
     for (const struct runtime_facts *const *facts = runtime_facts; *facts; facts++) {
@@ -167,7 +167,9 @@ char *run_output_ending(const struct run_output *output)
     }
     /* After a failed test, the last lines are often only totals, or those of rake. */
     for (int stream = 0; stream < RUN_STREAMS; stream++) {
-        const char *failure = tests_find_failure(output->start[stream]->str), *end = failure;
+        const char *failure =
+            tests_find_failure(output->start[stream]->str, usual->start[stream]->str);
+        const char *end = failure;
         for (unsigned lines = 0;
              failure && *end && lines < LAST_LINES && end < failure + TAIL_BYTES; end++)
             lines += *end == '\n';

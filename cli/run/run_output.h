@@ -38,9 +38,9 @@ void run_output_show(const struct run_output *output);
 
 bool run_output_same_stdout(const struct run_output *one, const struct run_output *other);
 
-/* The first line of a runtime's own crash report, a failed test's, or else the last lines. Free it
- * with g_free. */
-char *run_output_ending(const struct run_output *output);
+/* The first line of a runtime's own crash report, a newly failed test's, or else the last lines.
+ * Free it with g_free. */
+char *run_output_ending(const struct run_output *output, const struct run_output *usual);
 
 /* Quotes the first line of standard output that differs, from both. Free it with g_free. */
 char *run_output_difference(const struct run_output *output, const struct run_output *usual);

@@ -188,7 +188,7 @@ void failure_add_finding(struct stress *stress, struct run *run, const struct re
         finding.touched = (struct result_stack){0};
     g_autofree char *output = finding.output_changed
                                   ? run_output_difference(&run->output, &stress->usual->output)
-                                  : run_output_ending(&run->output);
+                                  : run_output_ending(&run->output, &stress->usual->output);
     /* After a fault, the last lines are a runtime's own crash report. An abort's tell its cause. */
     bool stack_says_all = finding.stack.depth && finding.signal != SIGABRT;
     finding.output = *output && !stack_says_all ? output : NULL;

@@ -128,6 +128,19 @@ test_a_bug_is_found_beside_sensitive_failing_and_flaky_tests() {
         (.findings[0].output | contains("FieldTest#test_"))'
 }
 
+test_a_finding_quotes_the_test_that_fails_only_under_stress() {
+    build ruby gc-guard
+    cat >tap.sh <<'END'
+echo 'not ok 1 - always'
+seq 20
+"$@" >/dev/null 2>&1 || echo 'not ok 2 - fields'
+exit 1
+END
+    expect_exit 1 stackshake gc --ignore-failing -o r.json -- sh tap.sh \
+        ruby --disable-gems -I. "$SOURCE/tests/runtime/adapters/ruby/cases/gc-guard/test.rb"
+    expect_json r.json '.findings[0].output | startswith("not ok 2 - fields")'
+}
+
 test_those_tests_alone_are_listed_and_no_finding() {
     build ruby gc-guard -DFIXED
     WATCH=1 BROKEN=1 expect_exit 0 stackshake gc --ignore-failing -o r.json -- "${MINITEST[@]}"
