@@ -36,6 +36,7 @@ lend_tools() {
     ln -s "${LENT_TOOLS[@]/#/../usr/bin/}" "$host/lent"
     for tool in "${CROSS_TOOLS[@]}"; do
         ln -s "../usr/bin/aarch64-linux-gnu-$tool" "$host/lent/$tool"
+        ln -s "$tool" "$host/lent/aarch64-linux-gnu-$tool" # as OCaml calls them
     done
     for tool in ld.lld ld.mold; do # the cross compiler looks for the root's linkers by these names
         ln -s /usr/bin/$tool "$host/lent/aarch64-linux-gnu-$tool"

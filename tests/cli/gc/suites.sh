@@ -191,6 +191,7 @@ test_a_failure_before_the_counters_are_read_is_a_finding() {
 
 # The first time, it waits for ever as a slow command would seem to.
 test_a_first_run_that_is_ended_too_early_is_made_again_with_its_whole_budget() {
+    skip_under qemu "Python takes longer to start than a budget that ends within a deadlock's 3 s"
     build python early-track -DFIXED
     expect_exit 0 stackshake gc --budget 2.9 -o r.json -- "$PYTHON" -c 'import ext, os, threading, time
 time.sleep(0.2)

@@ -81,6 +81,13 @@ static void require(int condition, const char *message)
     }
 }
 
+/* Lua's own print writes the line and its end apart, so two threads' lines could mix. */
+static int print_line(lua_State *L)
+{
+    puts(lua_tostring(L, 1));
+    return 0;
+}
+
 #ifdef EXTENSION
 int luaopen_ext(lua_State *L);
 #endif
@@ -92,6 +99,7 @@ static void *run_script(void *unused)
     void *first_context;
     lua_getallocf(L, &first_context);
     luaL_openlibs(L);
+    lua_register(L, "print", print_line);
 #ifdef EXTENSION
     luaL_requiref(L, "ext", luaopen_ext, 0);
 #endif

@@ -99,7 +99,7 @@ test_liblua_that_binds_its_own_calls() {
 test_lua_compiled_as_cxx() {
     needs_debians_lua liblua5.4-c++
     nm --defined-only --just-symbols "$(cc -print-file-name=liblua5.4-c++.a)" >symbols
-    paste -d ' ' <(c++filt --no-params <symbols) symbols | awk '$2 ~ /^_Z[0-9]+lua/' >names
+    paste -d ' ' <(c++filt --no-params <symbols) symbols | awk '$2 ~ /^_Z[0-9]+lua[^.]*$/' >names
     COMPILE+=(-include names.h)
     sed 's/^/#pragma redefine_extname /' names >names.h
     check_host stock -llua5.4-c++
