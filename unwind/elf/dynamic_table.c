@@ -177,6 +177,17 @@ void *dynamic_table_address(const struct dynamic_table *table, const char *name)
     return symbol && LOAD(table, value, &symbol->st_value) ? (void *)(table->bias + value) : NULL;
 }
 
+/* The least size, from `size` up, that has every symbol which the relocations use. */
+static size_t size_to_cover(const struct dynamic_table *table, const Elf64_Rela *relocations,
+                            size_t count, size_t size)
+{
+    Elf64_Xword info;
+    for (size_t i = 0; i < count && LOAD(table, info, &relocations[i].r_info); i++)
+        if (ELF64_R_SYM(info) >= size)
+            size = ELF64_R_SYM(info) + 1;
+    return size;
+}
+
 static size_t size_by_gnu_hash(const struct dynamic_table *table)
 {
     struct gnu_hash index = gnu_hash_of(table);
@@ -184,8 +195,12 @@ static size_t size_by_gnu_hash(const struct dynamic_table *table)
     for (size_t bucket = index.bucket_count; bucket > 0 && !last; bucket--)
         if (!LOAD(table, last, &index.buckets[bucket - 1]))
             return 0;
+    /* Where nothing is exported, GNU ld sets `first_symbol` to 1, however many imports there are.
+     */
     if (!last)
-        return index.first_symbol;
+        return size_to_cover(
+            table, table->calls, table->call_count,
+            size_to_cover(table, table->relocations, table->relocation_count, index.first_symbol));
     while (bucket_goes_on(word_at(table, index.hashes, last - index.first_symbol)))
         last++;
     return (size_t)last + 1;

@@ -112,6 +112,7 @@ for last in [False] * 4 + [True]: ext.box(Resource())'
 test_finds_bug_in_a_program_that_embeds_python() {
     needs_debians_libpython
     expect_bug_in_embedder "-lpython3.$minor"
+    expect_bug_in_embedder "-lpython3.$minor" -no-pie # GNU ld then hashes no symbol at all
 }
 
 # Debian 13's archives call SHA-2 functions that they lack. No test here uses them.
