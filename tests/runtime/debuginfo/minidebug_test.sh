@@ -150,12 +150,14 @@ test_a_static_program_keeps_its_names() {
 }
 
 test_segments_that_patchelf_put_after_the_debug_sections_move_down() {
-    build gcc -g
+    local page
+    page=$(getconf PAGESIZE)
+    build gcc -g -Wl,-z,max-page-size="$page"
     head -c 1M /dev/zero >bulk
     objcopy --add-section .debug_bulk=bulk libchain.so
-    patchelf --set-rpath "/$(printf 'long%.0s' {1..100})" libchain.so
+    patchelf --page-size "$page" --set-rpath "/$(printf 'long%.0s' {1..100})" libchain.so
     shrink libchain.so
-    (($(stat -c %s libchain.so) < 100000))
+    (($(stat -c %s libchain.so) < 24 * page))
     expect_backtraces
 }
 
@@ -265,6 +267,7 @@ test_bad_paths_and_usage_get_a_message() {
 }
 
 test_a_failed_write_leaves_the_input_and_no_litter() {
+    needs_real_kernel "qemu-user forgets across exec that a signal is ignored"
     build gcc -g
     mkdir folder
     cp program folder/

@@ -175,6 +175,7 @@ static void *name_until_done(void *context)
 
 static void naming_survives_files_that_come_and_go(void **state)
 {
+    needs_real_kernel("without process_vm_readv, a page can go between its probe and its copy");
     char *bytes = map_sample("sample.dex", NULL);
     struct churn churn = {.pc = known_pc(bytes)};
     pthread_t readers[2];

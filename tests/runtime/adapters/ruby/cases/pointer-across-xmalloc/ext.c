@@ -3,11 +3,17 @@
 #include <ruby.h>
 #include <string.h>
 
+/* Inlined, it can leave the string in a register that the collector happens to scan. */
+static __attribute__((noinline)) const char *digits_of(VALUE text)
+{
+    return RSTRING_PTR(text);
+}
+
 static VALUE reversed(VALUE self, VALUE number)
 {
     VALUE text = rb_obj_as_string(number);
-    const char *digits = RSTRING_PTR(text);
-    long length = RSTRING_LEN(text);
+    const char *digits = digits_of(text);
+    long length = (long)strlen(digits);
     char *copy = xmalloc((size_t)length);
     for (long i = 0; i < length; i++)
         copy[i] = digits[length - 1 - i];
