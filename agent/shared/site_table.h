@@ -94,12 +94,13 @@ struct table_site {
     uint32_t extension_frame; /* as in struct chance, at its first hit */
     uint8_t end;              /* enum shake_end */
     uint8_t role;             /* enum object_role */
-    bool left_out;            /* of the scope */
-    bool in_callback;         /* as in struct chance */
-    bool by_extension;        /* an extension allocates here, directly or through a wrapper */
-    bool thinned;             /* an injection was due, but not worth its cost */
-    bool excluded;            /* by the command */
-    bool over_budget;         /* it missed an injection */
+    /* These are true or false. A bool that the program had overwritten would be neither. */
+    uint8_t left_out;     /* of the scope */
+    uint8_t in_callback;  /* as in struct chance */
+    uint8_t by_extension; /* an extension allocates here, directly or through a wrapper */
+    uint8_t thinned;      /* an injection was due, but not worth its cost */
+    uint8_t excluded;     /* by the command */
+    uint8_t over_budget;  /* it missed an injection */
 };
 
 /* A stack is a run of words, innermost first. Each is a table_frame's ref, except the last. That is

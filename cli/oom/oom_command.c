@@ -44,7 +44,7 @@ static void choose_targets(struct oom *oom)
         struct result_site *named = table_names_add_site(
             stress->names, table, site, stress->output || stress->filter.suppressions);
         stress->results->allocations += site->hits;
-        oom->out_of_scope += site->left_out;
+        oom->out_of_scope += site->left_out != 0;
         struct listed_injection target = {.site = site->key};
         if (!stress->only && !site->left_out &&
             site_filter_admits(&stress->filter, stress->results, named))

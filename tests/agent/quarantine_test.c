@@ -17,6 +17,8 @@ enum {
     LARGEST = 64 << 10,
 };
 
+#define OUTSIDE_ASAN "qemu-user maps the notes where ASan has no shadow"
+
 static bool arm_trap(void)
 {
     return true;
@@ -55,7 +57,7 @@ static void *hold(size_t bytes)
 
 static void the_quarantine_keeps_the_newest_blocks_within_its_bound(void **state)
 {
-    (void)state;
+    needs_real_kernel(OUTSIDE_ASAN);
     const size_t rounding = 16;
     srandom(SEED);
     for (int round = 0; round < ROUNDS; round++) {
@@ -68,7 +70,7 @@ static void the_quarantine_keeps_the_newest_blocks_within_its_bound(void **state
 
 static void a_block_that_is_freed_again_goes_to_the_allocator_first(void **state)
 {
-    (void)state;
+    needs_real_kernel(OUTSIDE_ASAN);
     void *block = hold(100), *other = malloc(100);
     size_t before = releases;
     assert_false(quarantine_let_go(other, release));
@@ -79,7 +81,7 @@ static void a_block_that_is_freed_again_goes_to_the_allocator_first(void **state
 
 static void a_trap_is_unreadable_until_it_is_reopened_and_takes_no_room(void **state)
 {
-    (void)state;
+    needs_real_kernel(OUTSIDE_ASAN);
     srandom(SEED);
     for (int round = 0; round < ROUNDS; round++) {
         size_t bytes = random_size();
@@ -99,7 +101,7 @@ static void a_trap_is_unreadable_until_it_is_reopened_and_takes_no_room(void **s
 
 static void guarded_blocks_are_bounded_and_used_again(void **state)
 {
-    (void)state;
+    needs_real_kernel(OUTSIDE_ASAN);
     void *last = NULL;
     size_t count = 0;
     for (void *block; (block = guarded_block_new(page_bytes())); count++)

@@ -58,6 +58,7 @@ test_forwards_to_address_sanitizer() {
 }
 
 test_a_sanitizer_that_is_linked_in_is_seen() {
+    needs_real_kernel "under qemu-user, the sanitizer leaves no free page near the program"
     clang -fsanitize=thread "$SOURCE/tests/agent/programs/allocations.c" -o sanitized
     ./sanitized family 2>/dev/null || skip "ThreadSanitizer does not run here"
     expect_exit 0 stackshake sites -o r.json -- ./sanitized threads

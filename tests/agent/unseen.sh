@@ -3,6 +3,7 @@
 # What the agent cannot see is named in the summary and in the results, and nothing else is.
 # shellcheck source=../check.sh
 source "$SOURCE/tests/check.sh"
+needs_real_kernel "limits, namespaces, seccomp and vfork"
 
 readonly hosts=$BUILD/tests/agent/hosts programs=$BUILD/tests/agent/programs
 
