@@ -264,6 +264,7 @@ test_daemon_outlives_a_run_that_ends_by_itself() {
 }
 
 test_quit_shows_a_dump_of_a_run_whose_output_is_hidden() {
+    needs_real_kernel "qemu-user shows its own command line in /proc"
     mkfifo go
     env --default-signal=QUIT stackshake gc -- sh -c \
         '"$PROGRAM" hits; [ -e again ] || { : >again; read -r _ <go; }' >out 2>err &
@@ -309,6 +310,7 @@ test_replay_stops_at_the_injection() {
 }
 
 test_replay_runs_under_gdb() {
+    needs_real_kernel "gdb uses ptrace"
     gdb -batch -ex run true 2>&1 | grep -q 'exited normally' || skip "gdb cannot trace here"
     expect_exit 1 stackshake gc -o r.json -- "$PROGRAM" crash
     local line

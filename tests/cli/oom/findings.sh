@@ -4,6 +4,7 @@
 source "$SOURCE/tests/check.sh"
 
 PROGRAM=$BUILD/tests/cli/oom/oom_allocations
+readonly HANG_SECONDS=$((15 * TIME_SCALE))e-1
 
 # The checked_* and unchecked_* functions in the stacks of the sites that findings name.
 blamed() {
