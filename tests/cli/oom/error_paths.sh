@@ -119,6 +119,7 @@ test_places_that_abort_are_listed() {
 
 # check_reports COMPILER. Nobody sees the program's own standard error.
 check_reports() {
+    needs_real_kernel "LeakSanitizer uses ptrace"
     sanitize "$1" address error_paths.c
     expect_exit 1 stackshake oom --module sanitized -o r.json -- \
         sh -c './sanitized bad_null bad_double_free bad_member 2>/dev/null'
@@ -172,6 +173,7 @@ test_new_throws_under_a_sanitizer() {
 }
 
 test_under_gc_a_finding_keeps_its_kind_and_gains_the_report() {
+    needs_real_kernel "LeakSanitizer uses ptrace"
     sed 's/raise(SIGSEGV)/*(volatile int *)collections = 0/' \
         "$SOURCE/tests/cli/oom/collections.c" >collections.c
     gcc -g -fsanitize=address -o sanitized collections.c -lgc
