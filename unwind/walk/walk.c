@@ -185,7 +185,9 @@ static enum step_outcome step(struct walker *walker, struct rule rule)
                                     ? step_with_confirmed_cfi(walker, rule)
                                     : step_with_cfi(walker, rule);
     walker->sp_is_guessed = false;
-    if (outcome == STEP_NO_CFI) {
+    /* With a link register, a frame without a record leaves an outer one's in the frame pointer,
+     * and a guess skips frames. So none is made while the module's file may yet give CFI. */
+    if (outcome == STEP_NO_CFI && !(HAS_LINK_REGISTER && rule.is_provisional)) {
         walker->next_flags = SHAKE_FRAME_GUESSED;
         outcome = guess_caller(&walker->registers, &walker->stack, &walker->frame, rule,
                                &walker->sp_is_guessed);

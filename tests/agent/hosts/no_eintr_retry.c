@@ -12,14 +12,16 @@
 static void *waiter(void *arg)
 {
     struct epoll_event event;
+    const long ms = 600 * strtol(getenv("TIME_SCALE") ?: "1", NULL, 10);
     victim_alloc();
     switch ((long)arg) {
     case 0:
-        return poll(NULL, 0, 600) ? "poll" : NULL;
+        return poll(NULL, 0, (int)ms) ? "poll" : NULL;
     case 1:
-        return epoll_wait(epoll_create1(0), &event, 1, 600) ? "epoll_wait" : NULL;
+        return epoll_wait(epoll_create1(0), &event, 1, (int)ms) ? "epoll_wait" : NULL;
     default:
-        return nanosleep(&(struct timespec){0, 600000000}, NULL) ? "nanosleep" : NULL;
+        return nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000}, NULL) ? "nanosleep"
+                                                                                   : NULL;
     }
 }
 
