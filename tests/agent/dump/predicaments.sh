@@ -14,7 +14,7 @@ expect_dumped() {
     quit
     expect_match subject.err "\($2\+[0-9]+\)"
     dump_json
-    expect_json dump.json "any(.frames[]; .function == \"$2\")"
+    expect_json dump.json "any(.frames[].function // empty; test(\"^$2\$\"))"
     expect_alive
 }
 
