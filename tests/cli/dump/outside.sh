@@ -206,7 +206,8 @@ test_refusal_names_the_missing_capability() {
     expect_exit 2 setpriv --reuid 60001 --regid 60001 --clear-groups bin/stackshake dump "$pid"
     expect_match err 'another user.*CAP_SYS_PTRACE'
     expect_exit 2 setpriv --bounding-set -sys_ptrace bin/stackshake dump "$pid"
-    expect_match err 'has no agent.*capabilities.*CAP_SYS_PTRACE'
+    # Only some kernels still show the process's mappings, and so that it has no agent.
+    expect_match err '(has no agent|is not yours to inspect).*capabilities.*CAP_SYS_PTRACE'
 }
 
 run_tests "$@"

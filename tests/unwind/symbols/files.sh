@@ -197,6 +197,7 @@ END
 }
 
 test_vdso_is_named_without_a_file() {
+    needs_real_kernel "qemu-user has no vDSO"
     grep -q '\[vdso\]' /proc/self/maps || skip "no vDSO"
     printf '%x\n' $(seq 0 4 8192) | name_addresses '[vdso]' >frames
     expect_match frames $'\tclock_gettime\t'
