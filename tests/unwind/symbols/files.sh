@@ -200,7 +200,7 @@ test_vdso_is_named_without_a_file() {
     needs_real_kernel "qemu-user has no vDSO"
     grep -q '\[vdso\]' /proc/self/maps || skip "no vDSO"
     printf '%x\n' $(seq 0 4 8192) | name_addresses '[vdso]' >frames
-    expect_match frames $'\tclock_gettime\t'
+    expect_match frames $'\t(__kernel_)?clock_gettime\t'
 }
 
 test_what_is_not_elf_gives_no_name() {
