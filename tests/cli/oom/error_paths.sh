@@ -119,7 +119,6 @@ test_places_that_abort_are_listed() {
 
 # check_reports COMPILER. Nobody sees the program's own standard error.
 check_reports() {
-    needs_real_kernel "LeakSanitizer uses ptrace"
     sanitize "$1" address error_paths.c
     expect_exit 1 stackshake oom --module sanitized -o r.json -- \
         sh -c './sanitized bad_null bad_double_free bad_member 2>/dev/null'
@@ -129,18 +128,33 @@ check_reports() {
         ($frames[.stack[0]].function | test("^bad_")) and (.report | test("SUMMARY: Address")))'
     expect_match err 'AddressSanitizer: double-free in bad_double_free after'
     expect_replays_fail
+}
+
+# check_leak_reports COMPILER
+check_leak_reports() {
+    needs_real_kernel "LeakSanitizer uses ptrace"
+    sanitize "$1" address error_paths.c
     expect_exit 1 stackshake oom --leaks -o r.json -- ./sanitized bad_member exits_on_the_spot
     expect_equal "$(findings)" leak:bad_member
     expect_json r.json '.findings[0].report | test("Direct leak of 7 byte")'
     expect_exit 0 stackshake oom --leaks -- ./sanitized always_leaks
 }
 
-test_reports_of_address_and_leak_sanitizer_are_findings() {
+test_reports_of_address_sanitizer_are_findings() {
     check_reports gcc
 }
 
 test_so_are_those_of_a_sanitizer_that_is_linked_in() {
     check_reports clang
+}
+
+test_reports_of_leak_sanitizer_are_findings() {
+    skip_under qemu "gcc's LeakSanitizer takes longer over its search than a run may last"
+    check_leak_reports gcc
+}
+
+test_so_are_those_of_a_leak_sanitizer_that_is_linked_in() {
+    check_leak_reports clang
 }
 
 # check_crash_under COMPILER SANITIZER
