@@ -101,7 +101,7 @@ static void a_path_keeps_its_last_whole_characters_in_any_representation(void **
     srandom(SEED);
     for (int round = 0; round < ROUNDS; round++) {
         char16_t units[MAX_UNITS + 1] = {0};
-        char text[4 * MAX_UNITS + 1];
+        char text[4 * MAX_UNITS + 1] = "";
         struct managed_name name = {0};
         used = 0;
         v8_name_by_strings(0, new_tree(units, random_text(units, text), 4), &name);
@@ -118,7 +118,7 @@ static void a_damaged_string_gives_a_name_that_ends(void **state)
     srandom(SEED);
     for (int round = 0; round < ROUNDS; round++) {
         char16_t units[MAX_UNITS + 1] = {0};
-        char text[4 * MAX_UNITS + 1];
+        char text[4 * MAX_UNITS + 1] = "";
         struct managed_name name = {0};
         used = 0;
         uintptr_t string = new_tree(units, random_text(units, text), 4);
