@@ -112,7 +112,7 @@ void outer(void) { inner(); }
 int main(void) { outer(); return 0; }
 END
     clang -g -fomit-frame-pointer -S -emit-llvm generated.c
-    LLVM_DISABLE_SYMBOLIZATION=1 lli "$@" generated.ll 2>plain || skip "lli $* fails by itself"
+    LLVM_DISABLE_SYMBOLIZATION=1 lli "$@" generated.ll 2>plain || skip_under qemu "lli $* fails by itself"
     expect_exit 0 stackshake sites -o results.json -- lli "$@" generated.ll
     marked_stacks >stacks
     expect_match stacks '^jit:inner:3 jit:outer:4 jit:main:5 .*native:_start:0 complete$'
